@@ -1,0 +1,1 @@
+"""Arguments, reading files and exit codes."""

@@ -1,0 +1,42 @@
+"""Array types, and the one way to take rows from whatever form the features have."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Array: TypeAlias = NDArray[Any]
+
+
+def take(X: Any, index: Ints) -> Any:
+    """A copy of the given rows, in the form of `X`: array, DataFrame, sparse matrix or list."""
+    if isinstance(X, np.ndarray):
+        return X[index]
+    if hasattr(X, "iloc"):
+        return X.take(index)
+    if isinstance(X, list | tuple):
+        return [X[i] for i in index]
+    return X[index]
+
+
+def count_rows(X: Any) -> int:
+    return int(X.shape[0]) if hasattr(X, "shape") else len(X)
+
+
+def count_features(X: Any) -> int | None:
+    """The number of columns, or None for input without columns, such as texts."""
+    shape = X.shape if hasattr(X, "shape") else (len(X), *np.shape(X[0]))
+    return int(shape[1]) if len(shape) == 2 else None
+
+
+def numeric_matrix(X: Any) -> Array | None:
+    """`X` as a dense matrix of numbers, without a copy where possible; None if it is anything else."""
+    if hasattr(X, "dtypes") and hasattr(X, "columns"):
+        if not all(isinstance(dtype, np.dtype) and dtype.kind in "fiub" for dtype in X.dtypes):
+            return None
+        X = X.to_numpy(dtype=np.result_type(*X.dtypes))
+    elif isinstance(X, list) and count_features(X) is not None:
+        X = np.asarray(X)
+    return X if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "fiub" else None

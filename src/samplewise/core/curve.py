@@ -1,0 +1,168 @@
+"""The one record for measured, exact and imported curves."""
+
+import json
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.evidence import Evidence
+from samplewise.core.files import PathLike, write_atomically
+from samplewise.core.points import average_points
+from samplewise.core.result import Result, plain, unlisted
+from samplewise.core.words import counted, number
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+RISK_COLUMNS = (
+    *("risk", "low", "high", "train_risk", "median", "variance", "bias_plus_noise"),
+    *("variance_low", "variance_high", "bias", "noise"),
+)
+
+
+@dataclass(frozen=True)
+class NoiseFloor:
+    """An estimate of the risk that no model can beat with these features. It is not part of the split."""
+
+    value: float
+    method: str
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """What a complexity curve says about its values. Each number is a position in `Curve.values`."""
+
+    best: int
+    simplest: int
+    interpolation: int | None
+    regimes: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Curve(Result):
+    """Risk against training size, or against a hyperparameter. All arrays have one entry per point.
+
+    Attributes:
+        sizes: Training rows.
+        risk: Expected loss on a new row; NaN where a fit failed.
+        low: Lower end of the 95% interval for the population, or a proved bound on an exact curve.
+        high: Upper end of the same.
+        train_risk: Loss on the training rows.
+        median: Median risk over repeats.
+        variance: The part of the risk that comes from the draw of the training set. NaN where only a
+            bracket is known; None if the loss or the design has no split.
+        bias_plus_noise: The rest of the risk.
+        variance_low: Lower end of the bracket on the variance.
+        variance_high: Upper end of the same.
+        bias: Bias (bias² under squared loss); None unless the source knows the truth.
+        noise: Noise; None unless the source knows the truth.
+        fit_time: Mean seconds per fit.
+        heavy_tail: True where a few repeats carry the mean, so that the median is the safer summary.
+        loss: Name of the loss.
+        method: "refit", "exact", "imported" or the name of a one-pass path.
+        notes: Plain sentences on anything to distrust.
+        noise_floor: A labelled estimate of the lowest reachable risk, where the data allows one.
+        param: The hyperparameter of a complexity curve.
+        values: Its values, which are the axis of a complexity curve.
+        step_signs: On an exact curve, the proved sign (1, 0, -1) of each step to the next size; NaN where it
+            is not proved. It is one shorter than the other arrays.
+        setup: How the curve was made: estimator, source, seed, repeats and versions.
+        evidence: The paired draws of a measured curve.
+    """
+
+    sizes: Ints
+    risk: Floats
+    low: Floats
+    high: Floats
+    train_risk: Floats
+    median: Floats
+    variance: Floats | None = None
+    bias_plus_noise: Floats | None = None
+    variance_low: Floats | None = None
+    variance_high: Floats | None = None
+    bias: Floats | None = None
+    noise: Floats | None = None
+    fit_time: Floats | None = None
+    heavy_tail: Array | None = None
+    loss: str
+    method: str
+    notes: tuple[str, ...] = ()
+    noise_floor: NoiseFloor | None = None
+    param: str | None = None
+    values: Array | None = None
+    sweep: Sweep | None = None
+    step_signs: Floats | None = None
+    setup: dict[str, Any] = field(default_factory=dict)
+    evidence: Evidence | None = unlisted(default=None)
+
+    def __post_init__(self) -> None:
+        for item in fields(self):
+            value = getattr(self, item.name)
+            if isinstance(value, np.ndarray):
+                frozen = value.copy()
+                frozen.flags.writeable = False
+                object.__setattr__(self, item.name, frozen)
+
+    @classmethod
+    def from_points(
+        cls, sizes: ArrayLike, risk: ArrayLike, *, train_risk: ArrayLike | None = None, loss: str = "zero-one"
+    ) -> "Curve":
+        """Import a curve measured elsewhere. Sizes may be unsorted; repeated sizes are averaged.
+
+        >>> import samplewise as sw
+        >>> sw.Curve.from_points([200, 100, 100], [0.1, 0.2, 0.3]).risk.tolist()
+        [0.25, 0.1]
+        """
+        columns, notes = average_points(sizes, risk, train_risk, loss)
+        return cls(**columns, loss=loss, method="imported", notes=notes)
+
+    @property
+    def best_value(self) -> Any:
+        """On a complexity curve, the value with the lowest risk."""
+        return self._value_at(self.sweep.best if self.sweep else None)
+
+    @property
+    def simplest_value(self) -> Any:
+        """On a complexity curve, the simplest value whose risk is within noise of the best."""
+        return self._value_at(self.sweep.simplest if self.sweep else None)
+
+    @property
+    def interpolation_threshold(self) -> Any:
+        """On a complexity curve, the simplest value at which the training risk reaches zero, or None."""
+        return self._value_at(self.sweep.interpolation if self.sweep else None)
+
+    def _value_at(self, position: int | None) -> Any:
+        return None if position is None or self.values is None else self.values.tolist()[position]
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row per point, with every column that the curve has."""
+        import pandas as pd
+
+        columns = {"value": self.values, "size": self.sizes}
+        columns |= {name: getattr(self, name) for name in (*RISK_COLUMNS, "fit_time", "heavy_tail")}
+        if self.sweep:
+            columns["regime"] = np.array(self.sweep.regimes)
+        return pd.DataFrame({name: column for name, column in columns.items() if column is not None})
+
+    def save(self, path: PathLike) -> None:
+        """Write the curve and its evidence as strict JSON, for `samplewise.load`."""
+        write_atomically(
+            path, json.dumps(self.to_dict() | {"evidence": plain(self.evidence)}, allow_nan=False)
+        )
+
+    def __repr__(self) -> str:
+        axis = self.sizes if self.values is None else self.values
+        lines = [
+            f"Curve({self.loss} loss, {counted(len(axis), 'point')}, method={self.method!r})",
+            f"{self.param or 'size':>12} {'risk':>10} {'low':>10} {'high':>10} {'training':>10}",
+        ]
+        for i in np.unique(np.linspace(0, len(axis) - 1, 16).round().astype(int)):
+            cells = (self.risk[i], self.low[i], self.high[i], self.train_risk[i])
+            label = number(axis[i]) if isinstance(axis[i], float) else str(axis[i])
+            lines.append(
+                f"{label:>12} " + " ".join(f"{'-' if np.isnan(c) else number(c):>10}" for c in cells)
+            )
+        return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])

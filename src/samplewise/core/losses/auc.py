@@ -1,0 +1,65 @@
+"""1 − AUC. A row's placement among the other class (DeLong) plays the part of its loss."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from samplewise.core.arrays import Array, Floats
+from samplewise.core.losses.base import Buckets, Loss
+from samplewise.core.task import Output, Task
+
+
+def auc(task: Task) -> "AucLoss":
+    assert task.classes is not None
+    if not task.classifier:
+        if len(task.classes) != 2:
+            raise ValueError("AUC with a regressor needs a target with exactly two values.")
+        return AucLoss("auc", "prediction", 1.0, task)
+    output: Output = "probability" if "probability" in task.outputs else "score"
+    if output not in task.outputs:
+        raise ValueError("AUC needs scores, but the model has neither predict_proba nor decision_function.")
+    return AucLoss("auc", output, 1.0, task)
+
+
+@dataclass(frozen=True, eq=False)
+class AucLoss(Loss):
+    """With more than two classes, the mean over the classes present of each against the rest."""
+
+    task: Task
+
+    def score(
+        self, y: Array, predictions: Array, shares: Floats, buckets: Buckets | None = None
+    ) -> tuple[Floats, Floats | None]:
+        contests = [
+            (positive, scores)
+            for positive, scores in self._contests(y, predictions)
+            if shares[positive].any() and shares[~positive].any()
+        ]
+        risk = np.zeros(len(predictions)) if contests else np.full(len(predictions), np.nan)
+        pulls = np.zeros(predictions.shape[:2])
+        for positive, scores in contests:
+            within_class = shares / np.where(positive, shares[positive].sum(), shares[~positive].sum())
+            for i, row in enumerate(scores):
+                misranked = _misranked(positive, row, within_class)
+                mean = misranked @ within_class / 2
+                risk[i] += mean / len(contests)
+                pulls[i] += (misranked - mean) * within_class / len(contests)
+        return risk, None if buckets is None else buckets.total(pulls)
+
+    def _contests(self, y: Array, predictions: Array) -> list[tuple[Array, Floats]]:
+        assert self.task.classes is not None
+        if not self.task.classifier:
+            return [(y == self.task.classes[1], predictions)]
+        count = len(self.task.classes)
+        return [(y == label, predictions[:, :, label]) for label in ([1] if count == 2 else range(count))]
+
+
+def _misranked(positive: Array, scores: Floats, within_class: Floats) -> Floats:
+    """For each row, the share of the other class that is ranked on the wrong side of it; ties count half."""
+    _, level = np.unique(scores, return_inverse=True)
+
+    def share_below(members: Array) -> Floats:
+        at_level = np.bincount(level, within_class * members)
+        return (np.cumsum(at_level) - at_level / 2)[level]
+
+    return np.clip(np.where(positive, 1 - share_below(~positive), share_below(positive)), 0, 1)

@@ -1,0 +1,129 @@
+"""scikit-learn's scorers as losses: the distance below a perfect score, such as 1 − F1."""
+
+import re
+import warnings
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn import config_context
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.metaestimators import available_if
+
+from samplewise.core.arrays import Array, Floats
+from samplewise.core.losses.base import Buckets, Loss
+from samplewise.core.task import Output, Task
+
+_OUTPUTS: tuple[Output, ...] = ("prediction", "probability", "score")
+
+
+def from_scorer(scorer: Any, task: Task, name: str | None = None) -> "ScorerLoss":
+    """Find what the scorer asks a model for, and its best score, by scoring a perfect model."""
+    name = name or _name_of(scorer)
+    problem: Exception | None = None
+    for labels in _label_spellings(task):
+        for output in (output for output in _OUTPUTS if output in task.outputs):
+            y, predictions = _perfect(task, output)
+            try:
+                best = _call(scorer, output, labels, y, predictions, None)
+            except (AttributeError, ValueError, TypeError) as error:
+                problem = problem if isinstance(error, AttributeError) and problem else error
+                continue
+            best = round(best, 9)
+            title = name.removeprefix("neg_") if best == 0 else f"{best:g} − {name}"
+            return ScorerLoss(title, output, _ceiling(name), scorer, labels, best)
+    raise ValueError(f"The scorer {name!r} does not work with this model and target: {problem}")
+
+
+@dataclass(frozen=True, eq=False)
+class ScorerLoss(Loss):
+    """A score is not a mean over rows, so a bucket's pull is found by scoring again without it (a jackknife)."""
+
+    scorer: Any = field(repr=False)
+    labels: Array | None
+    best: float
+
+    most_buckets: ClassVar[int] = 20
+
+    def score(
+        self, y: Array, predictions: Array, shares: Floats, buckets: Buckets | None = None
+    ) -> tuple[Floats, Floats | None]:
+        weights = None if np.ptp(shares) == 0 else shares
+
+        def risks(rows: Array) -> Floats:
+            kept = None if weights is None else weights[rows]
+            scores = [
+                _call(self.scorer, self.output, self.labels, y[rows], p[rows], kept) for p in predictions
+            ]
+            return self.best - np.array(scores)
+
+        rows = np.arange(len(y))
+        risk = risks(rows)
+        if buckets is None:
+            return risk, None
+        pulls = np.zeros((len(predictions), buckets.count))
+        parts = np.split(rows, buckets.starts[1:])
+        for label, part in zip(buckets.labels, parts, strict=True):
+            if len(parts) > 1:
+                pulls[:, label] = (risk - risks(np.delete(rows, part))) * (1 - shares[part].sum())
+        return risk, np.nan_to_num(pulls)
+
+
+def _call(scorer: Any, output: Output, labels: Array | None, y: Array, given: Array, weights: Any) -> float:
+    model = _ReplayRegressor(given) if labels is None else _ReplayClassifier(given, output, labels)
+    options = {} if weights is None else {"sample_weight": weights}
+    with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
+        return float(scorer(model, np.zeros((len(y), 1)), y if labels is None else labels[y], **options))
+
+
+def _label_spellings(task: Task) -> list[Array | None]:
+    """The user's labels, for a scorer that names one; else positions, which make the last class positive."""
+    if not task.classifier or task.classes is None:
+        return [None]
+    return [task.classes, np.arange(len(task.classes))]
+
+
+def _perfect(task: Task, output: Output) -> tuple[Array, Array]:
+    if not task.classifier or task.classes is None:
+        return np.arange(1.0, 9), np.arange(1.0, 9)
+    y = np.tile(np.arange(len(task.classes)), 3)
+    return y, y if output == "prediction" else np.eye(len(task.classes))[y]
+
+
+def _name_of(scorer: Any) -> str:
+    made = re.match(r"make_scorer\((\w+)", repr(scorer))
+    return made[1].removesuffix("_score") if made else getattr(scorer, "__name__", "score")
+
+
+def _ceiling(name: str) -> float:
+    rates = ("f1", "fbeta", "precision", "recall", "jaccard", "accuracy", "roc_auc")
+    return 1.0 if any(rate in name for rate in rates) else np.inf
+
+
+class _ReplayRegressor(RegressorMixin, BaseEstimator):
+    def __init__(self, given: Array) -> None:
+        self.given = given
+
+    def predict(self, X: Any) -> Array:
+        return self.given
+
+
+class _ReplayClassifier(ClassifierMixin, BaseEstimator):
+    """Hands stored predictions to a scorer, which only knows how to ask a model."""
+
+    def __init__(self, given: Array, output: Output, labels: Array) -> None:
+        self.given, self.output, self.labels = given, output, labels
+        self.classes_ = labels
+
+    @available_if(lambda self: self.output == "prediction")
+    def predict(self, X: Any) -> Array:
+        return self.labels[self.given]
+
+    @available_if(lambda self: self.output == "probability")
+    def predict_proba(self, X: Any) -> Array:
+        return self.given
+
+    @available_if(lambda self: self.output == "score")
+    def decision_function(self, X: Any) -> Array:
+        finite = np.nan_to_num(self.given, neginf=-1e300)
+        return finite[:, 1] if len(self.labels) == 2 else finite

@@ -1,0 +1,68 @@
+"""Checks and averages the points of a curve that was measured elsewhere."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from samplewise.core.arrays import Floats
+
+_RATES = ("zero-one", "auc")
+_LARGEST_SIZE = 10**15
+
+
+def average_points(
+    sizes: ArrayLike, risk: ArrayLike, train_risk: ArrayLike | None, loss: str
+) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """The columns of an imported curve, one entry per distinct size, and its notes."""
+    n = _column("sizes", sizes)
+    risks = _column("risk", risk, len(n))
+    training = np.full(len(n), np.nan) if train_risk is None else _column("train_risk", train_risk, len(n))
+    whole = (n >= 1) & (n <= _LARGEST_SIZE) & (n == np.round(n))
+    _require(whole, n, "Sizes must be positive whole numbers of rows")
+    _require(np.isfinite(risks), risks, "Risks must be finite")
+    _require(risks >= 0, risks, "Risks cannot be negative (flip the sign of a negated score)")
+    _require(
+        ~np.isinf(training) & ~(training < 0), training, "Training risks must be finite and not negative"
+    )
+    ceiling = 1.0 if loss in _RATES else np.inf
+    _require(
+        risks <= ceiling, risks, f"Under {loss} loss a risk is at most 1 (for another kind, name the loss)"
+    )
+
+    order = np.lexsort((risks, n))
+    distinct, starts, counts = np.unique(n[order], return_index=True, return_counts=True)
+    risks = risks[order]
+    mean = np.add.reduceat(risks, starts) / counts
+    freedom = np.where(counts > 1, counts - 1, np.nan)
+    squares = np.add.reduceat((risks - np.repeat(mean, counts)) ** 2, starts)
+    margin = special.stdtrit(freedom, 0.975) * np.sqrt(squares / freedom / counts)
+    columns = {
+        "sizes": distinct.astype(np.int64),
+        "risk": mean,
+        "low": np.maximum(mean - margin, 0),
+        "high": np.minimum(mean + margin, ceiling),
+        "train_risk": np.add.reduceat(training[order], starts) / counts,
+        "median": (risks[starts + (counts - 1) // 2] + risks[starts + counts // 2]) / 2,
+    }
+    note = "Repeated sizes were averaged. Their intervals cover the spread of those runs, not of the data."
+    return columns, (note,) if counts.max() > 1 else ()
+
+
+def _column(name: str, values: ArrayLike, length: int | None = None) -> Floats:
+    try:
+        column = np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold numbers: {error}") from error
+    if column.ndim != 1 or not column.size:
+        raise ValueError(f"{name} must be a flat list with at least one number, not of shape {column.shape}.")
+    if length is not None and len(column) != length:
+        raise ValueError(f"{name} has {len(column)} entries but sizes has {length}; give one per size.")
+    return column
+
+
+def _require(holds: np.ndarray, values: Floats, rule: str) -> None:
+    if not holds.all():
+        position = int(np.argmin(holds))
+        raise ValueError(f"{rule}, but point {position + 1} has {values[position]:g}.")

@@ -1,0 +1,36 @@
+"""What a source hands to a path: rows in order, not yet copied."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from samplewise.core.arrays import Array, Floats, Ints, take
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """The rows `index` of `X`, in that order. `y` and `weights` are already in that order.
+
+    For a classifier `y` holds positions in the sorted classes; for a regressor, floats.
+    """
+
+    X: Any
+    index: Ints
+    y: Array
+    weights: Floats | None = None
+
+    @classmethod
+    def whole(cls, X: Any, y: Array, weights: Floats | None = None) -> "Rows":
+        return cls(X, np.arange(len(y)), y, weights)
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def features(self, start: int = 0, stop: int | None = None) -> Any:
+        """A copy of the features of rows `start` to `stop`, in the form that the user gave."""
+        return take(self.X, self.index[start:stop])
+
+    def select(self, positions: Ints | slice) -> "Rows":
+        weights = None if self.weights is None else self.weights[positions]
+        return Rows(self.X, self.index[positions], self.y[positions], weights)

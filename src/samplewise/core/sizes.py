@@ -1,0 +1,58 @@
+"""Grids of training sizes: the user's, checked, or a default one."""
+
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from samplewise.core.arrays import Ints
+
+MOST_SIZES = 1_000_000
+
+
+def check_sizes(sizes: Any, pool: int | None = None) -> Ints:
+    """Sorted, distinct row counts. Integers are rows; floats are fractions of `pool`."""
+    if isinstance(sizes, str) or not isinstance(sizes, Iterable):
+        raise ValueError(f"sizes must be a list such as [20, 50, 100] or range(1, 41), not {sizes!r}.")
+    if hasattr(sizes, "__len__") and len(sizes) > MOST_SIZES:  # type: ignore[arg-type]
+        raise ValueError(f"A curve can have at most {MOST_SIZES:,} sizes. Leave some out.")
+    rows = [_rows(size, pool) for size in sizes]
+    if not rows:
+        raise ValueError("sizes is empty; give at least one training size.")
+    if min(rows) < 1:
+        raise ValueError(f"A training size must be at least 1 row, not {min(rows)}.")
+    largest = pool or np.iinfo(np.int32).max
+    if max(rows) > largest:
+        raise ValueError(
+            f"The size {max(rows):,} is more than the rows available for training. "
+            f"The largest allowed size is {largest}."
+        )
+    return np.unique(np.array(rows, dtype=np.int64))
+
+
+def _rows(size: Any, pool: int | None) -> int:
+    if isinstance(size, bool) or not isinstance(size, Real):
+        raise ValueError(f"sizes must hold numbers, not {size!r}.")
+    if isinstance(size, Integral):
+        return int(size)
+    if pool is None:
+        raise ValueError(
+            f"This source has no pool to take a fraction of; give sizes as integers, not {size}."
+        )
+    if not 0 < float(size) <= 1:
+        raise ValueError(
+            f"A float size is a fraction of the pool, above 0 and at most 1, not {size}. "
+            f"Write rows as integers; the largest allowed size is {pool}."
+        )
+    return max(1, round(float(size) * pool))
+
+
+def geometric_sizes(smallest: int, largest: int, points: int, landmarks: Iterable[int] = ()) -> Ints:
+    """About `points` sizes in equal ratios. Each landmark in range replaces a size close to it, or joins them."""
+    grid = np.geomspace(smallest, largest, points)
+    half_step = np.log(largest / smallest) / max(points - 1, 1) / 2
+    marks = [size for size in landmarks if smallest <= size <= largest]
+    for mark in marks:
+        grid = grid[np.abs(np.log(grid / mark)) >= 0.8 * half_step]
+    return np.unique(np.concatenate([grid.round(), marks, [smallest, largest]]).astype(np.int64))

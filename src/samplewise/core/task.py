@@ -1,0 +1,53 @@
+"""Regression or classification, and how labels map to positions in the sorted classes."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from samplewise.core.arrays import Array
+
+Output: TypeAlias = Literal["prediction", "probability", "score"]
+"""What a loss needs from a model, for each row.
+
+- prediction: a float from a regressor, a class position from a classifier.
+- probability: one column per class, with 0 for a class that the fit never saw.
+- score: the decision function, with one column per class. With two classes the columns are -f and f.
+  A class that the fit never saw has -inf.
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """`classes` is set for a classifier, and for a regressor that is scored on labels."""
+
+    classifier: bool
+    classes: Array | None
+    outputs: frozenset[Output]
+
+    def encode(self, y: Array) -> Array:
+        """The target as paths and losses see it."""
+        if not self.classifier or self.classes is None:
+            return y.astype(float, copy=False)
+        return class_positions(self.classes, y)
+
+    def decode(self, y: Array) -> Array:
+        """Encoded targets or predictions as the user knows them."""
+        return self.classes[y] if self.classifier and self.classes is not None else y
+
+
+def class_positions(classes: Array, labels: Any) -> Array:
+    positions = np.minimum(np.searchsorted(classes, labels), len(classes) - 1)
+    unknown = classes[positions] != labels
+    if unknown.any():
+        raise ValueError(f"The label {np.asarray(labels)[unknown].tolist()[0]!r} is not one of the classes.")
+    return positions
+
+
+def outputs_of(estimator: Any) -> frozenset[Output]:
+    offered: dict[Output, str] = {
+        "prediction": "predict",
+        "probability": "predict_proba",
+        "score": "decision_function",
+    }
+    return frozenset(output for output, method in offered.items() if hasattr(estimator, method))

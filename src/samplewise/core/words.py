@@ -1,0 +1,39 @@
+"""Numbers and lists as they read in a sentence."""
+
+import difflib
+import math
+from collections.abc import Iterable, Sequence
+
+
+def number(value: float, digits: int = 3) -> str:
+    """`value` to about `digits` significant digits, with an exponent only when very large or small."""
+    if not math.isfinite(value):
+        return "unknown" if math.isnan(value) else str(value).replace("inf", "∞")
+    if value == 0:
+        return "0"
+    magnitude = math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))
+    if not -5 < magnitude < 9:
+        return f"{value:.{digits}g}"
+    decimals = digits - 1 - magnitude
+    return f"{round(value, decimals):,.{max(decimals, 0)}f}"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], most: int = 8) -> str:
+    """'a, b and c', cut short after `most` items."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def nearest(name: str, known: Sequence[str]) -> str:
+    """A sentence that offers the known names closest to a mistyped one, or else lists them."""
+    by_folded = {option.casefold(): option for option in known}
+    close = difflib.get_close_matches(name.casefold(), by_folded, n=3)
+    if close:
+        return f"Did you mean {' or '.join(repr(by_folded[match]) for match in close)}?"
+    return f"The choices are {listed(map(repr, known), most=15)}."

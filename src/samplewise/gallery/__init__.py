@@ -1,0 +1,1 @@
+"""Named experiments, each a short script over the public interface."""

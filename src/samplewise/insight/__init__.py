@@ -1,0 +1,1 @@
+"""A curve in, statements out. Nothing here fits a model."""

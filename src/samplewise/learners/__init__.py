@@ -1,0 +1,1 @@
+"""Our estimators, and the models that the command line knows by name."""

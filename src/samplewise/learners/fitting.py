@@ -1,0 +1,52 @@
+"""How to seed any estimator, and how to hand it row weights."""
+
+import inspect
+from typing import Any
+
+import numpy as np
+from sklearn import get_config
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from samplewise.core.arrays import Floats
+
+
+def unseeded_parameters(estimator: Any) -> list[str]:
+    parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    return sorted(
+        name for name, value in parameters.items() if name.split("__")[-1] == "random_state" and value is None
+    )
+
+
+def seeded(estimator: Any, seed: int) -> Any:
+    """A clone in which every `random_state` that is None gets its own seed, derived from `seed`."""
+    model = clone(estimator, safe=False)
+    if names := unseeded_parameters(model):
+        seeds = np.random.default_rng(seed).integers(2**31, size=len(names)).tolist()
+        model.set_params(**dict(zip(names, seeds, strict=True)))
+    return model
+
+
+def final_step(estimator: Any) -> Any:
+    return final_step(estimator.steps[-1][1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def takes_weights(estimator: Any) -> bool:
+    parameters = inspect.signature(final_step(estimator).fit).parameters.values()
+    return any(p.name == "sample_weight" or p.kind is p.VAR_KEYWORD for p in parameters)
+
+
+def weight_arguments(estimator: Any, weights: Floats | None) -> dict[str, Floats]:
+    """The keyword that carries weights to `fit`. In a pipeline they go to the last step alone."""
+    if weights is None:
+        return {}
+    route = ""
+    while not get_config()["enable_metadata_routing"]:
+        if isinstance(estimator, Pipeline):
+            name, estimator = estimator.steps[-1]
+            route += f"{name}__"
+        elif hasattr(estimator, "cv") and isinstance(getattr(estimator, "estimator", None), Pipeline):
+            estimator = estimator.estimator  # a search hands its keywords on to the pipeline inside
+        else:
+            break
+    return {f"{route}sample_weight": weights}

@@ -1,0 +1,1 @@
+"""Repeats, intervals and the bias-variance split."""

@@ -1,0 +1,1 @@
+"""Predictions at every size from one ordered sample."""

@@ -1,0 +1,55 @@
+"""The seam between measuring and fitting: a job goes in, blocks of predictions come out."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.rows import Rows
+from samplewise.core.task import Output
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """Fit on each prefix of `train` and predict `test` and the prefix itself.
+
+    Attributes:
+        blocks: The prefix lengths, cut into blocks that fit in memory. They never fall, but may repeat.
+        classes: The sorted labels for a classifier, else None. A prefix may lack some of them.
+        seed: For an estimator whose `random_state` is None.
+    """
+
+    train: Rows
+    test: Rows
+    blocks: Sequence[Ints]
+    classes: Array | None
+    outputs: frozenset[Output]
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """What the models of one block of sizes predict, with one leading row per size.
+
+    Attributes:
+        test: For each output, (sizes, test rows), and a last axis of classes for probabilities and scores.
+        train: The same for the training rows up to the block's largest size. Entries past a model's own
+            size are ignored, but must be valid values.
+        seconds: Time spent fitting, per size; None to share the block's whole time among its sizes.
+        errors: The message of each fit that raised, by position in the block. Its predictions are ignored.
+        warnings: What the fits warned of.
+    """
+
+    test: dict[Output, Array]
+    train: dict[Output, Array]
+    seconds: Floats | None = None
+    errors: dict[int, str] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Path:
+    """One way to answer a job. `predict` yields every block of the first estimator, then of the second..."""
+
+    name: str
+    predict: Callable[[Sequence[Any], Job], Iterator[Block]]

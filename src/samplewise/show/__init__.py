@@ -1,0 +1,1 @@
+"""Plots, terminal text and HTML. No statistics."""

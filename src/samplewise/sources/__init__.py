@@ -1,0 +1,1 @@
+"""Where rows come from: a table, a simulator or a discrete distribution."""

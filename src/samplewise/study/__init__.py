@@ -1,0 +1,1 @@
+"""Whole jobs, which run follow-up experiments."""
