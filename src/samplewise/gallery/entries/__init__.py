@@ -1,0 +1,1 @@
+"""One module per experiment, each with a `run` that returns an `Exhibit`."""

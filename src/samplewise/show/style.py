@@ -1,0 +1,51 @@
+"""One look for every figure."""
+
+import io
+import re
+from typing import Any
+
+import matplotlib
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+COLORS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9")
+GREY = "#777777"
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, *, width: float = 5.6, height: float = 3.6
+) -> tuple[Figure, Any]:
+    """A figure outside pyplot's global state, and its axes. `width` and `height` are inches per panel."""
+    figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
+    axes = figure.subplots(rows, columns)
+    for ax in figure.axes:
+        ax.set_prop_cycle(color=COLORS)
+        tidy(ax)
+    return figure, axes
+
+
+def tidy(ax: Any) -> None:
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(color=GREY, alpha=0.18, linewidth=0.6)
+    ax.set_axisbelow(True)
+
+
+def literal(text: object) -> str:
+    """Users' text for a label, so that matplotlib does not read `$...$` as a formula."""
+    printable = "".join(character if character.isprintable() else " " for character in str(text))
+    return (printable if len(printable) <= 60 else printable[:59] + "…").replace("$", r"\$")
+
+
+def svg(figure: Figure, alt: str) -> Markup:
+    """The figure as inline SVG with a text alternative. What is black follows the page's text colour."""
+    buffer = io.StringIO()
+    unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": alt}):
+        figure.savefig(buffer, format="svg", transparent=True, metadata=unsigned)
+    opening, _, body = buffer.getvalue().partition("<svg ")[2].partition(">")
+    box = re.findall(r'viewBox="([^"]+)"', opening)[0]
+    body = re.sub(r"<style.*?</style>", "", body, count=1, flags=re.DOTALL)
+    body = re.sub(r"(stroke|fill): #000000", r"\1: currentColor", body)
+    tag = '<svg viewBox="{}" role="img" aria-label="{}" fill="currentColor" stroke-linejoin="round">'
+    return Markup(tag).format(box, alt) + Markup(body)
