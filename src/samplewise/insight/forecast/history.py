@@ -1,0 +1,137 @@
+"""The points of a curve that a forecast can use, and where their last descent starts."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.curve import Curve
+from samplewise.core.words import counted
+
+FEWEST_POINTS = 4
+_FEWEST_AFTER_PEAK = 3
+_ERROR_RATES = ("zero-one", "1 − accuracy")
+_CEILINGS = {"zero-one": 1.0, "1 − accuracy": 1.0, "auc": 1.0, "brier": 2.0}
+_Z90, _Z95 = 1.6449, 1.96
+# Moves of the log risk: one under the first is never a peak, and one over the second is never noise.
+_SMALLEST_MOVE, _CERTAIN_MOVE = 0.04, 0.4
+_COLUMNS = ("sizes", "risk", "low", "high", "train_risk", "jitter", "variance")
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """Points with a finite risk, by size. The other columns hold NaN where the curve does not have them."""
+
+    sizes: Ints
+    risk: Floats
+    low: Floats
+    """With `high`, a 90% interval; equal to `risk` where the curve has none."""
+    high: Floats
+    train_risk: Floats
+    jitter: Floats
+    """Standard error over repeats: the noise that makes neighbouring points differ."""
+    variance: Floats
+    error_rate: bool
+    bottom: float
+    ceiling: float
+
+    def part(self, index: slice | Array) -> "History":
+        return replace(self, **{name: getattr(self, name)[index] for name in _COLUMNS})
+
+    @cached_property
+    def origin(self) -> float:
+        """Logs are taken of the height above this point, which lies just under `bottom` so that 0 has one."""
+        if self.error_rate:
+            return -0.004
+        heights = self.risk - self.bottom
+        return self.bottom - max(0.004 * float(heights[-1] or heights.max()), 1e-300)
+
+    @cached_property
+    def logs(self) -> Floats:
+        return np.log(self.risk - self.origin)
+
+    @cached_property
+    def octaves(self) -> Floats:
+        """Doublings from the last size: 0 there, and negative before."""
+        return np.log1p((self.sizes - self.sizes[-1]) / self.sizes[-1]) / math.log(2)
+
+    @cached_property
+    def wobbles(self) -> Floats:
+        """How far each inner log lies from the line between its neighbours, scaled to one point's noise."""
+        x, z = self.octaves, self.logs
+        share = (x[1:-1] - x[:-2]) / (x[2:] - x[:-2])
+        gaps = z[1:-1] - (1 - share) * z[:-2] - share * z[2:]
+        return np.abs(gaps) / np.sqrt(1 + share**2 + (1 - share) ** 2)
+
+    @cached_property
+    def clear_move(self) -> Floats:
+        """For each point, the least change of the log that noise is unlikely to explain."""
+        scatter = np.sort(self.wobbles)[(len(self.wobbles) - 1) // 2] / 0.6745
+        noise = np.fmax(scatter, self.jitter / (self.risk - self.origin) / 2)
+        return np.clip(2 * math.sqrt(2 * math.log(len(noise))) * noise, _SMALLEST_MOVE, _CERTAIN_MOVE)
+
+    @cached_property
+    def peak(self) -> int | None:
+        """Position of the top of the tallest clear rise that a clear fall follows."""
+        z = self.logs
+        rise = z - np.minimum.accumulate(z)
+        never_topped = z >= np.maximum.accumulate(z[::-1])[::-1]
+        tops = (
+            never_topped & (np.diff(z, prepend=np.inf) > 0) & (np.minimum(rise, z - z[-1]) > self.clear_move)
+        )
+        return int(np.argmax(rise * tops)) if tops.any() else None
+
+    @cached_property
+    def descent(self) -> "History":
+        """The points from the peak on; all of them if there is no peak, or too little after it."""
+        if self.peak is None or len(self.sizes) - self.peak < _FEWEST_AFTER_PEAK:
+            return self
+        return self.part(slice(self.peak, None))
+
+
+def read_history(curve: Curve) -> History:
+    if not isinstance(curve, Curve):
+        raise ValueError(
+            f"A forecast needs a Curve, not {type(curve).__name__}. Measure one with learning_curve, "
+            "or import one with Curve.from_points(sizes, risk)."
+        )
+    if curve.values is not None:
+        raise ValueError(
+            f"This curve varies {curve.param or 'a hyperparameter'}, not the number of rows, so it says nothing "
+            "about more data. Measure a learning_curve at the value that you chose."
+        )
+    usable = np.isfinite(curve.risk)
+    if usable.sum() < FEWEST_POINTS:
+        raise ValueError(
+            f"Too few points: a forecast needs at least {FEWEST_POINTS} sizes with a finite risk, but the curve "
+            f"has {counted(int(usable.sum()), 'such size')}. Measure more sizes."
+        )
+    lowest, spread = curve.risk[usable].min(), np.ptp(curve.risk[usable])
+    ceiling = float(curve.setup.get("ceiling") or _CEILINGS.get(curve.loss, math.inf))
+    shrink = 1.0 if curve.method == "exact" else _Z90 / _Z95
+    with np.errstate(invalid="ignore"):
+        below, above = (np.where(np.isfinite(gap), gap, 0) for gap in curve.risk - [curve.low, curve.high])
+    return History(
+        sizes=curve.sizes,
+        risk=curve.risk,
+        low=curve.risk - shrink * np.abs(below),
+        high=curve.risk + shrink * np.abs(above),
+        train_risk=curve.train_risk,
+        jitter=_jitter(curve),
+        variance=np.full(len(usable), np.nan) if curve.variance is None else curve.variance,
+        error_rate=curve.loss in _ERROR_RATES,
+        # A custom loss can be negative. Its true bottom is unknown, so leave ample room.
+        bottom=0.0 if lowest >= 0 else float(lowest - 4 * (spread or -lowest)),
+        ceiling=max(ceiling, float(curve.risk[usable].max())),
+    ).part(usable)
+
+
+def _jitter(curve: Curve) -> Floats:
+    if curve.evidence is not None and len(runs := curve.evidence.repeat_risks) > 1:
+        with np.errstate(invalid="ignore", over="ignore"):
+            return runs.std(axis=0, ddof=1) / math.sqrt(len(runs))
+    if curve.method == "imported":
+        return np.fmax(curve.high - curve.risk, curve.risk - curve.low) / _Z95
+    return np.full(len(curve.sizes), np.nan)
