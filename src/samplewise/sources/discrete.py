@@ -1,0 +1,169 @@
+"""A distribution on a few points, held exactly."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from fractions import Fraction
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.losses import Loss, RowLoss
+from samplewise.core.rationals import rational
+from samplewise.core.rows import Rows
+from samplewise.core.task import Task
+from samplewise.core.words import counted
+from samplewise.sources.base import Draw, Request, Source, Training
+
+_LARGEST = 10**300
+_SUM_TOLERANCE = Fraction(1, 10**9)
+
+
+class Discrete(Source):
+    """A distribution on K points, for `exact_curve` and for `learning_curve`.
+
+    Numbers may be ints, floats, Fractions or strings such as "1/10". A float is read as the decimal that it
+    prints as. Points may share an x with different y, which is noise.
+
+    Args:
+        X: One row of features per point, or a flat list for one feature.
+        y: One number or class label per point.
+        p: The probabilities. A sum within 1e-9 of 1 is scaled to 1.
+
+    Attributes:
+        X: The features as a K × d array of floats.
+        y: The targets as an array.
+        p: The probabilities as floats.
+        exact_X: The features as rows of Fractions.
+        exact_y: The targets as Fractions; None if they are labels.
+        exact_p: The probabilities as Fractions.
+
+    >>> import samplewise as sw
+    >>> sw.Discrete([1, "1/10"], [1, 1], [0.001, 0.999])
+    Discrete(2 points, 1 feature)
+    """
+
+    def __init__(self, X: Any, y: Any, p: Any) -> None:
+        rows, targets, shares = _feature_rows(X), _flat("y", y), _flat("p", p)
+        if not len(rows) == len(targets) == len(shares):
+            raise ValueError(
+                f"X, y and p must have the same length, one entry per point, but their lengths are "
+                f"{len(rows)}, {len(targets)} and {len(shares)}."
+            )
+        self.exact_X = tuple(_numbers("X", row) for row in rows)
+        self.exact_y, self.y = _targets(targets)
+        self.exact_p = _probabilities(shares)
+        self.X: Floats = np.array(self.exact_X, dtype=float)
+        self.p: Floats = np.array(self.exact_p, dtype=float)
+        for array in (self.X, self.y, self.p):
+            array.flags.writeable = False
+        # A pipeline may pick columns by name.
+        self._features = type(X)(self.X, columns=X.columns) if hasattr(X, "iloc") and X.ndim == 2 else self.X
+
+    def example(self) -> tuple[Any, Array]:
+        return self._features, self.y
+
+    def draw(self, request: Request, number: int) -> Draw:
+        y = request.task.encode(self.y)
+        edges = np.cumsum(self.p)
+        trainings = []
+        for side in range(1 if 2 * number + 1 == request.repeats else 2):
+            uniform = request.generator(number, side).random(request.sizes[-1])
+            index = np.searchsorted(edges / edges[-1], uniform, side="right")
+            trainings.append(Training(Rows(self._features, index, y[index]), request.sizes))
+        possible = np.flatnonzero(self.p)
+        return Draw(tuple(trainings), Rows(self._features, possible, y[possible], self.p[possible]))
+
+    def describe(self) -> dict[str, Any]:
+        return {"source": "discrete", "points": len(self.p), "features": self.X.shape[1]}
+
+    def noise(self, loss: Loss, task: Task, test: Rows | None = None) -> float | None:
+        if not isinstance(loss, RowLoss) or not loss.has_split:
+            return None
+        y, total = task.encode(self.y), 0.0
+        for group in self.same_x():
+            answers = y[group]
+            if loss.output == "probability" and task.classes is not None:
+                answers = np.eye(len(task.classes))[answers]
+            p = self.p[group]
+            # Each label of this x plays a model that always gives it.
+            for share, answer in zip(p / p.sum(), answers, strict=True):
+                total += share * loss.per_row(y[group], np.repeat([[answer]], len(p), axis=1))[0] @ p
+        return float(total / 2)
+
+    def same_x(self) -> list[Ints]:
+        """The points of positive probability, grouped by their features."""
+        groups = defaultdict(list)
+        for point in np.flatnonzero(self.p):
+            groups[self.exact_X[point]].append(point)
+        return [np.array(group) for group in groups.values()]
+
+    def __repr__(self) -> str:
+        return f"Discrete({counted(len(self.p), 'point')}, {counted(self.X.shape[1], 'feature')})"
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | dict | set)
+
+
+def _entries(name: str, values: Any) -> list[Any]:
+    if not _is_list(values) or getattr(values, "ndim", 1) == 0:
+        raise ValueError(f"{name} must be a list with one entry per point, not {values!r}.")
+    if hasattr(values, "iloc") and values.ndim == 2:
+        # Column by column, so that a float32 still prints as it was written.
+        return list(zip(*(column.to_numpy() for _, column in values.items()), strict=True))
+    return list(np.asarray(values) if hasattr(values, "__array__") else values)
+
+
+def _feature_rows(X: Any) -> list[list[Any]]:
+    rows = [list(row) if _is_list(row) else [row] for row in _entries("X", X)]
+    if not rows or not rows[0]:
+        raise ValueError("X is empty; a distribution needs at least one point with one feature.")
+    if len(widths := sorted({len(row) for row in rows})) > 1:
+        raise ValueError(f"The rows of X must have the same length, not {widths[0]} to {widths[-1]}.")
+    return rows
+
+
+def _flat(name: str, values: Any) -> list[Any]:
+    rows = [list(entry) if _is_list(entry) else [entry] for entry in _entries(name, values)]
+    if any(len(row) != 1 for row in rows):
+        raise ValueError(f"{name} must hold one value per point, not several.")
+    return [row[0] for row in rows]
+
+
+def _numbers(name: str, values: list[Any]) -> tuple[Fraction, ...]:
+    try:
+        numbers = tuple(map(rational, values))
+    except ValueError as error:
+        raise ValueError(f"{name} must hold numbers, but {error}") from None
+    if any(abs(value) > _LARGEST for value in numbers):
+        raise ValueError(f"{name} holds a number beyond ±1e300; rescale it.")
+    return numbers
+
+
+def _targets(values: list[Any]) -> tuple[tuple[Fraction, ...] | None, Array]:
+    try:
+        exact = _numbers("y", values)
+    except ValueError:
+        if not all(isinstance(value, str) for value in values):
+            raise
+        return None, np.array(values)
+    whole = all(isinstance(value, Integral | np.bool_) and abs(int(value)) < 2**53 for value in values)
+    return exact, np.array(values) if whole else np.array(exact, dtype=float)
+
+
+def _probabilities(values: list[Any]) -> tuple[Fraction, ...]:
+    p = _numbers("p", values)
+    for point, share in enumerate(p, start=1):
+        if share < 0:
+            raise ValueError(f"Probabilities cannot be negative, but point {point} has {float(share):g}.")
+        if 0 < share * _LARGEST < 1:
+            raise ValueError(f"The probability of point {point} is below 1e-300; write 0 instead.")
+    total = sum(p)
+    if abs(total - 1) > _SUM_TOLERANCE:
+        raise ValueError(
+            f"The probabilities p must sum to 1, but they sum to {float(total):.12g}. Divide them by their "
+            "sum, or write fractions such as '1/3'."
+        )
+    return tuple(share / total for share in p)
