@@ -51,10 +51,16 @@ class Request:
         """Randomness that depends on the seed and `key` alone, not on what was drawn before."""
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key))
 
+    def repeats_in_pair(self, number: int) -> int:
+        """Two, except for the last draw of an odd number of repeats."""
+        return min(2, self.repeats - 2 * number)
+
 
 class Source(ABC):
     pool: int | None = None
     """The most rows that one training set can have; None for a distribution."""
+    units: int | None = None
+    """How many rows or groups the draws' test rows are taken from, where draws reuse them."""
     repeats_per_draw: int = 2
 
     @abstractmethod

@@ -1,0 +1,98 @@
+"""Standard errors and intervals from a curve's evidence, for a risk or for a paired difference."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from samplewise.core.arrays import Floats
+from samplewise.core.evidence import Evidence
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """One mean per column, with its standard error and degrees of freedom."""
+
+    mean: Floats
+    error: Floats
+    freedom: Floats
+
+    def margin(self, level: float = 0.95) -> Floats:
+        return special.stdtrit(self.freedom, (1 + level) / 2) * self.error
+
+    def p_above_zero(self) -> Floats:
+        """One-sided p-values against a true mean of zero or less; 1 where nothing is known."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.nan_to_num(special.stdtr(self.freedom, -self.mean / self.error), nan=1.0)
+
+
+def difference(first: Evidence, second: Evidence) -> Evidence:
+    """Column by column, first minus second. Both must come from the same draws."""
+    return Evidence(
+        first.repeat_risks - second.repeat_risks,
+        first.repeats_per_draw,
+        first.row_effects - second.row_effects,
+        first.relative_row_effects - second.relative_row_effects,
+        first.training_effects - second.training_effects,
+    )
+
+
+def estimate(evidence: Evidence, *, training: bool = True) -> Estimate:
+    """The population's value of each column: the spread over draws, plus the table being one finite sample.
+
+    `training=False` leaves out the training rows' share, which is a bound and costs tests much of their power.
+    """
+    sources = [_draw_effects(evidence), evidence.row_effects]
+    if training:
+        sources.append(evidence.training_effects)
+    sources = [effects for effects in sources if len(effects)]
+    mean = evidence.repeat_risks.mean(axis=0)
+    if not sources:
+        return Estimate(mean, np.full_like(mean, np.nan), np.ones_like(mean))
+    # Near n = d risks reach 1e80, whose fourth power overflows.
+    scale = np.max([np.abs(effects).max(axis=0) for effects in sources], axis=0)
+    scale[scale == 0] = 1
+    variances, freedoms = zip(*(_sum_of_squares(effects / scale) for effects in sources), strict=True)
+    total = np.sum(variances, axis=0)
+    spread = np.sum(np.square(variances) / freedoms, axis=0)
+    satterthwaite = np.divide(total**2, spread, out=np.ones_like(total), where=spread > 0)
+    return Estimate(mean, scale * np.sqrt(total), satterthwaite)
+
+
+def risk_interval(evidence: Evidence, ceiling: float) -> tuple[Floats, Floats]:
+    """A 95% interval that respects the loss's range and its skew."""
+    found = estimate(evidence)
+    mean, margin = found.mean, found.margin()
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        if np.isfinite(ceiling):
+            # Wilson's interval, for the number of rows that would give this margin.
+            share, reach = mean / ceiling, margin / ceiling
+            pull = reach**2 / (share * (1 - share))
+            centre = (share + pull / 2) / (1 + pull)
+            half = np.sqrt(reach**2 + pull**2 / 4) / (1 + pull)
+            low, high = ceiling * (centre - half), ceiling * (centre + half)
+        else:
+            low, high = mean * np.exp(-margin / mean), mean * np.exp(margin / mean)
+    plain = (evidence.repeat_risks < 0).any(axis=0) | ~np.isfinite(low + high) | (margin == 0)
+    floor = np.where((evidence.repeat_risks < 0).any(axis=0), -np.inf, 0)
+    low, high = np.where(plain, mean - margin, low), np.where(plain, mean + margin, high)
+    return np.minimum(np.maximum(low, floor), mean), np.maximum(np.minimum(high, ceiling), mean)
+
+
+def _draw_effects(evidence: Evidence) -> Floats:
+    risks = evidence.repeat_risks
+    step = evidence.repeats_per_draw if len(risks) > evidence.repeats_per_draw else 1
+    starts = np.arange(0, len(risks), step)
+    if len(starts) < 2:
+        return risks[:0]
+    sums = np.add.reduceat(risks - risks.mean(axis=0), starts)
+    return sums / len(risks) * np.sqrt(len(starts) / (len(starts) - 1))
+
+
+def _sum_of_squares(effects: Floats) -> tuple[Floats, Floats]:
+    """Each column's sum of squares, and its degrees of freedom, which are few if a few entries carry it."""
+    squares = effects * effects
+    total, most = squares.sum(axis=0), max(len(effects) - 1, 1)
+    unevenness = np.einsum("ij,ij->j", squares, squares) - total**2 / len(effects)
+    freedom = np.divide(2 * total**2, unevenness, out=np.full_like(total, most), where=unevenness > 0)
+    return total, np.minimum(freedom, most)

@@ -1,0 +1,84 @@
+"""The sizes and repeats that suit a source and a model, when the user names none."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.gaussian_process import GaussianProcessClassifier, GaussianProcessRegressor
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.svm import SVC, SVR, NuSVC, NuSVR
+
+from samplewise.core.arrays import Ints, count_features
+from samplewise.core.sizes import geometric_sizes
+from samplewise.learners.fitting import final_step, seeded
+from samplewise.measure.run import Run
+from samplewise.paths.refit import refit_block
+from samplewise.sources.base import Source
+from samplewise.sources.table import Table
+
+KERNEL_ROWS = 5_000
+_DISTRIBUTION_ROWS = 500
+_DENSE_POINTS = 40
+_KERNEL_MACHINES = (KernelRidge, GaussianProcessRegressor, GaussianProcessClassifier, SVC, SVR, NuSVC, NuSVR)
+
+
+def default_repeats(source: Source) -> int:
+    """Small tables are cheap to fit and noisy to test on, so they get more repeats."""
+    if not isinstance(source, Table):
+        return 100
+    if source.most_repeats is not None:
+        return min(source.most_repeats, int(np.clip(source.describe()["test_rows"] // 10, 5, 20)))
+    rows = len(source.rows)
+    return 40 if rows <= 2_000 else 20 if rows <= 20_000 else 10
+
+
+def largest_size(estimators: tuple[Any, ...], source: Source) -> int:
+    """The pool, unless the model's cost grows with the square of the rows."""
+    largest = source.pool or _DISTRIBUTION_ROWS
+    parts = [part for estimator in estimators for part in (estimator, *_parameters(estimator))]
+    return min(largest, KERNEL_ROWS) if any(isinstance(part, _KERNEL_MACHINES) for part in parts) else largest
+
+
+def default_sizes(run: Run, *, dense: bool) -> Ints:
+    """Geometric, with points at half the pool, where the split is last known, and at n ≈ d."""
+    largest = int(run.request.sizes[-1])
+    features = count_features(run.source.example()[0])
+    landmarks = [run.source.pool // 2] if run.source.pool else []
+    if features:
+        landmarks.append(features + bool(getattr(final_step(run.estimators[0]), "fit_intercept", False)))
+    smallest = _smallest_workable(run, largest)
+    points = _DENSE_POINTS if dense else int(np.clip(round(1.5 * np.log2(largest / smallest)) + 1, 10, 20))
+    return geometric_sizes(smallest, largest, points, landmarks)
+
+
+def _smallest_workable(run: Run, largest: int) -> int:
+    """The first size, going up, at which a trial fit of some estimator works."""
+    source, task = run.source, run.request.task
+    size = 2 * len(task.classes) if task.classifier and task.classes is not None else 2
+    if isinstance(source, Table) and source.groups is not None and source.time is None:
+        size = max(size, round(len(source.rows) / (source.groups.max() + 1)))
+    if source.pool is None and task.classifier:
+        # Nothing is swapped into a sample from a distribution, so start where one class alone is very unlikely.
+        y = source.example()[1]
+        commonest = np.unique(y, return_counts=True)[1].max() / len(y)
+        size = max(size, int(np.ceil(np.log(1e-4) / np.log(commonest))))
+    first = size = min(size, max(largest // 2, 1))
+    while size < largest:
+        if _works(run, size):
+            return size
+        size += max(1, size // 4)
+    return first
+
+
+def _works(run: Run, size: int) -> bool:
+    trial = replace(run, request=replace(run.request, sizes=np.array([size])))
+    jobs = trial.jobs(trial.source.draw(trial.request, 0), 0)
+    few_rows = [replace(job, test=job.test.select(slice(10))) for job in jobs]
+    return any(
+        not any(refit_block(seeded(estimator, job.seed), job, job.blocks[0]).errors for job in few_rows)
+        for estimator in run.estimators
+    )
+
+
+def _parameters(estimator: Any) -> list[Any]:
+    return list(estimator.get_params().values()) if hasattr(estimator, "get_params") else []

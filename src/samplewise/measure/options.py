@@ -1,0 +1,52 @@
+"""The options that every measuring function shares."""
+
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from typing import Any
+
+from samplewise.core.files import PathLike
+from samplewise.core.words import nearest
+
+MOST_REPEATS = 1_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """As documented on `learning_curve`. A string for `progress` labels the bar."""
+
+    repeats: int | None = None
+    random_state: int | None = 0
+    n_jobs: int | None = None
+    fast: bool = True
+    checkpoint: PathLike | None = None
+    budget: float | None = None
+    progress: bool | str = False
+
+    def __post_init__(self) -> None:
+        if self.repeats is not None and not (_whole(self.repeats) and 1 <= self.repeats <= MOST_REPEATS):
+            raise ValueError(
+                f"repeats must be a whole number from 1 to {MOST_REPEATS:,}, not {self.repeats!r}."
+            )
+        if self.random_state is not None and not (_whole(self.random_state) and self.random_state >= 0):
+            raise ValueError(f"The seed must be a whole number of at least 0, not {self.random_state!r}.")
+        if self.n_jobs is not None and not (_whole(self.n_jobs) and self.n_jobs != 0):
+            raise ValueError(
+                f"The number of jobs must be positive, or -1 for all cores, not {self.n_jobs!r}."
+            )
+        if self.budget is not None and not (isinstance(self.budget, Real) and self.budget > 0):
+            raise ValueError(f"budget must be a positive number of seconds, not {self.budget!r}.")
+
+    @classmethod
+    def from_keywords(cls, keywords: dict[str, Any]) -> "Options":
+        known = [item.name for item in fields(cls)]
+        if unknown := sorted(set(keywords) - set(known)):
+            raise ValueError(f"There is no option {unknown[0]!r}. {nearest(unknown[0], known)}")
+        return cls(**keywords)
+
+    @property
+    def label(self) -> str | None:
+        return self.progress if isinstance(self.progress, str) else "Measuring" if self.progress else None
+
+
+def _whole(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)

@@ -1,0 +1,63 @@
+"""Checks a call and settles its task, sizes, repeats and path, before any long work."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from samplewise.core.losses import make_loss, make_task
+from samplewise.core.sizes import check_sizes
+from samplewise.learners.fitting import final_step, takes_weights
+from samplewise.measure import defaults
+from samplewise.measure.options import Options
+from samplewise.measure.run import Run
+from samplewise.paths.choose import choose_path
+from samplewise.paths.refit import REFIT
+from samplewise.sources.base import Request, Source
+from samplewise.sources.table import Table
+
+
+def prepare(
+    estimators: Sequence[Any], source: Source, sizes: Any, losses: Sequence[Any], options: Options
+) -> Run:
+    task = make_task(estimators[0], source.example()[1], losses)
+    if task.classes is not None and len(task.classes) < 2:
+        raise ValueError(
+            f"The target has only one class, {task.classes.tolist()[0]!r}. Classification needs at least two."
+        )
+    repeats = int(options.repeats or defaults.default_repeats(source))
+    if isinstance(source, Table):
+        _check_table(source, estimators, repeats)
+    seed = np.random.default_rng().integers(2**32) if options.random_state is None else options.random_state
+    grid = [defaults.largest_size(tuple(estimators), source)] if sizes is None else sizes
+    request = Request(task, check_sizes(grid, source.pool), repeats, int(seed))
+    run = Run(tuple(estimators), source, request, tuple(make_loss(loss, task) for loss in losses), REFIT)
+    if sizes is not None:
+        return _with_path(run) if options.fast else run
+    if options.fast:
+        dense = _with_path(_with_sizes(run, defaults.default_sizes(run, dense=True)))
+        if dense.path.name != REFIT.name:
+            return dense
+    return _with_sizes(run, defaults.default_sizes(run, dense=False))
+
+
+def _with_sizes(run: Run, sizes: np.ndarray) -> Run:
+    return replace(run, request=replace(run.request, sizes=sizes))
+
+
+def _with_path(run: Run) -> Run:
+    return replace(run, path=choose_path(run.estimators, run.jobs(run.source.draw(run.request, 0), 0)[0]))
+
+
+def _check_table(table: Table, estimators: Sequence[Any], repeats: int) -> None:
+    if table.most_repeats is not None and repeats > table.most_repeats:
+        raise ValueError(
+            f"With time, each repeat needs its own test block, and the test period has {table.most_repeats} "
+            f"distinct times. Ask for at most {table.most_repeats} repeats."
+        )
+    if table.rows.weights is not None and (deaf := [e for e in estimators if not takes_weights(e)]):
+        raise ValueError(
+            f"{type(final_step(deaf[0])).__name__} does not take sample weights. "
+            "Choose a model that does, or leave the weights out."
+        )

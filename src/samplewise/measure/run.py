@@ -1,0 +1,55 @@
+"""Everything that a worker needs to measure one draw."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from samplewise.core.losses import Loss
+from samplewise.paths.base import Job, Path
+from samplewise.sources.base import Draw, Request, Source
+
+_CELLS_PER_BLOCK = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Its points are every size of the first estimator, then of the second, and so on."""
+
+    estimators: tuple[object, ...]
+    source: Source
+    request: Request
+    losses: tuple[Loss, ...]
+    path: Path
+
+    @property
+    def points(self) -> int:
+        return len(self.estimators) * len(self.request.sizes)
+
+    @property
+    def draws(self) -> int:
+        return -(-self.request.repeats // self.source.repeats_per_draw)
+
+    def repeats_in(self, number: int) -> int:
+        return 1 if self.source.repeats_per_draw == 1 else self.request.repeats_in_pair(number)
+
+    def jobs(self, draw: Draw, number: int) -> list[Job]:
+        """One job per repeat of the draw, all cut into the same blocks."""
+        task = self.request.task
+        classes = task.classes if task.classifier else None
+        outputs = frozenset(loss.output for loss in self.losses)
+        width = 1 if classes is None or outputs == {"prediction"} else len(classes) + 1
+        edges = _block_edges((self.request.sizes + len(draw.test)) * width)
+        seeds = self.request.generator(number, 1).integers(2**63, size=2)
+        return [
+            Job(training.rows, draw.test, np.split(training.cuts, edges), classes, outputs, int(seed))
+            for training, seed in zip(draw.trainings, seeds, strict=False)
+        ]
+
+
+def _block_edges(cells: np.ndarray) -> list[int]:
+    """Where blocks begin. A block's predictions take its number of sizes times the cells of its largest."""
+    edges, start = [], 0
+    for i, needed in enumerate(cells.tolist()):
+        if i > start and (i + 1 - start) * needed > _CELLS_PER_BLOCK:
+            edges.append(start := i)
+    return edges

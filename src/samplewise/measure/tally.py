@@ -1,0 +1,132 @@
+"""Scores one draw block by block, keeping only sums."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from samplewise.core.arrays import Array, Floats
+from samplewise.core.losses import Buckets, Loss, RowLoss
+from samplewise.measure.run import Run
+from samplewise.paths.base import Block, Job
+from samplewise.sources.base import Draw
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """One draw under one loss. The risks are (repeats, points); the pulls (points, buckets), summed over repeats."""
+
+    risk: Floats
+    train_risk: Floats
+    disagreement: Floats
+    pulls: Floats
+    relative_pulls: Floats
+    noise: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """One draw. `scores` has None for a loss that the test rows leave undefined; arrays have a row per repeat."""
+
+    number: int
+    scores: list[Scores | None]
+    seconds: Floats
+    failed: Array
+    errors: list[str]
+    warnings: list[list[str]]
+    cuts: Array
+    swapped: Array
+
+
+def tally_draw(run: Run, number: int) -> Tally:
+    draw = run.source.draw(run.request, number)
+    jobs = run.jobs(draw, number)
+    scorers = [_Scorer(run, loss, draw) if _defined(run, loss, draw) else None for loss in run.losses]
+    seconds, failed = np.zeros((len(jobs), run.points)), np.zeros((len(jobs), run.points), dtype=bool)
+    errors = [""] * len(run.estimators)
+    warnings: list[list[str]] = [[] for _ in run.estimators]
+    streams = [_timed(run.path.predict(run.estimators, job)) for job in jobs]
+    start = 0
+    for step, timed_blocks in enumerate(zip(*streams, strict=True)):
+        estimator, part = divmod(step, len(jobs[0].blocks))
+        points = slice(start, start := start + len(jobs[0].blocks[part]))
+        for repeat, (block, spent) in enumerate(timed_blocks):
+            seconds[repeat, points] = (
+                spent / (start - points.start) if block.seconds is None else block.seconds
+            )
+            failed[repeat, points][list(block.errors)] = True
+            errors[estimator] = errors[estimator] or next(iter(block.errors.values()), "")
+            warnings[estimator] += block.warnings
+        with np.errstate(all="ignore"):
+            for scorer in filter(None, scorers):
+                scorer.add(points, [block for block, _ in timed_blocks], jobs, part)
+    unswapped = np.zeros(len(run.request.sizes), dtype=bool)
+    return Tally(
+        number,
+        [scorer and scorer.scores for scorer in scorers],
+        seconds,
+        failed,
+        errors,
+        [list(dict.fromkeys(messages))[:5] for messages in warnings],
+        np.array([training.cuts for training in draw.trainings]),
+        np.array(
+            [unswapped if training.swapped is None else training.swapped for training in draw.trainings]
+        ),
+    )
+
+
+class _Scorer:
+    def __init__(self, run: Run, loss: Loss, draw: Draw) -> None:
+        test, shape = draw.test, (len(draw.trainings), run.points)
+        weights = np.ones(len(test)) if test.weights is None else test.weights
+        self.loss, self.y, self.shares = loss, test.y, weights / weights.sum()
+        self.buckets = _buckets(draw, run.source.units, loss.most_buckets)
+        pulls = (run.points, self.buckets.count if self.buckets else 0)
+        noise = run.source.noise(loss, run.request.task, test)
+        self.scores = Scores(
+            np.empty(shape),
+            np.empty(shape),
+            np.full(run.points, np.nan),
+            np.zeros(pulls),
+            np.zeros(pulls),
+            noise,
+        )
+
+    def add(self, points: slice, blocks: Sequence[Block], jobs: Sequence[Job], part: int) -> None:
+        loss, scores = self.loss, self.scores
+        for repeat, (block, job) in enumerate(zip(blocks, jobs, strict=True)):
+            risk, pulls = loss.score(self.y, block.test[loss.output], self.shares, self.buckets)
+            scores.risk[repeat, points] = risk
+            scores.train_risk[repeat, points] = loss.score_prefixes(
+                job.train.y, block.train[loss.output], job.train.weights, job.blocks[part]
+            )
+            if pulls is not None:
+                scores.pulls[points] += pulls
+                pulls *= np.where(risk > 0, 1 / risk, 0)[:, None]
+                scores.relative_pulls[points] += pulls
+        if len(blocks) == 2 and isinstance(loss, RowLoss) and loss.between is not None:
+            first, second = (block.test[loss.output] for block in blocks)
+            scores.disagreement[points] = loss.between(first, second) @ self.shares
+
+
+def _defined(run: Run, loss: Loss, draw: Draw) -> bool:
+    """Test rows must carry weight, and a measure such as AUC or F1 needs two classes among them."""
+    counted = draw.test.y if draw.test.weights is None else draw.test.y[draw.test.weights > 0]
+    needs_classes = run.request.task.classes is not None and not isinstance(loss, RowLoss)
+    return len(counted) > 0 and not (needs_classes and np.ptp(counted) == 0)
+
+
+def _buckets(draw: Draw, units: int | None, most: int) -> Buckets | None:
+    if draw.test_units is None or units is None or units < 2:
+        return None
+    count = min(units, most)
+    labels, starts = np.unique(draw.test_units * count // units, return_index=True)
+    return Buckets(labels, starts, count)
+
+
+def _timed(blocks: Iterator[Block]) -> Iterator[tuple[Block, float]]:
+    started = time.perf_counter()
+    for block in blocks:
+        yield block, time.perf_counter() - started
+        started = time.perf_counter()

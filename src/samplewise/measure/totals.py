@@ -1,0 +1,47 @@
+"""Adds up tallies in the order of their draws, so that the sums do not depend on who finished first."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from samplewise.core.arrays import Floats
+from samplewise.measure.tally import Scores, Tally
+
+_NOTHING = np.zeros(0)
+
+
+@dataclass
+class LossTotals:
+    """The draws under one loss. Their pulls, which are large, are kept only as sums."""
+
+    draws: list[Scores] = field(default_factory=list)
+    pulls: Floats | float = 0.0
+    relative_pulls: Floats | float = 0.0
+
+    def add(self, scores: Scores) -> None:
+        with np.errstate(invalid="ignore"):
+            self.pulls += scores.pulls
+            self.relative_pulls += scores.relative_pulls
+        self.draws.append(replace(scores, pulls=_NOTHING, relative_pulls=_NOTHING))
+
+
+class Totals:
+    def __init__(self, losses: int) -> None:
+        self.by_loss = [LossTotals() for _ in range(losses)]
+        self.tallies: list[Tally] = []
+        self._early: dict[int, Tally] = {}
+
+    def add(self, tally: Tally) -> None:
+        self._early[tally.number] = tally
+        while (ready := self._early.pop(len(self.tallies), None)) is not None:
+            for totals, scores in zip(self.by_loss, ready.scores, strict=True):
+                if scores is not None:
+                    totals.add(scores)
+            self.tallies.append(replace(ready, scores=[]))
+
+    def has(self, number: int) -> bool:
+        return number < len(self.tallies) or number in self._early
+
+    @property
+    def repeats(self) -> int:
+        return sum(len(tally.failed) for tally in self.tallies)

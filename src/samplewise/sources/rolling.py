@@ -1,0 +1,56 @@
+"""Rolling origins: one test block per repeat, and training sets that grow back from its start."""
+
+import numpy as np
+
+from samplewise.core.arrays import Ints
+from samplewise.core.rows import Rows
+from samplewise.sources.base import Draw, Request
+from samplewise.sources.nesting import encoded, nest
+
+
+class RollingOrigins:
+    """Blocks begin where the time changes, so that no moment is on both sides of a split."""
+
+    units = None
+
+    def __init__(
+        self, rows: Rows, own_test: Rows | None, test_rows: int, groups: Ints | None, time: Ints
+    ) -> None:
+        self.rows, self.own_test, self.groups, self.time = rows, own_test, groups, time
+        if own_test is not None:
+            self.pool, self.moments = len(rows), len(own_test)
+            return
+        if not time.any():
+            raise ValueError("time has one value for all rows, so no row precedes another.")
+        rows_from = np.bincount(time)[::-1].cumsum()[::-1]
+        self.first_tested = 1 + int(np.argmin(np.abs(rows_from[1:] - test_rows)))
+        self.moments = int(time.max()) + 1 - self.first_tested
+        self.pool = len(self._before(self.first_tested, time >= self.first_tested))
+        if self.pool < 2:
+            raise ValueError(
+                f"Too few rows: only {self.pool} precede the test period"
+                + (
+                    " without sharing a group with it. Use time or groups alone."
+                    if groups is not None
+                    else "."
+                )
+            )
+
+    def draw(self, request: Request, number: int) -> Draw:
+        block = np.array_split(np.arange(self.moments), request.repeats)[number]
+        if self.own_test is not None:
+            test, earlier = self.own_test.select(block), np.arange(len(self.rows))
+        else:
+            tested = np.isin(self.time, self.first_tested + block)
+            test = self.rows.select(np.flatnonzero(tested))
+            earlier = self._before(self.first_tested + int(block[0]), tested)
+        earlier = request.generator(number, 0).permutation(earlier)  # rows of one moment come in random order
+        latest_first = earlier[np.argsort(-self.time[earlier], kind="stable")]
+        training = nest(encoded(self.rows.select(latest_first), request.task), request)
+        return Draw((training,), encoded(test, request.task))
+
+    def _before(self, moment: int, tested: np.ndarray) -> Ints:
+        allowed = self.time < moment
+        if self.groups is not None:
+            allowed &= ~np.isin(self.groups, self.groups[tested])
+        return np.flatnonzero(allowed)

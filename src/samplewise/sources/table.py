@@ -1,0 +1,143 @@
+"""A user's rows, and the rules for splitting them."""
+
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from samplewise.core.arrays import Array, count_features, count_rows
+from samplewise.core.rows import Rows
+from samplewise.sources import columns
+from samplewise.sources.base import Draw, Request, Source
+from samplewise.sources.rolling import RollingOrigins
+from samplewise.sources.shuffled import ShuffledPairs
+
+FEWEST_ROWS = 10
+
+
+class Table(Source):
+    """Rows from an unknown population. Those not set aside for testing are the pool.
+
+    Args:
+        X: Features in any form that the estimator takes: array, DataFrame, sparse matrix, list of texts.
+        y: The target. Rows where it is missing are dropped and counted.
+        groups: One label per row, such as a patient. No group is split between training and test rows.
+        time: One number or date per row. Training rows then always precede test rows.
+        weights: One weight per row, used in the fit and in the loss.
+        stratify: Keep the class shares in every subset. This measures a kinder curve than new rows would give.
+        test_size: The share of the rows to test on, or their number.
+        test: Your own `(X_test, y_test)`, or with weights `(X_test, y_test, weights)`. All of X is then the pool.
+
+    >>> import samplewise as sw
+    >>> sw.Table([[row] for row in range(50)], range(50)).pool
+    40
+    """
+
+    pool: int
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        groups: Any = None,
+        time: Any = None,
+        weights: Any = None,
+        stratify: bool = False,
+        test_size: float = 0.2,
+        test: tuple[Any, ...] | None = None,
+    ) -> None:
+        self.rows = _known_rows(X, y, weights)
+        given, kept = count_rows(self.rows.X), self.rows.index
+        self.dropped = given - len(kept)
+        self.target = _name_of(y)
+        self.groups = None if groups is None else columns.group_numbers(groups, given, kept)
+        self.time = None if time is None else columns.time_ranks(time, given, kept)
+        self.stratify, self.test_size = bool(stratify), test_size
+        self.test = None if test is None else self._own_test(test)
+        self._check_design()
+        wanted = 0 if self.test is not None else _test_rows(test_size, len(kept))
+        self._splits = (
+            ShuffledPairs(self.rows, self.test, wanted, self.groups, self.stratify)
+            if self.time is None
+            else RollingOrigins(self.rows, self.test, wanted, self.groups, self.time)
+        )
+        self.pool, self.units = self._splits.pool, self._splits.units
+        self.repeats_per_draw = 2 if self.time is None else 1
+
+    @cached_property
+    def most_repeats(self) -> int | None:
+        """With `time`, each repeat needs a test block of its own."""
+        return self._splits.moments if isinstance(self._splits, RollingOrigins) else None
+
+    def example(self) -> tuple[Any, Array]:
+        return self.rows.X, self.rows.y if self.test is None else np.concatenate([self.rows.y, self.test.y])
+
+    def draw(self, request: Request, number: int) -> Draw:
+        return self._splits.draw(request, number)
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "source": "table",
+            "target": self.target,
+            "rows": len(self.rows),
+            "features": count_features(self.rows.X),
+            "pool": self.pool,
+            "test_rows": len(self.rows) - self.pool if self.test is None else len(self.test),
+            "own_test": self.test is not None,
+            "groups": None if self.groups is None else int(self.groups.max()) + 1,
+            "time": self.time is not None,
+            "weights": self.rows.weights is not None,
+            "stratify": self.stratify,
+        }
+
+    def __repr__(self) -> str:
+        facts = (f"{name}={value!r}" for name, value in self.describe().items() if value and name != "source")
+        return f"Table({', '.join(facts)})"
+
+    def _own_test(self, test: tuple[Any, ...]) -> Rows:
+        if not isinstance(test, tuple | list) or len(test) not in (2, 3):
+            raise ValueError("test must be (X_test, y_test) or (X_test, y_test, weights).")
+        rows = _known_rows(test[0], test[1], test[2] if len(test) == 3 else None, "y_test")
+        self.dropped += count_rows(rows.X) - len(rows)
+        if count_features(rows.X) != count_features(self.rows.X):
+            raise ValueError(
+                f"X_test has {count_features(rows.X)} columns but X has {count_features(self.rows.X)}."
+            )
+        if (rows.y.dtype.kind == "U") != (self.rows.y.dtype.kind == "U"):
+            raise ValueError("One of y and y_test holds text and the other numbers; spell them the same way.")
+        return rows
+
+    def _check_design(self) -> None:
+        if len(self.rows) < (fewest := FEWEST_ROWS if self.test is None else 2):
+            raise ValueError(
+                f"Too few rows: {len(self.rows)} have a target, and a learning curve needs at least {fewest}."
+            )
+        if self.stratify and (self.groups is not None or self.time is not None):
+            raise ValueError("stratify cannot be combined with groups or time, which decide the subsets.")
+
+
+def _known_rows(X: Any, y: Any, weights: Any, name: str = "y") -> Rows:
+    X = columns.indexable(X)
+    kept, targets = columns.known_targets(y, count_rows(X), name)
+    if not len(kept):
+        raise ValueError(f"Too few rows: {name} is empty or missing in every row.")
+    return Rows(
+        X, kept, targets, None if weights is None else columns.row_weights(weights, count_rows(X), kept)
+    )
+
+
+def _name_of(y: Any) -> str | None:
+    name = y.columns[0] if hasattr(y, "columns") else getattr(y, "name", None)
+    return None if name is None else str(name)
+
+
+def _test_rows(test_size: Any, rows: int) -> int:
+    if isinstance(test_size, Real) and 0 < float(test_size) < 1:
+        return min(max(2, round(float(test_size) * rows)), rows - 2)
+    if isinstance(test_size, int | np.integer) and 2 <= test_size <= rows - 2:
+        return int(test_size)
+    raise ValueError(
+        f"test_size must be a share between 0 and 1, or from 2 to {rows - 2} rows, not {test_size!r}."
+    )
