@@ -1,0 +1,89 @@
+"""What a column holds: numbers, dates, booleans or labels. Each distinct cell is read once."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from samplewise.cli.reading.cells import MISSING, NO_NUMBER, fold, tidy
+from samplewise.cli.reading.dates import read_dates
+from samplewise.cli.reading.distinct import Distinct
+from samplewise.cli.reading.numbers import NOT_FINITE, read_numbers
+from samplewise.cli.reading.sheet import Sheet
+from samplewise.core.words import listed
+
+_BOOLEANS = {"false": 0.0, "true": 1.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`values` are floats, or categorical for labels. Their index is the sheet's."""
+
+    kind: Literal["numbers", "dates", "booleans", "labels"]
+    values: pd.Series
+    unit: str = ""
+
+
+def read_column(sheet: Sheet, name: str) -> Column:
+    cells = sheet.cells[name]
+    if cells.dtype.kind in "fiu":
+        return Column("numbers", _finite(sheet, cells.astype(float)))
+    distinct = Distinct.of(sheet, name, NO_NUMBER)
+    if not distinct.cells:
+        return Column("numbers", distinct.spread([], float))
+    if numbers := read_numbers(distinct):
+        spelled, unit = numbers
+        return Column("numbers", _finite(sheet, distinct.spread(list(map(float, spelled)), float)), unit)
+    if (days := read_dates(distinct)) is not None:
+        return Column("dates", distinct.spread(days, float))
+    if all(fold(cell) in _BOOLEANS for cell in distinct.cells):
+        return Column("booleans", distinct.spread([_BOOLEANS[fold(cell)] for cell in distinct.cells], float))
+    return Column("labels", read_labels(sheet, name))
+
+
+def read_labels(sheet: Sheet, name: str, *, as_written: bool = False) -> pd.Series:
+    """Spellings that differ only in letter case are one label, unless `as_written`."""
+    distinct = Distinct.of(sheet, name, frozenset({""}) if as_written else MISSING)
+    if not as_written and "+" in distinct.cells:
+        distinct = Distinct.of(sheet, name, MISSING - {"-", "--", "---"})
+    labels = [_label(cell) for cell in distinct.cells]
+    if not as_written and len({label.casefold() for label in labels}) < len(set(labels)):
+        labels = _in_usual_case(distinct, labels)
+    # A word such as "none" sorts where missing values do, so that both spellings give the same matrix.
+    order = sorted(set(labels), key=lambda label: (label.casefold() in NO_NUMBER, label.casefold(), label))
+    return distinct.spread(labels, pd.CategoricalDtype(order))
+
+
+def _label(cell: object) -> str:
+    """A whole number is the same label with or without ".0", which programs add when a column has gaps."""
+    text = tidy(cell)
+    return text[:-2] if text.endswith(".0") and text[:-2].lstrip("-").isdigit() else text
+
+
+def _in_usual_case(distinct: Distinct, labels: list[str]) -> list[str]:
+    counts: Counter[str] = Counter()
+    for label, count in zip(labels, distinct.counts, strict=True):
+        counts[label] += count
+    usual = {label.casefold(): label for label in sorted(counts, key=lambda label: (counts[label], label))}
+    merged = [
+        f"{label!r} as {usual[label.casefold()]!r}" for label in counts if usual[label.casefold()] != label
+    ]
+    distinct.note(f"read {listed(merged, most=4)}. If letter case matters, give {distinct.flag('--text')}.")
+    return [usual[label.casefold()] for label in labels]
+
+
+def _finite(sheet: Sheet, values: pd.Series) -> pd.Series:
+    if sheet.options.missing:
+        values = values.mask(values.isin([_as_float(spelling) for spelling in sheet.options.missing]))
+    sheet.require(values.name, ~np.isinf(values), NOT_FINITE)
+    return values
+
+
+def _as_float(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
