@@ -1,0 +1,147 @@
+"""Finds the rises and falls of a curve that its evidence supports."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.curve import Curve
+from samplewise.core.evidence import Evidence
+from samplewise.core.uncertainty import Estimate, difference, estimate
+
+ALPHA = 0.05
+"""The chance of claiming any rise on a curve that has none, and likewise of any fall."""
+_ANCHORS = 24
+_LAGS = (1, 2, 4, 8)
+_CAP_QUANTILE = 0.7
+_CELLS_PER_CHUNK = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Comparisons:
+    """Pairs of points `first < second`, with adjusted p-values that the risk rises or falls between them.
+
+    `level` ranks the points; unlike the mean it is not thrown by one wild repeat.
+    """
+
+    first: Ints
+    second: Ints
+    p_rise: Floats
+    p_fall: Floats
+    level: Floats
+
+
+def change(evidence: Evidence, first: Ints, second: Ints) -> Estimate:
+    """The paired change in risk from each point of `first` to that of `second`."""
+    return estimate(difference(evidence.columns(second), evidence.columns(first)), training=False)
+
+
+def rounding_error(curve: Curve) -> float:
+    """Changes below this can come from floating point alone."""
+    scale = max(float(np.nanmedian(np.abs(curve.risk))), curve.setup.get("baseline") or 0.0)
+    return 1e-9 * scale + 1e-22
+
+
+def compare_measured(curve: Curve, evidence: Evidence, points: Ints) -> Comparisons:
+    first, second, multiplicity = _pairs(points)
+    capped = _capped(evidence)
+    higher_sides = [evidence] if curve.setup.get("ceiling") else [evidence, capped]
+
+    def p_values(higher: Ints, lower: Ints) -> Floats:
+        smallest = np.min([_p_exceeds(side, higher, evidence, lower, curve) for side in higher_sides], axis=0)
+        return np.minimum(smallest * multiplicity * len(higher_sides), 1)
+
+    heavy = False if curve.heavy_tail is None else curve.heavy_tail
+    level = np.where(heavy, capped.repeat_risks.mean(axis=0), curve.risk)
+    return Comparisons(first, second, p_values(second, first), p_values(first, second), level)
+
+
+def compare_imported(curve: Curve, points: Ints) -> Comparisons:
+    """Without paired draws, a move must stand out from the points' own intervals, or else their roughness."""
+    first, second, _ = _pairs(points)
+    errors = np.nan_to_num((curve.high - curve.low) / 4, nan=_roughness(curve, points))
+    threshold = 1 + np.sqrt(2 * np.log(2 * max(len(first), 1)))
+    bar = threshold * np.hypot(errors[first], errors[second]) + rounding_error(curve)
+    step = curve.risk[second] - curve.risk[first]
+    return Comparisons(
+        first, second, np.where(step > bar, 0.0, 1.0), np.where(-step > bar, 0.0, 1.0), curve.risk
+    )
+
+
+def alternating(found: Comparisons) -> list[tuple[int, int]]:
+    """(direction, comparison) for the longest chain of significant moves that alternate and do not overlap.
+
+    Each is then widened to the largest significant move of its direction in its stretch of the curve.
+    """
+    direction = (found.p_rise < ALPHA).astype(int) - (found.p_fall < ALPHA)
+    significant = np.flatnonzero(direction)
+    chain: list[int] = []
+    for move in significant[np.lexsort((-found.first[significant], found.second[significant]))]:
+        if not chain or (
+            direction[move] != direction[chain[-1]] and found.first[move] >= found.second[chain[-1]]
+        ):
+            chain.append(move)
+    height = direction * (found.level[found.second] - found.level[found.first])
+    widened, begin = [], 0
+    for move, following in zip(chain, [*chain[1:], None], strict=False):
+        end = np.inf if following is None else found.second[following]
+        inside: Array = (direction == direction[move]) & (found.first >= begin) & (found.second < end)
+        widened.append((int(direction[move]), int(np.argmax(np.where(inside, height, -np.inf)))))
+        begin = found.second[move]
+    return widened
+
+
+def _pairs(points: Ints) -> tuple[Ints, Ints, Floats]:
+    """Which points to compare, and each pair's Bonferroni factor.
+
+    On a dense grid half the error rate goes to pairs of a few anchors, so that density costs broad moves no
+    power. The rest goes to each point against the anchors and its neighbours, which finds narrow ones.
+    """
+    count = len(points)
+    if count <= _ANCHORS:
+        first, second = np.triu_indices(count, 1)
+        return points[first], points[second], np.full(len(first), float(len(first)))
+    every = np.arange(count)
+    anchors = np.unique(np.linspace(0, count - 1, _ANCHORS).round().astype(int))
+    groups = [np.sort(np.column_stack([every, np.full(count, anchor)])) for anchor in anchors]
+    groups += [np.column_stack([every[:-lag], every[lag:]]) for lag in _LAGS]
+    pairs = np.unique(np.vstack(groups), axis=0)
+    pairs = pairs[pairs[:, 0] < pairs[:, 1]]
+    coarse = np.isin(pairs, anchors).all(axis=1)
+    return points[pairs[:, 0]], points[pairs[:, 1]], 2.0 * np.where(coarse, coarse.sum(), (~coarse).sum())
+
+
+def _capped(evidence: Evidence) -> Evidence:
+    """The worst repeats of each size, cut down to a quantile.
+
+    That can only lower a mean. So if the capped risk at one size exceeds the raw risk at another, the raw
+    risks differ too, and this shows even where they have no finite variance.
+    """
+    risks = evidence.repeat_risks
+    capped = np.minimum(risks, np.quantile(risks, _CAP_QUANTILE, axis=0))
+    return replace(
+        evidence, repeat_risks=capped, row_effects=evidence.relative_row_effects * capped.mean(axis=0)
+    )
+
+
+def _p_exceeds(upper: Evidence, higher: Ints, raw: Evidence, lower: Ints, curve: Curve) -> Floats:
+    tolerance = rounding_error(curve)
+    draws = -(-len(raw.repeat_risks) // raw.repeats_per_draw)
+    chunks = 1 + len(higher) * (len(raw.repeat_risks) + len(raw.row_effects)) // _CELLS_PER_CHUNK
+    p_values = []
+    for part in np.array_split(np.arange(len(higher)), chunks):
+        gap = estimate(difference(upper.columns(higher[part]), raw.columns(lower[part])), training=False)
+        # Draws that all agree have no spread to test against; all they give is their common sign.
+        p = np.where(gap.error <= tolerance, 0.5**draws, gap.p_above_zero())
+        p_values.append(np.where((gap.mean > tolerance) & (len(raw.repeat_risks) > 1), p, 1.0))
+    return np.concatenate(p_values)
+
+
+def _roughness(curve: Curve, points: Ints) -> float:
+    """The noise of one point, from how far points lie off the line through their neighbours."""
+    if len(points) < 3:
+        return np.inf
+    x, y = np.log(curve.sizes[points]), curve.risk[points]
+    share = (x[1:-1] - x[:-2]) / (x[2:] - x[:-2])
+    off = (y[1:-1] - (1 - share) * y[:-2] - share * y[2:]) / np.sqrt(1 + share**2 + (1 - share) ** 2)
+    return float(1.4826 * np.median(np.abs(off)))

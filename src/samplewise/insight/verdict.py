@@ -1,0 +1,115 @@
+"""The decision that a curve and its forecast support: collect data, change the model, or stop."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from samplewise.core.curve import Curve
+from samplewise.insight import moves
+from samplewise.insight.forecast import Forecast
+from samplewise.insight.shape import Diagnosis
+
+WORTHWHILE = 0.05
+"""More rows are worth collecting if ten times as many are forecast to cut the error by this share."""
+_STALLED = 0.025
+_NEAR_FLOOR = 1.1
+_NEGLIGIBLE = 1e-4
+
+
+@dataclass(frozen=True)
+class Gain:
+    """The share of the error that went from `from_size` to `to_size`, with a 95% interval."""
+
+    from_size: int
+    to_size: int
+    share: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What to do next.
+
+    Attributes:
+        action: "collect", "change-model", "stop" or "unsure".
+        reason: "falling", "stalled", "rising", "no-better-than-constant", "at-floor" or "too-noisy".
+        confidence: "high", "moderate" or "low": whether the measured curve and the forecast both bear it out.
+        recent: What the last doubling of the rows gained, as measured.
+    """
+
+    action: str
+    reason: str
+    confidence: str
+    recent: Gain | None
+
+
+def gain_share(loss: str, before: float, after: float) -> float:
+    """The share by which the error falls. Under squared loss the error is the root, in the target's units."""
+    if not before > 0:
+        return 0.0
+    ratio = max(after, 0.0) / before
+    return float(1 - (np.sqrt(ratio) if loss == "squared" else ratio))
+
+
+def judge(curve: Curve, diagnosis: Diagnosis, outlook: Forecast | None) -> Verdict:
+    """`outlook` ends with the forecast for ten times the largest size."""
+    points = np.flatnonzero(np.isfinite(curve.risk))
+    last, recent = points[-1], _recent_gain(curve, points)
+    if diagnosis.last_move == "rise" or diagnosis.shape == "periodic":
+        decisive = not diagnosis.evidence[-1].p_value > 0.01 and curve.method != "imported"
+        if diagnosis.shape == "periodic" or recent is None or recent.high < _STALLED or recent.share < 0:
+            return Verdict("change-model", "rising", "high" if decisive else "moderate", recent)
+    if _at_floor(curve, last):
+        return Verdict("stop", "at-floor", "high" if curve.noise_floor is None else "moderate", recent)
+    if recent is None:
+        return Verdict("unsure", "too-noisy", "low", recent)
+    falling, stalled = recent.low > 0, recent.high < _STALLED
+    promising, assured = recent.share >= _STALLED, False
+    if outlook is not None:
+        promising = gain_share(curve.loss, curve.risk[last], outlook.risk[-1]) >= WORTHWHILE
+        assured = outlook.high[-1] < curve.risk[last]
+        # With no forecast that beats a constant, a falling curve only catches up with ignoring the features.
+        if (baseline := curve.setup.get("baseline")) and min(
+            outlook.risk[-1], curve.risk[last]
+        ) > 0.97 * baseline:
+            return Verdict(
+                "change-model", "no-better-than-constant", "high" if stalled else "moderate", recent
+            )
+    if promising:
+        confidence = ("low", "moderate", "high")[int(falling) + int(falling and assured)]
+        return Verdict("collect", "falling", confidence, recent)
+    if recent.high > 6 * _STALLED:
+        return Verdict("unsure", "too-noisy", "low", recent)
+    confidence = "high" if stalled else "moderate" if recent.high < 2 * _STALLED else "low"
+    return Verdict("change-model", "stalled", confidence, recent)
+
+
+def _at_floor(curve: Curve, last: int) -> bool:
+    negligible = _NEGLIGIBLE * (curve.setup.get("baseline") or np.nanmedian(curve.risk))
+    if curve.risk[last] <= negligible + moves.rounding_error(curve):
+        return True
+    # Only under these losses is the noise term the lowest possible risk.
+    if curve.loss not in ("squared", "brier"):
+        return False
+    if curve.noise is not None:
+        return bool(curve.risk[last] <= _NEAR_FLOOR * curve.noise[last])
+    return curve.noise_floor is not None and bool(curve.risk[last] <= _NEAR_FLOOR * curve.noise_floor.value)
+
+
+def _recent_gain(curve: Curve, points: np.ndarray) -> Gain | None:
+    """From the size nearest to half the largest; None if the grid has no size near that."""
+    last = points[-1]
+    distance = np.abs(np.log(2 * curve.sizes[points[:-1]] / curve.sizes[last]))
+    if not len(distance) or distance.min() > np.log(3) or 4 * curve.sizes[points[0]] > 3 * curve.sizes[last]:
+        return None
+    half = points[np.argmin(distance)]
+    before, after = curve.risk[half], curve.risk[last]
+    if curve.evidence is not None:
+        margin = moves.change(curve.evidence, np.array([half]), np.array([last])).margin()[0]
+    else:
+        margin = np.hypot(*np.nan_to_num(curve.high - curve.low)[[half, last]]) / 2
+    if not np.isfinite(margin):
+        return None
+    shares = (gain_share(curve.loss, before, after + shift) for shift in (0, margin, -margin))
+    return Gain(int(curve.sizes[half]), int(curve.sizes[last]), *shares)
