@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.rows import Rows
 from samplewise.core.task import Output
@@ -25,6 +27,14 @@ class Job:
     classes: Array | None
     outputs: frozenset[Output]
     seed: int
+
+    @property
+    def sizes(self) -> Ints:
+        return np.concatenate(self.blocks)
+
+    @property
+    def largest(self) -> int:
+        return int(self.blocks[-1][-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,3 +63,19 @@ class Path:
 
     name: str
     predict: Callable[[Sequence[Any], Job], Iterator[Block]]
+
+
+def blank_block(job: Job, sizes: Ints) -> Block:
+    """A block of zeros in the shapes that `job` asks for, to be filled in."""
+
+    def zeros(output: Output, rows: int) -> Array:
+        if job.classes is None:
+            return np.zeros((len(sizes), rows))
+        if output == "prediction":
+            return np.zeros((len(sizes), rows), dtype=np.int64)
+        return np.zeros((len(sizes), rows, len(job.classes)))
+
+    return Block(
+        {output: zeros(output, len(job.test)) for output in job.outputs},
+        {output: zeros(output, sizes[-1]) for output in job.outputs},
+    )

@@ -1,12 +1,81 @@
 """Picks the fastest path that gives the same predictions as refitting."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from itertools import groupby
 from typing import Any
 
-from samplewise.paths.base import Job, Path
+import numpy as np
+from scipy.sparse import issparse
+from sklearn.base import clone, is_classifier
+
+from samplewise.learners.fitting import weight_arguments
+from samplewise.paths.base import Block, Job, Path
+from samplewise.paths.inputs import is_readable, width_of
+from samplewise.paths.kernel import GAUSSIAN_PROCESS, KERNEL_RIDGE
+from samplewise.paths.lda import LDA
+from samplewise.paths.linear.method import LEAST_SQUARES, RIDGE
+from samplewise.paths.naive_bayes import GAUSSIAN_NAIVE_BAYES, MULTINOMIAL_NAIVE_BAYES
+from samplewise.paths.neighbours import NEAREST_NEIGHBOURS
+from samplewise.paths.onepass import Method
 from samplewise.paths.refit import REFIT
+from samplewise.paths.steps import unwrap
+
+METHODS = (
+    RIDGE,
+    LEAST_SQUARES,
+    KERNEL_RIDGE,
+    GAUSSIAN_PROCESS,
+    NEAREST_NEIGHBOURS,
+    GAUSSIAN_NAIVE_BAYES,
+    MULTINOMIAL_NAIVE_BAYES,
+    LDA,
+)
 
 
 def choose_path(estimators: Sequence[Any], job: Job) -> Path:
     """The path for these estimators on jobs like `job`, whose last size is the largest that will be asked."""
-    return REFIT
+    readable = cache(partial(is_readable, job))
+
+    def method_for(estimator: Any) -> Method | None:
+        method = next((method for method in METHODS if method.claims(estimator, job)), None)
+        if method is None or not _is_valid(estimator, job):
+            return None
+        if issparse(job.train.X):
+            return method if method.sparse else None
+        return method if readable(gaps=unwrap(estimator)[0].impute) else None
+
+    methods = tuple(method_for(estimator) for estimator in estimators)
+    if not any(methods):
+        return REFIT
+    names = dict.fromkeys((method or REFIT).name for method in methods)
+    return Path(" + ".join(names), partial(_predict, methods))
+
+
+def _predict(methods: Sequence[Method | None], estimators: Sequence[Any], job: Job) -> Iterator[Block]:
+    def family(position: int) -> Any:
+        method = methods[position]
+        return (method, method.family(estimators[position])) if method and method.family else position
+
+    for _, group in groupby(range(len(estimators)), family):
+        positions = list(group)
+        yield from (methods[positions[0]] or REFIT).predict([estimators[i] for i in positions], job)
+
+
+def _is_valid(estimator: Any, job: Job) -> bool:
+    """Fit a few harmless rows. If the estimator objects to its parameters or to weights, refitting reports it."""
+    if not width_of(job) or is_classifier(estimator) != (job.classes is not None):
+        return False
+    y = np.arange(3.0) if job.classes is None else np.tile(job.classes, 3)
+    X = np.random.default_rng(0).random((len(y), width_of(job)))
+    weights = None if job.train.weights is None else np.ones(len(y))
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            model = clone(estimator)
+            model.fit(X, y, **weight_arguments(model, weights))
+        except np.linalg.LinAlgError:
+            pass  # the fault of these few rows
+        except Exception:
+            return False
+    return True

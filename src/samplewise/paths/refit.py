@@ -3,15 +3,22 @@
 import time
 import warnings
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from numbers import Number
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
 from samplewise.core.arrays import Array, Ints
 from samplewise.core.task import Output, class_positions
 from samplewise.learners.fitting import seeded, weight_arguments
-from samplewise.paths.base import Block, Job, Path
+from samplewise.learners.least_squares import LeastSquares
+from samplewise.paths.base import Block, Job, Path, blank_block
+from samplewise.paths.inputs import WORKSPACE, as_numbers, width_of
 
 
 def predict(estimators: Sequence[Any], job: Job) -> Iterator[Block]:
@@ -22,21 +29,20 @@ def predict(estimators: Sequence[Any], job: Job) -> Iterator[Block]:
 
 
 def refit_block(estimator: Any, job: Job, sizes: Ints) -> Block:
-    test = {output: _blank(job, output, len(sizes), len(job.test)) for output in job.outputs}
-    train = {output: _blank(job, output, len(sizes), sizes[-1]) for output in job.outputs}
-    seconds, errors = np.zeros(len(sizes)), {}
+    """Fit a copy of `estimator`, which must be unfitted, at each size."""
+    block, seconds = blank_block(job, sizes), np.zeros(len(sizes))
+    fitter = _Fitter(estimator, job, sizes[-1])
     with warnings.catch_warnings(record=True, action="always") as caught:
-        for i, size in enumerate(sizes):
+        for i, size in enumerate(sizes.tolist()):
             try:
                 started = time.perf_counter()
-                model = _fit(estimator, job, size)
+                model = fitter.fit(size)
                 seconds[i] = time.perf_counter() - started
                 for output in job.outputs:
-                    test[output][i] = ask(model, output, job.test.features(), job.classes)
-                    train[output][i, :size] = ask(model, output, job.train.features(0, size), job.classes)
+                    block.test[output][i], block.train[output][i, :size] = fitter.ask(model, output, size)
             except Exception as error:
-                errors[i] = f"{type(error).__name__}: {error}"
-    return Block(test, train, seconds, errors, [f"{w.category.__name__}: {w.message}" for w in caught])
+                block.errors[i] = f"{type(error).__name__}: {error}"
+    return replace(block, seconds=seconds, warnings=[f"{w.category.__name__}: {w.message}" for w in caught])
 
 
 def ask(model: Any, output: Output, X: Any, classes: Array | None) -> Array:
@@ -54,21 +60,59 @@ def ask(model: Any, output: Output, X: Any, classes: Array | None) -> Array:
     return aligned
 
 
-def _fit(estimator: Any, job: Job, size: int) -> Any:
-    model = clone(estimator, safe=False)
-    y = job.train.y[:size]
-    weights = None if job.train.weights is None else job.train.weights[:size].copy()
-    labels = y.copy() if job.classes is None else job.classes[y]
-    model.fit(job.train.features(0, size), labels, **weight_arguments(model, weights))
-    return model
+class _Fitter:
+    """Takes shortcuts for a plain estimator: parameters are checked once, a table of numbers is converted
+    once, and one call predicts test and training rows. Any other sees its rows exactly as they were given."""
+
+    def __init__(self, estimator: Any, job: Job, largest: int) -> None:
+        self._estimator, self._job = estimator, job
+        self._plain = _is_plain(estimator)
+        self._checked = False
+        self._stacked = _stack(job, largest) if self._plain else None
+
+    def fit(self, size: int) -> Any:
+        job, tested = self._job, len(self._job.test)
+        model = deepcopy(self._estimator) if self._plain else clone(self._estimator, safe=False)
+        X = job.train.features(0, size) if self._stacked is None else self._stacked[tested:][:size].copy()
+        y = job.train.y[:size]
+        weights = None if job.train.weights is None else job.train.weights[:size].copy()
+        labels = y.copy() if job.classes is None else job.classes[y]
+        with config_context(skip_parameter_validation=self._checked or None):
+            model.fit(X, labels, **weight_arguments(model, weights))
+        self._checked = self._plain
+        return model
+
+    def ask(self, model: Any, output: Output, size: int) -> tuple[Array, Array]:
+        job, tested = self._job, len(self._job.test)
+        if self._stacked is None:
+            on_test = ask(model, output, job.test.features(), job.classes)
+            return on_test, ask(model, output, job.train.features(0, size), job.classes)
+        answers = ask(model, output, self._stacked[: tested + size].copy(), job.classes)
+        return answers[:tested], answers[tested:]
 
 
-def _blank(job: Job, output: Output, sizes: int, rows: int) -> Array:
-    if job.classes is None:
-        return np.zeros((sizes, rows))
-    if output == "prediction":
-        return np.zeros((sizes, rows), dtype=np.int64)
-    return np.zeros((sizes, rows, len(job.classes)))
+def _stack(job: Job, largest: int) -> Array | None:
+    """Test rows above training rows. A large table gains nothing from this, and would pay in memory."""
+    if (len(job.test) + largest) * width_of(job) > 4 * WORKSPACE:
+        return None
+    test, train = as_numbers(job.test.features()), as_numbers(job.train.features(0, largest))
+    if test is None or train is None or (test.dtype, test.shape[1]) != (train.dtype, train.shape[1]):
+        return None
+    return np.vstack([test, train])
+
+
+def _is_plain(estimator: Any) -> bool:
+    """Whether only known code will run: no subclass, function or search that could tell the difference."""
+    if type(estimator) is Pipeline:
+        return all(_is_plain(step) for _, step in estimator.steps)
+    known = type(estimator) is LeastSquares or type(estimator).__module__.startswith("sklearn.")
+    return known and all(_is_constant(value) for value in vars(estimator).values())
+
+
+def _is_constant(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_constant, value))
+    return value is None or isinstance(value, Number | str)
 
 
 REFIT = Path("refit", predict)

@@ -1,0 +1,92 @@
+"""Reads a job's rows as float64, a cache-sized piece at a time."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from samplewise.core.arrays import Floats, count_features, numeric_matrix
+from samplewise.core.rows import Rows
+from samplewise.paths.base import Job
+
+WORKSPACE = 2**20
+"""About how many numbers a temporary array may hold."""
+CACHE = 2**17
+"""About how many numbers stay in a core's cache."""
+
+_LARGEST_SQUARE = 1e200
+
+
+class UnsuitableRows(Exception):
+    """The rows are not all ordinary numbers, so only the estimator itself can say what happens."""
+
+
+def pieces(stop: int, length: int, start: int = 0) -> Iterator[slice]:
+    length = max(int(length), 1)
+    return (slice(low, min(low + length, stop)) for low in range(start, stop, length))
+
+
+def row_pieces(stop: int, width: int, start: int = 0) -> Iterator[slice]:
+    """Runs of rows that fit in the cache, but are long enough for matrix products to be efficient."""
+    return pieces(stop, max(CACHE // width, min(256, 8 * WORKSPACE // width)), start)
+
+
+def width_of(job: Job) -> int:
+    return count_features(job.train.X) or 0
+
+
+def as_numbers(X: Any) -> Any:
+    """`X` as a dense matrix if scikit-learn would read it as one, else None."""
+    names = {isinstance(name, str) for name in getattr(X, "columns", ())}
+    if len(names) > 1 or not getattr(getattr(X, "columns", None), "is_unique", True):
+        return None
+    matrix = numeric_matrix(X)
+    return matrix if type(matrix) is np.ndarray and matrix.shape[1] else None
+
+
+def read_pieces(rows: Rows, stop: int, *, gaps: bool = False) -> Iterator[tuple[slice, Floats]]:
+    """Copies of the first `stop` rows. With `gaps`, they may hold NaN."""
+    for part in row_pieces(stop, count_features(rows.X) or 1):
+        values = as_numbers(rows.features(part.start, part.stop))
+        if values is None:
+            raise UnsuitableRows
+        values = values.astype(float, copy=False)
+        require_ordinary(values[~np.isnan(values)] if gaps else values)
+        yield part, values
+
+
+def read(rows: Rows, stop: int) -> Floats:
+    matrix = np.empty((stop, count_features(rows.X) or 0))
+    for part, values in read_pieces(rows, stop):
+        matrix[part] = values
+    return matrix
+
+
+def require_ordinary(values: Floats) -> None:
+    flat = values.ravel(order="K")
+    if not flat @ flat < _LARGEST_SQUARE:
+        raise UnsuitableRows
+
+
+def is_readable(job: Job, *, gaps: bool = False) -> bool:
+    try:
+        for rows, stop in ((job.train, job.largest), (job.test, len(job.test))):
+            for _ in read_pieces(rows, stop, gaps=gaps):
+                pass
+    except UnsuitableRows:
+        return False
+    return True
+
+
+def in_double_precision(job: Job, stop: int) -> Job:
+    """A refitted size must not be rounded more coarsely than its one-pass neighbours."""
+
+    def widened(rows: Rows) -> Rows:
+        X = rows.features()
+        return Rows.whole(
+            (X if issparse(X) else as_numbers(X)).astype(float, copy=False), rows.y, rows.weights
+        )
+
+    return replace(job, train=widened(job.train.select(slice(stop))), test=widened(job.test))

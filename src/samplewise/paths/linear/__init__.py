@@ -1,0 +1,1 @@
+"""Ridge and least squares at every size, alone or behind mean imputation and a scaler."""

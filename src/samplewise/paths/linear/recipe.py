@@ -1,0 +1,75 @@
+"""What a supported linear estimator computes, apart from its penalty."""
+
+from dataclasses import dataclass
+from functools import cache
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
+
+from samplewise.learners.least_squares import LeastSquares
+from samplewise.paths.steps import Preparation, unwrap
+
+EPSILON = float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Attributes:
+    minimum_norm: Directions below the cut-off are dropped. Otherwise the estimator solves the normal
+        equations, and only it can say what comes out when they are singular.
+    tolerance: The cut-off as a share of the largest singular value; None for machine precision.
+    """
+
+    preparation: Preparation
+    intercept: bool
+    minimum_norm: bool
+    tolerance: float | None = None
+
+    def cutoff(self, rows: int, columns: int) -> float:
+        if not self.minimum_norm:
+            return 0.0
+        return max(rows, columns) * EPSILON if self.tolerance is None else self.tolerance
+
+    def clearance(self, rows: int, columns: int) -> float:
+        """Eigenvalues of the Gram matrix above this share of its trace are well clear of the cut-off."""
+        return (4 * self.cutoff(rows, columns)) ** 2
+
+    @property
+    def is_shift_invariant(self) -> bool:
+        return self.intercept or self.preparation.centre
+
+    @property
+    def has_fixed_features(self) -> bool:
+        """Whether a row's features stay the same as the prefix grows, up to a shift that does not matter."""
+        return not self.preparation.scale and (self.intercept or not self.preparation.centre)
+
+
+def recipe_of(estimator: Any) -> Recipe | None:
+    preparation, model = unwrap(estimator)
+    if type(model) not in (Ridge, RidgeClassifier, LinearRegression, LeastSquares):
+        return None
+    if getattr(model, "positive", False) or not isinstance(getattr(model, "alpha", 0), Real):
+        return None
+    if preparation.scale and not (preparation.centre or model.fit_intercept):
+        return None
+    intercept = bool(model.fit_intercept)
+    if type(model) is LinearRegression and _tol_is_the_cutoff():
+        sensible = isinstance(model.tol, Real) and 1e-12 <= float(model.tol) < 1
+        return Recipe(preparation, intercept, True, float(model.tol)) if sensible else None
+    if type(model) in (LinearRegression, LeastSquares):
+        return Recipe(preparation, intercept, True)
+    direct = model.solver in ("auto", "cholesky", "svd") and getattr(model, "class_weight", None) is None
+    return Recipe(preparation, intercept, False) if direct else None
+
+
+def alpha_of(estimator: Any) -> float:
+    return float(getattr(unwrap(estimator)[1], "alpha", 0.0))
+
+
+@cache
+def _tol_is_the_cutoff() -> bool:
+    """Older versions of scikit-learn cut dense input off at machine precision, whatever `tol` says."""
+    model = LinearRegression(fit_intercept=False)
+    return hasattr(model, "tol") and model.set_params(tol=0.1).fit([[1, 0], [0, 0.01]], [1, 1]).rank_ == 1

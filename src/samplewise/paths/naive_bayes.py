@@ -1,0 +1,150 @@
+"""Naive Bayes from running sums. Log-likelihoods are linear in x and x², so all sizes share one product."""
+
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+
+from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.rows import Rows
+from samplewise.paths.base import Block, Job
+from samplewise.paths.inputs import UnsuitableRows, read, require_ordinary
+from samplewise.paths.onepass import Method, Pass, start_each
+from samplewise.paths.scores import class_scores, tiles, write_classes
+from samplewise.paths.steps import bare
+from samplewise.paths.sums import RunningSums, first_rows
+
+# Expanding (x − mean)²/variance loses about 1e-16·mean²/variance. Past these limits it is left unexpanded.
+_SHARPEST_FOR_PROBABILITIES = 1e6
+_SHARPEST_FOR_LABELS = 1e10
+
+
+class _Classes:
+    """Which classes a prefix has, their weights and their priors."""
+
+    def __init__(self, job: Job, priors: Any) -> None:
+        assert job.classes is not None
+        self.count, self.labels, self._priors = len(job.classes), job.train.y[: job.largest], priors
+        self.sums = partial(RunningSums, weights=job.train.weights, labels=self.labels, classes=self.count)
+        self._first = first_rows(self.labels, self.count)
+        self._mass = self.sums(lambda part: np.ones((part.stop - part.start, 1)), 1)
+
+    def at(self, sizes: Ints) -> tuple[Array, Floats, Floats, Array]:
+        """Whether each class is seen, its weight and log prior, and the sizes to refit."""
+        seen, mass = self._first < sizes[:, None], self._mass.at(sizes)[:, :, 0]
+        doubted = (seen & (mass < 1e-7)).any(axis=1)  # GaussianNB skips a class of next to no weight
+        if self._priors is None:
+            return seen, mass, np.log(mass) - np.log(mass.sum(axis=1, keepdims=True)), doubted
+        return seen, mass, np.log(self._priors) + np.zeros(seen.shape), doubted | ~seen.all(axis=1)
+
+
+class _GaussianPass(Pass):
+    def __init__(self, estimator: Any, job: Job) -> None:
+        self._model = bare(estimator)
+        self._classes = classes = _Classes(job, self._model.priors)
+        self._train, self._test = train, test = read(job.train, job.largest), read(job.test, len(job.test))
+        # Centring on a typical value keeps the means small, and exactly zero in a mostly constant column.
+        sample = train[:101]
+        typical = np.sort(sample, axis=0)[len(sample) // 2]
+        train -= typical
+        test -= typical
+        first = first_rows(classes.labels, classes.count, job.train.weights)
+        self._origins = origins = train[np.minimum(first, len(train) - 1)]
+        width = 2 * train.shape[1]
+        self._within = classes.sums(lambda part: _powers(train[part] - origins[classes.labels[part]]), width)
+        self._overall = RunningSums(lambda part: _powers(train[part] - train[0]), width)
+        self._sharpest = _SHARPEST_FOR_PROBABILITIES if "probability" in job.outputs else _SHARPEST_FOR_LABELS
+        self.footprint = 4 * classes.count * width
+
+    def fill(self, sizes: Ints, out: Block) -> Array:
+        seen, mass, log_prior, doubted = self._classes.at(sizes)
+        means, variances = _moments(self._within.at(sizes) / np.where(seen, mass, 1)[:, :, None])
+        means += self._origins
+        widest = _moments(self._overall.at(sizes) / sizes[:, None, None])[1].max(axis=2, keepdims=True)
+        variances += self._model.var_smoothing * widest
+        variances[~seen] = 1
+        doubted |= ~(variances > 0).all(axis=(1, 2))
+
+        precisions = 0.5 / variances
+        sharp = (means**2 * precisions > self._sharpest) & (seen & ~doubted[:, None])[:, :, None]
+        expanded = np.where(sharp, 0, precisions)
+        coefficients = np.concatenate([2 * means * expanded, -expanded], axis=2)
+        offsets = log_prior - (0.5 * np.log(2 * np.pi * variances) + means**2 * expanded).sum(axis=2)
+        unexpanded = [(i, c, np.flatnonzero(sharp[i, c])) for i, c in np.argwhere(sharp.any(axis=2))]
+        for rows, models, views in tiles(out, sizes, self._test, self._train, self._classes.count):
+            scores = class_scores(coefficients[models], _powers(rows))
+            scores += offsets[models, :, None]
+            for i, c, columns in unexpanded:
+                if i >= models.start:
+                    gaps = rows[:, columns] - means[i, c, columns]
+                    scores[i - models.start, c] -= gaps**2 @ precisions[i, c, columns]
+            write_classes(views, scores, _posterior)
+        return doubted
+
+
+class _MultinomialPass(Pass):
+    def __init__(self, estimator: Any, job: Job) -> None:
+        self._model = bare(estimator)
+        self._classes = _Classes(job, self._model.class_prior)
+        self._train, self._test = _read_counts(job.train, job.largest), _read_counts(job.test, len(job.test))
+        if self._train.min() < 0:
+            raise UnsuitableRows
+        self._counts = self._classes.sums(self._train.__getitem__, self._train.shape[1])
+        self.footprint = self._classes.count * self._train.shape[1]
+
+    def fill(self, sizes: Ints, out: Block) -> Array:
+        seen, _, log_prior, doubted = self._classes.at(sizes)
+        if not self._model.fit_prior and self._model.class_prior is None:
+            log_prior = np.where(seen, -np.log(seen.sum(axis=1, keepdims=True)), -np.inf)
+        counts = self._counts.at(sizes) + self._model.alpha
+        log_shares = np.log(counts) - np.log(counts.sum(axis=2, keepdims=True))
+        for rows, models, views in tiles(out, sizes, self._test, self._train, self._classes.count):
+            write_classes(
+                views, class_scores(log_shares[models], rows) + log_prior[models, :, None], _posterior
+            )
+        return doubted
+
+
+def _read_counts(rows: Rows, stop: int) -> Any:
+    if not issparse(rows.X):
+        return read(rows, stop)
+    counts = csr_array(rows.features(0, stop), dtype=float)
+    require_ordinary(counts.data)
+    return counts
+
+
+def _powers(rows: Floats) -> Floats:
+    return np.hstack([rows, rows**2])
+
+
+def _moments(mean_powers: Floats) -> tuple[Floats, Floats]:
+    means, squares = np.split(mean_powers, 2, axis=2)
+    return means, np.maximum(squares - means**2, 0)
+
+
+def _posterior(scores: Floats) -> Floats:
+    """Rounded as scikit-learn rounds it, since probabilities that reach 1 are ties to a ranking loss."""
+    top = scores.max(axis=1, keepdims=True)
+    below = scores < top
+    others = (np.exp(scores - top) * below).sum(axis=1, keepdims=True) + (
+        (~below).sum(axis=1, keepdims=True) - 1
+    )
+    return np.exp(scores - (np.log1p(others) + top))
+
+
+def _claims_gaussian(estimator: Any, job: Job) -> bool:
+    return type(bare(estimator)) is GaussianNB
+
+
+def _claims_multinomial(estimator: Any, job: Job) -> bool:
+    model = bare(estimator)
+    return type(model) is MultinomialNB and isinstance(model.alpha, Real) and float(model.alpha) >= 1e-10
+
+
+GAUSSIAN_NAIVE_BAYES = Method("gaussian-naive-bayes", _claims_gaussian, partial(start_each, _GaussianPass))
+MULTINOMIAL_NAIVE_BAYES = Method(
+    "multinomial-naive-bayes", _claims_multinomial, partial(start_each, _MultinomialPass), sparse=True
+)

@@ -1,0 +1,98 @@
+"""The k nearest training rows of some queries, as the training rows grow. Of tied rows the earlier wins."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.paths.inputs import WORKSPACE, pieces
+
+_FIRST_STAGE = 16
+_LONGEST_STAGE = 1024
+
+
+class Distances:
+    """Minkowski distances to the training rows; squared if Euclidean.
+
+    Args:
+        by_products: Expand Euclidean distances into one matrix product, as a brute-force search does.
+            That is faster, but rounds more than the differences that a tree takes.
+    """
+
+    def __init__(self, train: Floats, power: float, by_products: bool) -> None:
+        self._power, self._by_products = power, by_products and power == 2
+        self._train, self._origin = train, train[0]
+        if self._by_products:
+            rows = train - self._origin
+            self._train = np.column_stack([-2 * rows, np.ones(len(rows)), np.einsum("ij,ij->i", rows, rows)])
+
+    def prepare(self, queries: Floats) -> Floats:
+        if not self._by_products:
+            return queries
+        rows = queries - self._origin
+        return np.column_stack([rows, np.einsum("ij,ij->i", rows, rows), np.ones(len(rows))])
+
+    def between(self, prepared: Floats, rows: slice) -> Floats:
+        if self._by_products:
+            return prepared @ self._train[rows].T
+        if named := {1: "cityblock", 2: "sqeuclidean", np.inf: "chebyshev"}.get(self._power):
+            return cdist(prepared, self._train[rows], named)
+        return cdist(prepared, self._train[rows], "minkowski", p=self._power)
+
+    def in_units(self, distances: Floats) -> Floats:
+        return np.sqrt(np.maximum(distances, 0)) if self._power == 2 else distances
+
+
+class RunningNearest:
+    """Takes rows in stages that double, so that about k rows of a stage beat a query's k-th best so far."""
+
+    def __init__(self, distances: Distances, queries: Floats, k: int) -> None:
+        self._distances, self._queries, self._k, self._done = distances, distances.prepare(queries), k, 0
+        self._best = np.full((len(queries), k), np.inf)
+        self._rows = np.full((len(queries), k), np.iinfo(np.int32).max, dtype=np.int32)
+
+    def walk(self, sizes: Ints) -> Iterator[tuple[Ints, Floats, Ints]]:
+        """For each run of sizes: which set of neighbours holds at (size, query), and the sets' distances and
+        rows, nearest first. Sizes must be at least k, and must not fall from call to call."""
+        while len(sizes):
+            start = self._done
+            self._done = min(start + min(max(start, _FIRST_STAGE), _LONGEST_STAGE), int(sizes[-1]))
+            distances, rows, queries, entered = self._candidates(slice(start, self._done))
+            self._best, self._rows = distances[:, : self._k].copy(), rows[:, : self._k].copy()
+            inside, sizes = np.split(sizes, [np.searchsorted(sizes, self._done, side="right")])
+            if len(inside):
+                changed = np.zeros((len(inside) + 1, len(rows)), dtype=bool)
+                changed[np.searchsorted(inside, entered, side="right"), queries] = True
+                for part in pieces(len(inside), 8 * WORKSPACE // rows.size):
+                    yield self._sets(inside[part], changed[part], distances, rows)
+
+    def _candidates(self, stage: slice) -> tuple[Floats, Ints, Ints, Ints]:
+        """For each query, sorted by distance: its k best so far and the stage's rows that beat the k-th.
+        Also each such query and row."""
+        block, count, k = self._distances.between(self._queries, stage), len(self._queries), self._k
+        hits = np.flatnonzero(block < self._best[:, -1:])
+        queries, entered = np.divmod(hits, max(block.shape[1], 1))
+        entered += stage.start
+        counts = np.bincount(queries, minlength=count)
+        width = k + counts.max()
+        starts = np.arange(count) * width
+        slots = np.arange(len(hits)) + (starts + k - counts.cumsum() + counts)[queries]
+        distances = np.full((count, width), np.inf)
+        rows = np.full((count, width), np.iinfo(np.int32).max, dtype=np.int32)
+        distances[:, :k], rows[:, :k] = self._best, self._rows
+        distances.ravel()[slots], rows.ravel()[slots] = block.ravel()[hits], entered
+        order = distances.argsort(axis=1, kind="stable") + starts[:, None]
+        return distances.take(order), rows.take(order), queries, entered
+
+    def _sets(self, sizes: Ints, changed: Array, distances: Floats, rows: Ints) -> tuple[Ints, Floats, Ints]:
+        changed[0] = True
+        steps, queries = np.nonzero(changed)
+        which = np.zeros(changed.shape, dtype=np.int64)
+        which[steps, queries] = np.arange(len(steps))
+        present = rows.take(queries, axis=0) < sizes[steps, None].astype(np.int32)
+        # The first k candidates of each set that are inside its prefix.
+        places, counts = np.flatnonzero(present), np.count_nonzero(present, axis=1)
+        chosen = places[(counts.cumsum() - counts)[:, None] + np.arange(self._k)]
+        chosen += ((queries - np.arange(len(steps))) * rows.shape[1])[:, None]
+        return np.maximum.accumulate(which, axis=0), distances.take(chosen), rows.take(chosen)

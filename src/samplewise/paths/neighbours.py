@@ -1,0 +1,105 @@
+"""k nearest neighbours from one sweep over the distances.
+
+A query's k best change only about k·ln(n/k) times in n rows, so a vote is taken only when they do.
+"""
+
+from functools import partial
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+
+from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.task import Output
+from samplewise.paths.base import Block, Job
+from samplewise.paths.inputs import WORKSPACE, pieces, read, require_ordinary, width_of
+from samplewise.paths.nearest import Distances, RunningNearest
+from samplewise.paths.onepass import Method, Pass, start_each
+from samplewise.paths.steps import bare
+
+MOST_ROWS = 200_000
+MOST_NEIGHBOURS_HELD = 32 * WORKSPACE
+
+_QUERIES = 256
+_POWERS = {"euclidean": 2, "l2": 2, "manhattan": 1, "cityblock": 1, "l1": 1, "chebyshev": np.inf}
+
+
+class _NeighbourPass(Pass):
+    def __init__(self, estimator: Any, job: Job) -> None:
+        model = bare(estimator)
+        self._k, self._by_distance = int(model.n_neighbors), model.weights == "distance"
+        self._y, self._classes = job.train.y, None if job.classes is None else len(job.classes)
+        require_ordinary(self._y.astype(float))
+        train, test = read(job.train, job.largest), read(job.test, len(job.test))
+        self._distances = Distances(train, _power(model), by_products=not _uses_tree(model, job))
+        self._test, self._train = (
+            [(part, RunningNearest(self._distances, X[part], self._k)) for part in pieces(len(X), _QUERIES)]
+            for X in (test, train)
+        )
+        self.footprint = _QUERIES * (self._classes or 1) // 4
+
+    def fill(self, sizes: Ints, out: Block) -> Array:
+        for side, groups in ((out.test, self._test), (out.train, self._train)):
+            for part, nearest in groups:
+                done = int(np.searchsorted(sizes, max(self._k, part.start + 1 if side is out.train else 0)))
+                for which, distances, rows in nearest.walk(sizes[done:]):
+                    for output, answers in self._vote(distances, rows, side).items():
+                        view = side[output][done : done + len(which), part]
+                        view[:] = answers.take(which[:, : view.shape[1]], axis=0)
+                    done += len(which)
+        return sizes < self._k
+
+    def _vote(self, distances: Floats, rows: Ints, outputs: dict[Output, Array]) -> dict[Output, Array]:
+        targets, weights = self._y[rows], self._weights(distances) if self._by_distance else None
+        if self._classes is None:
+            return {"prediction": np.average(targets, axis=1, weights=weights)}
+        targets += np.arange(len(rows))[:, None] * self._classes
+        flat = None if weights is None else weights.ravel()
+        votes = np.bincount(targets.ravel(), flat, len(rows) * self._classes).reshape(len(rows), -1)
+        return {
+            output: votes.argmax(axis=1)
+            if output == "prediction"
+            else votes / votes.sum(axis=1, keepdims=True)
+            for output in outputs
+        }
+
+    def _weights(self, distances: Floats) -> Floats:
+        """Rows that coincide with the query take all the weight."""
+        distances = self._distances.in_units(distances)
+        return np.where(distances[:, :1] == 0, distances == 0, 1 / distances)
+
+
+def _power(model: Any) -> Any:
+    return model.p if model.metric == "minkowski" else _POWERS.get(model.metric)
+
+
+def _uses_tree(model: Any, job: Job) -> bool:
+    return width_of(job) <= 15 if model.algorithm == "auto" else model.algorithm != "brute"
+
+
+def _claims(estimator: Any, job: Job) -> bool:
+    model = bare(estimator)
+    if type(model) not in (KNeighborsClassifier, KNeighborsRegressor) or not isinstance(model.metric, str):
+        return False
+    if model.metric_params or model.weights not in (None, "uniform", "distance"):
+        return False
+    if not isinstance(model.n_neighbors, Integral) or not isinstance(_power(model), Real):
+        return False
+    held = (job.largest + len(job.test)) * int(model.n_neighbors)
+    return job.largest <= MOST_ROWS and held <= MOST_NEIGHBOURS_HELD and _is_quicker(model, job)
+
+
+def _is_quicker(model: Any, job: Job) -> bool:
+    """Rough costs in nanoseconds. A tree in few dimensions looks at few rows, so refitting can win."""
+    sizes, width, k, tested = job.sizes.astype(float), width_of(job), model.n_neighbors, len(job.test)
+    by_products = _power(model) == 2 and not _uses_tree(model, job)
+    pair = 1.5 + width * (0.04 if by_products else 0.6)
+    one_pass = (job.largest + tested) * (job.largest * pair + 150 * k * np.log2(job.largest / k + 1))
+    search = sizes * pair
+    if _uses_tree(model, job):
+        search = np.minimum(2 * search, 1000 * 1.5 ** min(width, 40))
+    return bool(one_pass < 2e7 + (1e6 + (sizes + tested) * (search + 200 * k)).sum())
+
+
+NEAREST_NEIGHBOURS = Method("nearest-neighbours", _claims, partial(start_each, _NeighbourPass))

@@ -1,0 +1,113 @@
+"""One table of models and one of awkward data hold every one-pass path to what refitting predicts."""
+
+import numpy as np
+import pytest
+from sklearn.base import is_classifier
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as LDA
+from sklearn.gaussian_process import GaussianProcessRegressor as Process
+from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
+from sklearn.impute import SimpleImputer
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from support.path_cases import SIZES, assert_matches_refit, make_job, table
+
+import samplewise as sw
+from samplewise.learners.fitting import takes_weights
+from samplewise.paths import refit
+from samplewise.paths.choose import choose_path
+
+
+def scaled(model, **options):
+    return make_pipeline(StandardScaler(**options), model)
+
+
+MODELS = {
+    "ridge": [
+        Ridge(),
+        Ridge(1e-3, fit_intercept=False),
+        scaled(Ridge(3.0)),
+        scaled(Ridge(fit_intercept=False)),
+        RidgeClassifier(),
+        sw.named_model("linear", classify=False, impute=True),
+        sw.named_model("least-squares", classify=True, impute=True),
+    ],
+    "least-squares": [
+        LinearRegression(),
+        sw.LeastSquares(),
+        sw.LeastSquares(fit_intercept=False),
+        sw.LeastSquares(0.5),
+        scaled(LinearRegression(), with_mean=False),
+        sw.named_model("least-squares", classify=False, impute=True),
+        make_pipeline(SimpleImputer(), LinearRegression(fit_intercept=False)),
+    ],
+    "kernel-ridge": [KernelRidge(alpha=0.1, kernel="laplacian"), KernelRidge(kernel="poly", degree=2)],
+    "gaussian-process": [
+        Process(ConstantKernel(2.0) * Matern(3.0) + WhiteKernel(0.1), optimizer=None, normalize_y=True),
+        Process(RBF(2.0, "fixed")),
+    ],
+    "nearest-neighbours": [
+        KNeighborsRegressor(3),
+        KNeighborsRegressor(weights="distance", p=1),
+        KNeighborsClassifier(),
+        KNeighborsClassifier(20, weights="distance"),
+    ],
+    "gaussian-naive-bayes": [GaussianNB(), GaussianNB(priors=[0.2, 0.3, 0.5], var_smoothing=1e-3)],
+    "multinomial-naive-bayes": [MultinomialNB(), MultinomialNB(alpha=0.1, fit_prior=False)],
+    "lda": [LDA(), scaled(LDA(priors=[0.2, 0.3, 0.5])), LDA(solver="lsqr", shrinkage=0.2)],
+}
+TABLES = [
+    "plain",
+    "wide",
+    "collinear",
+    "badly scaled",
+    "far from zero",
+    "constant",
+    "inexact constant",
+    "float32",
+    "one-hot frame",
+    "weights",
+    "zero weights",
+    "gaps",
+    "gaps and weights",
+]
+CASES = [
+    pytest.param(name, model, id=f"{name}-{i}")
+    for name, models in MODELS.items()
+    for i, model in enumerate(models)
+]
+
+
+@pytest.mark.parametrize("kind", TABLES)
+@pytest.mark.parametrize(("name", "model"), CASES)
+def test_predictions_and_errors_are_those_of_refitting(name, model, kind):
+    job = make_job(model, *table(kind))
+    path = choose_path([model], job)
+    imputes = "simpleimputer" in getattr(model, "named_steps", ())
+    if ("gaps" in kind and not imputes) or ("weights" in kind and not takes_weights(model)):
+        assert path.name == "refit"
+    else:
+        assert path.name == name
+        assert_matches_refit(path, [model], job)
+
+
+@pytest.mark.parametrize(
+    "model", [RidgeClassifier(), GaussianNB(), MultinomialNB(), LDA(), KNeighborsClassifier()]
+)
+def test_two_classes(model):
+    job = make_job(model, *table("plain"), classes=2)
+    assert_matches_refit(choose_path([model], job), [model], job)
+
+
+@pytest.mark.parametrize("kind", ["plain", "collinear", "constant", "one-hot frame"])
+@pytest.mark.parametrize(("name", "model"), CASES)
+def test_ordinary_sizes_are_not_quietly_refitted(name, model, kind, monkeypatch):
+    job = make_job(
+        model, *table(kind), sizes=SIZES[SIZES >= 40] if is_classifier(model) else SIZES[SIZES >= 5]
+    )
+    path = choose_path([model], job)
+    monkeypatch.setattr(refit, "refit_block", lambda _, __, sizes: pytest.fail(f"{name} refitted {sizes}"))
+    assert all(np.isfinite(block.test["prediction"]).all() for block in path.predict([model], job))
