@@ -1,0 +1,113 @@
+"""The learning curve of a discrete distribution, as a finite sum."""
+
+from typing import Any
+
+import numpy as np
+
+from samplewise.core.arrays import Floats, Ints
+from samplewise.core.curve import Curve
+from samplewise.core.result import one_line
+from samplewise.core.sizes import check_sizes
+from samplewise.core.words import counted
+from samplewise.exact.arithmetic import UNDERFLOW, refusing_overflow
+from samplewise.exact.counts import VANISHING
+from samplewise.exact.problem import Problem
+from samplewise.exact.proof.signs import step_signs
+from samplewise.exact.rules.base import Rule
+from samplewise.exact.rules.choose import choose_rule
+from samplewise.exact.tally import COLUMNS, summarise
+from samplewise.sources.discrete import Discrete
+
+_WORST_PRUNING = 1e-12
+
+
+def exact_curve(estimator: Any, discrete: Discrete, *, sizes: Any, loss: Any = None) -> Curve:
+    """The learning curve with no sampling error: a sum over every distinct training set.
+
+    `low` and `high` bound the true risk, rounding and pruning included. `step_signs` holds the sign of each
+    step to the next size, which is proved even when the step is far below float precision.
+
+    Args:
+        estimator: `LeastSquares`, `LeastAbsolute` and their scikit-learn equivalents are evaluated from
+            counts, with proofs. Any other deterministic estimator that ignores row order is fitted once per
+            count vector, in floating point.
+        discrete: The distribution.
+        sizes: Training sizes, such as `range(1, 41)`.
+        loss: A name or a function, as for `learning_curve`. The default is "squared" for a regressor and
+            "zero-one" for a classifier.
+
+    >>> import samplewise as sw
+    >>> points = sw.Discrete([1, "1/10"], [1, 1], [0.001, 0.999])
+    >>> curve = sw.exact_curve(sw.LeastSquares(fit_intercept=False), points, sizes=[1, 70, 1000])
+    >>> curve.risk.round(4).tolist(), curve.step_signs.tolist()
+    ([0.0817, 0.096, 0.0791], [1.0, -1.0])
+    """
+    problem = Problem(estimator, discrete, loss)
+    rule = choose_rule(estimator, problem, check_sizes(sizes))
+    with refusing_overflow():
+        columns = _columns(rule)
+        margin = _margin(rule, columns)
+    notes = rule.final_notes()
+    risk, variance = columns["risk"], columns["variance"]
+    low, high = risk - margin, risk + margin
+    if rule.proves or problem.loss.has_split:
+        low = np.maximum(low, 0)
+    signs = step_signs(rule, low, high)
+    parts: dict[str, Any] = {}
+    if (noise := rule.split.noise) is not None:
+        parts = dict.fromkeys(("variance", "variance_low", "variance_high"), variance)
+        bias = columns["bias"]
+        parts |= {
+            "bias": bias,
+            "noise": np.where(np.isnan(risk), np.nan, noise),
+            "bias_plus_noise": bias + noise,
+        }
+    return Curve(
+        sizes=rule.sizes,
+        risk=risk,
+        low=low,
+        high=high,
+        train_risk=columns["train_risk"],
+        median=columns["median"],
+        **parts,
+        loss=problem.loss.name,
+        method="exact",
+        notes=(*notes, *_open_steps(rule, signs, risk)),
+        step_signs=signs,
+        setup={"estimator": one_line(estimator), **discrete.describe(), "proved": rule.proves},
+    )
+
+
+def _columns(rule: Rule) -> dict[str, Floats]:
+    def enumerate_at(sizes: Ints, cutoff: float) -> Floats:
+        return np.hstack([summarise(tally, rule.split) for tally in rule.tallies(sizes, cutoff)])
+
+    cutoff = rule.cutoff()
+    table = enumerate_at(rule.sizes, cutoff)
+    columns = dict(zip(COLUMNS, table, strict=True))
+    if cutoff > VANISHING and rule.proves:
+        # A risk near 0 may consist of just the training sets that were pruned.
+        coarse = columns["dropped"] * rule.ceiling > _WORST_PRUNING * columns["risk"]
+        if coarse.any() and rule.seconds(rule.sizes[coarse], VANISHING) < 10:
+            table[:, coarse] = enumerate_at(rule.sizes[coarse], VANISHING)
+    table[:, np.isnan(columns["risk"])] = np.nan
+    return columns
+
+
+def _margin(rule: Rule, columns: dict[str, Floats]) -> Floats:
+    margin = columns["error"] + (0 if rule.proves else rule.allowance(columns["risk"]))
+    if np.isinf(rule.ceiling):
+        return np.where(columns["dropped"] > 0, np.inf, margin + UNDERFLOW)
+    # Pruning removes terms of at most the ceiling, and scales the remaining weights up by as much.
+    return margin + 3 * (columns["dropped"] + UNDERFLOW) * rule.ceiling + UNDERFLOW
+
+
+def _open_steps(rule: Rule, signs: Floats, risk: Floats) -> list[str]:
+    steps = np.flatnonzero(np.isnan(signs) & ~np.isnan(np.diff(risk)))
+    if not steps.size:
+        return []
+    reason = "a proof would take too long" if rule.proves else "the change is within the allowance"
+    return [
+        f"The sign of {counted(len(steps), 'step')} is not proved, the first from size "
+        f"{rule.sizes[steps[0]]:,} to {rule.sizes[steps[0] + 1]:,}: {reason}."
+    ]

@@ -1,0 +1,1 @@
+"""Proofs of the sign of a step that floating point leaves open."""

@@ -1,0 +1,1 @@
+"""What a learner does with each count vector."""

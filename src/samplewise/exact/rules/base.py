@@ -1,0 +1,115 @@
+"""A rule stands for an estimator on one problem: it turns count vectors into models."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from samplewise.core.arrays import Floats, Ints
+from samplewise.exact.arithmetic import ROUNDING
+from samplewise.exact.counts import NEGLIGIBLE, VANISHING, Batch, likely_vectors
+from samplewise.exact.effort import MOST_CELLS, MOST_SECONDS, expected_seconds, expected_vectors, too_large
+from samplewise.exact.problem import RATIONAL_LOSSES, Problem
+from samplewise.exact.split import Split
+from samplewise.exact.tally import Tally
+
+# The relative errors allowed for in floating-point work that we cannot see into: a fit, or a user's loss.
+RISK_ALLOWANCE, PREDICTION_ALLOWANCE = 1e-9, 1e-12
+ALLOWED = (
+    "The bounds allow a relative error of 1e-9 in the risk and 1e-12 in predictions, and the signs of the "
+    "steps rest on that allowance."
+)
+ASSUMED_CEILING = 1e250
+"""Stands in for an unknown ceiling on the risk. Only probabilities near `VANISHING` are multiplied by it."""
+
+
+class Rule(ABC):
+    proves: bool = False
+    """Whether all errors are bounded, so that the signs of steps are proved."""
+    bounded: bool = False
+    """Whether `ceiling` is known, so that unlikely count vectors can be pruned."""
+
+    def __init__(self, problem: Problem, sizes: Ints) -> None:
+        self.problem, self.sizes = problem, sizes
+        self.split = Split(problem)
+        self.notes: list[str] = []
+
+    @property
+    @abstractmethod
+    def ceiling(self) -> float:
+        """No count vector gives a larger risk."""
+
+    @abstractmethod
+    def seconds_per_vector(self, sizes: Ints) -> Floats | float:
+        """A rough cost, the same on every machine."""
+
+    @abstractmethod
+    def tally(self, batch: Batch) -> Tally: ...
+
+    @abstractmethod
+    def solutions(self) -> list[dict[str, Any]]:
+        """One record per distinct model at the rule's one size."""
+
+    def allowance(self, risk: Floats) -> Floats:
+        """How far floating-point work may move a risk. Errors in predictions follow the size of y."""
+        name, risk = self.problem.loss.name, np.abs(risk)
+        if name == "zero-one":
+            return RISK_ALLOWANCE * risk
+        on_numbers = name in ("squared", "absolute") or not self.problem.task.classifier
+        error = PREDICTION_ALLOWANCE * (self.problem.largest_y if on_numbers else 1)
+        return RISK_ALLOWANCE * risk + (error * (2 * np.sqrt(risk) + error) if name == "squared" else error)
+
+    def final_notes(self) -> list[str]:
+        """What to distrust, once every size is done."""
+        return self.notes
+
+    def tallies(self, sizes: Ints, cutoff: float) -> Iterator[Tally]:
+        return map(self.tally, likely_vectors(self.problem.exact_p, sizes, cutoff))
+
+    def seconds(self, sizes: Ints, cutoff: float) -> float:
+        """The rough cost of an enumeration; infinite if one size would not fit in memory."""
+        vectors = expected_vectors(self.problem.p, sizes, cutoff)
+        if vectors.max() * len(self.split.mass) > MOST_CELLS:
+            return np.inf
+        return expected_seconds(vectors, self.seconds_per_vector(sizes), self.problem.points)
+
+    def cutoff(self) -> float:
+        """How far to prune: not at all where that is cheap or unsound. Refuses what is too large."""
+        unpruned = self.seconds(self.sizes, VANISHING)
+        cutoff = NEGLIGIBLE if self.bounded and unpruned > 0.05 else VANISHING
+        if self.seconds(self.sizes, cutoff) > MOST_SECONDS:
+            raise too_large(self.problem.points, self.sizes)
+        return cutoff
+
+
+class RationalRule(Rule):
+    """A linear learner whose fit to any count vector is known as rationals."""
+
+    seconds_per_solve: float
+    """The rough cost of `exact_risk`."""
+
+    def __init__(self, problem: Problem, sizes: Ints) -> None:
+        super().__init__(problem, sizes)
+        self.proves = problem.loss.name in RATIONAL_LOSSES
+        self.rounding = (problem.points + 8) * ROUNDING
+        """The relative error of a risk that is computed from rounded residuals."""
+        if not self.proves:
+            self.notes.append(f"This loss is computed in floating point. {ALLOWED}")
+
+    @abstractmethod
+    def exact_risk(self, counts: Sequence[int]) -> fmpq: ...
+
+    @abstractmethod
+    def is_flat(self) -> bool:
+        """True if all fits plainly have the same risk."""
+
+    def judge(self, residuals: Floats) -> tuple[Floats, Floats | None]:
+        """The losses and the gaps of models whose residuals have the shape (points, models)."""
+        if self.problem.loss.name == "squared":
+            return residuals * residuals, residuals
+        if self.problem.loss.name == "absolute":
+            return np.abs(residuals), residuals
+        predictions = residuals + self.problem.y[:, None]
+        return self.problem.losses(predictions), self.split.gaps(predictions)
