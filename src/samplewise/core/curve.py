@@ -12,7 +12,7 @@ from samplewise.core.evidence import Evidence
 from samplewise.core.files import PathLike, write_atomically
 from samplewise.core.points import average_points
 from samplewise.core.result import Result, plain, unlisted
-from samplewise.core.words import counted, number
+from samplewise.core.words import counted, number, spread_out
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -159,7 +159,7 @@ class Curve(Result):
             f"Curve({self.loss} loss, {counted(len(axis), 'point')}, method={self.method!r})",
             f"{self.param or 'size':>12} {'risk':>10} {'low':>10} {'high':>10} {'training':>10}",
         ]
-        for i in np.unique(np.linspace(0, len(axis) - 1, 16).round().astype(int)):
+        for i in spread_out(len(axis)):
             cells = (self.risk[i], self.low[i], self.high[i], self.train_risk[i])
             label = number(axis[i]) if isinstance(axis[i], float) else str(axis[i])
             lines.append(

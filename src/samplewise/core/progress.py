@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from samplewise.core.words import printable
+
 _SECONDS_BETWEEN_LINES = 10
 
 
@@ -13,7 +15,9 @@ def tracker(label: str | None, total: int) -> Iterator[Callable[[int], None]]:
     """Yields a function to call with each amount of finished work. Without a label it shows nothing."""
     if label is None:
         yield lambda amount: None
-    elif sys.stderr.isatty():
+        return
+    label = printable(label)
+    if sys.stderr.isatty():
         from rich import progress
         from rich.console import Console
 

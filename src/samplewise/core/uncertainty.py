@@ -1,12 +1,14 @@
 """Standard errors and intervals from a curve's evidence, for a risk or for a paired difference."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
 from samplewise.core.arrays import Floats
 from samplewise.core.evidence import Evidence
+
+_CAP_QUANTILE = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,3 +98,14 @@ def _sum_of_squares(effects: Floats) -> tuple[Floats, Floats]:
     unevenness = np.einsum("ij,ij->j", squares, squares) - total**2 / len(effects)
     freedom = np.divide(2 * total**2, unevenness, out=np.full_like(total, most), where=unevenness > 0)
     return total, np.minimum(freedom, most)
+
+
+def capped(evidence: Evidence) -> Evidence:
+    """The worst repeats of each column, cut down to a quantile.
+
+    That can only lower a mean. So if a capped risk exceeds another raw risk, the raw risks differ too, and
+    this shows even where they have no finite variance.
+    """
+    risks = np.minimum(evidence.repeat_risks, np.quantile(evidence.repeat_risks, _CAP_QUANTILE, axis=0))
+    row_effects = evidence.relative_row_effects * risks.mean(axis=0)
+    return replace(evidence, repeat_risks=risks, row_effects=row_effects)

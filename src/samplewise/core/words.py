@@ -37,3 +37,25 @@ def nearest(name: str, known: Sequence[str]) -> str:
     if close:
         return f"Did you mean {' or '.join(repr(by_folded[match]) for match in close)}?"
     return f"The choices are {listed(map(repr, known), most=15)}."
+
+
+def spread_out(count: int, most: int = 16) -> list[int]:
+    """At most `most` evenly spaced positions out of `count`, with the first and the last."""
+    return sorted({round(i * (count - 1) / (most - 1)) for i in range(most)})
+
+
+def merged_notes(notes_by_name: Sequence[tuple[str, Iterable[str]]], form: str) -> list[str]:
+    """Each note once. Unless all names have it, `form` puts those that do before it."""
+    concerned: dict[str, list[str]] = {}
+    for name, notes in notes_by_name:
+        for note in dict.fromkeys(notes):
+            concerned.setdefault(note, []).append(name)
+    return [
+        note if len(names) == len(notes_by_name) else form.format(listed(names), note)
+        for note, names in concerned.items()
+    ]
+
+
+def printable(text: object) -> str:
+    """Users' text without control characters, which a terminal would obey."""
+    return "".join(c if c.isprintable() else " " if c.isspace() else repr(c)[1:-1] for c in str(text))

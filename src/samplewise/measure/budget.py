@@ -9,6 +9,7 @@ from samplewise.core.arrays import Floats, Ints
 from samplewise.core.words import listed
 from samplewise.measure.run import Run
 from samplewise.measure.tally import tally_draw
+from samplewise.sources.base import Request
 
 _FEWEST_REPEATS = 4
 _FEWEST_SIZES = 5
@@ -34,12 +35,12 @@ def within_budget(run: Run, seconds: float, workers: int) -> Run:
     return replace(run, request=replace(run.request, sizes=sizes[kept], repeats=repeats))
 
 
-def budget_notes(seconds: float, wanted: Run, sizes: Ints, repeats: int) -> list[str]:
+def budget_notes(seconds: float, wanted: Request, sizes: Ints, repeats: int) -> list[str]:
     cuts = []
-    if len(left_out := np.setdiff1d(wanted.request.sizes, sizes)):
+    if len(left_out := np.setdiff1d(wanted.sizes, sizes)):
         cuts.append(f"the sizes {listed(f'{size:,}' for size in left_out)} were left out")
-    if repeats < wanted.request.repeats:
-        cuts.append(f"{wanted.request.repeats - repeats} of {wanted.request.repeats} repeats were left out")
+    if repeats < wanted.repeats:
+        cuts.append(f"{wanted.repeats - repeats} of {wanted.repeats} repeats were left out")
     return [f"To keep to the budget of {seconds:g} s, {' and '.join(cuts)}."] if cuts else []
 
 

@@ -22,6 +22,10 @@ _KIND = "samplewise checkpoint"
 _LONGEST_HEADER = 2**25
 
 
+class CheckpointError(ValueError):
+    """The file cannot serve this run."""
+
+
 class Checkpoint:
     """`run` is what the caller asked for, before any budget cut it down."""
 
@@ -70,13 +74,17 @@ class Checkpoint:
         except (OSError, ValueError, KeyError, TypeError):
             ours = False
         if not ours:
-            raise ValueError(f"{self.path} exists but is not a samplewise checkpoint. Choose another path.")
+            raise CheckpointError(
+                f"{self.path} exists but is not a samplewise checkpoint. Choose another path."
+            )
         if header["format"] != FORMAT:
-            raise ValueError(f"The checkpoint {self.path} has format {header['format']}. Upgrade samplewise.")
+            raise CheckpointError(
+                f"The checkpoint {self.path} has format {header['format']}. Upgrade samplewise."
+            )
         if changed := [
             name for name, value in self._identity.items() if header["identity"].get(name) != value
         ]:
-            raise ValueError(
+            raise CheckpointError(
                 f"The checkpoint {self.path} is from a run that differs in its {listed(changed)}. "
                 "Repeat that run's call, or choose another path."
             )
@@ -87,7 +95,7 @@ class Checkpoint:
             saved = json.loads(line, object_hook=_decode)
             return Tally(**saved | {"scores": [scores and Scores(**scores) for scores in saved["scores"]]})
         except (ValueError, KeyError, TypeError, zlib.error) as error:
-            raise ValueError(
+            raise CheckpointError(
                 f"The checkpoint {self.path} is damaged ({error}). Choose another path."
             ) from error
 

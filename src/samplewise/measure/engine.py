@@ -47,7 +47,7 @@ def measure(
     with one_thread():
         shared = [*notes.source_notes(run), *notes.draw_notes(run, totals)]
         if options.budget:
-            shared += budget_notes(options.budget, wanted, run.request.sizes, totals.repeats)
+            shared += budget_notes(options.budget, wanted.request, run.request.sizes, totals.repeats)
         if sizes is None and source.pool and (largest := wanted.request.sizes[-1]) < source.pool:
             shared.append(
                 f"A kernel model's cost grows with the square of the rows or faster, so the curve stops at "

@@ -8,6 +8,8 @@ import matplotlib
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from samplewise.core.words import printable
+
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 COLORS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9")
 GREY = "#777777"
@@ -33,8 +35,8 @@ def tidy(ax: Any) -> None:
 
 def literal(text: object) -> str:
     """Users' text for a label, so that matplotlib does not read `$...$` as a formula."""
-    printable = "".join(character if character.isprintable() else " " for character in str(text))
-    return (printable if len(printable) <= 60 else printable[:59] + "…").replace("$", r"\$")
+    line = printable(text)
+    return (line if len(line) <= 60 else line[:59] + "…").replace("$", r"\$")
 
 
 def svg(figure: Figure, alt: str) -> Markup:

@@ -1,0 +1,64 @@
+"""Lists and numbers as they are typed on a command line."""
+
+import ast
+import math
+import re
+from typing import Any
+
+from samplewise.core.sizes import MOST_SIZES
+
+_RANGE = re.compile(r"(\d+):(\d+)(?::(\d+))?")
+_WORDS = {"none": None, "true": True, "false": False, "inf": math.inf}
+_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^()\[\]]*[)\]])")
+
+
+def parse_values(text: str, flag: str) -> list[Any]:
+    """Comma-separated Python literals, bare words, and ranges such as 1:40 or 10:100:5, which include their end.
+
+    >>> parse_values("1:3, 0.5, none, rbf, (8, 4)", "--values")
+    [1, 2, 3, 0.5, None, 'rbf', (8, 4)]
+    """
+    values: list[Any] = []
+    for item in filter(None, map(str.strip, _COMMA_OUTSIDE_BRACKETS.split(text))):
+        if re.fullmatch(r"0\d+", item):
+            raise ValueError(
+                f"{flag} has {item!r} in {text!r}. Commas separate values, so write 10000, not 10,000."
+            )
+        values += _expand(found, flag) if (found := _RANGE.fullmatch(item)) else [_literal(item)]
+    if not values:
+        raise ValueError(f"{flag} is empty. Give values such as 20,50,100 or 1:40.")
+    return values
+
+
+def parse_sizes(text: str | None, flag: str = "--sizes") -> list[Any] | None:
+    if text is None:
+        return None
+    sizes = parse_values(text, flag)
+    if wrong := [size for size in sizes if type(size) not in (int, float)]:
+        raise ValueError(f"{flag} has {wrong[0]!r}. Give numbers such as 20,50,100 or a range such as 1:40.")
+    return [int(size) if 1 < size < math.inf and size == int(size) else size for size in sizes]
+
+
+def parse_goal(text: str | None) -> float | None:
+    if text is None:
+        return None
+    value = _literal(text.strip().removesuffix("%"))
+    if type(value) not in (int, float) or not 0 <= value < math.inf:
+        raise ValueError(f"--goal must be a number of at least 0, such as 0.05 or 5%, not {text!r}.")
+    return value / 100 if text.strip().endswith("%") else float(value)
+
+
+def _expand(found: re.Match[str], flag: str) -> list[int]:
+    start, end, step = int(found[1]), int(found[2]), int(found[3] or 1)
+    if step < 1 or not 0 <= (end - start) // step < MOST_SIZES:
+        raise ValueError(
+            f"{flag} has the range {found[0]}. It must run upwards, over at most {MOST_SIZES:,} values."
+        )
+    return list(range(start, end + 1, step))
+
+
+def _literal(item: str) -> Any:
+    try:
+        return ast.literal_eval(item)
+    except (ValueError, SyntaxError):
+        return _WORDS.get(item.lower(), item)

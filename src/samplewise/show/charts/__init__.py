@@ -1,0 +1,1 @@
+"""Each function draws one panel on the axes that it is given."""

@@ -1,0 +1,135 @@
+"""One curve: its risk, its split, and a forecast's fan."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from samplewise.core.arrays import Floats
+from samplewise.core.curve import Curve
+from samplewise.insight.forecast import Forecast, forecast
+from samplewise.insight.shape import Diagnosis
+from samplewise.show.charts.axes import horizontal, legend, marker, risk_axis, size_axis
+from samplewise.show.style import COLORS, GREY, literal
+from samplewise.show.units import Units, setting
+
+_MOST_SHADED_RISES = 12
+_EXACT = ("exact", "closed-form", "closed form")
+
+
+def draw_risk(
+    ax: Axes,
+    curve: Curve,
+    diagnosis: Diagnosis | None = None,
+    outlook: Forecast | None = None,
+    goal: float | None = None,
+) -> None:
+    x, exact = horizontal(ax, curve), curve.method in _EXACT
+    main, also = [curve.risk], [curve.low, curve.high]
+    ax.plot(
+        x, curve.risk, color=COLORS[0], label="exact risk" if exact else "risk on new rows", **marker(len(x))
+    )
+    if not exact and np.isfinite(curve.low).any():
+        draw_band(ax, x, curve.low, curve.high, COLORS[0], "95% interval")
+    if np.isfinite(curve.train_risk).any():
+        # An exact curve's story is often in the third digit, which a far lower training risk would flatten.
+        apart = exact and np.ptp(curve.risk) < 0.25 * (curve.risk.max() - np.nanmin(curve.train_risk))
+        cut = apart and np.ptp(curve.risk) > 1e-9 * curve.risk.max() and curve.values is None
+        if not cut or np.nanmax(curve.train_risk) > curve.risk.min():
+            ax.plot(x, curve.train_risk, "--", color=COLORS[1], label="training risk")
+        also += [] if cut else [curve.train_risk]
+    if curve.heavy_tail is not None and curve.heavy_tail.any():
+        ax.plot(x, curve.median, ":", color=COLORS[0], label="median risk")
+        also.append(curve.median)
+    if curve.noise_floor:
+        ax.axhline(curve.noise_floor.value, color=GREY, linestyle="-.", linewidth=1, label="noise (estimate)")
+        also.append(np.array([curve.noise_floor.value]))
+    if diagnosis and len(diagnosis.rises) <= _MOST_SHADED_RISES:
+        for i, (start, end) in enumerate(diagnosis.rises):
+            ax.axvspan(
+                start, end, color=COLORS[3], alpha=0.12, linewidth=0, label=None if i else "risk rises"
+            )
+    if outlook is not None:
+        fan = _draw_fan(ax, outlook)
+        main, also = [*main, fan.risk], [*also, fan.low, fan.high]
+    if goal is not None:
+        ax.axhline(goal, color=COLORS[4], linewidth=1.2, label="goal")
+        also.append(np.array([goal]))
+    if curve.sweep:
+        _mark_sweep(ax, curve, x)
+    risk_axis(ax, np.concatenate(main), also)
+    ax.set_ylabel(literal(Units.of(curve).risk_name))
+    legend(ax)
+
+
+def draw_split(ax: Axes, curve: Curve) -> None:
+    if curve.variance is None or curve.bias_plus_noise is None:
+        raise ValueError(f"This curve has no split: {curve.loss} loss, or its design, does not allow one.")
+    x = horizontal(ax, curve)
+    bias = "bias²" if curve.loss == "squared" else "bias"
+    parts = {"variance": curve.variance}
+    if curve.bias is None or curve.noise is None:
+        parts[f"{bias} + noise"] = curve.bias_plus_noise
+    else:
+        parts |= {bias: curve.bias, "noise": curve.noise}
+    ax.plot(x, curve.risk, color=GREY, linewidth=1, label="risk (their sum)")
+    looks = ((COLORS[3], "-", "o"), (COLORS[2], "--", "s"), (COLORS[5], ":", ""))
+    for (label, values), (color, line, shape) in zip(parts.items(), looks, strict=False):
+        ax.plot(x, values, line, color=color, label=label, **marker(len(x), shape))
+    if curve.variance_low is not None and curve.variance_high is not None:
+        # With the whole pool the bracket spans everything and says nothing.
+        bracket = np.isnan(curve.variance) & (curve.variance_high < curve.risk)
+        if bracket.any():
+            low, high = curve.variance_low[bracket], curve.variance_high[bracket]
+            ax.vlines(
+                x[bracket], low, high, color=COLORS[3], linewidth=3, alpha=0.5, label="variance: bracket"
+            )
+    risk_axis(ax, curve.risk, [*parts.values(), np.zeros(1)], depth=100)
+    ax.set_ylabel(literal(Units.of(curve).risk_name))
+    legend(ax)
+
+
+def draw_band(ax: Axes, x: Floats, low: Floats, high: Floats, color: str, label: str | None = None) -> None:
+    if len(x) == 1:
+        ax.vlines(x, low, high, color=color, alpha=0.4, linewidth=4, label=label)
+    else:
+        ax.fill_between(x, low, high, color=color, alpha=0.2, linewidth=0, label=label)
+
+
+def _draw_fan(ax: Axes, outlook: Forecast) -> Forecast:
+    curve = outlook.curve
+    last = int(curve.sizes[np.isfinite(curve.risk)][-1])
+    ahead = np.unique(np.geomspace(last, max(outlook.sizes.max(), last), 30).round().astype(np.int64))
+    fan = forecast(curve, ahead)
+    ax.plot(fan.sizes, fan.risk, "-.", color=COLORS[2], label="forecast")
+    ax.plot(outlook.sizes, outlook.risk, "D", color=COLORS[2], markersize=4)
+    draw_band(ax, fan.sizes.astype(float), fan.low, fan.high, COLORS[2], "90% forecast interval")
+    size_axis(ax, np.concatenate([curve.sizes, ahead]))
+    return fan
+
+
+def _mark_sweep(ax: Axes, curve: Curve, x: Floats) -> None:
+    sweep = curve.sweep
+    assert sweep is not None
+    regimes = np.array(sweep.regimes)
+    for names, shape, color in (
+        (["underfit"], "v", COLORS[5]),
+        (["overfit", "interpolating"], "^", COLORS[3]),
+    ):
+        if (chosen := np.isin(regimes, names)).any():
+            label = "underfits" if names[0] == "underfit" else "overfits"
+            ax.plot(
+                x[chosen],
+                curve.risk[chosen],
+                shape,
+                color=color,
+                markersize=6 if len(x) < 30 else 4,
+                label=label,
+            )
+    best = literal(f"best: {setting(curve.best_value)}")
+    ax.plot(x[sweep.best], curve.risk[sweep.best], "*", color=COLORS[2], markersize=13, label=best)
+    if sweep.simplest != sweep.best:
+        label = literal(f"simplest as good: {setting(curve.simplest_value)}")
+        ax.plot(
+            x[sweep.simplest], curve.risk[sweep.simplest], "s", color=COLORS[2], markersize=6, label=label
+        )
+    if sweep.interpolation is not None:
+        ax.axvline(x[sweep.interpolation], color=GREY, linestyle=":", label="interpolation threshold")

@@ -1,0 +1,83 @@
+"""The size × complexity map, the ensemble of fits, and the two textbook splits."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm, Normalize
+from matplotlib.ticker import LogLocator, NullFormatter
+
+from samplewise.core.arrays import numeric_matrix
+from samplewise.show.charts.axes import category_ticks, legend, tick
+from samplewise.show.charts.curve import draw_risk
+from samplewise.show.charts.several import draw_lines
+from samplewise.show.style import COLORS, GREY, literal
+from samplewise.show.units import Units
+from samplewise.study.approximation import Approximation
+from samplewise.study.complexity import ComplexityMap
+from samplewise.study.ensemble import Ensemble
+from samplewise.study.free_lunch import NoFreeLunch
+
+_FITS_SHOWN = 20
+_COLOUR_RANGE = 100
+
+
+def draw_map(ax: Axes, grid: ComplexityMap) -> None:
+    finite = grid.risk[np.isfinite(grid.risk)]
+    low, high = finite.min(), finite.max()
+    log = low > 0 and high > 5 * low
+    top = min(high, _COLOUR_RANGE * low) if log else high
+    columns, rows = np.arange(len(grid.sizes)), np.arange(len(grid.values))
+    norm = LogNorm(low, top) if log else Normalize(low, top)
+    cells = ax.pcolormesh(
+        columns, rows, grid.risk, norm=norm, cmap="viridis_r", shading="nearest", rasterized=True
+    )
+    best = [grid.risk[:, i].tolist().index(lowest) if np.isfinite(lowest) else np.nan
+            for i, lowest in enumerate(np.fmin.reduce(grid.risk))]  # fmt: skip
+    ax.plot(
+        columns, best, "o", color="white", markeredgecolor="#222222", markersize=4, label="best at this size"
+    )
+    bar = ax.figure.colorbar(cells, ax=ax, format=tick, extend="max" if top < high else "neither")
+    bar.set_label(literal(Units(grid.loss, None).risk_name))
+    if log:
+        bar.ax.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_formatter=NullFormatter())
+    category_ticks(ax.xaxis, grid.sizes.tolist())
+    category_ticks(ax.yaxis, grid.values.tolist())
+    ax.set(xlabel="training rows", ylabel=literal(grid.param))
+    ax.grid(visible=False)
+    legend(ax)
+
+
+def draw_ensemble(ax: Axes, ensemble: Ensemble) -> None:
+    """Against the input if there is one feature, and otherwise against the inputs in order of the mean fit."""
+    X = numeric_matrix(ensemble.X)
+    one_feature = X is not None and X.shape[1] == 1
+    key = X[:, 0] if X is not None and one_feature else ensemble.mean
+    order = np.argsort(key)
+    x = key[order] if one_feature else np.arange(len(key))
+    fits = ensemble.fits[:_FITS_SHOWN, order]
+    ax.plot(x, fits.T, color=COLORS[5], alpha=0.5, linewidth=0.7)[0].set_label(f"{len(fits)} single fits")
+    ax.plot(x, ensemble.mean[order], color=COLORS[0], linewidth=2.2, label="mean fit")
+    if ensemble.truth is not None:
+        ax.plot(x, ensemble.truth[order], "--", color=COLORS[3], linewidth=2, label="truth")
+    low, high = np.quantile(fits, [0.02, 0.98])
+    if ensemble.truth is not None and np.isfinite(ensemble.truth).any():
+        low, high = min(low, np.nanmin(ensemble.truth)), max(high, np.nanmax(ensemble.truth))
+    if high > low:
+        ax.set_ylim(low - 0.2 * (high - low), high + 0.2 * (high - low))
+    ax.set(xlabel="x" if one_feature else "inputs, in order of the mean fit", ylabel="prediction")
+    legend(ax)
+
+
+def draw_approximation(ax: Axes, split: Approximation) -> None:
+    ax.axhline(split.approximation, color=GREY, linestyle="-.", label="best in the class")
+    ax.fill_between(
+        split.sizes, split.approximation, split.curve.risk, facecolor="none", edgecolor=COLORS[2], hatch="//",
+        linewidth=0, label="estimation error",
+    )  # fmt: skip
+    draw_risk(ax, split.curve)
+    if ax.get_ylim()[0] > split.approximation > 0:
+        ax.set_ylim(bottom=0.9 * split.approximation)
+
+
+def draw_free_lunch(ax: Axes, lunch: NoFreeLunch) -> None:
+    risks = {"average over labellings": lunch.risk, "bound": lunch.bound, "worst labelling": lunch.worst_risk}
+    draw_lines(ax, {name: (lunch.sizes, values) for name, values in risks.items()}, "error rate")

@@ -1,0 +1,48 @@
+"""The one layout of every answer. The report shows all of a page, and the terminal its answer and notes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True)
+class Grid:
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    draw: Callable[[Axes], None]
+    alt: str
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    paragraphs: Sequence[str] = ()
+    charts: Sequence[Chart] = ()
+    grids: Sequence[Grid] = ()
+    code: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page:
+    """`headline` is the decision, `lead` the numbers behind it, and `tone` its colour: go, change, stop or plain."""
+
+    subject: str
+    headline: str
+    lead: str = ""
+    sureness: str = ""
+    tone: str = "plain"
+    figures: Grid | None = None
+    points: Sequence[str] = ()
+    charts: Sequence[Chart] = ()
+    sections: Sequence[Section] = ()
+    numbers: Sequence[Grid] = ()
+    notes: Sequence[str] = ()
+    call: str | None = None
+    facts: Sequence[tuple[str, str]] = ()

@@ -1,0 +1,43 @@
+"""Puts each kind of result into words. Every sentence is derived from the result's numbers."""
+
+from collections.abc import Callable
+from typing import Any
+
+from samplewise.core.curve import Curve
+from samplewise.insight.forecast import Forecast, RowsNeeded
+from samplewise.insight.shape import Diagnosis
+from samplewise.show.page import Chart, Page
+from samplewise.show.pages.analysis import analysis_page
+from samplewise.show.pages.comparison import comparison_page
+from samplewise.show.pages.outlook import forecast_page, goal_page
+from samplewise.show.pages.sweep import map_page, sweep_page
+from samplewise.show.plot import panels
+from samplewise.study.analyze import conclude
+from samplewise.study.comparison import Comparison
+from samplewise.study.complexity import ComplexityMap
+from samplewise.study.findings import Analysis
+
+_PAGES: dict[type, Callable[[Any], Page]] = {
+    Analysis: analysis_page,
+    Comparison: comparison_page,
+    ComplexityMap: map_page,
+    Curve: lambda curve: (
+        analysis_page(conclude(curve), "learning_curve") if curve.values is None else sweep_page(curve)
+    ),
+    Diagnosis: lambda diagnosis: page_of(diagnosis.curve),
+    Forecast: forecast_page,
+    RowsNeeded: goal_page,
+}
+
+
+def page_of(result: Any) -> Page:
+    return _PAGES.get(type(result), _plain_page)(result)
+
+
+def _plain_page(result: Any) -> Page:
+    """For the smaller results, whose repr is their summary."""
+    summary = repr(result).partition("\n")[0]
+    charts = [Chart(name.capitalize(), draw, summary) for name, draw in panels(result).items()]
+    return Page(
+        subject=type(result).__name__, headline=summary, charts=charts, notes=getattr(result, "notes", ())
+    )

@@ -1,0 +1,119 @@
+"""The answer to "will more data help, and if not, why?"."""
+
+from collections.abc import Iterator
+
+from samplewise.core.curve import Curve
+from samplewise.core.words import counted
+from samplewise.insight.shape import Diagnosis
+from samplewise.show.page import Page
+from samplewise.show.pages import outlook, parts, rises
+from samplewise.show.plot import panels
+from samplewise.show.units import Units, percent
+from samplewise.study.findings import Analysis
+
+_HEADLINES = {
+    "falling": "More data should help.",
+    "stalled": "More data will barely help. Change the model or its features.",
+    "rising": "More data is making this model worse. Change the model.",
+    "no-better-than-constant": "This model is no better than ignoring the features. Change the model.",
+    "at-floor": "You can stop: the error is about as low as these features allow.",
+    "too-noisy": "These measurements can't tell whether more data will help.",
+}
+_TONES = {"collect": "go", "change-model": "change", "stop": "stop", "unsure": "plain"}
+_EXACT_HEADLINES = {
+    "periodic": "The risk rises again and again as rows are added.",
+    "peak": "More data first makes this model worse, then better.",
+    "dipping": "More data first makes this model better, then worse.",
+    "rising": "More data makes this model worse.",
+    "improving": "More data makes this model better.",
+    "flat": "More data changes nothing for this model.",
+    "unclear": "No rise or fall of this curve is proved.",
+}
+
+
+def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
+    curve, diagnosis, forecast = analysis.curve, analysis.diagnosis, analysis.forecast
+    exact = curve.method == "exact"
+    asked = analysis.asked or {"sizes": curve.sizes}
+    if exact:
+        headline, lead, forecast = _EXACT_HEADLINES[diagnosis.shape], _exact_course(curve), None
+        sureness = "Every training set is accounted for, so there is no sampling error."
+        function = function if analysis.asked else "exact_curve"
+    else:
+        headline, sureness = _HEADLINES[analysis.verdict.reason], _sureness(analysis)
+        lead = outlook.gains_sentence(forecast) if forecast else ""
+    return Page(
+        subject=parts.subject(curve),
+        headline=headline,
+        lead=lead,
+        sureness=sureness,
+        tone=("change" if diagnosis.rises else "plain") if exact else _TONES[analysis.verdict.action],
+        figures=None if exact else outlook.outlook_grid(curve, forecast),
+        points=[
+            *([outlook.goal_sentence(analysis.goal)] if analysis.goal else []),
+            *rises.sentences(analysis),
+            *_context(curve, diagnosis),
+            *outlook.backtest_sentences(forecast),
+            *map(_other_loss, analysis.other_curves.values()),
+        ],
+        charts=[
+            *parts.curve_charts(curve, panels(analysis)),
+            *(parts.curve_charts(other, panels(other))[0] for other in analysis.other_curves.values()),
+        ],
+        sections=list(rises.sections(analysis)),
+        numbers=[parts.curve_grid(each) for each in (curve, *analysis.other_curves.values())],
+        notes=[
+            *curve.notes,
+            *diagnosis.notes,
+            *(forecast.notes if forecast else ()),
+            *(analysis.goal.notes if analysis.goal else ()),
+            *analysis.notes,
+        ],
+        call=parts.python_call(function, curve, **asked),
+        facts=parts.facts(curve),
+    )
+
+
+def _sureness(analysis: Analysis) -> str:
+    recent, confidence = analysis.verdict.recent, f"Confidence: {analysis.verdict.confidence}."
+    if recent is None:
+        return f"{confidence} The curve has no size near half its largest to compare with."
+    way, sign = ("cut", 1) if recent.share >= 0 else ("raised", -1)
+    low, high = sorted((sign * recent.low, sign * recent.high))
+    span = f" (95%: {percent(low)} to {percent(high)})" if high > low else ""
+    older = " by adding older ones" if analysis.curve.setup.get("time") else ""
+    return (
+        f"{confidence} Going from {recent.from_size:,} to {recent.to_size:,} rows{older} {way} the error by "
+        f"{percent(abs(recent.share))}{span}."
+    )
+
+
+def _exact_course(curve: Curve) -> str:
+    return parts.describe(curve).removeprefix("Line chart. ")
+
+
+def _context(curve: Curve, diagnosis: Diagnosis) -> Iterator[str]:
+    units = Units.of(curve)
+    if (limit := diagnosis.limit) is not None:
+        rest = (
+            "the model's bias and the data's noise"
+            if curve.noise is None or curve.noise.any()
+            else "the model's bias"
+        )
+        yield (
+            f"At {counted(limit.size, 'row')}, {percent(limit.variance_share)} of the {units.risk_name} is variance, "
+            f"the luck of which rows were drawn. The rest is {rest}, so {limit.part} "
+            f"{'limits it more' if curve.bias is None else 'limits it most among what can be changed'}."
+        )
+    if baseline := curve.setup.get("baseline"):
+        yield f"Ignoring the features would give {units.error(baseline)}."
+    if floor := curve.noise_floor:
+        yield f"No model is likely to get below about {units.error(floor.value, 2)}: the noise, estimated from {floor.method}."
+
+
+def _other_loss(curve: Curve) -> str:
+    units, last = Units.of(curve), parts.last_point(curve)
+    return (
+        f"At {counted(int(curve.sizes[last]), 'row')} the {units.error_name} is {units.error(curve.risk[last])} "
+        f"(95%: {units.span(curve.low[last], curve.high[last])})."
+    )

@@ -1,0 +1,165 @@
+"""Which model to use, at which size."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from samplewise.core.words import counted, listed, number, spread_out
+from samplewise.insight.contest import Difference
+from samplewise.show.page import Chart, Grid, Page, Section
+from samplewise.show.pages import parts
+from samplewise.show.plot import panels
+from samplewise.show.units import Units
+from samplewise.study.comparison import REACH, Comparison
+
+_MOST_CROSSINGS = 4
+
+
+def comparison_page(comparison: Comparison) -> Page:
+    first, last = next(iter(comparison.curves.values())), _last(comparison)
+    models = ", ".join(
+        f"{name!r}: {curve.setup.get('estimator')}" for name, curve in comparison.curves.items()
+    )
+    return Page(
+        subject=parts.subject(first, counted(len(comparison.curves), "model")),
+        headline=_headline(comparison),
+        lead=_outlook(comparison),
+        sureness=_margin(comparison),
+        tone="go" if comparison.leaders[last] else "plain",
+        figures=_standings(comparison),
+        points=[
+            *_crossings(comparison),
+            *(f"Under {name}: {_headline(other)}" for name, other in comparison.other_losses.items()),
+        ],
+        charts=_charts(comparison),
+        sections=[
+            Section(
+                f"Under {name}", [_headline(other), *_crossings(other)], _charts(other), [_standings(other)]
+            )
+            for name, other in comparison.other_losses.items()
+        ],
+        numbers=[_risks(comparison), *map(_paired, comparison.differences[:10])],
+        notes=comparison.notes,
+        call=parts.python_call("compare", first, f"{{{models}}}", sizes=comparison.sizes),
+        facts=[fact for fact in parts.facts(first) if fact[0] not in ("Model", "Method")],
+    )
+
+
+def _last(comparison: Comparison) -> int:
+    return max(i for i, names in enumerate(comparison.contenders) if names)
+
+
+def _headline(comparison: Comparison) -> str:
+    last = _last(comparison)
+    names, rows = comparison.contenders[last], counted(int(comparison.sizes[last]), "row")
+    if len(comparison.curves) == 1:
+        return f"Only {names[0]} could be measured."
+    return (
+        f"With {rows}, {names[0]} is best." if len(names) == 1 else f"With {rows}, {listed(names)} are tied."
+    )
+
+
+def _outlook(comparison: Comparison) -> str:
+    if (outlook := comparison.outlook) is None or len(comparison.curves) == 1:
+        return ""
+    doubt = "" if outlook.clear else ", but the forecasts' ranges overlap"
+    return f"With {REACH}× the rows, {outlook.leader} is forecast to lead{doubt}."
+
+
+def _margin(comparison: Comparison) -> str:
+    """The paired gap between the two lowest models at the largest size."""
+    last = _last(comparison)
+    best, size = comparison.contenders[last][0], comparison.sizes[last]
+    gaps = []
+    for found in comparison.differences:
+        if best in found.names and found.sizes[-1] == size and np.isfinite(found.mean[-1]):
+            way = 1 if found.names[1] == best else -1
+            gaps.append(
+                (
+                    way * found.mean[-1],
+                    *sorted((way * found.low[-1], way * found.high[-1])),
+                    found.names[way < 0],
+                )
+            )
+    if not gaps:
+        return ""
+    gap, low, high, rival = min(gaps)
+    name = Units.of(comparison.curves[best]).risk_name
+    return f"On the same rows, the {name} of {best} is {number(gap)} below that of {rival} (95%: {number(low)} to {number(high)})."
+
+
+def _crossings(comparison: Comparison) -> Iterator[str]:
+    """The latest ones, which are nearest to the reader's size."""
+    for crossing in comparison.crossings[-_MOST_CROSSINGS:]:
+        yield (
+            f"{crossing.names[1]} overtakes {crossing.names[0]} at about {counted(crossing.size, 'row')} "
+            f"(between {crossing.low:,} and {crossing.high:,})."
+        )
+    if (earlier := len(comparison.crossings) - _MOST_CROSSINGS) > 0:
+        yield f"The chart marks {counted(earlier, 'earlier crossing')} too."
+    if not comparison.crossings and comparison.differences:
+        yield "No model is shown to overtake another."
+
+
+def _standings(comparison: Comparison) -> Grid:
+    units, rows = Units.of(next(iter(comparison.curves.values()))), []
+    for name, curve in sorted(
+        comparison.curves.items(), key=lambda item: item[1].risk[parts.last_point(item[1])]
+    ):
+        last = parts.last_point(curve)
+        row = [
+            name,
+            f"{curve.sizes[last]:,}",
+            units.error(curve.risk[last]),
+            units.span(curve.low[last], curve.high[last]),
+        ]
+        rows.append(
+            [*row, units.error(comparison.outlook.forecasts[name].risk[0])] if comparison.outlook else row
+        )
+    header = [
+        "model",
+        "rows",
+        "error",
+        "95% range",
+        *([f"at {comparison.outlook.size:,}"] if comparison.outlook else []),
+    ]
+    return Grid(units.caption, header, rows)
+
+
+def _charts(comparison: Comparison) -> list[Chart]:
+    drawn = panels(comparison)
+    alt = " ".join(f"{name}: {parts.describe(curve)}" for name, curve in comparison.curves.items())
+    charts = [Chart("Error against the number of training rows", drawn["risk"], alt)]
+    if "difference" in drawn:
+        alt = " ".join(["Line chart of paired differences.", _margin(comparison), *_crossings(comparison)])
+        charts.append(Chart("How far each model is behind the best", drawn["difference"], alt))
+    return charts
+
+
+def _risks(comparison: Comparison) -> Grid:
+    risks = [dict(zip(curve.sizes.tolist(), curve.risk, strict=True)) for curve in comparison.curves.values()]
+    rows = [
+        [
+            f"{size:,}",
+            *(number(by_size.get(size, np.nan)) for by_size in risks),
+            comparison.leaders[i] or "tie",
+        ]
+        for i in spread_out(len(comparison.sizes), parts.MOST_ROWS)
+        for size in [int(comparison.sizes[i])]
+    ]
+    name = Units.of(next(iter(comparison.curves.values()))).risk_name
+    return Grid(f"Risk as {name}", ["rows", *comparison.curves, "leader"], rows)
+
+
+def _paired(found: Difference) -> Grid:
+    better = {-1: found.names[0], 0: "tie", 1: found.names[1]}
+    rows = [
+        [
+            f"{found.sizes[i]:,}",
+            number(found.mean[i]),
+            f"{number(found.low[i])} to {number(found.high[i])}",
+            better[found.sign[i]],
+        ]
+        for i in spread_out(len(found.sizes), parts.MOST_ROWS)
+    ]
+    return Grid(" minus ".join(found.names), ["rows", "difference", "95% interval", "better"], rows)

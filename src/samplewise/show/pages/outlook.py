@@ -1,0 +1,101 @@
+"""Forecasts and goals in words."""
+
+import math
+
+from samplewise.core.curve import Curve
+from samplewise.core.words import counted, number
+from samplewise.insight.forecast import Forecast, RowsNeeded
+from samplewise.insight.verdict import gain_share
+from samplewise.show.page import Grid, Page
+from samplewise.show.pages.parts import curve_charts, curve_grid, facts, last_point, subject
+from samplewise.show.plot import panels
+from samplewise.show.units import Units
+
+
+def forecast_page(outlook: Forecast, goal: RowsNeeded | None = None) -> Page:
+    curve, units = outlook.curve, Units.of(outlook.curve)
+    span = units.span(outlook.low[-1], outlook.high[-1])
+    return Page(
+        subject=subject(curve),
+        headline=f"With {counted(int(outlook.sizes[-1]), 'row')}, the {units.error_name} should be about {units.error(outlook.risk[-1])}.",
+        lead=goal_sentence(goal) if goal else "",
+        sureness=f"Nine times in ten, such a forecast holds within {span}.",
+        figures=outlook_grid(curve, outlook),
+        points=backtest_sentences(outlook),
+        charts=curve_charts(curve, panels(outlook)),
+        numbers=[curve_grid(curve)],
+        notes=[*outlook.notes, *(goal.notes if goal else ()), *curve.notes],
+        facts=facts(curve),
+    )
+
+
+def goal_page(goal: RowsNeeded) -> Page:
+    curve = goal.curve
+    return Page(
+        subject=subject(curve),
+        headline=goal_sentence(goal),
+        charts=curve_charts(curve, panels(goal)),
+        numbers=[curve_grid(curve)],
+        notes=[*goal.notes, *curve.notes],
+        facts=facts(curve),
+    )
+
+
+def outlook_grid(curve: Curve, outlook: Forecast | None) -> Grid:
+    """The error at the largest size, then at each forecast size."""
+    units, last = Units.of(curve), last_point(curve)
+    size, span = int(curve.sizes[last]), units.span(curve.low[last], curve.high[last])
+    now = ("exact", "") if curve.method == "exact" else ("measured", span and f"{span} (95%)")
+    rows = [[now[0], f"{size:,}", units.error(curve.risk[last]), now[1]]]
+    if outlook is not None:
+        for at, risk, low, high in zip(outlook.sizes, outlook.risk, outlook.low, outlook.high, strict=True):
+            rows.append([f"{at / size:.3g}×", f"{at:,}", units.error(risk), f"{units.span(low, high)} (90%)"])
+    return Grid(units.caption, ["", "training rows", "error", "range"], rows)
+
+
+def gains_sentence(outlook: Forecast) -> str:
+    """What 2× and 10× the rows would buy."""
+    curve = outlook.curve
+    last = last_point(curve)
+    shares = [gain_share(curve.loss, curve.risk[last], risk) for risk in outlook.risk]
+    near, far = (f"{size / curve.sizes[last]:.3g}×" for size in outlook.sizes)
+
+    def amount(share: float) -> str:
+        return "under 1%" if abs(share) < 0.01 else f"about {abs(share):.0%}"
+
+    verbs = ["raise" if share <= -0.01 else "cut" for share in shares]
+    again = "" if verbs[0] == verbs[1] else f" would {verbs[1]} it"
+    return (
+        f"{near} the rows would {verbs[0]} the {Units.of(curve).error_name} by {amount(shares[0])}, "
+        f"and {far}{again} by {amount(shares[1])}."
+    )
+
+
+def goal_sentence(goal: RowsNeeded) -> str:
+    units = Units.of(goal.curve)
+    aim = f"The goal of {units.with_risk(goal.risk)}"
+    if math.isinf(goal.size):
+        hope = (
+            f" At the hopeful end of the range, {goal.low:,} rows reach it."
+            if math.isfinite(goal.low)
+            else ""
+        )
+        return (
+            f"{aim} is out of reach: the error is forecast to level off near {units.error(goal.floor)}.{hope}"
+        )
+    most = f"{goal.high:,}" if math.isfinite(goal.high) else "out of reach"
+    verb = "is reached with" if goal.size <= goal.curve.sizes[last_point(goal.curve)] else "needs"
+    rows = f"{goal.size:,}" if goal.size < 1000 else number(goal.size, 2)
+    return f"{aim} {verb} about {rows} training rows (90% range: {goal.low:,} to {most})."
+
+
+def backtest_sentences(outlook: Forecast | None) -> list[str]:
+    if outlook is None or (test := outlook.backtest) is None:
+        return []
+    units = Units.of(outlook.curve)
+    held = "inside" if test.low[-1] <= test.measured[-1] <= test.high[-1] else "outside"
+    return [
+        f"Back-test: from the sizes up to {test.shown_up_to:,} alone, the forecast for {test.sizes[-1]:,} rows "
+        f"was {units.error(test.risk[-1])}. The measured {units.error(test.measured[-1])} lies {held} its range, "
+        f"{units.span(test.low[-1], test.high[-1])}."
+    ]

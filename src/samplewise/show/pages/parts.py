@@ -1,0 +1,155 @@
+"""What all pages share: a curve's charts, its table of numbers, and how to reproduce it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from samplewise.core.curve import Curve
+from samplewise.core.words import counted, number, spread_out
+from samplewise.show.page import Chart, Grid
+from samplewise.show.plot import Draw
+from samplewise.show.units import Units, setting
+
+MOST_ROWS = 60
+
+
+def last_point(curve: Curve) -> int:
+    return int(np.flatnonzero(np.isfinite(curve.risk))[-1])
+
+
+def subject(curve: Curve, model: str | None = None) -> str:
+    """For example: Ridge() predicting 'price' from 53,940 rows."""
+    setup = curve.setup
+    model = model or setup.get("model") or setup.get("estimator")
+    if not model:
+        return f"A curve of {counted(len(curve.sizes), 'point')}"
+    model = model if len(model) <= 70 else model.partition("(")[0]
+    if setup.get("source") == "table":
+        target = f"predicting {setup['target']!r} from" if setup["target"] else "on"
+        return f"{model}, {target} {counted(setup['rows'], 'row')}"
+    if "points" in setup:
+        return f"{model}, on a distribution of {counted(setup['points'], 'point')}"
+    return f"{model}, on simulated rows" if setup.get("source") == "simulator" else model
+
+
+def curve_charts(curve: Curve, drawn: Mapping[str, Draw]) -> list[Chart]:
+    axis = "the number of training rows" if curve.values is None else str(curve.param)
+    charts = [Chart(f"Error against {axis}", drawn["risk"], describe(curve))]
+    if "split" in drawn and curve.variance is not None:
+        last = int(np.flatnonzero(np.isfinite(curve.variance))[-1])
+        alt = (
+            f"The risk split into its parts. At {_place(curve, last)} the variance is "
+            f"{number(curve.variance[last])} of a risk of {number(curve.risk[last])}."
+        )
+        charts.append(Chart("What the error is made of", drawn["split"], alt))
+    return charts
+
+
+def describe(curve: Curve) -> str:
+    """A curve's course in words, for readers who cannot see its chart."""
+    finite = np.flatnonzero(np.isfinite(curve.risk))
+    turns = sorted(
+        {finite[0], finite[np.argmax(curve.risk[finite])], finite[np.argmin(curve.risk[finite])], finite[-1]}
+    )
+    course = ", then ".join(f"{number(curve.risk[i])} at {_place(curve, i)}" for i in turns)
+    return f"Line chart. The {Units.of(curve).risk_name} is {course}."
+
+
+def curve_grid(curve: Curve) -> Grid:
+    units, digits = Units.of(curve), 6 if curve.method == "exact" else 3
+    shown = spread_out(len(curve.sizes), MOST_ROWS)
+
+    def cells(values: Any) -> list[str] | None:
+        if values is None or np.isnan(values).all():
+            return None
+        return ["–" if np.isnan(values[i]) else number(values[i], digits) for i in shown]
+
+    def spans(low: Any, high: Any) -> list[str] | None:
+        ends = zip(cells(low) or [], cells(high) or [], strict=False)
+        return [a if a == b else f"{a} to {b}" for a, b in ends] or None
+
+    bias = "bias²" if curve.loss == "squared" else "bias"
+    variance = (
+        cells(curve.variance)
+        if curve.variance_low is None
+        else spans(curve.variance_low, curve.variance_high)
+    )
+    columns = {
+        curve.param or "rows": [
+            f"{curve.sizes[i]:,}" if curve.values is None else setting(curve.values[i]) for i in shown
+        ],
+        "fit": curve.sweep and [curve.sweep.regimes[i] for i in shown],
+        "risk": cells(curve.risk),
+        "95% interval": None if curve.method == "exact" else spans(curve.low, curve.high),
+        "its root": cells(np.sqrt(curve.risk)) if curve.loss == "squared" else None,
+        "median": cells(curve.median),
+        "training": cells(curve.train_risk),
+        "variance": variance,
+        f"{bias} + noise": cells(curve.bias_plus_noise) if curve.bias is None else None,
+        bias: cells(curve.bias),
+        "noise": cells(curve.noise),
+        "ms per fit": None if curve.fit_time is None else cells(1000 * curve.fit_time),
+    }
+    kept = {name: column for name, column in columns.items() if column}
+    part = f" ({len(shown)} of {len(curve.sizes):,} points)" if len(shown) < len(curve.sizes) else ""
+    return Grid(f"Risk as {units.risk_name}{part}", list(kept), list(zip(*kept.values(), strict=True)))
+
+
+def facts(curve: Curve) -> list[tuple[str, str]]:
+    setup = curve.setup
+    versions = ", ".join(f"{name} {version}" for name, version in setup.get("versions", {}).items())
+    found = {
+        "Model": setup.get("estimator"),
+        "Method": curve.method,
+        "Seed": setup.get("seed"),
+        "Repeats": setup.get("repeats"),
+        "Test rows": setup.get("test_rows"),
+        "Versions": versions or None,
+    }
+    return [(name, str(value)) for name, value in found.items() if value is not None]
+
+
+def python_call(function: str, curve: Curve, model: str | None = None, **given: Any) -> str | None:
+    """The call that makes this result again, with the user's own data by name."""
+    setup = curve.setup
+    if "estimator" not in setup:
+        return None
+    arguments = {
+        "loss": _loss_argument(curve.loss),
+        "repeats": setup.get("repeats"),
+        "random_state": setup.get("seed"),
+    }
+    arguments |= given
+    written = [f"{name}={_written(value)}" for name, value in arguments.items() if value is not None]
+    return f"sw.{function}({', '.join([model or setup['estimator'], _data_argument(setup), *written])})"
+
+
+def _data_argument(setup: dict[str, Any]) -> str:
+    if setup.get("source") != "table":
+        return str(setup.get("source", "source"))
+    extras = [f"{name}={name}" for name in ("groups", "time", "weights") if setup[name]]
+    extras += ["stratify=True"] * setup["stratify"] + ["test=(X_test, y_test)"] * setup["own_test"]
+    if not setup["own_test"] and setup["test_size"] != 0.2:
+        extras.append(f"test_size={setup['test_size']}")
+    return f"sw.Table(X, y, {', '.join(extras)})" if extras else "X, y"
+
+
+def _loss_argument(name: str) -> str:
+    return name.removeprefix("1 − ")
+
+
+def _written(value: Any) -> str:
+    items = value.tolist() if isinstance(value, np.ndarray) else value
+    if isinstance(items, list) and len(items) > 8 and all(type(item) is int for item in items):
+        run = range(items[0], items[-1] + 1, max(items[1] - items[0], 1))
+        return repr(run if items == list(run) else items)
+    return repr(items)
+
+
+def _place(curve: Curve, i: int) -> str:
+    return (
+        counted(int(curve.sizes[i]), "row")
+        if curve.values is None
+        else f"{curve.param} = {setting(curve.values[i])}"
+    )

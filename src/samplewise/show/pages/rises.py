@@ -1,0 +1,125 @@
+"""Where a curve rises, why, and what fixed it."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from samplewise.core.result import plain
+from samplewise.core.words import counted, listed, number, spread_out
+from samplewise.show.charts.several import draw_curves
+from samplewise.show.page import Chart, Grid, Section
+from samplewise.show.pages.parts import MOST_ROWS, describe, last_point
+from samplewise.show.plot import panels
+from samplewise.show.units import Units
+from samplewise.study.findings import Analysis, Cause, Remedy
+
+_FAR_BELOW = 10
+
+
+def sentences(analysis: Analysis) -> Iterator[str]:
+    curve, diagnosis, units = analysis.curve, analysis.diagnosis, Units.of(analysis.curve)
+    if not diagnosis.rises:
+        return
+    if diagnosis.period:
+        starts = listed((f"{start:,} to {end:,}" for start, end in diagnosis.rises), most=4)
+        yield f"The error rises about every {diagnosis.period:.3g} rows, from {starts}."
+    else:
+        for rise in diagnosis.evidence[:3]:
+            start, end = curve.risk[np.searchsorted(curve.sizes, [rise.from_size, rise.to_size])]
+            through = f", mostly through {rise.carried_by}" if rise.carried_by else ""
+            early = (
+                rise.to_size * _FAR_BELOW <= curve.sizes[last_point(curve)]
+                and curve.risk[last_point(curve)] < start
+            )
+            yield (
+                f"From {rise.from_size:,} to {counted(rise.to_size, 'row')} the {units.error_name} rises, from "
+                f"{units.error(start)} to {units.error(end)}{through}."
+                + (" That only matters if you train on so few rows." if early else "")
+            )
+    yield from (f"Cause ({cause.kind}): {cause.summary}" for cause in analysis.causes)
+    for remedy in analysis.remedies[:1]:
+        yield f"Remedy ({remedy.name}): {remedy.summary} In Python: {remedy.code}"
+
+
+def sections(analysis: Analysis) -> Iterator[Section]:
+    if rises := analysis.diagnosis.evidence:
+        exact = analysis.curve.method == "exact"
+        header = ["from", "to", "height", "bounds" if exact else "95% interval", "adjusted p", "carried by"]
+        rows = [
+            [
+                *(
+                    f"{rise.from_size:,}",
+                    f"{rise.to_size:,}",
+                    number(rise.height),
+                    f"{number(rise.low)} to {number(rise.high)}",
+                ),
+                *("–" if exact else number(rise.p_value, 2), rise.carried_by or "–"),
+            ]
+            for rise in rises[:12]
+        ]
+        yield Section(
+            "Where more data hurts",
+            grids=[Grid(f"{len(rows)} of {counted(len(rises), 'rise')}", header, rows)],
+        )
+    yield from map(_cause, analysis.causes)
+    yield from (_remedy(remedy, analysis) for remedy in analysis.remedies)
+
+
+def _cause(cause: Cause) -> Section:
+    drawn = panels(cause)
+    charts = []
+    if cause.curves:
+        alt = " ".join(f"{name}: {describe(curve)}" for name, curve in cause.curves.items())
+        charts.append(Chart("The experiment", drawn["risk"], alt))
+    if cause.lines:
+        alt = f"Line chart of {cause.lines_label} against the training rows, for {listed(cause.lines)}."
+        charts.append(Chart(cause.lines_label.capitalize(), drawn["lines"], alt))
+    return Section(f"Cause: {cause.kind}", [cause.summary], charts, list(_evidence(plain(cause.evidence))))
+
+
+def _evidence(evidence: Mapping[str, Any]) -> Iterator[Grid]:
+    tables = {
+        name: rows
+        for name, rows in evidence.items()
+        if rows and isinstance(rows, list) and isinstance(rows[0], dict)
+    }
+    if single := [[_title(name), _cell(value)] for name, value in evidence.items() if name not in tables]:
+        yield Grid("Evidence", ["what", "value"], single)
+    for name, rows in tables.items():
+        cells = [list(map(_cell, row.values())) for row in rows[:MOST_ROWS]]
+        yield Grid(_title(name).capitalize(), list(map(_title, rows[0])), cells)
+
+
+def _title(name: str) -> str:
+    return name.replace("_", " ")
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list):
+        return listed(map(_cell, value), most=12)
+    if isinstance(value, dict):
+        return "; ".join(f"{_title(name)}: {_cell(item)}" for name, item in value.items())
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "–" if value is None else number(value) if isinstance(value, float) else str(value)
+
+
+def _remedy(remedy: Remedy, analysis: Analysis) -> Section:
+    curve = remedy.curve
+    draw = partial(draw_curves, curves={"as it is": analysis.curve, remedy.name: curve})
+    rows = [
+        [
+            f"{curve.sizes[i]:,}",
+            number(curve.risk[i]),
+            number(remedy.gain[i]),
+            f"{number(remedy.gain_low[i])} to {number(remedy.gain_high[i])}",
+        ]
+        for i in spread_out(len(curve.sizes), MOST_ROWS)
+    ]
+    grid = Grid(
+        "Gain at each size; a negative gain is a cost", ["rows", "risk", "gain", "95% interval"], rows
+    )
+    chart = Chart("With and without it", draw, f"With {remedy.name}: {describe(curve)}")
+    return Section(f"Remedy: {remedy.name}", [remedy.summary], [chart], [grid], remedy.code)

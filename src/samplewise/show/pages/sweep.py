@@ -1,0 +1,103 @@
+"""Which value of a hyperparameter to use."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from samplewise.core.curve import Curve
+from samplewise.core.words import counted, listed, number, spread_out
+from samplewise.show.page import Chart, Grid, Page
+from samplewise.show.pages import parts
+from samplewise.show.plot import panels
+from samplewise.show.units import Units, setting
+from samplewise.study.complexity import ComplexityMap
+
+_REGIMES = {
+    ("underfit",): "Too simple (underfitting)",
+    ("overfit", "interpolating"): "Too complex for this many rows (overfitting)",
+}
+
+
+def sweep_page(curve: Curve) -> Page:
+    assert curve.values is not None
+    units, size = Units.of(curve), int(curve.sizes[0])
+    best = curve.sweep.best if curve.sweep else int(np.nanargmin(curve.risk))
+    simplest = curve.sweep.simplest if curve.sweep else best
+    named = {i: f"{curve.param} = {setting(curve.values[i])}" for i in (best, simplest)}
+    rows = [
+        [
+            "best" if i == best else "simplest",
+            setting(curve.values[i]),
+            units.error(curve.risk[i]),
+            units.span(curve.low[i], curve.high[i]),
+        ]
+        for i in named
+    ]
+    return Page(
+        subject=parts.subject(curve),
+        headline=f"With {counted(size, 'row')}, {named[best]} is best.",
+        lead="" if simplest == best else f"{named[simplest]} is simpler, and as good within noise.",
+        sureness=_sureness(curve),
+        tone="go",
+        figures=Grid(
+            units.caption, ["", str(curve.param), "error", "95% range" if curve.evidence else "bounds"], rows
+        ),
+        points=list(_regimes(curve)),
+        charts=parts.curve_charts(curve, panels(curve)),
+        numbers=[parts.curve_grid(curve)],
+        notes=curve.notes,
+        call=parts.python_call("complexity_curve", curve, param=curve.param, values=curve.values, size=size),
+        facts=parts.facts(curve),
+    )
+
+
+def map_page(grid: ComplexityMap) -> Page:
+    best, first = grid.best_values, grid.curves[0]
+    ends = [f"{setting(best[i])} with {counted(int(grid.sizes[i]), 'row')}" for i in spread_out(len(best), 2)]
+    headline = f"The best {grid.param} is {listed(ends)}."
+    shown = spread_out(len(grid.values), 12)
+    rows = [
+        [f"{grid.sizes[i]:,}", setting(best[i]), *map(number, grid.risk[shown, i])]
+        for i in spread_out(len(grid.sizes), parts.MOST_ROWS)
+    ]
+    header = ["rows", "best", *(setting(grid.values[i]) for i in shown)]
+    return Page(
+        subject=parts.subject(first),
+        headline=headline,
+        sureness="These are the lowest risks measured; values next to them may be as good.",
+        charts=[Chart(f"Error by rows and {grid.param}", panels(grid)["risk"], f"Heat map. {headline}")],
+        numbers=[Grid(f"Risk as {Units.of(first).risk_name}, for each {grid.param}", header, rows)],
+        notes=grid.notes,
+        call=parts.python_call(
+            "complexity_map", first, param=grid.param, values=grid.values, sizes=grid.sizes
+        ),
+        facts=parts.facts(first),
+    )
+
+
+def _sureness(curve: Curve) -> str:
+    if curve.sweep is None or curve.values is None:
+        return ""
+    good = [
+        setting(value)
+        for value, regime in zip(curve.values, curve.sweep.regimes, strict=True)
+        if regime == "good"
+    ]
+    if len(good) > 1:
+        return f"On the same draws, {listed(good)} cannot be told apart."
+    return "On the same draws, every other value is worse." if len(curve.values) > 1 else ""
+
+
+def _regimes(curve: Curve) -> Iterator[str]:
+    if curve.sweep is None or curve.values is None:
+        return
+    for regimes, words in _REGIMES.items():
+        if values := [
+            setting(v) for v, found in zip(curve.values, curve.sweep.regimes, strict=True) if found in regimes
+        ]:
+            yield f"{words}: {listed(values)}."
+    if curve.sweep.interpolation is not None:
+        yield (
+            f"From {curve.param} = {setting(curve.interpolation_threshold)} on, the model fits its training rows "
+            "exactly: that is the interpolation threshold."
+        )

@@ -1,0 +1,111 @@
+"""`plot`: any result as a matplotlib figure."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from samplewise.core.curve import Curve
+from samplewise.core.words import nearest
+from samplewise.insight.forecast import Forecast, RowsNeeded, forecast
+from samplewise.insight.shape import Diagnosis
+from samplewise.show.charts import curve as one
+from samplewise.show.charts import several, theory
+from samplewise.show.style import tidy
+from samplewise.study.approximation import Approximation
+from samplewise.study.comparison import Comparison
+from samplewise.study.complexity import ComplexityMap
+from samplewise.study.ensemble import Ensemble
+from samplewise.study.findings import Analysis, Cause, Remedy
+from samplewise.study.free_lunch import NoFreeLunch
+
+Draw: TypeAlias = Callable[[Axes], None]
+
+
+def plot(result: Any, ax: Axes | None = None, *, panel: str | None = None) -> Axes:
+    """Draw a result, and return the axes of its first panel.
+
+    Args:
+        result: A curve, analysis, comparison, forecast or any other result.
+        ax: Draw one panel there. Without it, all panels go side by side in a new pyplot figure.
+        panel: The one panel to draw: "risk" or "split" for a curve, "risk" or "difference" for a comparison.
+
+    >>> import samplewise as sw
+    >>> curve = sw.Curve.from_points([10, 100, 1000], [0.3, 0.2, 0.15])
+    >>> sw.plot(curve).get_ylabel()
+    'error rate'
+    """
+    available = panels(result)
+    if panel is not None and panel not in available:
+        raise ValueError(f"This result has no panel {panel!r}. {nearest(panel, list(available))}")
+    chosen = [available[panel]] if panel else list(available.values())
+    if ax is None:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(figsize=(5.6 * len(chosen), 4.2), layout="constrained")
+        axes = list(figure.subplots(1, len(chosen), squeeze=False)[0])
+    else:
+        axes = [ax]
+    for draw, target in zip(chosen, axes, strict=False):
+        tidy(target)
+        draw(target)
+    return axes[0]
+
+
+def panels(result: Any) -> dict[str, Draw]:
+    """How to draw each panel of a result, by name."""
+    if type(result) not in _PANELS:
+        raise ValueError(f"There is no plot for a {type(result).__name__}. Pass a curve or another result.")
+    return _PANELS[type(result)](result)
+
+
+def _of_curve(curve: Curve, **extras: Any) -> dict[str, Draw]:
+    found: dict[str, Draw] = {"risk": partial(one.draw_risk, curve=curve, **extras)}
+    if curve.variance is not None and np.isfinite(curve.variance).any():
+        found["split"] = partial(one.draw_split, curve=curve)
+    return found
+
+
+def _of_analysis(analysis: Analysis) -> dict[str, Draw]:
+    goal = analysis.goal.risk if analysis.goal else None
+    outlook = None if analysis.curve.method == "exact" else analysis.forecast
+    return _of_curve(analysis.curve, diagnosis=analysis.diagnosis, outlook=outlook, goal=goal)
+
+
+def _of_goal(needed: RowsNeeded) -> dict[str, Draw]:
+    reach = needed.size if np.isfinite(needed.size) else 10 * needed.curve.sizes[-1]
+    return _of_curve(needed.curve, outlook=forecast(needed.curve, [int(reach)]), goal=needed.risk)
+
+
+def _of_comparison(comparison: Comparison) -> dict[str, Draw]:
+    found: dict[str, Draw] = {"risk": partial(several.draw_comparison, comparison=comparison)}
+    if comparison.differences:
+        found["difference"] = partial(several.draw_differences, comparison=comparison)
+    return found
+
+
+def _of_cause(cause: Cause) -> dict[str, Draw]:
+    found: dict[str, Draw] = {}
+    if cause.curves:
+        found["risk"] = partial(several.draw_curves, curves=cause.curves)
+    if cause.lines:
+        found["lines"] = partial(several.draw_lines, lines=cause.lines, quantity=cause.lines_label)
+    return found or {"risk": lambda ax: ax.set_axis_off()}
+
+
+_PANELS: dict[type, Callable[[Any], dict[str, Draw]]] = {
+    Curve: _of_curve,
+    Analysis: _of_analysis,
+    Comparison: _of_comparison,
+    Cause: _of_cause,
+    RowsNeeded: _of_goal,
+    Diagnosis: lambda diagnosis: _of_curve(diagnosis.curve, diagnosis=diagnosis),
+    Forecast: lambda outlook: _of_curve(outlook.curve, outlook=outlook),
+    Remedy: lambda remedy: _of_curve(remedy.curve),
+    ComplexityMap: lambda grid: {"risk": lambda ax: theory.draw_map(ax, grid)},
+    Ensemble: lambda ensemble: {"fits": lambda ax: theory.draw_ensemble(ax, ensemble)},
+    Approximation: lambda split: {"risk": lambda ax: theory.draw_approximation(ax, split)},
+    NoFreeLunch: lambda lunch: {"risk": lambda ax: theory.draw_free_lunch(ax, lunch)},
+}

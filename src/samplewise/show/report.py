@@ -1,0 +1,45 @@
+"""Results as HTML that needs no network: a whole file, or a fragment for a notebook."""
+
+from dataclasses import replace
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from samplewise.core.files import PathLike, write_atomically
+from samplewise.show.page import Chart, Page
+from samplewise.show.pages import page_of
+from samplewise.show.style import new_figure, svg
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("samplewise.show"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+)
+
+
+def report(result: Any, path: PathLike) -> None:
+    """Write one HTML file that works offline: the answer, then plots, numbers, notes and how to reproduce it.
+
+    Args:
+        result: A curve, analysis, comparison, forecast or any other result.
+        path: The file. It appears whole or not at all.
+    """
+    write_page(page_of(result), path)
+
+
+def write_page(page: Page, path: PathLike) -> None:
+    write_atomically(path, _render("report.html", page))
+
+
+def notebook_html(result: Any) -> str:
+    return _render("body.html", page_of(result), folded=True)
+
+
+def _render(template: str, page: Page, *, folded: bool = False) -> str:
+    page = replace(page, notes=list(dict.fromkeys(page.notes)))
+    return _TEMPLATES.get_template(template).render(page=page, picture=_picture, folded=folded)
+
+
+def _picture(chart: Chart) -> Markup:
+    figure, ax = new_figure(width=5.0, height=3.9)
+    chart.draw(ax)
+    return svg(figure, chart.alt)
