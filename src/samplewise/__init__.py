@@ -22,6 +22,8 @@ _HOMES = {
     "LeastAbsolute": "learners.least_absolute",
     "BayesianLinear": "learners.bayesian_linear",
     "Monotone": "learners.monotone",
+    "RecentWindow": "learners.recent_window",
+    "TunedRidge": "learners.tuned_ridge",
     "named_model": "learners.named",
     "learning_curve": "measure.learning",
     "learning_curves": "measure.learning",
