@@ -47,7 +47,7 @@ def as_numbers(X: Any) -> Any:
 
 
 def read_pieces(rows: Rows, stop: int, *, gaps: bool = False) -> Iterator[tuple[slice, Floats]]:
-    """Copies of the first `stop` rows. With `gaps`, they may hold NaN."""
+    """The first `stop` rows. With `gaps`, they may hold NaN."""
     for part in row_pieces(stop, count_features(rows.X) or 1):
         values = as_numbers(rows.features(part.start, part.stop))
         if values is None:

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.paths.inputs import WORKSPACE, pieces
 
-_FIRST_STAGE = 16
+_SHORTEST_STAGE = 16
 _LONGEST_STAGE = 1024
 
 
@@ -57,10 +57,11 @@ class RunningNearest:
         rows, nearest first. Sizes must be at least k, and must not fall from call to call."""
         while len(sizes):
             start = self._done
-            self._done = min(start + min(max(start, _FIRST_STAGE), _LONGEST_STAGE), int(sizes[-1]))
+            length = max(start, _SHORTEST_STAGE) if start else int(sizes[0])
+            self._done = min(start + min(length, _LONGEST_STAGE), int(sizes[-1]))
             distances, rows, queries, entered = self._candidates(slice(start, self._done))
             self._best, self._rows = distances[:, : self._k].copy(), rows[:, : self._k].copy()
-            inside, sizes = np.split(sizes, [np.searchsorted(sizes, self._done, side="right")])
+            inside, sizes = sizes[sizes <= self._done], sizes[sizes > self._done]
             if len(inside):
                 changed = np.zeros((len(inside) + 1, len(rows)), dtype=bool)
                 changed[np.searchsorted(inside, entered, side="right"), queries] = True
@@ -71,9 +72,12 @@ class RunningNearest:
         """For each query, sorted by distance: its k best so far and the stage's rows that beat the k-th.
         Also each such query and row."""
         block, count, k = self._distances.between(self._queries, stage), len(self._queries), self._k
-        hits = np.flatnonzero(block < self._best[:, -1:])
-        queries, entered = np.divmod(hits, max(block.shape[1], 1))
-        entered += stage.start
+        if stage.start == 0 and stage.stop > k:  # no size falls inside the first stage
+            hits = np.flatnonzero(block <= np.partition(block, k - 1, axis=1)[:, k - 1 : k])
+        else:
+            hits = np.flatnonzero(block < self._best[:, -1:])
+        queries = hits // max(block.shape[1], 1)
+        entered = hits - queries * block.shape[1] + stage.start
         counts = np.bincount(queries, minlength=count)
         width = k + counts.max()
         starts = np.arange(count) * width
@@ -87,12 +91,14 @@ class RunningNearest:
 
     def _sets(self, sizes: Ints, changed: Array, distances: Floats, rows: Ints) -> tuple[Ints, Floats, Ints]:
         changed[0] = True
-        steps, queries = np.nonzero(changed)
-        which = np.zeros(changed.shape, dtype=np.int64)
-        which[steps, queries] = np.arange(len(steps))
+        cells = np.flatnonzero(changed)
+        steps = cells // len(rows)
+        queries, which = cells - steps * len(rows), np.zeros(changed.shape, dtype=np.int64)
+        which.ravel()[cells] = np.arange(len(cells))
         present = rows.take(queries, axis=0) < sizes[steps, None].astype(np.int32)
         # The first k candidates of each set that are inside its prefix.
-        places, counts = np.flatnonzero(present), np.count_nonzero(present, axis=1)
-        chosen = places[(counts.cumsum() - counts)[:, None] + np.arange(self._k)]
+        places = np.flatnonzero(present)
+        firsts = np.searchsorted(places, np.arange(0, present.size, present.shape[1]))
+        chosen = places.take(firsts[:, None] + np.arange(self._k))
         chosen += ((queries - np.arange(len(steps))) * rows.shape[1])[:, None]
         return np.maximum.accumulate(which, axis=0), distances.take(chosen), rows.take(chosen)

@@ -43,6 +43,7 @@ class Method:
     sparse: bool = False
 
     def predict(self, estimators: Sequence[Any], job: Job) -> Iterator[Block]:
+        _reuse_memory()
         try:
             with np.errstate(all="ignore"):
                 passes = self.start(estimators, job)
@@ -56,6 +57,14 @@ class Method:
 
 def start_each(kind: Callable[[Any, Job], Pass], estimators: Sequence[Any], job: Job) -> Iterator[Pass]:
     return iter([kind(estimator, job) for estimator in estimators])
+
+
+def _reuse_memory() -> None:
+    """glibc keeps freed memory only up to twice the largest allocation that it has seen, of at most 32 MB.
+
+    One untouched array raises that mark. Otherwise faulting in fresh pages takes a quarter of a fast path's time.
+    """
+    np.empty(30 * 2**20, dtype=np.uint8)
 
 
 def _block(walk: Pass, estimator: Any, job: Job, sizes: Ints) -> Block:

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.task import Output
+
+_TILE = 2**15
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +24,14 @@ class Buckets:
 
     def total(self, values: Floats) -> Floats:
         """Sums of (models, rows) values, as (models, buckets)."""
-        sums = np.zeros((len(values), self.count))
-        alone = len(self.starts) == values.shape[1]
-        sums[:, self.labels] = values if alone else np.add.reduceat(values, self.starts, axis=1)
-        return sums
+        return self.adder(np.ones(values.shape[1]))(values)
+
+    def adder(self, shares: Floats) -> Callable[[Floats], Floats]:
+        """Like `total`, with each row's values multiplied by its share."""
+        ends = np.zeros(self.count + 1, dtype=np.int64)
+        ends[self.labels + 1] = np.diff(self.starts, append=len(shares))
+        matrix = csr_array((shares, np.arange(len(shares)), ends.cumsum()), shape=(self.count, len(shares)))
+        return lambda values: (matrix @ values.T).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,24 +72,41 @@ class RowLoss(Loss):
     def score(
         self, y: Array, predictions: Array, shares: Floats, buckets: Buckets | None = None
     ) -> tuple[Floats, Floats | None]:
-        losses = self.per_row(y, predictions).astype(float, copy=False)
-        risk = losses @ shares
-        if buckets is None:
-            return risk, None
-        losses -= risk[:, None]
-        losses *= shares
-        return risk, buckets.total(losses)
+        risk = np.empty(len(predictions))
+        pulls = np.empty((len(predictions), buckets.count if buckets else 0))
+        total = buckets.adder(shares) if buckets else None
+        for models in _tiles(predictions):
+            losses = self.per_row(y, predictions[models]).astype(float, copy=False)
+            risk[models] = losses @ shares
+            if total:
+                losses -= risk[models, None]
+                pulls[models] = total(losses)
+        return risk, pulls if buckets else None
 
     def score_prefixes(self, y: Array, predictions: Array, weights: Floats | None, sizes: Ints) -> Floats:
-        width = predictions.shape[1]
-        losses = self.per_row(y[:width], predictions)
-        if weights is None:
-            return _prefix_sums(losses, sizes) / sizes
-        return _prefix_sums(losses * weights[:width], sizes) / np.cumsum(weights[:width])[sizes - 1]
+        sums = np.empty(len(sizes))
+        for models in _tiles(predictions):
+            width = sizes[models][-1]
+            losses = self.per_row(y[:width], predictions[models, :width])
+            sums[models] = _prefix_sums(
+                losses if weights is None else losses * weights[:width], sizes[models]
+            )
+        return sums / (sizes if weights is None else np.cumsum(weights[: sizes[-1]])[sizes - 1])
+
+    def disagreement(self, first: Array, second: Array, shares: Floats) -> Floats:
+        """The mean of `between` over the rows, for each pair of models."""
+        assert self.between is not None
+        return np.concatenate([self.between(first[part], second[part]) @ shares for part in _tiles(first)])
 
     @property
     def has_split(self) -> bool:
         return self.between is not None
+
+
+def _tiles(predictions: Array) -> list[slice]:
+    """Runs of models whose losses stay in the cache."""
+    step = max(_TILE // max(predictions[0].size, 1), 1)
+    return [slice(start, start + step) for start in range(0, len(predictions), step)]
 
 
 def _prefix_sums(values: Array, sizes: Ints) -> Floats:

@@ -62,7 +62,7 @@ class Design:
     def _table(self, rows: Rows, stop: int, width: int) -> Floats:
         table = np.empty((stop, width))
         for part, values in read_pieces(rows, stop, gaps=len(self.gapped) > 0):
-            values -= self.origin
+            values = values - self.origin
             if len(self.gapped):
                 gaps = np.isnan(values)
                 table[part, self.features.stop : self.inputs] = gaps[:, self.gapped]

@@ -8,7 +8,7 @@ from samplewise.paths.cholesky import Cholesky, NestedSystems, prefixes
 from samplewise.paths.linear.design import Design
 from samplewise.paths.sums import RunningGram
 
-_WINDOW = 96
+_WINDOW = 64
 _MOST_LEVERAGE = 1e6
 
 
