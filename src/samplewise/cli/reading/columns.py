@@ -15,6 +15,7 @@ from samplewise.cli.reading.numbers import NOT_FINITE, read_numbers
 from samplewise.cli.reading.sheet import Sheet
 from samplewise.core.words import listed
 
+_TOTALS = ("total", "totals", "subtotal", "grand total")
 _BOOLEANS = {"false": 0.0, "true": 1.0}
 
 
@@ -50,6 +51,8 @@ def read_labels(sheet: Sheet, name: str, *, as_written: bool = False) -> pd.Seri
     if not as_written and "+" in distinct.cells:
         distinct = Distinct.of(sheet, name, MISSING - {"-", "--", "---"})
     labels = [_label(cell) for cell in distinct.cells]
+    if total := next((label for label in labels if label.casefold() in _TOTALS), None):
+        distinct.note(f"read {total!r} as a value like any other. If such rows add up others, delete them.")
     if not as_written and len({label.casefold() for label in labels}) < len(set(labels)):
         labels = _in_usual_case(distinct, labels)
     # A word such as "none" sorts where missing values do, so that both spellings give the same matrix.
@@ -78,7 +81,8 @@ def _in_usual_case(distinct: Distinct, labels: list[str]) -> list[str]:
 def _finite(sheet: Sheet, values: pd.Series) -> pd.Series:
     if sheet.options.missing:
         values = values.mask(values.isin([_as_float(spelling) for spelling in sheet.options.missing]))
-    sheet.require(values.name, ~np.isinf(values), NOT_FINITE)
+    if (infinite := np.isinf(values.to_numpy())).any():
+        sheet.refuse(values.name, values.index[infinite.argmax()], NOT_FINITE)
     return values
 
 

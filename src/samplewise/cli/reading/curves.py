@@ -61,8 +61,8 @@ def _from_table(sheet: Sheet, accuracy: bool, loss: str | None) -> Curve:
     sheet.require(
         held_out.name, risk.notna(), "but every size needs a finite risk. Fill it in or delete the row."
     )
-    train_risk = training and _risks(sheet, replace(training, percent=percent), accuracy, loss)[0]
-    _check_one_curve(sheet, sizes, {sizes.name, held_out.name, training and training.name})
+    train_risk = _risks(sheet, replace(training, percent=percent), accuracy, loss)[0] if training else None
+    _check_one_curve(sheet, sizes, {sizes.name, held_out.name, training.name if training else None})
     notes = []
     if loss is None and risk.max() <= 1:
         loss = "zero-one"
@@ -97,9 +97,8 @@ def _measures(sheet: Sheet, accuracy: bool) -> tuple[Measure, Measure | None]:
             f"Column {scores[0]!r} of {sheet.path} holds scores, where higher is better. Give --accuracy to "
             "read 1 minus each as the error rate, or name the column 'risk' if lower is better."
         )
-    chosen = held_out[
-        _only(sheet, scores if accuracy and scores else losses, "score" if accuracy and scores else "risk")
-    ]
+    names, role = (scores, "score") if accuracy and scores else (losses, "risk")
+    chosen = held_out[_only(sheet, names, role)]
     if accuracy and not chosen.score and chosen.kind != "risk":
         raise ValueError(
             f"Column {chosen.name!r} of {sheet.path} holds losses, not scores. Leave out --accuracy."
@@ -133,8 +132,11 @@ def _risks(sheet: Sheet, column: Measure, accuracy: bool, loss: str | None) -> t
     )
     # One value above 1 among fractions is a slip, not a sign of percentages.
     percent = not unit and (column.percent or (loss in _RATES and values.median() > 1))
-    if percent and values.max() <= 1 and not sheet.separator:
-        percent = False
+    if percent and not column.training and values.max() <= 1:
+        problem = (
+            "and none is above 1. If they are percentages, write % after each; if not, rename the column."
+        )
+        sheet.refuse(column.name, values.idxmax(), problem)
     if percent:
         values = (values / 100).round(14)
         sheet.notes.append(f"Read column {column.name!r} as percentages.")

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,13 +15,15 @@ _MONTH = (
     r"|(nov|dec)(ember)?)\.?"
 )
 _DAY = r"\d{1,2}(st|nd|rd|th|\.)?"
-_CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?"
+_CLOCK = r"\d{1,3}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?"
 _TIME = rf"((,? |t){_CLOCK} ?(z|utc|gmt|[-+]\d\d(:?\d\d)?)?)?"
 _PLAIN = re.compile(
     rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d{{4}}-(0[1-9]|1[0-2])"
     r"|((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     rf"({_DAY}[- /]?{_MONTH}|{_MONTH}[- ]{_DAY}(?=\D)),?[- /]?(\d\d){{1,2}}"
-    rf"|{_MONTH}[- ]\d{{4}}){_TIME}",
+    rf"|{_MONTH}[- ]\d{{4}}"
+    # A month in another language is recognised too, so that it is refused rather than read as a category.
+    rf"|\d\d?\.?[- ](de )?[jfmaesond][^\W\d]{{2,9}}\.?[- ](de )?(19|20)\d\d){_TIME}",
     re.IGNORECASE,
 )
 # A version such as 1.2.10 is no date.
@@ -35,8 +38,7 @@ def read_dates(distinct: Distinct) -> Floats | None:
     """Days since 30 December 1899 for each cell. None if the column is not one of dates."""
     cells = [str(cell) for cell in distinct.cells]
     if all(map(_CLOCK_ALONE.fullmatch, cells)):
-        days = _days([f"1899-12-30 {cell.zfill(5)}" for cell in cells])
-        return None if np.isnan(days).any() else days
+        return np.array([_clock_days(cell.lower()) for cell in cells])
     ordered = [_ORDERED.fullmatch(cell) for cell in cells]
     shaped = np.array(
         [bool(parts or _PLAIN.fullmatch(cell)) for parts, cell in zip(ordered, cells, strict=True)]
@@ -55,7 +57,7 @@ def read_dates(distinct: Distinct) -> Floats | None:
     days = readings[best]
     if np.isnan(days).any():
         odd = np.argmax(np.isnan(days))
-        order = f" in the order {best}" if ordered[odd] else ""
+        order = f" in the order {best}" if ordered[odd] else ", which are safest written like 2024-01-31"
         distinct.refuse(odd, f"but it mostly holds dates{order}. {distinct.fixes(odd)}")
     for order, other in readings.items():
         if not np.isnan(other).any() and (other != days).any():
@@ -66,6 +68,14 @@ def read_dates(distinct: Distinct) -> Floats | None:
     if any(parts and len(parts[4]) == 2 for parts in ordered):
         distinct.note("read two-digit years as 1969 to 2068.")
     return days
+
+
+def _clock_days(clock: str) -> float:
+    """A time of day, or a duration that may pass 24 hours."""
+    hours, minutes, seconds = map(float, [*clock.rstrip(" apm").replace(",", ".").split(":"), "0"][:3])
+    if clock.endswith("m"):
+        hours = hours % 12 + 12 * clock.endswith("pm")
+    return (3600 * hours + 60 * minutes + seconds) / 86_400
 
 
 def _orders(distinct: Distinct, ordered: list[re.Match[str]]) -> list[str]:
@@ -85,12 +95,18 @@ def _iso(parts: re.Match[str], order: str) -> str:
 
 
 def _days(texts: list[str]) -> Floats:
-    """NaN where a text is no date. ISO 8601 goes first because it is a hundred times quicker."""
+    """NaN where a text is no date. ISO 8601 goes first because it is far quicker."""
     days = np.full(len(texts), np.nan)
     for spelling in ("ISO8601", "mixed"):
         left = np.flatnonzero(np.isnan(days))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             times = pd.to_datetime([texts[i] for i in left], format=spelling, utc=True, errors="coerce")
-        days[left] = (times.tz_localize(None).as_unit("us").to_numpy() - _ORIGIN) / np.timedelta64(1, "D")
+        days[left] = days_of(times)
     return days
+
+
+def days_of(times: Any) -> Floats:
+    """Times with a zone count in UTC."""
+    naive = times.tz_convert(None) if times.tz else times
+    return np.asarray((naive.as_unit("us").to_numpy() - _ORIGIN) / np.timedelta64(1, "D"))

@@ -1,8 +1,8 @@
 """CSV, TSV and their relatives, read in blocks so that a large file is never held as text cells."""
 
 import csv
-import math
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterator, MutableSequence, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -20,7 +20,7 @@ from samplewise.core.arrays import Array
 from samplewise.core.words import counted
 
 _BLOCK_CELLS = 50_000
-_GAPS = frozenset({"", "NA", "N/A", "n/a", "NULL", "null", "?"})
+_GAPS = dict.fromkeys(("", "NA", "N/A", "n/a", "NULL", "null", "?"), "nan")
 
 
 def read_delimited(path: str, data: bytes, wanted: Wanted, verbatim: Wanted, options: ReadOptions) -> Sheet:
@@ -28,29 +28,29 @@ def read_delimited(path: str, data: bytes, wanted: Wanted, verbatim: Wanted, opt
     text, notes = decode(path, data, options.encoding)
     separator, header, sample = find_layout(text, wanted)
     width = max(position for position, name in enumerate(header.cells, 1) if name)
+    check_shape(path, text.line_count - header.body, width)
     names = unique_names(header.cells[:width])
-    marks = [_proved_mark({row[j] for row in sample[:50] if j < len(row)}) for j in range(width)]
+    marks = [next(marks_in(row[j] for row in sample if j < len(row)), "") for j in range(width)]
     as_text = [verbatim(fold(name)) for name in names]
-    lines: list[int] = []
+    lines = array("q")
     short: list[int] = []
     blocks: list[list[Array]] = [[] for _ in names]
     records = _records(text, separator, header.body, width, lines, short)
     while rows := list(islice(records, max(100, _BLOCK_CELLS // width))):
-        check_shape(path, len(lines), width)
         for j, column in enumerate(zip(*rows, strict=True)):
             blocks[j].append(_shared(column) if as_text[j] else _block(column, marks[j]))
-    columns = {name: np.concatenate(blocks.pop(0) or [[]]) for name in names}
+    columns = {name: np.concatenate(blocks.pop(0) or [np.empty(0)]) for name in names}
     cells = pd.DataFrame(
         {name: pd.Series(column, dtype=column.dtype, copy=False) for name, column in columns.items()},
         copy=False,
     )
-    cells.index = pd.Index(lines)
+    cells.index = pd.Index(np.asarray(lines))
     proved = frozenset(mark for mark, kept in zip(marks, as_text, strict=True) if mark and not kept)
     return Sheet(path, cells, options, "line", separator, proved, short, notes + header.notes)
 
 
 def _records(
-    text: Text, separator: str, skip: int, width: int, lines: list[int], short: list[int]
+    text: Text, separator: str, skip: int, width: int, lines: MutableSequence[int], short: list[int]
 ) -> Iterator[list[str]]:
     """Rows of `width` fields. Adds each one's line to `lines`, and to `short` if it had to be padded."""
     reader = text.records(separator)
@@ -77,7 +77,7 @@ def _records(
 
 
 def _check_quotes(text: Text, separator: str) -> None:
-    """A stray quote swallows the rows below it. Unlike a true line break in a value, it breaks CSV's rules."""
+    """A stray quote swallows the rows below it. Unlike a line break in a value, it is not strict CSV."""
     reader = text.records(separator, strict=True)
     while True:
         line = reader.line_num + 1
@@ -92,18 +92,13 @@ def _check_quotes(text: Text, separator: str) -> None:
                 ) from error
 
 
-def _proved_mark(cells: set[str]) -> str:
-    marks = marks_in(cells)
-    return marks.pop() if len(marks) == 1 else ""
-
-
 def _block(cells: Sequence[str], mark: str) -> Array:
     """Floats if the cells are plain numbers with no mark but `mark`; otherwise the cells as they are."""
     joined = "".join(cells)
     if not any(sign in joined for sign in ".,_" if sign != mark):
         plain = [cell.replace(",", ".") for cell in cells] if mark == "," else cells
         with suppress(ValueError):
-            return np.array([math.nan if cell in _GAPS else float(cell) for cell in plain])
+            return np.fromiter(map(float, map(_GAPS.get, plain, plain)), float, len(plain))
     return _shared(cells)
 
 

@@ -1,5 +1,6 @@
 """Finds the row of column names among the first rows of a file."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from samplewise.cli.reading.numerals import numeral
 from samplewise.core.words import counted
 
 HEAD_ROWS = 200
+_FIGURES = re.compile(r"\W*\d[\W\d]*")
 Row: TypeAlias = Sequence[Any]
 Wanted: TypeAlias = Callable[[str], bool]
 """Whether a name, folded, is that of a column which the table must have."""
@@ -70,8 +72,8 @@ def _is_bare_number(cell: Any) -> bool:
 
 
 def _holds_units(row: Row, below: Sequence[Row]) -> bool:
-    """Whether `row` has no number, and has words above columns of numbers."""
-    if any(map(numeral, row)):
+    """Whether `row` has no number, ratio or date, and has words above columns of numbers."""
+    if any(numeral(cell) or _FIGURES.fullmatch(tidy(cell)) for cell in row):
         return False
     words = [j for j, cell in enumerate(row) if fold(cell) not in NO_NUMBER]
     above_numbers = [

@@ -17,6 +17,8 @@ _SUMMARY = re.compile(
     r"|average|avg|mean|median|合计|合計|итого)( ?\(.*\)| general| général)? ?:?"
 )
 _UNNAMED = re.compile(r"\(column \d+\)|Unnamed: \d+")
+_DECIMAL = re.compile(r"\d[.,]\d")
+_CONVINCING = 8
 _MOST_FOOTERS = 20
 
 
@@ -48,13 +50,17 @@ def drop_last(sheet: Sheet, reason: str) -> None:
 
 def ends_with_sums(columns: Iterable[pd.Series]) -> bool:
     """Whether the last row adds up those above it, in more cells than chance would explain."""
-    terms = 0
+    positive_terms, filled, signed = 0, 0, 0
     for column in columns:
-        if column.dtype.kind == "f" and column.iloc[-1] > 0:
-            above = column.to_numpy()[:-1]
-            if not (above < 0).any() and np.isclose(np.nansum(above), column.iloc[-1], rtol=1e-5, atol=0):
-                terms += max(np.count_nonzero(above > 0) - 1, 0)
-    return terms >= 8
+        above, last = column.to_numpy()[:-1], column.to_numpy()[-1]
+        filled += not np.isnan(last)
+        if last and abs(np.nansum(above) - last) <= 1e-5 * abs(last):
+            if not (above < 0).any():
+                positive_terms += int((above > 0).sum()) - 1
+            else:
+                # Terms that cancel, such as ±1, often match by chance.
+                signed += len(pd.unique(above)) > _CONVINCING
+    return bool(positive_terms >= _CONVINCING or signed > max(1, filled / 2))
 
 
 def _drop(sheet: Sheet, lines: pd.Index) -> None:
@@ -65,7 +71,7 @@ def _drop(sheet: Sheet, lines: pd.Index) -> None:
 def _rows_where(cells: pd.DataFrame, holds: Callable[[str, str], Any]) -> pd.Index:
     """The rows in which every cell passes. Each column is asked only about the rows that are left."""
     left = np.arange(len(cells))
-    for name in sorted(cells.columns, key=lambda name, kinds=cells.dtypes: kinds[name].kind != "f"):
+    for name, _ in sorted(cells.dtypes.items(), key=lambda item: item[1].kind != "f"):
         column = cells[name].iloc[left]
         if column.dtype.kind in "fiu":
             left = left[column.isna().to_numpy() & bool(holds(name, ""))]
@@ -95,12 +101,13 @@ def _unnamed(name: str) -> bool:
 
 
 def _drop_unnamed(sheet: Sheet) -> None:
+    first = sheet.names[0]
     for name in filter(_unnamed, sheet.names):
-        values = sheet.cells[name].dropna().map(tidy)
-        values = values[values != ""]
-        row_names = name == sheet.names[0] and values.is_unique and not values.str.contains(r"\d[.,]\d").any()
+        values = [text for cell in sheet.cells[name].dropna() if (text := tidy(cell))]
+        distinct = name == first and len(set(values)) == len(values)
+        row_names = distinct and not any(map(_DECIMAL.search, values))
         if row_names or 2 * len(values) < len(sheet.cells):
             sheet.cells = sheet.cells.drop(columns=name)
-            if len(values):
+            if values:
                 content = "row numbers or names" if row_names else "few values"
                 sheet.notes.append(f"Skipped {name.strip('()')}, which has no name and holds {content}.")

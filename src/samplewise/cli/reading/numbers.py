@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from samplewise.cli.reading.cells import fold, quoted
+from samplewise.cli.reading.cells import fold, quoted, tidy
 from samplewise.cli.reading.distinct import Distinct
 from samplewise.cli.reading.numerals import CURRENCY, Numeral, numeral
 
@@ -57,18 +57,26 @@ def _decimal_mark(distinct: Distinct, numerals: list[Numeral]) -> str:
     if len(own) == 1:
         return own.pop()
     example, number = distinct.cells[doubtful[0]], numerals[doubtful[0]]
-    with_points = not any("," in distinct.cells[i] for i in doubtful)
-    if not own and len(sheet.decimal_marks) == 1:
-        (mark,) = sheet.decimal_marks
-        if mark == "," or not with_points:
-            distinct.note(f"read {example} as {number.read(mark)}, like the other columns; see --decimal.")
-        return mark
-    # Three decimals throughout is how programs write. Beside 950, or between semicolons, 1.234 may be more.
-    hundreds = any(isinstance(cell, str) and re.fullmatch(r"-?\d{3}", cell) for cell in distinct.cells)
-    if not with_points or own or sheet.decimal_marks or hundreds or sheet.separator == ";":
+    mark = None if own else _usual_mark(distinct, [distinct.cells[i] for i in doubtful])
+    if mark is None:
         distinct.refuse(
             doubtful[0],
             f"which can be read in two ways. Give --decimal point for {number.point}, "
             f"or --decimal comma for {number.comma}.",
         )
-    return "."
+    if "," in example + mark or not sheet.decimal_marks:
+        meaning = "the decimal mark" if mark in example else "a mark between thousands"
+        distinct.note(f"took {example} to have {meaning}. If that is wrong, give --decimal.")
+    return mark
+
+
+def _usual_mark(distinct: Distinct, doubtful: list[str]) -> str | None:
+    """The mark of the other columns, or else the point that programs write, if nothing speaks against it."""
+    marks = distinct.sheet.decimal_marks
+    if marks == {","} or any("," in cell for cell in doubtful):
+        return next(iter(marks)) if len(marks) == 1 else None
+    # No program writes both 950 and 1.500 for decimals: it pads all numbers or none.
+    hundreds = any(re.fullmatch(r"-?\d{3}", tidy(cell)) for cell in distinct.cells)
+    if marks == {"."}:
+        return None if hundreds and any(cell.endswith("0") for cell in doubtful) else "."
+    return None if marks or hundreds or distinct.sheet.separator == ";" else "."

@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 CURRENCY = r"(?:US|[RACS])?\$|[€£¥₹₩₽₺]|EUR|USD|GBP|CHF"
 _PARTS = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{CURRENCY})? ?(?P<inner>-?)"
-    r"(?P<digits>[.,]?\d(?:[\d.,]|[ '’](?=\d))*)(?P<exponent>[eE][-+]?\d{1,3})?(?P<after>-?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,]|[ '’](?=\d))*)(?P<exponent>[eE][-+]?\d{1,3})?(?P<after>(?:-(?![^\W\d]))?)"
     rf" ?(?P<unit>%|{CURRENCY}|°?[^\W\d_]{{1,12}}[23]?(?:/[^\W\d_]{{1,6}}[23]?)?|°)?",
 )
 _DIGITS = {
@@ -18,6 +18,7 @@ _DIGITS = {
     )
     for mark, other in (".,", ",.")
 }
+_LONGEST = 400
 _SIGNS = str.maketrans("−–", "--")
 
 
@@ -49,6 +50,8 @@ def numeral(cell: Any) -> Numeral | None:
     if not isinstance(cell, str) or (cell.isascii() and cell.isdigit()):
         text = str(cell)
         return Numeral(text, text) if text[-1:].isdigit() else None
+    if ":" in cell or len(cell) > _LONGEST:
+        return None
     text = unicodedata.normalize("NFKC", cell).translate(_SIGNS).strip()
     bracketed = text.startswith("(") and text.endswith(")")
     parts = _PARTS.fullmatch(text[1:-1] if bracketed else text)
@@ -71,6 +74,7 @@ def _plain(digits: str, mark: str) -> str | None:
     return f"{whole}.{found[2]}" if found[2] else whole
 
 
-def marks_in(cells: Iterable[Any]) -> set[str]:
-    """The decimal marks that these cells prove."""
-    return {mark for cell in cells if (found := numeral(cell)) and (mark := found.mark)}
+def marks_in(cells: Iterable[Any]) -> Iterator[str]:
+    """The decimal mark of each cell that proves one."""
+    marked = (cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell))
+    return (mark for cell in marked if (found := numeral(cell)) and (mark := found.mark))

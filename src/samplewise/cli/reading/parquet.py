@@ -6,6 +6,7 @@ import pandas as pd
 
 from samplewise.cli.read_options import ReadOptions
 from samplewise.cli.reading.cells import tidy
+from samplewise.cli.reading.dates import days_of
 from samplewise.cli.reading.header import unique_names
 from samplewise.cli.reading.limits import check_shape
 from samplewise.cli.reading.sheet import Sheet
@@ -30,7 +31,7 @@ def read_parquet(path: str, data: bytes, options: ReadOptions) -> Sheet:
 
 
 def _series(column: Any) -> pd.Series:
-    """Numbers stay numbers. All else takes its usual spelling in text."""
+    """Numbers stay numbers and times become days. All else takes its usual spelling in text."""
     import pyarrow as pa
 
     if pa.types.is_dictionary(column.type):
@@ -39,6 +40,8 @@ def _series(column: Any) -> pd.Series:
         # Through text, a single-precision 0.1 becomes the 0.1 of a CSV, not 0.10000000149.
         column = column.cast(pa.string()).cast(pa.float64())
     series = column.to_pandas(integer_object_nulls=True)
+    if series.dtype.kind == "M":
+        return pd.Series(days_of(series.array))
     if series.dtype.kind == "m":
         return series / pd.Timedelta(days=1)
     if series.dtype.kind in "fiu" or isinstance(series.dtype, pd.StringDtype):

@@ -27,13 +27,17 @@ def read_points(
 ) -> tuple[list[list[str]], list[str], list[str]]:
     """X, y and p as text that `Fraction` accepts; y may be labels. `tell` gets each note about the file."""
     sheet = open_sheet(path, read_bytes(path), options, _PROBABILITY.__contains__)
-    layout = "the columns x (or x1, x2, ...), y and p"
+    layout = "a distribution, which needs the columns x, y and p"
     y_name = sheet.find("y", layout)
     p_name = sheet.find(next((name for name in sheet.names if fold(name) in _PROBABILITY), "p"), layout)
     X = [_numbers(sheet, name) for name in _feature_names(sheet, y_name, p_name)]
     text = {sheet.find(name, "--text") for name in options.text}
     y = None if y_name in text else _exact(sheet, y_name)
     if y is None:
+        if y_name not in text and all(map(numeral, sheet.cells[y_name])):
+            sheet.refuse(
+                y_name, sheet.cells.index[0], "but it needs plain numbers. For labels give --text y."
+            )
         y = read_labels(sheet, y_name, as_written=y_name in text)
     sheet.require(y_name, y.notna(), "but every point needs a target. Fill it in or delete the row.")
     p = _numbers(sheet, p_name)
@@ -62,16 +66,15 @@ def _feature_names(sheet: Sheet, *taken: str) -> list[str]:
 
 
 def _is_number(cell: object) -> bool:
-    return bool(_RATIO.fullmatch(tidy(cell)) or numeral(cell))
+    return bool(_RATIO.fullmatch(tidy(cell)) or ((found := numeral(cell)) and not found.unit))
 
 
 def _numbers(sheet: Sheet, name: str) -> pd.Series:
     values = _exact(sheet, name)
-    readable = sheet.cells[name].map(_is_number) if values is None else values.notna()
-    problem = "but it needs a number such as 0.1 or 1/10. (A spreadsheet keeps 1/10 only in a text cell.)"
-    sheet.require(name, readable, problem)
-    if values is None:
-        sheet.refuse(name, sheet.cells.index[0], "but it needs plain numbers. Remove the units.")
+    if values is None or values.hasnans:
+        readable = sheet.cells[name].map(_is_number) if values is None else values.notna()
+        hint = "" if sheet.separator else " A spreadsheet turns 1/10 into a date unless the cell is text."
+        sheet.refuse(name, readable.idxmin(), f"but it needs a plain number such as 0.1 or 1/10.{hint}")
     return values
 
 
@@ -82,7 +85,7 @@ def _exact(sheet: Sheet, name: str) -> pd.Series | None:
     # A ratio has no decimal mark to settle, so a plain number stands in for it while the others are read.
     stand_ins = ["0" if ratio else cell for ratio, cell in zip(ratios, distinct.cells, strict=True)]
     numbers = read_numbers(replace(distinct, cells=stand_ins)) if stand_ins else None
-    if numbers is None:
+    if numbers is None or numbers[1] not in ("", "%"):
         return None
     spelled = [
         f"{ratio[1].replace('−', '-')}{ratio[2]}/{ratio[3]}" if ratio else number.removesuffix(".0")

@@ -44,7 +44,7 @@ class Sheet:
     def decimal_marks(self) -> frozenset[str]:
         """The decimal marks that the first rows prove, in any column."""
         head = self.cells.head(1000).select_dtypes(exclude="number")
-        return self.marks | marks_in(pd.unique(head.to_numpy(dtype=object).ravel()))
+        return self.marks.union(marks_in(pd.unique(head.to_numpy(dtype=object).ravel())))
 
     def find(self, name: str, flag: str) -> str:
         """The column that a user means."""

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from dataclasses import dataclass
 from itertools import accumulate, islice
 from typing import Any
@@ -12,7 +13,11 @@ from samplewise.cli.reading.header import HEAD_ROWS, Header, Wanted, find_header
 from samplewise.cli.reading.limits import MOST_BYTES, check_shape
 
 _SEPARATORS = ",;\t| "
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_NOT_TEXT = (
+    "{} is not a workbook, Parquet, or text in UTF-8, cp1252 or UTF-16 with a byte-order mark. "
+    "Save it as CSV, or name its encoding, as in --encoding utf-16-le."
+)
 _HEAD_CHARACTERS = 500_000
 
 
@@ -23,6 +28,10 @@ class Text:
     path: str
     data: bytes
 
+    @property
+    def line_count(self) -> int:
+        return self.data.count(b"\n") or self.data.count(b"\r")
+
     def lines(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self.data), "utf-8-sig")
 
@@ -30,27 +39,29 @@ class Text:
         return csv.reader(self.lines(), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def decode(path: str, data: bytes, encoding: str | None) -> tuple[Text, list[str]]:
+def decode(path: str, data: bytes, chosen: str | None) -> tuple[Text, list[str]]:
     """The text, and a note if its encoding had to be assumed."""
-    check_shape(path, data.count(b"\n") - 1, 1)
-    notes = []
-    if encoding is None:
-        match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
-        if match is None:
-            raise ValueError(
-                f"{path} is not a workbook, Parquet, or text in UTF-8, UTF-16 or cp1252. "
-                "Save it as CSV, or name its encoding with --encoding."
-            )
-        if match.encoding == "utf_8" or (data.isascii() and match.encoding == "cp1252"):
-            return Text(path, data), []
-        encoding = match.encoding.replace("_", "-")
-        notes.append(f"Assumed the encoding {encoding}. If names look wrong, give --encoding.")
+    encoding = chosen or _encoding(path, data)
     try:
-        return Text(path, data.decode(encoding).encode()), notes
+        text = Text(path, data.decode(encoding).encode())
     except UnicodeError as error:
         raise ValueError(f"{path} is not {encoding} text. Name its encoding with --encoding.") from error
     except LookupError as error:
         raise ValueError(f"--encoding {encoding} is not known. Try utf-8, cp1252 or shift-jis.") from error
+    if text.data[:8].count(0) > 2:
+        raise ValueError(_NOT_TEXT.format(path))
+    note = f"Assumed the encoding {encoding}. If names look wrong, give --encoding."
+    return text, [] if chosen or encoding == "utf-8" else [note]
+
+
+def _encoding(path: str, data: bytes) -> str:
+    """The first that fits. The library's own ranking is made for prose, and misjudges tables of numbers."""
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    if not matches:
+        raise ValueError(_NOT_TEXT.format(path))
+    return min((match.encoding for match in matches), key=_ENCODINGS.index).replace("_", "-")
 
 
 def find_layout(text: Text, wanted: Wanted) -> tuple[str, Header, list[list[str]]]:
