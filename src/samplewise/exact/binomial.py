@@ -50,7 +50,9 @@ def windows(trials: Ints, odds: float, cutoff: float) -> Windows:
     tails = weights[:, 0] * below[:, -1] / (1 - below[:, -1])
     tails += weights[:, -1] * above[:, -1] / (1 - above[:, -1])
     counts = mode + np.arange(-left, right + 1)
-    np.minimum(np.maximum(counts, 0, out=counts), m, out=counts)
+    np.maximum(counts[:, :left], 0, out=counts[:, :left])
+    if (counts[:, -1] > trials).any():
+        np.minimum(counts, m, out=counts)
     return Windows(counts, weights, tails, (9 * weights.shape[1] + 4) * ROUNDING)
 
 
@@ -58,6 +60,7 @@ def _ratios(m: Floats, odds: float, left: int, right: int) -> tuple[Floats, Floa
     """The mode, and each probability over its inner neighbour's, going down and going up from it."""
     mode = np.minimum(np.floor((m + 1) * (odds / (1 + odds))), m)
     down, up = np.arange(float(left)), np.arange(float(right))
-    below = np.maximum(mode - down, 0) / ((m - mode + 1 + down) * odds)
-    above = np.maximum(m - mode - up, 0) * odds / (mode + 1 + up)
+    # The ratio that leaves 0…m is zero, and so is every product that includes it.
+    below = (mode - down) / ((m - mode + 1 + down) * odds)
+    above = (m - mode - up) * odds / (mode + 1 + up)
     return mode, below, above

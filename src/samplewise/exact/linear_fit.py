@@ -1,9 +1,9 @@
 """Whether a distribution is a line plus independent noise, and the nearest one that is."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
@@ -147,7 +147,7 @@ def _best_line(discrete: Discrete, fit_intercept: bool) -> tuple[Line, list[Frac
     return line, [-to_fraction(residual) for residual in design.residuals(line)]
 
 
-def _moments(values: Any, weights: Any) -> tuple[Fraction, Fraction]:
-    pairs, total = list(zip(values, weights, strict=True)), sum(weights)
+def _moments(values: Sequence[Fraction], weights: Sequence[Fraction]) -> tuple[Fraction, Fraction]:
+    pairs, total = list(zip(values, weights, strict=True)), sum(weights, Fraction(0))
     mean = sum(value * weight for value, weight in pairs) / total
     return mean, sum((value - mean) ** 2 * weight for value, weight in pairs) / total

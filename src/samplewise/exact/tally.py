@@ -47,16 +47,26 @@ def summarise(tally: Tally, split: Split) -> Floats:
     bias = variance = np.full(len(risk), np.nan)
     if tally.gaps is not None:
         bias, variance = split.bias_and_variance(tally.gaps, tally.weights, risk)
-    median = _median(tally.risks, tally.weights)
+    median = _median(tally.risks, tally.weights, min(3 / models**2, 0.01))
     return np.array([risk, error, tally.dropped, tally.train_risk, median, bias, variance])
 
 
-def _median(risks: Floats, weights: Floats) -> Floats:
-    """The smallest risk that half of the probability does not exceed."""
-    # Most models are too unlikely to matter, and sorting is the dearest step.
-    telling = np.flatnonzero(weights.max(axis=0) > 1e-9 / weights.shape[1])
-    risks, weights = risks[:, telling], weights[:, telling]
-    rows = np.arange(len(risks))
-    order = risks.argsort(axis=1)
-    running = weights[rows[:, None], order].cumsum(axis=1)
-    return risks[rows, order[rows, (running >= 0.5 - 2e-9).argmax(axis=1)]]
+def _median(risks: Floats, weights: Floats, share: float) -> Floats:
+    """The smallest risk that half of the probability does not exceed.
+
+    Sorting is the dearest step, so it starts with the models that have `share` of the largest weight, and
+    takes in the rest only where they could move the answer.
+    """
+    peaks = weights.max(axis=0)
+    likely = np.flatnonzero(peaks >= share * peaks.max())
+    values, rows = risks[:, likely], np.arange(len(risks))
+    order = values.argsort(axis=1)
+    running = weights.take(likely[order] + rows[:, None] * weights.shape[1]).cumsum(axis=1)
+    half, left_out = 0.5 - 1e-12, 1 - running[:, -1:]
+    median, lowest = (
+        values[rows, order[rows, (running >= h).argmax(axis=1)]] for h in (half, half - left_out)
+    )
+    doubt = (lowest != median) | (running[:, -1] < half)
+    if share and doubt.any():
+        median[doubt] = _median(risks[doubt], weights[doubt], 0)
+    return median

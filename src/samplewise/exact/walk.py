@@ -13,7 +13,7 @@ from flint import arb, fmpq
 from samplewise.core.arrays import Floats, Ints
 from samplewise.exact.arithmetic import precision, sign
 
-SECONDS_PER_STEP = 4e-6
+SECONDS_PER_STEP = 1e-5
 _BITS = 1152
 """The radius of a chance grows like n²·2^−bits, so it stays below the smallest float."""
 

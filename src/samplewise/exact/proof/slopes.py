@@ -95,7 +95,7 @@ class Slopes(Prover):
             return np.zeros(len(sizes))
         tilted = np.array([border.tilted for border in self.borders], dtype=float)
         cells = np.array([expected_vectors(p, sizes, NEGLIGIBLE) * len(p) for p in tilted])
-        return np.where(cells.max(axis=0) > MOST_CELLS, np.inf, 3e-4 + 2e-8 * cells[0])
+        return np.where(cells.max(axis=0) > MOST_CELLS, np.inf, 3e-4 + 4e-8 * cells[0])
 
     def sign(self, earlier: int, later: int) -> float:
         """Borders are summed properly one by one, the least rare first, until the rest cannot matter."""
@@ -103,6 +103,6 @@ class Slopes(Prover):
             changes = [border.rough_change(earlier, later) for border in self.borders]
             for i, border in enumerate(self.borders):
                 changes[i] = border.change(earlier, later)
-                if not math.isnan(sign(sum(changes))):
+                if not math.isnan(sign(sum(changes, arb(0)))):
                     break
             return sign(sum(changes, arb(0)))

@@ -77,7 +77,7 @@ class Rationals(Prover):
         ]
         # Adding in pairs keeps the denominators short for as long as possible.
         while len(terms) > 1:
-            terms = [sum(terms[i : i + 2]) for i in range(0, len(terms), 2)]
+            terms = [sum(terms[i : i + 2], fmpq(0)) for i in range(0, len(terms), 2)]
         return base + sum(terms, fmpq(0)) / fmpz(self.denominator) ** size
 
     def _weight(self, counts: list[int]) -> fmpz:

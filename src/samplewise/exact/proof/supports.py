@@ -7,6 +7,7 @@ exponentials, Σ c(T)·p(T)ⁿ over the sets T of points, which is cheap at any 
 import math
 from collections import defaultdict
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from flint import arb, fmpq
@@ -46,7 +47,7 @@ class Supports(Prover):
         by_base: defaultdict[fmpq, fmpq] = defaultdict(fmpq)
         for factor, member in zip(factors[1:-1], members, strict=False):
             if factor:
-                by_base[sum(share for share, inside in zip(p, member, strict=True) if inside)] += factor
+                by_base[sum(compress(p, member), fmpq(0))] += factor
         return [(factor, base) for base, factor in by_base.items() if factor]
 
     def seconds(self, sizes: Ints) -> Floats:

@@ -61,7 +61,7 @@ class Absolute(RationalRule):
         return float(np.abs(self.risks).max())
 
     def seconds_per_vector(self, sizes: Ints) -> float:
-        return 2e-8 * self.problem.points
+        return 4e-8 * self.problem.points
 
     def exact_risk(self, counts: Sequence[int]) -> fmpq:
         running = list(

@@ -78,7 +78,7 @@ class Rule(ABC):
     def cutoff(self) -> float:
         """How far to prune: not at all where that is cheap or unsound. Refuses what is too large."""
         unpruned = self.seconds(self.sizes, VANISHING)
-        cutoff = NEGLIGIBLE if self.bounded and unpruned > 0.05 else VANISHING
+        cutoff = NEGLIGIBLE if self.bounded and unpruned > 0.1 else VANISHING
         if self.seconds(self.sizes, cutoff) > MOST_SECONDS:
             raise too_large(self.problem.points, self.sizes)
         return cutoff

@@ -15,6 +15,7 @@ from samplewise.exact.problem import Problem
 from samplewise.exact.rules.base import ALLOWED, ASSUMED_CEILING, PREDICTION_ALLOWANCE, Rule
 from samplewise.exact.rules.trainer import FitFailed, Trainer
 from samplewise.exact.tally import Tally
+from samplewise.learners.fitting import final_step
 
 _LOG_CEILING = 37.0
 _LONGEST_WAIT = 12 * MOST_SECONDS
@@ -34,7 +35,8 @@ class Fitted(Rule):
         return _LOG_CEILING if loss.name == "log" else min(loss.ceiling, ASSUMED_CEILING)
 
     def seconds_per_vector(self, sizes: Ints) -> Floats:
-        return 1e-3 + 1e-7 * sizes * self.problem.source.X.shape[1]
+        members = getattr(final_step(self.trainer.estimator), "n_estimators", None) or 1
+        return members * (2e-3 + 1e-7 * sizes * self.problem.source.X.shape[1])
 
     def cutoff(self) -> float:
         cutoff = super().cutoff()
@@ -60,7 +62,7 @@ class Fitted(Rule):
         return Tally(batch.weights, risks, gaps, train_risk, slack, batch.dropped, batch.rounding)
 
     def _fit(self, counts: Ints) -> tuple[Array, Any]:
-        """A forest costs far more than the estimate, so the first two fits are timed."""
+        """A fit may cost far more than the estimate, so the first two fits are timed."""
         started = time.process_time()
         result = self.trainer.answers(counts)
         self._fastest = min(self._fastest, time.process_time() - started)

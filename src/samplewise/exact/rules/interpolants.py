@@ -62,7 +62,7 @@ class Interpolants:
         lines = (design.fit([int(point in subset) for point in range(points)]) for subset in subsets)
         self.residuals = [design.residuals(line) for line in lines]
         """For each subset, its fit's residual at each point."""
-        self._tiers = [level.members for level in reversed(self._levels)] + [slice(0, 1)]
+        self._tiers: list[slice] = [level.members for level in reversed(self._levels)] + [slice(0, 1)]
         if alpha:
             volumes = [volume / alpha ** len(s) for volume, s in zip(volumes, subsets, strict=True)]
             self._tiers = [slice(None)]
@@ -84,13 +84,14 @@ class Interpolants:
         products = np.empty((len(self._weights), counts.shape[1]))
         products[0] = 1
         for depth, level in enumerate(self._levels):
-            products[level.members] = counts[level.newest]
+            counts.take(level.newest, axis=0, out=products[level.members], mode="clip")
             if depth:
                 products[level.members] *= products[level.parents]
         sums = weighed[:, self._tiers[0]] @ products[self._tiers[0]]
         for tier in self._tiers[1:]:
-            if sums[-1].all():
+            if sums[-1].min() > 0:
                 break
             absent = np.flatnonzero(sums[-1] == 0)
             sums[:, absent] = weighed[:, tier] @ products[tier, absent]
-        return sums[:-1] / sums[-1]
+        sums[:-1] /= sums[-1]
+        return sums[:-1]

@@ -10,7 +10,7 @@ from flint import fmpq
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.exact.arithmetic import ROUNDING
 from samplewise.exact.counts import NEGLIGIBLE, VANISHING, Batch, likely_vectors
-from samplewise.exact.effort import MOST_SECONDS, expected_vectors, too_large
+from samplewise.exact.effort import MOST_CELLS, MOST_SECONDS, expected_vectors, too_large
 from samplewise.exact.lines import Design, Line
 from samplewise.exact.problem import Problem
 from samplewise.exact.rules.base import ASSUMED_CEILING, RationalRule
@@ -18,6 +18,7 @@ from samplewise.exact.rules.interpolants import Interpolants, most_subsets
 from samplewise.exact.tally import Tally
 
 _MOST_SUBSETS = 10_000
+_MOST_RESIDUALS = 2_000_000
 _CHUNK_CELLS = 120_000
 _MOST_SOLUTIONS = 2_000_000
 
@@ -28,10 +29,10 @@ class Squares(RationalRule):
         self.alpha = alpha
         self.design = Design(problem.exact_X, problem.exact_y, fit_intercept)
         self._subsets = most_subsets(self.design, int(sizes[-1]))
-        self._averages = self._subsets <= _MOST_SUBSETS
+        self._averages = self._subsets <= min(_MOST_SUBSETS, _MOST_RESIDUALS / problem.points)
         self.bounded = problem.loss.name == "zero-one" or (self.proves and self._averages)
         features = self.design.features
-        self.seconds_per_solve = 1e-5 + 2e-6 * problem.points * features + (3e-5 if features > 1 else 0)
+        self.seconds_per_solve = (2e-5 if features == 1 else 8e-5) + 2e-6 * problem.points * (features + 2)
 
     @cached_property
     def _interpolants(self) -> Interpolants:
@@ -60,8 +61,8 @@ class Squares(RationalRule):
     def seconds_per_vector(self, sizes: Ints) -> float:
         if not self._averages:
             return self.seconds_per_solve
-        per_point = 1.5e-8 if self.problem.loss.name == "squared" else 6e-8 * self.split.width
-        return per_point * self.problem.points + 3e-9 * self._subsets
+        per_point = 4e-8 if self.problem.loss.name == "squared" else 1.2e-7 * self.split.width
+        return (per_point + 5e-10 * self._subsets) * self.problem.points + 8e-9 * self._subsets
 
     def line(self, counts: Sequence[int]) -> Line:
         return self.design.fit(counts, self.alpha)
@@ -147,6 +148,8 @@ class Squares(RationalRule):
         """Every listed fit is solved in rationals, so fewer count vectors are affordable than in a curve."""
         for cutoff, seconds in ((VANISHING, 10), (NEGLIGIBLE, MOST_SECONDS)):
             vectors = expected_vectors(self.problem.p, self.sizes, cutoff)[0]
-            if vectors <= min(_MOST_SOLUTIONS, seconds / self.seconds_per_solve):
+            if vectors <= min(
+                _MOST_SOLUTIONS, MOST_CELLS / self.problem.points, seconds / self.seconds_per_solve
+            ):
                 return cutoff
         raise too_large(self.problem.points, self.sizes)

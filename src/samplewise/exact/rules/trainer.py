@@ -81,7 +81,7 @@ class Trainer:
         )
 
     def _try(self, rows: Ints) -> tuple[Array, dict[str, Any]]:
-        with warnings.catch_warnings(record=True, action="always") as caught:
+        with warnings.catch_warnings(record=True, action="always") as caught, np.errstate(over="warn"):
             try:
                 result = self._fit(rows)
             except Exception as error:
