@@ -1,0 +1,39 @@
+"""The gallery as one HTML page that needs no network."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from samplewise.core.files import PathLike, check_writable, write_atomically
+from samplewise.gallery.catalogue import Progress, entry_names, run_entries
+from samplewise.show.style import svg
+
+TEMPLATES = Environment(
+    loader=PackageLoader("samplewise.gallery"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+def build_gallery(names: Sequence[str] | None, folder: PathLike, progress: Progress | None = None) -> Path:
+    """Run the named entries, or all, and write `folder`/index.html. A name may be a prefix."""
+    chosen = entry_names(names)
+    page = prepare(Path(folder) / "index.html")
+    entries = list(run_entries(chosen, progress))
+    write_atomically(page, TEMPLATES.get_template("gallery.html").render(entries=entries, svg=svg))
+    return page
+
+
+def prepare(path: Path) -> Path:
+    """Make the folder of `path`, and raise now any error that writing it would raise later."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ValueError(
+            f"Cannot make the folder {path.parent}: {error.strerror}. Choose a folder that you may write to."
+        ) from error
+    check_writable(path)
+    return path

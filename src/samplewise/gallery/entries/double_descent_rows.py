@@ -1,0 +1,47 @@
+"""More rows make least squares worse until they outnumber the features. A penalty prevents it."""
+
+import samplewise as sw
+from samplewise.core.words import number
+from samplewise.gallery.exhibit import Exhibit
+from samplewise.show.style import COLORS, GREY, new_figure
+
+FEATURES, NOISE_SD = 20, 0.5
+
+
+def run() -> Exhibit:
+    source, sizes = sw.gaussian_linear(FEATURES, noise_sd=NOISE_SD), range(2, 61, 2)
+    alpha = FEATURES * NOISE_SD**2  # dσ² / ‖β‖², and ‖β‖ is 1
+    grid = sw.complexity_map(
+        sw.LeastSquares(fit_intercept=False),
+        source,
+        param="alpha",
+        values=[0, alpha],
+        sizes=sizes,
+        repeats=200,
+    )
+    plain, ridge = grid.curves
+    theory = sw.minimum_norm_curve(source, sizes=range(1, 61))
+
+    figure, ax = new_figure(width=7)
+    ax.semilogy(theory.sizes, theory.risk, color=COLORS[2], label="least squares, closed form")
+    ax.semilogy(plain.sizes, plain.risk, "o", markersize=4, color=COLORS[0], label="least squares, measured")
+    ax.semilogy(ridge.sizes, ridge.risk, color=COLORS[1], label=f"ridge, α = {alpha:g}")
+    ax.set(xlabel="training rows", ylabel="squared loss", ylim=(0.3, 10))
+    ax.set_yticks([0.3, 0.5, 1, 2, 5, 10], ["0.3", "0.5", "1", "2", "5", "10"])
+    ax.axvspan(FEATURES - 1, FEATURES + 1, color=GREY, alpha=0.2, linewidth=0, label="infinite risk")
+    ax.legend(frameon=False)
+
+    peak = plain.risk.argmax()
+    return Exhibit(
+        "Double descent in the number of rows",
+        [
+            f"With {FEATURES} Gaussian features, least squares first improves, then gets worse with every "
+            f"new row. The measured risk peaks at {plain.sizes[peak]} rows, far above the chart, where the "
+            "true one is infinite, and the rise is all variance: the fit passes through every noisy row "
+            f"with no freedom to spare. Ridge with α = dσ²/‖β‖² = {alpha:g} has a risk of "
+            f"{number(ridge.risk[peak])} there. The diagnosis of the first curve is "
+            f"“{sw.diagnose(plain).shape}”, and that of the second “{sw.diagnose(ridge).shape}”."
+        ],
+        figure,
+        f"Risk against rows: least squares peaks at {FEATURES} rows, and ridge falls throughout",
+    )

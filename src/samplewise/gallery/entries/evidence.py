@@ -1,0 +1,61 @@
+"""Likelihood always prefers the larger model. The evidence does not."""
+
+import numpy as np
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
+
+import samplewise as sw
+from samplewise.core.words import number
+from samplewise.gallery.exhibit import Exhibit
+from samplewise.show.style import COLORS, GREY, new_figure
+
+ROWS, DEGREES = 15, range(10)
+
+
+def run() -> Exhibit:
+    source = sw.noisy_sine()
+    X, y = source.generate(ROWS, np.random.default_rng(0))
+    likeliest = [make_pipeline(PolynomialFeatures(d), sw.LeastSquares()).fit(X, y) for d in DEGREES]
+    misfits = np.array([np.mean((model.predict(X) - y) ** 2) for model in likeliest])
+    likelihoods = -ROWS / 2 * (np.log(2 * np.pi * misfits) + 1)
+    bayesian = [sw.BayesianLinear(degree=d).fit(X, y) for d in DEGREES]
+    evidences = [model.log_evidence_ for model in bayesian]
+    by_likelihood, by_evidence = np.argmax(likelihoods), np.argmax(evidences)
+
+    figure, (left, right) = new_figure(1, 2)
+    left.plot(DEGREES, likelihoods, marker="o", color=COLORS[1], label="maximum likelihood")
+    left.plot(DEGREES, evidences, marker="o", color=COLORS[0], label="evidence")
+    left.set(title="What each criterion prefers", xlabel="degree", ylabel="log probability of the rows")
+    grid = np.linspace(0, 1, 200)
+    mean, std = bayesian[by_evidence].predict(grid[:, None], return_std=True)
+    right.fill_between(grid, mean - 2 * std, mean + 2 * std, color=COLORS[0], alpha=0.15, linewidth=0)
+    right.plot(grid, mean, color=COLORS[0], label=f"degree {by_evidence}, ± 2 sd")
+    right.plot(
+        grid,
+        likeliest[by_likelihood].predict(grid[:, None]),
+        color=COLORS[1],
+        label=f"degree {by_likelihood}",
+    )
+    right.plot(grid, source.truth(grid[:, None]), color=COLORS[3], linestyle="--", label="truth")
+    right.plot(X, y, "o", color=GREY, markersize=4)
+    right.set(title="The fits that they choose", xlabel="x", ylabel="y", ylim=(-2.4, 2.4))
+    for ax in (left, right):
+        ax.legend(frameon=False)
+
+    largest, automatic = (
+        sw.learning_curve(model, source, sizes=[ROWS], repeats=40).median[0]
+        for model in (likeliest[-1], sw.BayesianLinear("polynomial"))
+    )
+    return Exhibit(
+        "Evidence against maximum likelihood",
+        [
+            f"Polynomials are fitted to {ROWS} points of a noisy sine. The likelihood of the best weights "
+            f"can only grow with the degree, so it picks {by_likelihood}, the largest on offer. The "
+            "evidence averages the likelihood over the prior, which charges for weights that the data does "
+            f"not need, and picks {by_evidence} without any held-out rows. Over 40 fresh training sets, the "
+            f"median risk is {number(largest)} for the likeliest polynomial and {number(automatic)} for "
+            "BayesianLinear, which goes by the evidence."
+        ],
+        figure,
+        "Likelihood rises with the degree while the evidence peaks, and the fit that each one chooses",
+    )
