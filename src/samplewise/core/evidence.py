@@ -27,6 +27,8 @@ class Evidence:
     """The same as a share of each repeat's own risk, so that one wild fit cannot dominate it."""
     training_effects: Floats
     """How the risk moves with the rows that the table happens to offer for training."""
+    second_look: "Evidence | None" = None
+    """Fresh draws for the points that were measured again, with NaN in the other columns."""
 
     def columns(self, index: Sequence[int] | np.ndarray | slice) -> "Evidence":
         return Evidence(

@@ -1,6 +1,6 @@
 """Finds the rises and falls of a curve that its evidence supports."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -29,11 +29,79 @@ class Comparisons:
     p_rise: Floats
     p_fall: Floats
     level: Floats
+    p_rise_alone: Floats
+    """Not adjusted for the other pairs: grounds for a second look, never for a claim."""
 
 
 def change(evidence: Evidence, first: Ints, second: Ints) -> Estimate:
     """The paired change in risk from each point of `first` to that of `second`."""
-    return estimate(difference(evidence.columns(second), evidence.columns(first)), training=False)
+    found = estimate(difference(evidence.columns(second), evidence.columns(first)), training=False)
+    if evidence.second_look is None:
+        return found
+    again, closer = _seen_again(evidence, first, second), change(evidence.second_look, first, second)
+    return Estimate(*(np.where(again, *pair) for pair in zip(astuple(closer), astuple(found), strict=True)))
+
+
+def growth(curve: Curve, start: int, end: int) -> tuple[float, float, float]:
+    """The risk at the point `end` minus that at `start`, with a 95% interval or proved bounds."""
+    if curve.evidence is None:
+        height = curve.risk[end] - curve.risk[start]
+        return float(height), curve.low[end] - curve.high[start], curve.high[end] - curve.low[start]
+    draws = draws_behind(curve.evidence, start, end)
+    ends = (draws.columns([end]), draws.columns([start]))
+    height, low, high = excess(*ends, heavy=not curve.setup.get("ceiling"))
+    return float(height[0]), float(low[0]), float(high[0])
+
+
+def clarity(curve: Curve, start: int, end: int) -> float:
+    """How many standard errors the point `end` of a measured curve lies above the point `start`."""
+    assert curve.evidence is not None
+    draws = draws_behind(curve.evidence, start, end)
+    upper, lower = draws.columns([end]), draws.columns([start])
+    gaps = [estimate(difference(side, lower), training=False) for side in (upper, _capped(upper))]
+    return float(np.nanmax([0, *(gap.mean[0] / (gap.error[0] + rounding_error(curve)) for gap in gaps)]))
+
+
+def excess(upper: Evidence, lower: Evidence, *, heavy: bool, level: float = 0.95) -> tuple[Floats, ...]:
+    """How far each column of `upper` lies above that of `lower`: the mean and the ends of its interval.
+
+    Under `heavy` tails, capping the larger side gives a second bound, which is often far tighter.
+    """
+
+    def bound(first: Evidence, second: Evidence, side: int) -> Floats:
+        gap = estimate(difference(first, second), training=False)
+        return gap.mean + side * gap.margin(level)
+
+    mean = (upper.repeat_risks - lower.repeat_risks).mean(axis=0)
+    low, high = bound(upper, lower, -1), bound(upper, lower, 1)
+    if heavy:
+        low = np.fmax(low, bound(_capped(upper), lower, -1))
+        high = np.fmin(high, bound(upper, _capped(lower), 1))
+    return mean, low, high
+
+
+def draws_behind(evidence: Evidence, start: int, end: int) -> Evidence:
+    """The best draws that hold both points."""
+    again = _seen_again(evidence, np.array([start]), np.array([end]))[0]
+    return evidence.second_look if evidence.second_look and again else evidence
+
+
+def steady_level(curve: Curve) -> Floats:
+    """The risk, but with the worst repeats capped where a few of them carry the mean."""
+    if curve.evidence is None or curve.heavy_tail is None:
+        return curve.risk
+    capped = _capped(curve.evidence).repeat_risks.mean(axis=0)
+    if curve.evidence.second_look is not None:
+        closer = _capped(curve.evidence.second_look).repeat_risks.mean(axis=0)
+        capped = np.where(np.isnan(closer), capped, closer)
+    return np.where(curve.heavy_tail, capped, curve.risk)
+
+
+def _seen_again(evidence: Evidence, first: Ints, second: Ints) -> Array:
+    if evidence.second_look is None:
+        return np.zeros(len(first), dtype=bool)
+    measured = np.isfinite(evidence.second_look.repeat_risks[0])
+    return measured[first] & measured[second]
 
 
 def rounding_error(curve: Curve) -> float:
@@ -43,17 +111,19 @@ def rounding_error(curve: Curve) -> float:
 
 
 def compare_measured(curve: Curve, evidence: Evidence, points: Ints) -> Comparisons:
+    """A pair that was measured again is judged by the fresh draws alone, at the whole curve's threshold."""
     first, second, multiplicity = _pairs(points)
-    capped = _capped(evidence)
-    higher_sides = [evidence] if curve.setup.get("ceiling") else [evidence, capped]
-
-    def p_values(higher: Ints, lower: Ints) -> Floats:
-        smallest = np.min([_p_exceeds(side, higher, evidence, lower, curve) for side in higher_sides], axis=0)
-        return np.minimum(smallest * multiplicity * len(higher_sides), 1)
-
-    heavy = False if curve.heavy_tail is None else curve.heavy_tail
-    level = np.where(heavy, capped.repeat_risks.mean(axis=0), curve.risk)
-    return Comparisons(first, second, p_values(second, first), p_values(first, second), level)
+    again = _seen_again(evidence, first, second)
+    p_rise, p_fall = np.ones((2, len(first)))
+    for draws, chosen in ((evidence, ~again), (evidence.second_look, again)):
+        if draws is None or not chosen.any():
+            continue
+        sides = [draws] if curve.setup.get("ceiling") else [draws, _capped(draws)]
+        for p, higher, lower in ((p_rise, second, first), (p_fall, first, second)):
+            each = [_p_exceeds(side, higher[chosen], draws, lower[chosen], curve) for side in sides]
+            p[chosen] = np.min(each, axis=0) * len(sides)
+    rise, fall = np.minimum([p_rise * multiplicity, p_fall * multiplicity], 1)
+    return Comparisons(first, second, rise, fall, steady_level(curve), p_rise)
 
 
 def compare_imported(curve: Curve, points: Ints) -> Comparisons:
@@ -63,9 +133,8 @@ def compare_imported(curve: Curve, points: Ints) -> Comparisons:
     threshold = 1 + np.sqrt(2 * np.log(2 * max(len(first), 1)))
     bar = threshold * np.hypot(errors[first], errors[second]) + rounding_error(curve)
     step = curve.risk[second] - curve.risk[first]
-    return Comparisons(
-        first, second, np.where(step > bar, 0.0, 1.0), np.where(-step > bar, 0.0, 1.0), curve.risk
-    )
+    p_rise, p_fall = np.where(step > bar, 0.0, 1.0), np.where(-step > bar, 0.0, 1.0)
+    return Comparisons(first, second, p_rise, p_fall, curve.risk, p_rise)
 
 
 def alternating(found: Comparisons) -> list[tuple[int, int]]:

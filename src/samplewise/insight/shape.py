@@ -7,7 +7,7 @@ import numpy as np
 from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
 from samplewise.core.evidence import Evidence
-from samplewise.core.result import Result
+from samplewise.core.result import Result, unlisted
 from samplewise.core.words import counted, listed
 from samplewise.insight import moves, split
 
@@ -57,6 +57,7 @@ class Diagnosis(Result):
     limit: split.Limit | None
     unproved: list[tuple[int, int]]
     notes: tuple[str, ...]
+    curve: Curve = unlisted(compare=False)
 
     def __repr__(self) -> str:
         rises = f", rises={listed(self.rises, most=4)}" if self.rises else ""
@@ -100,7 +101,7 @@ def diagnose(curve: Curve) -> Diagnosis:
     last_move = {1: "rise", -1: "fall"}[found.directions[-1]] if found.directions else None
     shape = "periodic" if period else _shape(found)
     return Diagnosis(
-        shape, rises, period, found.rises, last_move, split.limit(curve), unproved, tuple(found.notes)
+        shape, rises, period, found.rises, last_move, split.limit(curve), unproved, tuple(found.notes), curve
     )
 
 
@@ -129,7 +130,7 @@ def _period(rises: list[tuple[int, int]], sizes: Ints) -> float | None:
 def _proved(curve: Curve, signs: np.ndarray) -> _Findings:
     edges = np.diff(np.concatenate([[0], signs == 1, [0]]))
     stretches = zip(np.flatnonzero(edges == 1), np.flatnonzero(edges == -1), strict=True)
-    rises = [_rise(curve, i, j, *_outer_bounds(curve, i, j), 0.0) for i, j in stretches]
+    rises = [_rise(curve, i, j, 0.0) for i, j in stretches]
     directions = signs[np.abs(signs) == 1].astype(int).tolist()
     return _Findings(directions, rises, bool(len(signs) and (signs == 0).all()), [])
 
@@ -142,13 +143,8 @@ def _significant(curve: Curve, points: Ints) -> _Findings:
         moves.compare_measured(curve, evidence, points) if evidence else moves.compare_imported(curve, points)
     )
     chain = moves.alternating(found)
-    rises = []
-    for i, j, p_value in ((found.first[k], found.second[k], found.p_rise[k]) for way, k in chain if way > 0):
-        if evidence:
-            gap = moves.change(evidence, np.array([i]), np.array([j]))
-            rises.append(_rise(curve, i, j, *(gap.mean + np.array([-1, 1]) * gap.margin()), p_value))
-        else:
-            rises.append(_rise(curve, i, j, *_outer_bounds(curve, i, j), np.nan))
+    p_values = found.p_rise if evidence else np.full(len(found.first), np.nan)
+    rises = [_rise(curve, found.first[k], found.second[k], p_values[k]) for way, k in chain if way > 0]
     if evidence:
         flat, notes = (False, []) if chain else _flat_or_unclear(curve, evidence, points)
     else:
@@ -176,11 +172,7 @@ def _flat_or_unclear(curve: Curve, evidence: Evidence, points: Ints) -> tuple[bo
     return False, [f"{lead} Most of that noise is from the draws: try {max(4 * repeats, 20):,} repeats."]
 
 
-def _outer_bounds(curve: Curve, i: int, j: int) -> tuple[float, float]:
-    return float(np.maximum(curve.low[j] - curve.high[i], 0)), curve.high[j] - curve.low[i]
-
-
-def _rise(curve: Curve, i: int, j: int, low: float, high: float, p_value: float) -> Rise:
-    height = float(curve.risk[j] - curve.risk[i])
-    numbers = (max(height, 0.0), max(float(low), 0.0), float(high), float(p_value))
+def _rise(curve: Curve, i: int, j: int, p_value: float) -> Rise:
+    height, low, high = moves.growth(curve, i, j)
+    numbers = (max(height, 0.0), float(np.maximum(low, 0)), float(high), float(p_value))
     return Rise(int(curve.sizes[i]), int(curve.sizes[j]), *numbers, split.carrier(curve, i, j))

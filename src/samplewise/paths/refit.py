@@ -14,7 +14,8 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from samplewise.core.arrays import Array, Ints
-from samplewise.core.task import Output, class_positions
+from samplewise.core.outputs import ask
+from samplewise.core.task import Output
 from samplewise.learners.fitting import seeded, weight_arguments
 from samplewise.learners.least_squares import LeastSquares
 from samplewise.paths.base import Block, Job, Path, blank_block
@@ -43,21 +44,6 @@ def refit_block(estimator: Any, job: Job, sizes: Ints) -> Block:
             except Exception as error:
                 block.errors[i] = f"{type(error).__name__}: {error}"
     return replace(block, seconds=seconds, warnings=[f"{w.category.__name__}: {w.message}" for w in caught])
-
-
-def ask(model: Any, output: Output, X: Any, classes: Array | None) -> Array:
-    """One output of a fitted model, in the form that `Output` describes."""
-    if output == "prediction":
-        predictions = np.asarray(model.predict(X)).ravel()
-        return predictions if classes is None else class_positions(classes, predictions)
-    assert classes is not None
-    values = np.asarray(model.predict_proba(X) if output == "probability" else model.decision_function(X))
-    if values.ndim == 1:
-        values = np.column_stack([-values, values])
-    seen = class_positions(classes, np.asarray(getattr(model, "classes_", classes)))
-    aligned = np.full((len(values), len(classes)), 0.0 if output == "probability" else -np.inf)
-    aligned[:, seen] = values[:, : len(seen)] if len(seen) == 1 else values
-    return aligned
 
 
 class _Fitter:

@@ -1,20 +1,33 @@
 """The whole job: measure, diagnose, explain, remedy and forecast."""
 
+import time
 from collections.abc import Sequence
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from samplewise.core.curve import Curve
+from samplewise.core.sizes import check_sizes
+from samplewise.exact.curve import exact_curve
 from samplewise.insight.forecast import forecast, rows_needed
 from samplewise.insight.shape import diagnose
 from samplewise.insight.verdict import judge
+from samplewise.learners.fitting import final_step
+from samplewise.learners.least_absolute import LeastAbsolute
 from samplewise.measure.engine import measure
 from samplewise.measure.learning import by_loss, loss_list
 from samplewise.measure.options import Options
+from samplewise.sources.base import Source
+from samplewise.sources.discrete import Discrete
 from samplewise.sources.resolve import as_source
+from samplewise.study.causes import find_causes
 from samplewise.study.findings import Analysis, Cause, Remedy
+from samplewise.study.followup.case import cases_of
+from samplewise.study.followup.enumeration import enumerated
+from samplewise.study.followup.lab import Lab
+from samplewise.study.refine import refine
+from samplewise.study.remedies import find_remedies
 
 REACH = (2, 10)
 
@@ -28,14 +41,82 @@ def analyze(
     loss: Any = None,
     goal: float | None = None,
     follow_up: bool = True,
+    max_fits: int | None = None,
     **options: Any,
 ) -> Analysis:
-    """Will more data help this model, and if not, why?"""
+    """Will more data help this model, and if not, why? Measures, diagnoses, explains, remedies and forecasts.
+
+    On a `Discrete` the curves are exact where that is possible and quick, and sampled otherwise.
+
+    Args:
+        estimator: Any scikit-learn estimator or pipeline. It is cloned, never changed.
+        data: The features X, or a `Table`, `Simulator` or `Discrete` alone.
+        y: The target, if `data` is X.
+        sizes: As for `learning_curve`. More may be added around a rise, and a note then names them.
+        loss: As for `learning_curve`, or a list. The first is analysed; the rest go to `other_curves`.
+        goal: A risk to reach. The answer then says how many rows that would take.
+        follow_up: False for one curve alone: no second look at a rise, no causes and no remedies.
+        max_fits: The most fits for follow-ups; a large fit counts as several. The default is 30,000 or the
+            work of the main curve if that is more, and for a slow model such as a forest half of that work.
+        options: `repeats`, `random_state`, `n_jobs`, `fast`, `checkpoint`, `budget` and `progress`, as for
+            `learning_curve`. Follow-ups get the seconds that the main curve leaves.
+
+    >>> import samplewise as sw
+    >>> rising = sw.Discrete([1, "1/10"], [1, 1], [0.001, 0.999])
+    >>> found = sw.analyze(sw.LeastSquares(fit_intercept=False), rising)
+    >>> found.diagnosis.rises, found.causes[0].kind, found.remedies[0].name
+    ([(1, 70)], 'leverage', 'add an intercept')
+    """
+    started = time.time()
     if goal is not None and not (isinstance(goal, Real) and 0 <= goal < np.inf):
         raise ValueError(f"goal must be a risk of at least 0, not {goal!r}.")
+    if max_fits is not None and (
+        isinstance(max_fits, bool) or not isinstance(max_fits, Integral) or max_fits < 0
+    ):
+        raise ValueError(f"max_fits must be a whole number of at least 0, not {max_fits!r}.")
     source, losses, settings = as_source(data, y), loss_list(loss), Options.from_keywords(options)
-    curve, *others = measure([estimator], source, sizes=sizes, losses=losses, options=settings)[0]
-    return conclude(curve, goal=goal, other_curves=by_loss(losses[1:], others))
+    (curve, *others), notes = _first_curves(estimator, source, sizes, losses, settings)
+    if losses[0] is None and isinstance(final_step(estimator), LeastAbsolute):
+        notes.append(
+            "The model is scored by squared loss, the default, but it minimises absolute loss. "
+            "Pass loss='absolute' to score it by that."
+        )
+    causes: list[Cause] = []
+    remedies: list[Remedy] = []
+    if follow_up:
+        lab = Lab(estimator, source, losses[0], curve, settings, max_fits=max_fits, started=started)
+        curve, plans = refine(lab, curve)
+        with lab.attempt("the search for causes and remedies"):
+            cases = cases_of(lab, curve, diagnose(curve), plans)
+            explained = find_causes(cases)
+            causes = [cause for cause, _ in explained]
+            remedies = find_remedies(explained, cases, plans)
+        notes += lab.notes()
+    elif diagnose(curve).rises:
+        notes.append("Follow-ups are off, so the rise was not checked again, explained or remedied.")
+    return conclude(
+        curve,
+        goal=goal,
+        causes=causes,
+        remedies=remedies,
+        other_curves=by_loss(losses[1:], others),
+        notes=notes,
+    )
+
+
+def _first_curves(
+    estimator: Any, source: Source, sizes: Any, losses: list[Any], options: Options
+) -> tuple[list[Curve], list[str]]:
+    """One curve per loss, and notes on how they were made."""
+    notes = []
+    if isinstance(source, Discrete):
+        sizes = None if sizes is None else check_sizes(sizes)
+        found = enumerated(estimator, source, sizes, losses[0], options.budget)
+        if isinstance(found, Curve):
+            others = [exact_curve(estimator, source, sizes=found.sizes, loss=loss) for loss in losses[1:]]
+            return [found, *others], ["The curve is exact, so it needed no repeats."] * bool(options.repeats)
+        notes.append(f"The curve is sampled, not exact, because {found}.")
+    return measure([estimator], source, sizes=sizes, losses=losses, options=options)[0], notes
 
 
 def conclude(

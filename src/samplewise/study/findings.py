@@ -5,7 +5,7 @@ from typing import Any
 
 from samplewise.core.arrays import Floats
 from samplewise.core.curve import Curve
-from samplewise.core.result import Result
+from samplewise.core.result import Result, unlisted
 from samplewise.insight.forecast import Forecast, RowsNeeded
 from samplewise.insight.shape import Diagnosis
 from samplewise.insight.verdict import Verdict
@@ -79,6 +79,7 @@ class Analysis(Result):
         verdict: Collect data, change the model or stop, and how sure that is.
         other_curves: The curves under any further losses, by name.
         notes: What the follow-up experiments did or left out.
+        asked: The keyword arguments of the call, for the report's "how to reproduce".
     """
 
     curve: Curve
@@ -90,6 +91,7 @@ class Analysis(Result):
     verdict: Verdict
     other_curves: dict[str, Curve] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    asked: dict[str, Any] = unlisted(default_factory=dict)
 
     def __repr__(self) -> str:
         lines = [f"Analysis({self.verdict.action!r}, with {self.verdict.confidence} confidence)"]

@@ -55,6 +55,8 @@ def make_task(estimator: Any, y: Array, losses: Sequence[Any]) -> Task:
 
 
 def make_loss(loss: Any, task: Task) -> Loss:
+    if isinstance(loss, Loss):
+        return loss
     if loss is None:
         loss = "zero-one" if task.classifier else "squared"
     if isinstance(loss, str):

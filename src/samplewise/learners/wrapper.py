@@ -1,0 +1,86 @@
+"""What estimators that choose the rows for another estimator have in common."""
+
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_classifier
+from sklearn.utils import get_tags, indexable
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
+
+from samplewise.core.arrays import Array, Floats, Ints, take
+from samplewise.learners.fitting import weight_arguments
+from samplewise.learners.weights import check_weights
+
+
+def _inner_has(method: str) -> Any:
+    return available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), method))
+
+
+class RowChooser(MetaEstimatorMixin, BaseEstimator):
+    """Features reach the inner estimator in the form given, and all questions go to its fit, `estimator_`."""
+
+    estimator: Any
+    estimator_: Any
+
+    def _checked(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, Array, Floats | None]:
+        if y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+        if self._classifies():
+            check_classification_targets(y)
+        X, y = indexable(X, y)
+        return X, y, None if sample_weight is None else check_weights(sample_weight, len(y))
+
+    def _classifies(self) -> bool:
+        return bool(is_classifier(self))
+
+    def _fit_on(self, rows: Ints, X: Any, y: Array, weights: Floats | None) -> Any:
+        model = clone(self.estimator, safe=False)
+        chosen = None if weights is None else weights[rows]
+        model.fit(take(X, rows), y[rows], **weight_arguments(model, chosen))
+        return model
+
+    def _adopt(self, model: Any) -> None:
+        self.estimator_ = model
+        for name in ("classes_", "n_features_in_", "feature_names_in_"):
+            if hasattr(model, name):
+                setattr(self, name, getattr(model, name))
+
+    def _fitted(self) -> Any:
+        check_is_fitted(self, "estimator_")
+        return self.estimator_
+
+    def predict(self, X: Any) -> Array:
+        return self._fitted().predict(X)
+
+    @_inner_has("predict_proba")
+    def predict_proba(self, X: Any) -> Floats:
+        return self._fitted().predict_proba(X)
+
+    @_inner_has("decision_function")
+    def decision_function(self, X: Any) -> Floats:
+        return self._fitted().decision_function(X)
+
+    @_inner_has("score")
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        return float(self._fitted().score(X, y, sample_weight=sample_weight))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        if hasattr(self.estimator, "__sklearn_tags__"):
+            inner = deepcopy(get_tags(self.estimator))
+            tags.estimator_type, tags.input_tags = inner.estimator_type, inner.input_tags
+            tags.classifier_tags, tags.regressor_tags = inner.classifier_tags, inner.regressor_tags
+        if tags.classifier_tags:
+            tags.classifier_tags.multi_label = False
+        tags.target_tags.required = True
+        return tags
+
+
+def each_class_first(order: Ints, y: Array) -> Ints:
+    """`order`, with the first row of each class moved to the front."""
+    firsts = np.sort(np.unique(y[order], return_index=True)[1])
+    return np.concatenate([order[firsts], np.delete(order, firsts)])

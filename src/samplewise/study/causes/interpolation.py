@@ -1,0 +1,139 @@
+"""The peak where the rows just suffice to fit exactly. The experiment drops features, which must move it."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from samplewise.core.arrays import Ints
+from samplewise.core.curve import Curve
+from samplewise.core.sizes import geometric_sizes
+from samplewise.core.words import counted, number
+from samplewise.insight import moves
+from samplewise.study.findings import Cause
+from samplewise.study.followup.case import Case, Suspicion, place
+from samplewise.study.followup.lab import Lab
+from samplewise.study.followup.parts import has_intercept, is_local, is_slow, standardised, steps_of
+
+_NEARLY_ZERO = 0.25
+"""A training loss counts as near zero below this share of the risk on new rows."""
+_MOST_COLUMNS = 2_000
+
+
+def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
+    """A grid can step right over the peak. The training loss still shows where it left zero."""
+    exact = np.flatnonzero(curve.train_risk <= 1e-6 * curve.risk)
+    if is_local(lab.estimator) or is_slow(lab.estimator) or not len(exact) or lab.inputs.width < 2:
+        return None
+    count = _parameters(lab, np.arange(lab.inputs.width))
+    before = int(np.searchsorted(curve.sizes, count)) - 1
+    if before not in exact or before + 1 == len(curve.sizes) or count in curve.sizes:
+        return None
+    # Classifiers often make no error on a few rows, so for them only a wide gap in the grid is suspicious.
+    if lab.task.classifier and np.abs(np.log(curve.sizes / count)).min() < np.log(1.25):
+        return None
+    return Suspicion(int(curve.sizes[max(before - 1, 0)]), count, lab.main.repeats, (count,))
+
+
+def explain(case: Case) -> Cause | None:
+    lab, curve, peak = case.lab, case.curve, case.rise.to_size
+    if case.periodic or is_local(lab.estimator) or (fitted := _last_close_fit(case)) is None:
+        return None
+    if not (columns := lab.inputs.width):
+        return None
+    kept = np.arange(1, columns, 2)
+    count, fewer = _parameters(lab, np.arange(columns)), _parameters(lab, kept)
+    near_count = count / 2.5 <= peak <= 3 * count
+    later = np.flatnonzero((curve.sizes > peak) & np.isfinite(curve.risk))
+    leaves_zero = len(later) and curve.train_risk[later].max() > 2 * curve.train_risk[fitted]
+    if not (near_count or leaves_zero) or fewer >= count:
+        return None
+    halved = _with_fewer_columns(case, kept, max(round(peak * fewer / count), 1))
+    moved = _peak_of(halved, peak)
+    # With so few parameters left there is no room for a rise before the new peak.
+    if moved is None and not (near_count and fewer <= 3 and case.is_gone_from(halved)):
+        return None
+    where = (
+        f"about its {counted(count, 'parameter')}" if near_count else "about as many as it can fit exactly"
+    )
+    outcome = f"moves to {moved:,} rows" if moved else "is gone"
+    summary = (
+        f"The risk peaks at {peak:,} rows, {where}. There the model bends to fit every row, noise included: at "
+        f"{curve.sizes[fitted]:,} rows its training loss is {_small(curve, fitted)}. With {len(kept):,} of its "
+        f"{counted(columns, 'feature')}, the peak {outcome}."
+    )
+    evidence = {
+        "peak_size": peak,
+        "parameters": count,
+        "close_fit_size": int(curve.sizes[fitted]),
+        "training_loss_there": float(curve.train_risk[fitted]),
+        "training_loss_later": float(curve.train_risk[later[-1]]) if len(later) else None,
+        "features": columns,
+        "features_kept": len(kept),
+        "parameters_kept": fewer,
+        "peak_size_with_fewer": moved,
+    }
+    return Cause("interpolation", summary, evidence, {f"{len(kept):,} of {columns:,} features": halved})
+
+
+def _small(curve: Curve, point: int) -> str:
+    training, risk = curve.train_risk[point], curve.risk[point]
+    return f"{number(training if training > 1e-9 * risk else 0)}, against {number(risk)} on new rows"
+
+
+def _last_close_fit(case: Case) -> int | None:
+    """The last point on the way up at which the training loss is near zero."""
+    curve, sizes = case.curve, case.curve.sizes
+    climbing = (sizes <= case.rise.to_size) & (
+        (3 * sizes >= case.rise.to_size) | (sizes == sizes[case.top - 1])
+    )
+    close = np.flatnonzero(climbing & (curve.train_risk <= _NEARLY_ZERO * curve.median))
+    exact = close[curve.train_risk[close] <= 1e-6 * curve.median[close]]
+    return int((exact if len(exact) else close)[-1]) if len(close) else None
+
+
+def _parameters(lab: Lab, columns: Ints) -> int:
+    """The number of directions that these inputs of the last step span, and its intercept."""
+    intercept = has_intercept(lab.estimator)
+    if not 0 < len(columns) <= _MOST_COLUMNS or lab.inputs.width > 2 * _MOST_COLUMNS:
+        return len(columns) + intercept
+    X = lab.inputs.matrix(lab.sample(lab.population, max(2 * len(columns), 1_000)))
+    return intercept + (
+        len(columns) if X is None else int(np.linalg.matrix_rank(standardised(X[:, columns], intercept)))
+    )
+
+
+def _with_fewer_columns(case: Case, kept: Ints, expected: int) -> Curve:
+    lab, peak = case.lab, case.rise.to_size
+    *earlier, last = steps_of(lab.estimator)
+    model = make_pipeline(*earlier, FunctionTransformer(_keep, kw_args={"columns": kept}), last)
+    if lab.task.classifier and not lab.exact:
+        smallest = min(max(expected // 3, int(case.curve.sizes[0])), max(expected // 2, 1))
+    else:
+        smallest = max(expected // 3, 1)
+    sizes = geometric_sizes(smallest, peak, 8, [expected, case.rise.from_size])
+    plan = case.plan.at([*sizes, case.rise.from_size])
+    return lab.curve("Dropping features", lab.within(plan, min(lab.left / 2, 3_000), model), model)
+
+
+def _keep(X: Any, columns: Ints) -> Any:
+    if not len(columns):
+        return np.zeros((np.shape(X)[0], 1))
+    if hasattr(X, "iloc"):
+        return X.iloc[:, columns]
+    return (X.tocsr() if sparse.issparse(X) else np.asarray(X))[:, columns]
+
+
+def _peak_of(curve: Curve, old_peak: int) -> int | None:
+    """The size of a top that lies clearly before the old peak, with a rise up to it and a fall after it."""
+    level, old = moves.steady_level(curve), place(curve, old_peak)
+    best, found = 0.0, None
+    for top in np.flatnonzero(np.isfinite(level) & (curve.sizes <= 0.85 * old_peak))[1:]:
+        foot = int(np.nanargmin(level[:top]))
+        height = level[top] - max(level[foot], level[old])
+        # A mild hump on a steep fall can flatten into a shoulder, so the rise need only show in the means.
+        if height > best and level[top] >= np.nanmax(level[top:]) and moves.growth(curve, old, top)[1] > 0:
+            best, found = height, int(curve.sizes[top])
+    return found

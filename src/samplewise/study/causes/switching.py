@@ -1,0 +1,105 @@
+"""The learner flips among a few fixed solutions. The experiment counts them, and their odds must give the rise."""
+
+import numpy as np
+
+from samplewise.core.arrays import Ints
+from samplewise.core.curve import Curve
+from samplewise.core.words import counted, listed, number
+from samplewise.sources.discrete import Discrete
+from samplewise.study.causes.solution_census import Census, counted_over_fits, summed
+from samplewise.study.findings import Cause
+from samplewise.study.followup.case import Case, Suspicion, spread
+from samplewise.study.followup.lab import Lab
+
+_FEW = 6
+_COVERED = 0.9
+_EVERY_SIZE_TO = 40
+
+
+def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
+    """Flips come and go within a few rows, so a sparse grid misses them. Fits that score exactly alike tell."""
+    # Error counts also tie when the fits differ, unless the test rows are the whole distribution.
+    if curve.evidence is None or (curve.setup.get("ceiling") and not isinstance(lab.source, Discrete)):
+        return None
+    sizes = curve.sizes[np.isfinite(curve.risk)]
+    risks = curve.evidence.repeat_risks[:, np.isfinite(curve.risk)]
+    draws = risks[: len(risks) // 2 * 2].reshape(len(risks) // 2, -1)
+    if not len(draws) or draws.shape[1] < 2 * _FEW:
+        return None
+    steps = np.diff(np.sort(draws, axis=1), axis=1) > 1e-9 * np.abs(draws).max()
+    typical = 1 + np.median(steps.sum(axis=1))
+    if not 1 < typical <= min(_FEW, draws.shape[1] / 4):
+        return None
+    first, last = int(sizes[0]), int(min(sizes[-1], sizes[0] + _EVERY_SIZE_TO))
+    return Suspicion(first, last, 250, tuple(range(first, last + 1)), hidden=True)
+
+
+def explain(case: Case) -> Cause | None:
+    census = _census(case)
+    if census is None:
+        return None
+    chances, risks = census.chances[:_FEW], census.risks[:_FEW]
+    # A solution that exists at one size only is a stage of a continuous change, not something to flip to.
+    lasting = np.flatnonzero((chances > 0.005).sum(axis=1) >= min(3, len(census.sizes)))
+    chances, risks = chances[lasting], risks[lasting]
+    start, end = (int(np.argmin(np.abs(census.sizes - size))) for size in case.ends)
+    covered = chances.sum(axis=0)
+    if len(lasting) < 2 or min(covered[start], covered[end], np.median(covered)) < _COVERED:
+        return None
+    shift = chances[:, end] - chances[:, start]
+    explained, whole = shift @ (risks - risks.min()), census.mean_risk[end] - census.mean_risk[start]
+    if not (whole > 0 and 0.7 * whole <= explained <= 1.3 * whole):
+        return None
+    names = [_name(k, census.details[solution]) for k, solution in enumerate(lasting)]
+    culprit = int(np.argmax(shift * (risks - risks.min())))
+    summary = (
+        f"The model flips among {counted(len(lasting), 'solution')}, with risks of {listed(map(number, risks))}. "
+        f"More rows change only the odds. {case.story}, as the chance of the one with risk "
+        f"{number(risks[culprit])} goes from {chances[culprit, start]:.0%} to {chances[culprit, end]:.0%}."
+    )
+    period = case.periodic.period if case.periodic else None
+    if period:
+        summary += f" Such a rise comes every {period:.3g} rows."
+    table = [
+        {"solution": k + 1, **census.details[solution], "risk": float(risks[k])}
+        | {"probability_before": float(chances[k, start]), "probability_after": float(chances[k, end])}
+        for k, solution in enumerate(lasting)
+    ]
+    evidence = {
+        "from_size": case.ends[0],
+        "to_size": case.ends[1],
+        "period": period,
+        "share_of_rise_explained": float(explained / whole),
+        "solutions": table,
+    }
+    lines = {name: (census.sizes, line) for name, line in zip(names, chances, strict=True)}
+    return Cause("switching", summary, evidence, lines=lines, lines_label="probability")
+
+
+def _census(case: Case) -> Census | None:
+    """None once a first glance at the top of the rise shows too many solutions."""
+    lab = case.lab
+    if lab.exact:
+        glance = summed(lab, np.array([case.rise.to_size]))
+    else:
+        glance = counted_over_fits(lab, case.plan.at([case.rise.to_size]).times(min(case.plan.repeats, 24)))
+    if glance.chances[:_FEW].sum() < 0.75:
+        return None
+    if lab.exact:
+        return summed(lab, _sizes(case, 100))
+    plan = case.plan.at(_sizes(case, 40 if case.periodic else 10))
+    plan = plan if lab.source.repeats_per_draw == 1 else plan.times(min(plan.repeats, 200))
+    return counted_over_fits(lab, lab.within(plan, min(lab.left / 2, 5_000)))
+
+
+def _sizes(case: Case, points: int) -> Ints:
+    start, end = case.ends
+    measured = case.curve.sizes[np.isfinite(case.curve.risk)]
+    near = measured[:points] if case.periodic else spread(measured[measured <= 3 * end], points)
+    between = np.linspace(start, end, 6).round().astype(np.int64)
+    return np.unique([*near, *between])
+
+
+def _name(position: int, details: dict) -> str:
+    coef = details.get("coef")
+    return f"solution {position + 1}" + (f" (slope {number(coef)})" if isinstance(coef, float) else "")

@@ -1,0 +1,104 @@
+"""Which draws an experiment uses, and what they cost."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from samplewise.core.arrays import Array, Ints
+from samplewise.core.losses import Loss
+from samplewise.core.rows import Rows
+from samplewise.core.task import Task
+from samplewise.sources.base import Draw, Request, Source
+from samplewise.study.followup.parts import is_linear
+
+_TEST_STREAM = 7
+
+
+class OutOfBudget(Exception):
+    """An experiment does not fit in the fits or seconds that are left."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Plans that differ only in `sizes` and `repeats` share their draws, as far as both go.
+
+    Attributes:
+        horizon: How many training rows are drawn, since a simulator's rows depend on how many it is asked for.
+        test_rows: The most rows of a table to test on; None for all.
+    """
+
+    sizes: Ints
+    repeats: int
+    seed: int
+    horizon: int
+    test_rows: int | None = None
+
+    def at(self, sizes: Any) -> "Plan":
+        sizes = np.unique(np.asarray(sizes, dtype=np.int64))
+        return replace(self, sizes=sizes, horizon=max(self.horizon, int(sizes[-1])))
+
+    def times(self, repeats: float) -> "Plan":
+        return replace(self, repeats=int(repeats))
+
+
+class View(Source):
+    """A source's draws as a plan wants them. Being no `Table`, it skips the checks of the main run."""
+
+    def __init__(self, source: Source, plan: Plan, deadline: float) -> None:
+        self._source, self._deadline = source, deadline
+        self._horizon = min(plan.horizon, source.pool or plan.horizon)
+        self._facts = source.describe()
+        self._test_rows = None
+        if plan.test_rows and source.units and plan.test_rows < self._facts["test_rows"]:
+            self._test_rows = plan.test_rows
+            self._facts |= {"test_rows": plan.test_rows}
+            if self._facts["own_test"]:
+                self._facts |= {"own_test": False, "rows": source.units}
+        self.pool, self.units, self.repeats_per_draw = source.pool, source.units, source.repeats_per_draw
+
+    def example(self) -> tuple[Any, Array]:
+        return self._source.example()
+
+    def describe(self) -> dict[str, Any]:
+        return self._facts
+
+    def noise(self, loss: Loss, task: Task, test: Rows) -> float | None:
+        return self._source.noise(loss, task, test)
+
+    def draw(self, request: Request, number: int) -> Draw:
+        if time.time() > self._deadline:
+            raise OutOfBudget
+        wanted = len(request.sizes)
+        sizes = np.append(request.sizes, max(self._horizon, request.sizes[-1]))
+        draw = self._source.draw(replace(request, sizes=sizes), number)
+        trainings = tuple(
+            replace(t, cuts=t.cuts[:wanted], swapped=None if t.swapped is None else t.swapped[:wanted])
+            for t in draw.trainings
+        )
+        if self._test_rows is None or draw.test_units is None or len(draw.test) <= self._test_rows:
+            return replace(draw, trainings=trainings)
+        generator = request.generator(number, _TEST_STREAM)
+        kept = np.sort(generator.choice(len(draw.test), self._test_rows, replace=False))
+        return Draw(trainings, draw.test.select(kept), draw.test_units[kept])
+
+
+def fits_per_repeat(estimator: Any, plan: Plan, source: Source, *, one_pass: bool, inner: int = 1) -> float:
+    """The work of one repeat in small fits. A large fit counts as several, and one pass as a few.
+
+    It depends on the counts alone, never on a clock, so the same seed always buys the same experiments.
+    """
+    facts, n = source.describe(), plan.sizes.astype(float)
+    width = max(facts.get("features") or 20, 5)
+    tested = min(facts.get("test_rows") or facts["points"], plan.test_rows or np.inf)
+    if source.repeats_per_draw == 1:
+        tested = facts["test_rows"] / plan.repeats
+    drawing = facts.get("rows", plan.horizon) / 10_000
+    if is_linear(estimator):
+        fitting, predicting = n * width * (1 + width / 50) / 20_000, (n + tested) * width / 100_000
+    else:
+        fitting, predicting = (n / 500) ** 1.5, (n + tested) / 2_000
+    if one_pass:
+        return float(drawing + 1 + fitting[-1] + np.sum(0.05 + predicting / 4))
+    return float(drawing + np.sum(inner * (1 + predicting) + min(inner, 5) * fitting))

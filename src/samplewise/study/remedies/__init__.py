@@ -1,0 +1,42 @@
+"""What fixes a rise. Candidates that suit its cause are measured, and only those that help are kept."""
+
+from collections.abc import Iterable
+
+from samplewise.core.words import listed
+from samplewise.study.findings import Cause, Remedy
+from samplewise.study.followup.case import Case
+from samplewise.study.followup.plans import Plan
+from samplewise.study.remedies.candidates import LAST_RESORTS, SUITED, Proposal
+from samplewise.study.remedies.trial import mean_risk, trial
+
+
+def find_remedies(explained: list[tuple[Cause, Case]], cases: list[Case], plans: list[Plan]) -> list[Remedy]:
+    """Those that remove every rise come first; then the order is by the risk averaged over the sizes."""
+    if not explained:
+        return []
+    worst = explained[0][1]
+    helped: dict[str, list[Remedy]] = {}
+    tried: dict[str, str] = {}
+
+    def rank(remedy: Remedy) -> tuple[bool, float]:
+        return not remedy.removes_rise, mean_risk(worst.curve, remedy.curve)
+
+    def run(proposals: Iterable[Proposal], case: Case) -> None:
+        for propose in proposals:
+            candidates = []
+            with case.lab.attempt(f"the remedy '{propose.__name__.replace('_', ' ')}'"):
+                candidates = [candidate for candidate in propose(case) if candidate.code not in tried]
+            for candidate in candidates:
+                with case.lab.attempt(f"the remedy '{candidate.name}'"):
+                    remedy = trial(candidate, case, cases, plans)
+                    tried[candidate.code] = family = candidate.family or candidate.name
+                    if remedy:
+                        helped.setdefault(family, []).append(remedy)
+
+    for cause, case in explained:
+        run(SUITED[cause.kind], case)
+    if not any(remedy.removes_rise for family in helped.values() for remedy in family):
+        run(LAST_RESORTS, worst)
+    if useless := [family for family in dict.fromkeys(tried.values()) if family not in helped]:
+        worst.lab.note(f"Tried, with no clear gain: {listed(repr(family) for family in useless)}.")
+    return sorted((min(family, key=rank) for family in helped.values()), key=rank)

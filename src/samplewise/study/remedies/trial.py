@@ -1,0 +1,102 @@
+"""Measures one candidate on the original's draws: first around the rise, and everywhere only if it helps."""
+
+import numpy as np
+
+from samplewise.core.curve import Curve
+from samplewise.insight import moves
+from samplewise.insight.shape import diagnose
+from samplewise.study.findings import Remedy
+from samplewise.study.followup.case import Case, place, spread
+from samplewise.study.followup.plans import OutOfBudget, Plan
+from samplewise.study.followup.splice import overlaid
+from samplewise.study.remedies.candidates import Candidate
+from samplewise.study.remedies.gains import gains, in_words
+
+_SURE = 0.99
+"""Several candidates are tried, so a gain must hold at more than the usual level."""
+_CHEAP = 4_000
+_FEWEST_REPEATS = 20
+_WANTED_Z = 4
+
+
+def trial(candidate: Candidate, case: Case, cases: list[Case], plans: list[Plan]) -> Remedy | None:
+    """None if the candidate does not help."""
+    lab = case.lab
+    curve = lab.exactly(candidate.estimator, lab.source, case.curve.sizes, lab.loss)
+    if curve is None:
+        plan = _affordable(candidate, case)
+        glimpse = _measure(candidate, case, plan.at([case.rise.to_size]))
+        if not _gains_on_rise(case, glimpse):
+            return None
+        curve = _completed(candidate, case, plan, plans)
+    if not (_gains_on_rise(case, curve) and mean_risk(case.curve, curve) < mean_risk(case.curve, case.curve)):
+        return None
+    covered = [c for c in cases if np.isin(c.ends, curve.sizes[np.isfinite(curve.risk)]).all()]
+    removes = (
+        len(covered) == len(cases) and all(c.is_gone_from(curve) for c in cases) and not diagnose(curve).rises
+    )
+    found = gains(case.curve, curve)
+    summary = " ".join(filter(None, [in_words(case, curve, found, removes), candidate.caution]))
+    return Remedy(
+        candidate.name,
+        candidate.estimator,
+        curve,
+        candidate.code,
+        summary,
+        removes,
+        found.mean,
+        found.low,
+        found.high,
+    )
+
+
+def mean_risk(original: Curve, changed: Curve) -> float:
+    """Over the original's sizes. Where `changed` has no figure, the original's stands in."""
+    risk = np.array(original.risk)
+    at = np.searchsorted(original.sizes, changed.sizes)
+    risk[at] = np.where(np.isnan(changed.risk), risk[at], changed.risk)
+    return float(risk[~np.isnan(original.risk)].mean())
+
+
+def _gains_on_rise(case: Case, curve: Curve) -> bool:
+    return bool(
+        gains(case.curve, curve, _SURE).low[place(curve, case.rise.to_size)]
+        > moves.rounding_error(case.curve)
+    )
+
+
+def _measure(candidate: Candidate, case: Case, plan: Plan) -> Curve:
+    return case.lab.measure(
+        f"Trying a remedy: {candidate.name}", plan, candidate.estimator, inner=candidate.inner
+    )[0]
+
+
+def _affordable(candidate: Candidate, case: Case) -> Plan:
+    """The draws that showed the rise. A costly candidate gets fewer, but never too few to show that rise."""
+    lab, plan = case.lab, case.plan
+    allowed, fewest = lab.left / 2, plan.repeats
+    if lab.exact:
+        fewest = 60
+    elif lab.source.repeats_per_draw > 1:
+        clarity = moves.clarity(case.curve, place(case.curve, case.rise.from_size), case.top)
+        fewest = max(2 * int(plan.repeats * (_WANTED_Z / max(clarity, _WANTED_Z)) ** 2 / 2), _FEWEST_REPEATS)
+    for points in (len(plan.sizes), 40, 12, 6, 2):
+        thinned = plan.at([*spread(plan.sizes, points), *case.ends])
+        each = lab.cost(thinned, candidate.estimator, inner=candidate.inner) / plan.repeats
+        repeats = min(plan.repeats, max(fewest, min(allowed, _CHEAP) / each // 2 * 2))
+        if repeats * each <= allowed:
+            return thinned.times(repeats)
+    raise OutOfBudget
+
+
+def _completed(candidate: Candidate, case: Case, plan: Plan, plans: list[Plan]) -> Curve:
+    """The curve on the draws that showed the rise, and on the first draws at the other sizes if affordable."""
+    lab = case.lab
+    curve = _measure(candidate, case, plan)
+    if case.plan is plans[0]:
+        return curve
+    rest = plans[0]
+    for repeats in (rest.repeats, min(rest.repeats, 10), min(rest.repeats, 4)):
+        if lab.cost(rest.times(repeats), candidate.estimator, inner=candidate.inner) <= lab.left / 2:
+            return overlaid(_measure(candidate, case, rest.times(repeats)), curve)
+    return curve
