@@ -49,6 +49,11 @@ def test_mistakes(read, content, given, message):
         read(content, **given)
 
 
+def test_a_mistyped_name_is_caught_before_the_rows_are_read(read):
+    with pytest.raises(ValueError, match="no column 'bb' for --drop"):
+        read("a,b,y\n1,2,3\n1,2,3\n1,2,3,4\n", drop=["bb"])
+
+
 def test_a_dropped_column_is_not_read(read):
     assert list(read("a,b,y\n1,1,1\n2,2,2\nx,3,5\n", drop=["a"]).X.columns) == ["b"]
 

@@ -52,10 +52,17 @@ def read_dataset(
     options: ReadOptions,
 ) -> Dataset:
     """Read CSV, TSV, a workbook or Parquet. Column names match regardless of letter case and stray spaces."""
-    as_text = {fold(name) for name in (*options.text, group)}
-    sheet = open_sheet(path, read_bytes(path), options, fold(target).__eq__, as_text.__contains__)
-    given = {"--target": target, "--group": group, "--time": time, "--weight": weight}
-    return dataset_of(sheet, {flag: name for flag, name in given.items() if name is not None}, drop)
+    roles = {"--target": target, "--group": group, "--time": time, "--weight": weight}
+    given = {flag: name for flag, name in roles.items() if name is not None}
+
+    def plan(header: Sheet) -> set[str]:
+        """Catches a mistyped name before a long file is read."""
+        for flag, name in [*given.items(), *(("--drop", name) for name in drop)]:
+            header.find(name, flag)
+        return {header.find(name, "--text") for name in (*options.text, group) if name is not None}
+
+    sheet = open_sheet(path, read_bytes(path), options, lambda name: fold(name) == fold(target), plan)
+    return dataset_of(sheet, given, drop)
 
 
 def dataset_of(sheet: Sheet, given: dict[str, str], drop: Sequence[str]) -> Dataset:

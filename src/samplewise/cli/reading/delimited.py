@@ -2,15 +2,16 @@
 
 import csv
 from array import array
-from collections.abc import Iterator, MutableSequence, Sequence
+from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
 from contextlib import suppress
 from itertools import islice
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from samplewise.cli.read_options import ReadOptions
-from samplewise.cli.reading.cells import fold, quoted, tidy
+from samplewise.cli.reading.cells import quoted, tidy
 from samplewise.cli.reading.header import Wanted, unique_names
 from samplewise.cli.reading.limits import check_shape
 from samplewise.cli.reading.numerals import marks_in
@@ -19,19 +20,23 @@ from samplewise.cli.reading.text import Text, decode, find_layout
 from samplewise.core.arrays import Array
 from samplewise.core.words import counted
 
+Plan: TypeAlias = Callable[[Sheet], Iterable[str]]
+"""From a sheet with no rows yet, the columns whose cells must stay text."""
+
 _BLOCK_CELLS = 50_000
 _GAPS = dict.fromkeys(("", "NA", "N/A", "n/a", "NULL", "null", "?"), "nan")
 
 
-def read_delimited(path: str, data: bytes, wanted: Wanted, verbatim: Wanted, options: ReadOptions) -> Sheet:
-    """Columns whose name is `verbatim` stay text. Others become floats at once where that is beyond doubt."""
+def read_delimited(path: str, data: bytes, wanted: Wanted, plan: Plan, options: ReadOptions) -> Sheet:
+    """Columns become floats at once where that is beyond doubt, unless `plan` wants them as text."""
     text, notes = decode(path, data, options.encoding)
     separator, header, sample = find_layout(text, wanted)
     width = max(position for position, name in enumerate(header.cells, 1) if name)
     check_shape(path, text.line_count - header.body, width)
     names = unique_names(header.cells[:width])
     marks = [next(marks_in(row[j] for row in sample if j < len(row)), "") for j in range(width)]
-    as_text = [verbatim(fold(name)) for name in names]
+    verbatim = set(plan(Sheet(path, pd.DataFrame(np.empty((0, width)), columns=names), options)))
+    as_text = [name in verbatim for name in names]
     lines = array("q")
     short: list[int] = []
     blocks: list[list[Array]] = [[] for _ in names]

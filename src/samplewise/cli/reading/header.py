@@ -14,7 +14,7 @@ HEAD_ROWS = 200
 _FIGURES = re.compile(r"\W*\d[\W\d]*")
 Row: TypeAlias = Sequence[Any]
 Wanted: TypeAlias = Callable[[str], bool]
-"""Whether a name, folded, is that of a column which the table must have."""
+"""Whether a name is that of a column which the table must have."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Header:
 
 def find_header(head: Sequence[Row], wanted: Wanted) -> Header | None:
     """The first row that names a wanted column, best one as wide as the table. None if all are empty."""
-    filled = {i: cells for i, row in enumerate(head) if (cells := [cell for cell in map(fold, row) if cell])}
+    filled = {i: cells for i, row in enumerate(head) if (cells := [cell for cell in map(tidy, row) if cell])}
     if not filled:
         return None
     counts = Counter(map(len, filled.values()))

@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 
 from samplewise.cli.read_options import ReadOptions
-from samplewise.cli.reading.delimited import read_delimited
+from samplewise.cli.reading.delimited import Plan, read_delimited
 from samplewise.cli.reading.header import Wanted
 from samplewise.cli.reading.limits import MOST_BYTES, check_bytes
 from samplewise.cli.reading.margins import trim
@@ -30,7 +30,11 @@ def read_bytes(path: PathLike) -> bytes:
 
 
 def open_sheet(
-    path: PathLike, data: bytes, options: ReadOptions, wanted: Wanted, verbatim: Wanted = lambda name: True
+    path: PathLike,
+    data: bytes,
+    options: ReadOptions,
+    wanted: Wanted,
+    plan: Plan = lambda header: header.names,
 ) -> Sheet:
     """The table in `data`, without the titles, empty rows and footers around it."""
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -40,6 +44,6 @@ def open_sheet(
     elif data.startswith(b"PAR1\x15"):
         sheet = read_parquet(str(path), data, options)
     else:
-        sheet = read_delimited(str(path), data, wanted, verbatim, options)
+        sheet = read_delimited(str(path), data, wanted, plan, options)
     trim(sheet)
     return sheet

@@ -26,7 +26,7 @@ def read_points(
     path: PathLike, options: ReadOptions, *, tell: Callable[[str], object] = lambda note: None
 ) -> tuple[list[list[str]], list[str], list[str]]:
     """X, y and p as text that `Fraction` accepts; y may be labels. `tell` gets each note about the file."""
-    sheet = open_sheet(path, read_bytes(path), options, _PROBABILITY.__contains__)
+    sheet = open_sheet(path, read_bytes(path), options, lambda name: fold(name) in _PROBABILITY)
     layout = "a distribution, which needs the columns x, y and p"
     y_name = sheet.find("y", layout)
     p_name = sheet.find(next((name for name in sheet.names if fold(name) in _PROBABILITY), "p"), layout)
