@@ -69,20 +69,24 @@ def judge(curve: Curve, diagnosis: Diagnosis, outlook: Forecast | None) -> Verdi
     if outlook is not None:
         promising = gain_share(curve.loss, curve.risk[last], outlook.risk[-1]) >= WORTHWHILE
         assured = outlook.high[-1] < curve.risk[last]
-        # With no forecast that beats a constant, a falling curve only catches up with ignoring the features.
-        if (baseline := curve.setup.get("baseline")) and min(
-            outlook.risk[-1], curve.risk[last]
-        ) > 0.97 * baseline:
-            return Verdict(
-                "change-model", "no-better-than-constant", "high" if stalled else "moderate", recent
-            )
-    if promising:
+    if _no_better_than_constant(curve, last, outlook):
+        return Verdict("change-model", "no-better-than-constant", "high" if stalled else "moderate", recent)
+    # A forecast alone does not send anyone to collect data: the measured curve must leave room for it.
+    if promising and (falling or recent.share >= _STALLED):
         confidence = ("low", "moderate", "high")[int(falling) + int(falling and assured)]
         return Verdict("collect", "falling", confidence, recent)
     if recent.high > 6 * _STALLED:
         return Verdict("unsure", "too-noisy", "low", recent)
-    confidence = "high" if stalled else "moderate" if recent.high < 2 * _STALLED else "low"
+    confidence = ("low", "moderate", "high")[int(recent.high < 2 * _STALLED) + int(stalled and not promising)]
     return Verdict("change-model", "stalled", confidence, recent)
+
+
+def _no_better_than_constant(curve: Curve, last: int, outlook: Forecast | None) -> bool:
+    """A falling curve may only be catching up with a model that ignores the features."""
+    baseline = curve.setup.get("baseline")
+    if not baseline or curve.risk[last] < 0.97 * baseline:
+        return False
+    return outlook is None or not (outlook.high[-1] < baseline and outlook.risk[-1] < 0.8 * baseline)
 
 
 def _at_floor(curve: Curve, last: int) -> bool:
@@ -100,6 +104,8 @@ def _at_floor(curve: Curve, last: int) -> bool:
 def _recent_gain(curve: Curve, points: np.ndarray) -> Gain | None:
     """From the size nearest to half the largest; None if the grid has no size near that."""
     last = points[-1]
+    if curve.setup.get("repeats") == 1:
+        return None
     distance = np.abs(np.log(2 * curve.sizes[points[:-1]] / curve.sizes[last]))
     if not len(distance) or distance.min() > np.log(3) or 4 * curve.sizes[points[0]] > 3 * curve.sizes[last]:
         return None

@@ -11,7 +11,8 @@ from samplewise.core.uncertainty import risk_interval
 from samplewise.measure.totals import LossTotals
 from samplewise.sources.base import Source
 
-_TRAINING_WEIGHT = 1.0
+# The share of Hoeffding's bound that is used. At 0 coverage falls to 85%; at 1 intervals get 1.7 times too wide.
+_TRAINING_WEIGHT = 0.6
 
 
 def summarise(

@@ -15,10 +15,11 @@ _HEADLINES = {
     "falling": "More data should help.",
     "stalled": "More data will barely help. Change the model or its features.",
     "rising": "More data is making this model worse. Change the model.",
-    "no-better-than-constant": "This model is no better than ignoring the features. Change the model.",
+    "no-better-than-constant": "So far this model is no better than ignoring the features. Change the model.",
     "at-floor": "You can stop: the error is about as low as these features allow.",
     "too-noisy": "These measurements can't tell whether more data will help.",
 }
+_RARE = 0.15
 _TONES = {"collect": "go", "change-model": "change", "stop": "stop", "unsure": "plain"}
 _EXACT_HEADLINES = {
     "periodic": "The risk rises again and again as rows are added.",
@@ -77,7 +78,7 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
 def _sureness(analysis: Analysis) -> str:
     recent, confidence = analysis.verdict.recent, f"Confidence: {analysis.verdict.confidence}."
     if recent is None:
-        return f"{confidence} The curve has no size near half its largest to compare with."
+        return f"{confidence} Judging it takes several repeats, and a size near half the largest."
     way, sign = ("cut", 1) if recent.share >= 0 else ("raised", -1)
     low, high = sorted((sign * recent.low, sign * recent.high))
     span = f" (95%: {percent(low)} to {percent(high)})" if high > low else ""
@@ -106,7 +107,9 @@ def _context(curve: Curve, diagnosis: Diagnosis) -> Iterator[str]:
             f"{'limits it more' if curve.bias is None else 'limits it most among what can be changed'}."
         )
     if baseline := curve.setup.get("baseline"):
-        yield f"Ignoring the features would give {units.error(baseline)}."
+        rare = curve.loss == "zero-one" and baseline < _RARE
+        hint = " With so rare a class, the losses auc and balanced_accuracy say more." if rare else ""
+        yield f"Ignoring the features would give {units.error(baseline)}.{hint}"
     if floor := curve.noise_floor:
         yield f"No model is likely to get below about {units.error(floor.value, 2)}: the noise, estimated from {floor.method}."
 

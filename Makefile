@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint docs benchmarks
+
+demo: .venv/installed
+	$(BIN)/samplewise analyze --example digits --model knn --out report.html
+
+test: .venv/installed-dev
+	$(BIN)/pytest -q -rs -n auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/installed-dev
+	$(BIN)/python scripts/reference.py
+	$(BIN)/python scripts/readme_picture.py
+	$(BIN)/python -m samplewise.gallery.docs docs
+
+benchmarks: .venv/installed-dev
+	for script in benchmarks/[a-z]*.py; do echo "## $$script"; $(BIN)/python $$script || exit; done
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@

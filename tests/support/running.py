@@ -1,0 +1,30 @@
+import time
+from pathlib import Path
+
+import numpy as np
+
+
+def assert_identical(curve, other):
+    for name in (
+        "sizes",
+        "risk",
+        "low",
+        "high",
+        "train_risk",
+        "median",
+        "variance",
+        "variance_high",
+        "notes",
+    ):
+        np.testing.assert_array_equal(getattr(curve, name), getattr(other, name), err_msg=name)
+
+
+def count_fits(model):
+    return len(Path(model.log).read_text().split()) if Path(model.log).exists() else 0
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.01)
