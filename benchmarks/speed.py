@@ -1,4 +1,4 @@
-"""Time and memory of dense curves, beside scikit-learn: `python benchmarks/speed.py [dense] [workers] [large]`."""
+"""Time and memory, beside scikit-learn: `python benchmarks/speed.py [dense] [workers] [large]`."""
 
 import sys
 import time
@@ -131,7 +131,9 @@ def workers() -> None:
 
 def large() -> None:
     print(
-        "| ridge, default sizes, 4 repeats | time | data | peak memory with the data |\n| --- | --- | --- | --- |"
+        "| ridge, default sizes, 4 repeats | time | data | peak memory, data included |",
+        "| --- | --- | --- | --- |",
+        sep="\n",
     )
     small, big = _time_and_memory(100_000), _time_and_memory(1_000_000)
     print(f"\nTen times the rows take {big / small:.1f} times as long (target: at most 12; memory under 3×).")

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.base import is_classifier
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as LDA
 from sklearn.gaussian_process import GaussianProcessRegressor as Process
@@ -17,8 +19,9 @@ from support.path_cases import SIZES, assert_matches_refit, make_job, table
 
 import samplewise as sw
 from samplewise.learners.fitting import takes_weights
-from samplewise.paths import refit
+from samplewise.paths import inputs, kernel, nearest, neighbours, onepass, refit, scores
 from samplewise.paths.choose import choose_path
+from samplewise.paths.linear import design, method
 
 
 def scaled(model, **options):
@@ -111,3 +114,37 @@ def test_ordinary_sizes_are_not_quietly_refitted(name, model, kind, monkeypatch)
     path = choose_path([model], job)
     monkeypatch.setattr(refit, "refit_block", lambda _, __, sizes: pytest.fail(f"{name} refitted {sizes}"))
     assert all(np.isfinite(block.test["prediction"]).all() for block in path.predict([model], job))
+
+
+@pytest.mark.parametrize("kind", ["gaps and weights", "plain"])
+@pytest.mark.parametrize("model", [models[0] for models in MODELS.values()] + MODELS["ridge"][-2:])
+def test_small_workspaces_change_nothing(model, kind, monkeypatch):
+    """Drives the code that only large tables reach: tiles, split blocks, rows that are read again."""
+    for module, name, value in [
+        (inputs, "CACHE", 64),
+        (inputs, "WORKSPACE", 32),
+        (onepass, "WORKSPACE", 150),
+        (scores, "CACHE", 1),
+        (design, "LARGEST_KEPT", 0),
+        (method, "LARGEST_KEPT", 0),
+        (kernel, "_PANEL", 32),
+        (kernel, "_KEPT_TEST_KERNEL", 32 * 150),
+        (neighbours, "_QUERIES", 32),
+        (nearest, "_LONGEST_STAGE", 40),
+        (nearest, "WORKSPACE", 1),
+    ]:
+        monkeypatch.setattr(module, name, value)
+    job = make_job(model, *table(kind), blocks=6)
+    assert_matches_refit(choose_path([model], job), [model], job)
+
+
+@given(
+    model=st.sampled_from([model for models in MODELS.values() for model in models]),
+    kind=st.sampled_from(TABLES[:9]),
+    seed=st.integers(1, 1000),
+    sizes=st.lists(st.integers(1, 150), min_size=1, max_size=8).map(sorted),
+    blocks=st.integers(1, 8),
+)
+def test_any_grid_in_any_blocks(model, kind, seed, sizes, blocks):
+    job = make_job(model, *table(kind, seed), sizes=sizes, blocks=blocks)
+    assert_matches_refit(choose_path([model], job), [model], job)

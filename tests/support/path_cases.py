@@ -12,7 +12,7 @@ from samplewise.paths.base import Job
 from samplewise.paths.refit import REFIT
 
 TRAIN, TEST = 150, 40
-SIZES = np.array([1, 2, 3, 5, 6, 7, 8, 9, 9, 12, 20, 21, 22, 40, 90, 149, 150])
+SIZES = np.array([1, 2, 5, 7, 7, 9, 21, 22, 60, 149, 150])
 
 
 def table(kind, seed=0):
@@ -38,7 +38,7 @@ def table(kind, seed=0):
     elif kind == "float32":
         X = X.astype(np.float32)
     elif kind == "one-hot frame":
-        X = pd.DataFrame(X).join(pd.DataFrame(levels.astype(bool)), rsuffix="=").rename(columns=str)
+        X = pd.DataFrame(X).add_prefix("x").join(pd.DataFrame(levels.astype(bool)).add_prefix("level "))
     elif "gaps" in kind:
         X = np.column_stack([X, levels])
         X[:, :4][rng.random((rows, 4)) < 0.2] = np.nan

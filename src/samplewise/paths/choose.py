@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
+from sklearn import get_config
 from sklearn.base import clone, is_classifier
 
 from samplewise.learners.fitting import weight_arguments
@@ -20,7 +21,7 @@ from samplewise.paths.naive_bayes import GAUSSIAN_NAIVE_BAYES, MULTINOMIAL_NAIVE
 from samplewise.paths.neighbours import NEAREST_NEIGHBOURS
 from samplewise.paths.onepass import Method
 from samplewise.paths.refit import REFIT
-from samplewise.paths.steps import unwrap
+from samplewise.paths.steps import Preparation, unwrap
 
 METHODS = (
     RIDGE,
@@ -39,12 +40,15 @@ def choose_path(estimators: Sequence[Any], job: Job) -> Path:
     readable = cache(partial(is_readable, job))
 
     def method_for(estimator: Any) -> Method | None:
-        method = next((method for method in METHODS if method.claims(estimator, job)), None)
-        if method is None or not _is_valid(estimator, job):
+        preparation, model = unwrap(estimator)
+        method = next((method for method in METHODS if type(model) in method.models), None)
+        if method is None or not _is_valid(estimator, job) or not method.claims(estimator, job):
+            return None
+        if preparation != Preparation() and job.train.weights is not None and _routes_weights():
             return None
         if issparse(job.train.X):
             return method if method.sparse else None
-        return method if readable(gaps=unwrap(estimator)[0].impute) else None
+        return method if readable(gaps=preparation.impute) else None
 
     methods = tuple(method_for(estimator) for estimator in estimators)
     if not any(methods):
@@ -63,8 +67,13 @@ def _predict(methods: Sequence[Method | None], estimators: Sequence[Any], job: J
         yield from (methods[positions[0]] or REFIT).predict([estimators[i] for i in positions], job)
 
 
+def _routes_weights() -> bool:
+    """With metadata routing, a scaler may be given the weights too."""
+    return bool(get_config()["enable_metadata_routing"])
+
+
 def _is_valid(estimator: Any, job: Job) -> bool:
-    """Fit a few harmless rows. If the estimator objects to its parameters or to weights, refitting reports it."""
+    """Fit a few harmless rows. If the estimator rejects its parameters or weights, refitting reports it."""
     if not width_of(job) or is_classifier(estimator) != (job.classes is not None):
         return False
     y = np.arange(3.0) if job.classes is None else np.tile(job.classes, 3)

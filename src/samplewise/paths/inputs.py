@@ -37,6 +37,14 @@ def width_of(job: Job) -> int:
     return count_features(job.train.X) or 0
 
 
+def first_counted(job: Job) -> int:
+    """The first training row with a positive weight; the largest size if there is none."""
+    if job.train.weights is None:
+        return 0
+    counted = np.flatnonzero(job.train.weights[: job.largest])
+    return int(counted[0]) if len(counted) else job.largest
+
+
 def as_numbers(X: Any) -> Any:
     """`X` as a dense matrix if scikit-learn would read it as one, else None."""
     names = {isinstance(name, str) for name in getattr(X, "columns", ())}
@@ -70,7 +78,14 @@ def require_ordinary(values: Floats) -> None:
         raise UnsuitableRows
 
 
+def columns_agree(job: Job) -> bool:
+    """Estimators refuse test rows whose columns differ in name or order from the training rows'."""
+    return list(getattr(job.train.X, "columns", ())) == list(getattr(job.test.X, "columns", ()))
+
+
 def is_readable(job: Job, *, gaps: bool = False) -> bool:
+    if not columns_agree(job):
+        return False
     try:
         for rows, stop in ((job.train, job.largest), (job.test, len(job.test))):
             for _ in read_pieces(rows, stop, gaps=gaps):
@@ -84,9 +99,12 @@ def in_double_precision(job: Job, stop: int) -> Job:
     """A refitted size must not be rounded more coarsely than its one-pass neighbours."""
 
     def widened(rows: Rows) -> Rows:
+        if getattr(rows.X, "dtype", None) == np.float64:
+            return rows
         X = rows.features()
-        return Rows.whole(
-            (X if issparse(X) else as_numbers(X)).astype(float, copy=False), rows.y, rows.weights
+        numbers = X if issparse(X) else as_numbers(X)
+        return (
+            rows if numbers is None else Rows.whole(numbers.astype(float, copy=False), rows.y, rows.weights)
         )
 
     return replace(job, train=widened(job.train.select(slice(stop))), test=widened(job.test))

@@ -1,6 +1,6 @@
 """Kernel ridge and fixed-kernel Gaussian processes: one Cholesky factor serves every prefix."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -14,8 +14,8 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.paths.base import Block, Job
 from samplewise.paths.cholesky import NestedSystems, prefixes
-from samplewise.paths.inputs import WORKSPACE, UnsuitableRows, pieces, read, require_ordinary
-from samplewise.paths.onepass import Method, Pass, start_each
+from samplewise.paths.inputs import WORKSPACE, UnsuitableRows, first_counted, pieces, read, require_ordinary
+from samplewise.paths.onepass import Method, Pass, start_alone
 from samplewise.paths.steps import bare
 
 MOST_ROWS = 15_000
@@ -44,11 +44,12 @@ class _KernelPass(Pass):
         right = np.column_stack([(self._y - self._origin) * self._roots, self._roots])
         self._systems = NestedSystems(matrix, right, job.sizes)
         self._weightless = np.flatnonzero(weights == 0)
-        self._first_counted = np.argmax(weights > 0) if weights.any() else count
+        self._first_counted = first_counted(job)
         self._kept: dict[int, Floats] = {}
         self.footprint = count
 
-    def fill(self, sizes: Ints, out: Block) -> Array:
+    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
+        (out,) = outs
         doubted = (sizes > self._systems.trusted) | (sizes <= self._first_counted)
         sizes = sizes[sizes <= self._systems.trusted]
         if not len(sizes):
@@ -113,12 +114,12 @@ def _kernel_of(model: Any) -> Callable[[Floats, Floats | None], Floats]:
 
 def _claims_ridge(estimator: Any, job: Job) -> bool:
     model = bare(estimator)
-    return type(model) is KernelRidge and model.kernel in _RIDGE_KERNELS and _is_solvable(model, job)
+    return model is not None and model.kernel in _RIDGE_KERNELS and _is_solvable(model, job)
 
 
 def _claims_process(estimator: Any, job: Job) -> bool:
     model = bare(estimator)
-    if type(model) is not GaussianProcessRegressor or not (model.kernel is None or _is_stock(model.kernel)):
+    if model is None or not (model.kernel is None or _is_stock(model.kernel)):
         return False
     fixed = model.optimizer is None or (model.kernel is not None and model.kernel.n_dims == 0)
     return fixed and _is_solvable(model, job)
@@ -134,12 +135,14 @@ def _is_stock(kernel: Any) -> bool:
 def _is_solvable(model: Any, job: Job) -> bool:
     if job.largest > MOST_ROWS:
         raise ValueError(
-            f"{type(model).__name__} on {job.largest:,} rows needs {8 * job.largest**2 / 1e9:,.1f} GB for each "
-            f"copy of its kernel matrix, and the limit is {MOST_ROWS:,} rows. Give sizes up to {MOST_ROWS}, "
-            "use Nystroem features with Ridge, or pass fast=False to refit without this limit."
+            f"{type(model).__name__} on {job.largest:,} rows needs {8 * job.largest**2 / 1e9:,.1f} GB for "
+            f"each copy of its kernel matrix, and the limit is {MOST_ROWS:,} rows. Give sizes up to "
+            f"{MOST_ROWS}, use Nystroem features with Ridge, or pass fast=False to refit without this limit."
         )
     return isinstance(model.alpha, Real)
 
 
-KERNEL_RIDGE = Method("kernel-ridge", _claims_ridge, partial(start_each, _KernelPass))
-GAUSSIAN_PROCESS = Method("gaussian-process", _claims_process, partial(start_each, _KernelPass))
+KERNEL_RIDGE = Method("kernel-ridge", (KernelRidge,), _claims_ridge, partial(start_alone, _KernelPass))
+GAUSSIAN_PROCESS = Method(
+    "gaussian-process", (GaussianProcessRegressor,), _claims_process, partial(start_alone, _KernelPass)
+)

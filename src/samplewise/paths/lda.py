@@ -1,5 +1,6 @@
 """Linear discriminant analysis from running class means and a running within-class scatter matrix."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 from numbers import Real
 from typing import Any
@@ -12,7 +13,7 @@ from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.paths.base import Block, Job
 from samplewise.paths.cholesky import SMALLEST_EIGENVALUE, Cholesky
 from samplewise.paths.inputs import read, width_of
-from samplewise.paths.onepass import Method, Pass, start_each
+from samplewise.paths.onepass import Method, Pass, start_alone
 from samplewise.paths.scores import class_scores, tiles, write_classes
 from samplewise.paths.steps import Preparation, unwrap
 from samplewise.paths.sums import RunningGram, RunningSums, first_rows
@@ -42,7 +43,7 @@ class _DiscriminantPass(Pass):
         )
         self.footprint = classes * (width + 1)
 
-    def fill(self, sizes: Ints, out: Block) -> Array:
+    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
         sums = self._sums.at(sizes)
         counts, seen = sums[:, :, 0], sums[:, :, 0] > 0
         means = sums[:, :, 1:] / counts[:, :, None] + self._origins
@@ -55,7 +56,8 @@ class _DiscriminantPass(Pass):
                 slopes[i, seen[i]], offsets[i, seen[i]] = (part - part[::-1] for part in found)
             else:
                 slopes[i, seen[i]], offsets[i, seen[i]] = found
-        for rows, models, views in tiles(out, sizes, self._test, self._train, seen.shape[1]):
+        test, train = self._test.__getitem__, self._train.__getitem__
+        for rows, models, views in tiles(outs, sizes, test, train, *means.shape[1:]):
             scores = class_scores(slopes[models], rows)
             scores += offsets[models, :, None]
             write_classes(views, scores, partial(_probabilities, seen[models]))
@@ -91,7 +93,7 @@ class _DiscriminantPass(Pass):
     def _ignores(self, constants: Floats) -> bool:
         """Whether the estimator drops columns with these values, one for each class.
 
-        It does so only if their class means come out exact. Otherwise it scales the rounding error up to a feature.
+        It does only if their class means come out exact; otherwise it scales up the rounding error.
         """
         exact = (constants * 256 % 1 == 0) & (np.abs(constants) < 1e6)
         return bool(exact.all() and not (self._prepared and np.ptp(constants, axis=0).any()))
@@ -110,7 +112,7 @@ class _DiscriminantPass(Pass):
 
 
 def _surprises(X: Floats, labels: Ints) -> Floats:
-    """Each row less the mean of its class so far, scaled so that their Gram matrix is the scatter (Welford)."""
+    """Rows less their class's mean so far, scaled so that their Gram matrix is the scatter (Welford)."""
     surprises = np.zeros(X.shape)
     for label in np.unique(labels):
         members = np.flatnonzero(labels == label)
@@ -149,7 +151,7 @@ def _subtracts_classes() -> bool:
 
 def _claims(estimator: Any, job: Job) -> bool:
     preparation, model = unwrap(estimator)
-    if type(model) is not LinearDiscriminantAnalysis or model.covariance_estimator is not None:
+    if model.covariance_estimator is not None:
         return False
     if model.priors is not None and not np.isclose(np.sum(model.priors), 1, rtol=0, atol=1e-12):
         return False
@@ -164,4 +166,4 @@ def _claims(estimator: Any, job: Job) -> bool:
     return quicker and width <= MOST_FEATURES and not preparation.impute
 
 
-LDA = Method("lda", _claims, partial(start_each, _DiscriminantPass))
+LDA = Method("lda", (LinearDiscriminantAnalysis,), _claims, partial(start_alone, _DiscriminantPass))

@@ -1,5 +1,6 @@
 """Naive Bayes from running sums. Log-likelihoods are linear in x and x², so all sizes share one product."""
 
+from collections.abc import Sequence
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -12,7 +13,7 @@ from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.rows import Rows
 from samplewise.paths.base import Block, Job
 from samplewise.paths.inputs import UnsuitableRows, read, require_ordinary
-from samplewise.paths.onepass import Method, Pass, start_each
+from samplewise.paths.onepass import Method, Pass, start_alone
 from samplewise.paths.scores import class_scores, tiles, write_classes
 from samplewise.paths.steps import bare
 from samplewise.paths.sums import RunningSums, first_rows
@@ -35,7 +36,8 @@ class _Classes:
     def at(self, sizes: Ints) -> tuple[Array, Floats, Floats, Array]:
         """Whether each class is seen, its weight and log prior, and the sizes to refit."""
         seen, mass = self._first < sizes[:, None], self._mass.at(sizes)[:, :, 0]
-        doubted = (seen & (mass < 1e-7)).any(axis=1)  # GaussianNB skips a class of next to no weight
+        # GaussianNB skips a class of next to no weight.
+        doubted = np.count_nonzero(seen & (mass < 1e-7), axis=1) > 0
         if self._priors is None:
             return seen, mass, np.log(mass) - np.log(mass.sum(axis=1, keepdims=True)), doubted
         return seen, mass, np.log(self._priors) + np.zeros(seen.shape), doubted | ~seen.all(axis=1)
@@ -59,7 +61,7 @@ class _GaussianPass(Pass):
         self._sharpest = _SHARPEST_FOR_PROBABILITIES if "probability" in job.outputs else _SHARPEST_FOR_LABELS
         self.footprint = 4 * classes.count * width
 
-    def fill(self, sizes: Ints, out: Block) -> Array:
+    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
         seen, mass, log_prior, doubted = self._classes.at(sizes)
         means, variances = _moments(self._within.at(sizes) / np.where(seen, mass, 1)[:, :, None])
         means += self._origins
@@ -74,11 +76,12 @@ class _GaussianPass(Pass):
         coefficients = np.concatenate([2 * means * expanded, -expanded], axis=2)
         offsets = log_prior - (0.5 * np.log(2 * np.pi * variances) + means**2 * expanded).sum(axis=2)
         unexpanded = [(i, c, np.flatnonzero(sharp[i, c])) for i, c in np.argwhere(sharp.any(axis=2))]
-        for rows, models, views in tiles(out, sizes, self._test, self._train, self._classes.count):
+        test, train = self._test.__getitem__, self._train.__getitem__
+        for rows, models, views in tiles(outs, sizes, test, train, *coefficients.shape[1:]):
             scores = class_scores(coefficients[models], _powers(rows))
             scores += offsets[models, :, None]
             for i, c, columns in unexpanded:
-                if i >= models.start:
+                if models.start <= i < models.stop:
                     gaps = rows[:, columns] - means[i, c, columns]
                     scores[i - models.start, c] -= gaps**2 @ precisions[i, c, columns]
             write_classes(views, scores, _posterior)
@@ -95,13 +98,15 @@ class _MultinomialPass(Pass):
         self._counts = self._classes.sums(self._train.__getitem__, self._train.shape[1])
         self.footprint = self._classes.count * self._train.shape[1]
 
-    def fill(self, sizes: Ints, out: Block) -> Array:
+    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
         seen, _, log_prior, doubted = self._classes.at(sizes)
         if not self._model.fit_prior and self._model.class_prior is None:
             log_prior = np.where(seen, -np.log(seen.sum(axis=1, keepdims=True)), -np.inf)
         counts = self._counts.at(sizes) + self._model.alpha
         log_shares = np.log(counts) - np.log(counts.sum(axis=2, keepdims=True))
-        for rows, models, views in tiles(out, sizes, self._test, self._train, self._classes.count):
+        width = 1 if issparse(self._train) else counts.shape[2]
+        test, train = self._test.__getitem__, self._train.__getitem__
+        for rows, models, views in tiles(outs, sizes, test, train, counts.shape[1], width):
             write_classes(
                 views, class_scores(log_shares[models], rows) + log_prior[models, :, None], _posterior
             )
@@ -136,15 +141,21 @@ def _posterior(scores: Floats) -> Floats:
 
 
 def _claims_gaussian(estimator: Any, job: Job) -> bool:
-    return type(bare(estimator)) is GaussianNB
+    return bare(estimator) is not None
 
 
 def _claims_multinomial(estimator: Any, job: Job) -> bool:
     model = bare(estimator)
-    return type(model) is MultinomialNB and isinstance(model.alpha, Real) and float(model.alpha) >= 1e-10
+    return model is not None and isinstance(model.alpha, Real) and float(model.alpha) >= 1e-10
 
 
-GAUSSIAN_NAIVE_BAYES = Method("gaussian-naive-bayes", _claims_gaussian, partial(start_each, _GaussianPass))
+GAUSSIAN_NAIVE_BAYES = Method(
+    "gaussian-naive-bayes", (GaussianNB,), _claims_gaussian, partial(start_alone, _GaussianPass)
+)
 MULTINOMIAL_NAIVE_BAYES = Method(
-    "multinomial-naive-bayes", _claims_multinomial, partial(start_each, _MultinomialPass), sparse=True
+    "multinomial-naive-bayes",
+    (MultinomialNB,),
+    _claims_multinomial,
+    partial(start_alone, _MultinomialPass),
+    sparse=True,
 )

@@ -50,7 +50,7 @@ class RunningNearest:
     def __init__(self, distances: Distances, queries: Floats, k: int) -> None:
         self._distances, self._queries, self._k, self._done = distances, distances.prepare(queries), k, 0
         self._best = np.full((len(queries), k), np.inf)
-        self._rows = np.full((len(queries), k), np.iinfo(np.int32).max, dtype=np.int32)
+        self._rows: Array = np.full((len(queries), k), np.iinfo(np.int32).max, dtype=np.int32)
 
     def walk(self, sizes: Ints) -> Iterator[tuple[Ints, Floats, Ints]]:
         """For each run of sizes: which set of neighbours holds at (size, query), and the sets' distances and

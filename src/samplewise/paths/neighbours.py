@@ -3,8 +3,8 @@
 A query's k best change only about k·ln(n/k) times in n rows, so a vote is taken only when they do.
 """
 
+from collections.abc import Sequence
 from functools import partial
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -15,13 +15,14 @@ from samplewise.core.task import Output
 from samplewise.paths.base import Block, Job
 from samplewise.paths.inputs import WORKSPACE, pieces, read, require_ordinary, width_of
 from samplewise.paths.nearest import Distances, RunningNearest
-from samplewise.paths.onepass import Method, Pass, start_each
+from samplewise.paths.onepass import Method, Pass, start_alone
 from samplewise.paths.steps import bare
 
 MOST_ROWS = 200_000
 MOST_NEIGHBOURS_HELD = 32 * WORKSPACE
 
 _QUERIES = 256
+_NEGLIGIBLE_NANOSECONDS = 3e7
 _POWERS = {"euclidean": 2, "l2": 2, "manhattan": 1, "cityblock": 1, "l1": 1, "chebyshev": np.inf}
 
 
@@ -39,7 +40,8 @@ class _NeighbourPass(Pass):
         )
         self.footprint = _QUERIES * (self._classes or 1) // 4
 
-    def fill(self, sizes: Ints, out: Block) -> Array:
+    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
+        (out,) = outs
         for side, groups in ((out.test, self._test), (out.train, self._train)):
             for part, nearest in groups:
                 done = int(np.searchsorted(sizes, max(self._k, part.start + 1 if side is out.train else 0)))
@@ -80,11 +82,11 @@ def _uses_tree(model: Any, job: Job) -> bool:
 
 def _claims(estimator: Any, job: Job) -> bool:
     model = bare(estimator)
-    if type(model) not in (KNeighborsClassifier, KNeighborsRegressor) or not isinstance(model.metric, str):
+    if model is None or not isinstance(model.metric, str):
         return False
     if model.metric_params or model.weights not in (None, "uniform", "distance"):
         return False
-    if not isinstance(model.n_neighbors, Integral) or not isinstance(_power(model), Real):
+    if model.n_neighbors is None or _power(model) is None or _power(model) < 1:
         return False
     held = (job.largest + len(job.test)) * int(model.n_neighbors)
     return job.largest <= MOST_ROWS and held <= MOST_NEIGHBOURS_HELD and _is_quicker(model, job)
@@ -99,7 +101,12 @@ def _is_quicker(model: Any, job: Job) -> bool:
     search = sizes * pair
     if _uses_tree(model, job):
         search = np.minimum(2 * search, 1000 * 1.5 ** min(width, 40))
-    return bool(one_pass < 2e7 + (1e6 + (sizes + tested) * (search + 200 * k)).sum())
+    return bool(one_pass < _NEGLIGIBLE_NANOSECONDS + (1e6 + (sizes + tested) * (search + 200 * k)).sum())
 
 
-NEAREST_NEIGHBOURS = Method("nearest-neighbours", _claims, partial(start_each, _NeighbourPass))
+NEAREST_NEIGHBOURS = Method(
+    "nearest-neighbours",
+    (KNeighborsClassifier, KNeighborsRegressor),
+    _claims,
+    partial(start_alone, _NeighbourPass),
+)

@@ -1,6 +1,7 @@
-"""What all one-pass methods share: they answer the sizes that they can vouch for, and the rest is refitted."""
+"""What one-pass methods share: each answers the sizes that it can vouch for, and the rest are refitted."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -19,9 +20,11 @@ class Pass(ABC):
 
     footprint: int = 1
     """The numbers that `fill` holds for each size, which limits how many sizes it is given at once."""
+    lookahead: int = 0
+    """`fill` is given several blocks at once while together they have no more cells than this."""
 
     @abstractmethod
-    def fill(self, sizes: Ints, out: Block) -> Array:
+    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
         """Write the predictions at the next sizes, and return a mask of the sizes that must be refitted."""
 
 
@@ -30,13 +33,15 @@ class Method:
     """A one-pass method.
 
     Attributes:
-        claims: Whether it supports this estimator on this job, and would not be slower than refitting.
-        start: Reads the rows at once, which may raise `UnsuitableRows`, and gives a pass for each estimator.
+        models: The exact types that it stands for, alone or after the steps that `unwrap` knows.
+        claims: Whether it supports such an estimator on this job, and would not be slower than refitting.
+        start: Gives a pass for each estimator. It, and they, may raise `UnsuitableRows`.
         family: Neighbours in a sweep that agree on this are started together; None if they share no work.
         sparse: Whether it also reads sparse matrices.
     """
 
     name: str
+    models: tuple[type, ...]
     claims: Callable[[Any, Job], bool]
     start: Callable[[Sequence[Any], Job], Iterator[Pass]]
     family: Callable[[Any], Any] | None = None
@@ -51,31 +56,64 @@ class Method:
             yield from refit.predict(estimators, job)
             return
         for estimator, walk in zip(estimators, passes, strict=True):
-            for sizes in job.blocks:
-                yield _block(walk, estimator, job, sizes)
+            yield from _blocks(walk, estimator, job)
 
 
-def start_each(kind: Callable[[Any, Job], Pass], estimators: Sequence[Any], job: Job) -> Iterator[Pass]:
-    return iter([kind(estimator, job) for estimator in estimators])
+def start_alone(kind: Callable[[Any, Job], Pass], estimators: Sequence[Any], job: Job) -> Iterator[Pass]:
+    (estimator,) = estimators
+    return iter([kind(estimator, job)])
 
 
 def _reuse_memory() -> None:
     """glibc keeps freed memory only up to twice the largest allocation that it has seen, of at most 32 MB.
 
-    One untouched array raises that mark. Otherwise faulting in fresh pages takes a quarter of a fast path's time.
+    One untouched array raises that mark. Otherwise page faults take a quarter of a fast path's time.
     """
     np.empty(30 * 2**20, dtype=np.uint8)
 
 
-def _block(walk: Pass, estimator: Any, job: Job, sizes: Ints) -> Block:
-    block = blank_block(job, sizes)
-    doubted = np.zeros(len(sizes), dtype=bool)
-    with np.errstate(all="ignore"):
-        for part in pieces(len(sizes), WORKSPACE // walk.footprint):
-            views = [
-                {output: array[part] for output, array in side.items()} for side in (block.test, block.train)
-            ]
-            doubted[part] = walk.fill(sizes[part], Block(views[0], views[1]))
+def _blocks(walk: Pass, estimator: Any, job: Job) -> Iterator[Block]:
+    most = max(WORKSPACE // walk.footprint, 1)
+    for group in _groups(job, walk.lookahead, most):
+        blocks = deque(blank_block(job, sizes) for sizes in group)
+        doubted = np.split(_fill(walk, np.concatenate(group), blocks, most), np.cumsum([*map(len, group)]))
+        for sizes, redo in zip(group, doubted, strict=False):
+            yield _with_refits(blocks.popleft(), estimator, job, sizes, redo)
+
+
+def _groups(job: Job, cells: int, most_sizes: int) -> Iterator[list[Ints]]:
+    """Runs of blocks with no more than these cells and sizes together; at least one block each."""
+    per_row = 1 if job.classes is None or job.outputs == {"prediction"} else len(job.classes) + 1
+    group: list[Ints] = []
+    for sizes in job.blocks:
+        longer = [*group, sizes]
+        held = per_row * sum(len(block) * (block[-1] + len(job.test)) for block in longer)
+        if group and (held > cells or sum(map(len, longer)) > most_sizes):
+            yield group
+            longer = [sizes]
+        group = longer
+    yield group
+
+
+def _fill(walk: Pass, sizes: Ints, blocks: Sequence[Block], most: int) -> Array:
+    try:
+        with np.errstate(all="ignore"):
+            if len(sizes) <= most:
+                return walk.fill(sizes, blocks)
+            parts = pieces(len(sizes), most)
+            return np.concatenate([walk.fill(sizes[part], [_part(blocks[0], part)]) for part in parts])
+    except UnsuitableRows:
+        return np.ones(len(sizes), dtype=bool)
+
+
+def _part(block: Block, part: slice) -> Block:
+    test, train = (
+        {output: array[part] for output, array in side.items()} for side in (block.test, block.train)
+    )
+    return Block(test, train)
+
+
+def _with_refits(block: Block, estimator: Any, job: Job, sizes: Ints, doubted: Array) -> Block:
     if not doubted.any():
         return block
     positions, redone = np.flatnonzero(doubted), sizes[doubted]

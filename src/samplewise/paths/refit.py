@@ -19,7 +19,7 @@ from samplewise.core.task import Output
 from samplewise.learners.fitting import seeded, weight_arguments
 from samplewise.learners.least_squares import LeastSquares
 from samplewise.paths.base import Block, Job, Path, blank_block
-from samplewise.paths.inputs import WORKSPACE, as_numbers, width_of
+from samplewise.paths.inputs import WORKSPACE, as_numbers, columns_agree, width_of
 
 
 def predict(estimators: Sequence[Any], job: Job) -> Iterator[Block]:
@@ -30,7 +30,7 @@ def predict(estimators: Sequence[Any], job: Job) -> Iterator[Block]:
 
 
 def refit_block(estimator: Any, job: Job, sizes: Ints) -> Block:
-    """Fit a copy of `estimator`, which must be unfitted, at each size."""
+    """Fit a fresh copy of `estimator` at each size."""
     block, seconds = blank_block(job, sizes), np.zeros(len(sizes))
     fitter = _Fitter(estimator, job, sizes[-1])
     with warnings.catch_warnings(record=True, action="always") as caught:
@@ -79,7 +79,7 @@ class _Fitter:
 
 def _stack(job: Job, largest: int) -> Array | None:
     """Test rows above training rows. A large table gains nothing from this, and would pay in memory."""
-    if (len(job.test) + largest) * width_of(job) > 4 * WORKSPACE:
+    if (len(job.test) + largest) * width_of(job) > 4 * WORKSPACE or not columns_agree(job):
         return None
     test, train = as_numbers(job.test.features()), as_numbers(job.train.features(0, largest))
     if test is None or train is None or (test.dtype, test.shape[1]) != (train.dtype, train.shape[1]):
@@ -97,7 +97,7 @@ def _is_plain(estimator: Any) -> bool:
 
 def _is_constant(value: Any) -> bool:
     if isinstance(value, tuple):
-        return all(map(_is_constant, value))
+        return all(isinstance(item, Number) for item in value)  # texts could be column names
     return value is None or isinstance(value, Number | str)
 
 

@@ -1,6 +1,6 @@
 """From the coefficients of many linear models to a block's outputs, one cache-sized tile at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,17 +10,36 @@ from samplewise.core.task import Output
 from samplewise.paths.base import Block
 from samplewise.paths.inputs import CACHE, pieces
 
+Reader = Callable[[slice], Any]
 Tile = tuple[Any, slice, dict[Output, Array]]
 
 
-def tiles(out: Block, sizes: Ints, test: Any, train: Any, per_size: int = 1) -> Iterator[Tile]:
-    """Runs of rows, the models that must predict them, and the views of `out` to write to."""
-    length = max(CACHE // (len(sizes) * per_size), 128)
-    for side, rows, stop in ((out.test, test, test.shape[0]), (out.train, train, sizes[-1])):
-        for part in pieces(stop, min(length, 4096)):
-            first = 0 if side is out.test else np.searchsorted(sizes, part.start, side="right")
-            models = slice(first, None)
-            yield rows[part], models, {output: array[models, part] for output, array in side.items()}
+def tiles(
+    outs: Sequence[Block], sizes: Ints, test: Reader, train: Reader, scores: int, width: int
+) -> Iterator[Tile]:
+    """Runs of rows, the models that must predict them, and the views of a block to write to.
+
+    Args:
+        scores: How many each model gives for a row.
+        width: The numbers in a row.
+    """
+    shapes = [next(iter(out.test.values())).shape for out in outs]
+    edges = np.cumsum([0] + [shape[0] for shape in shapes]).tolist()
+    length = max(CACHE // max(max(shapes)[0] * scores, width), 128)
+    for part in pieces(shapes[0][1], length):
+        rows = test(part)
+        for out, first, stop in zip(outs, edges, edges[1:], strict=False):
+            yield rows, slice(first, stop), {output: array[:, part] for output, array in out.test.items()}
+    for part in pieces(sizes[-1], length):
+        rows, needed = train(part), int(np.searchsorted(sizes, part.start, side="right"))
+        for out, first, stop in zip(outs, edges, edges[1:], strict=False):
+            if needed < stop:
+                models, inside = (
+                    slice(max(first, needed), stop),
+                    slice(part.start, min(part.stop, sizes[stop - 1])),
+                )
+                views = {output: array[models.start - first :, inside] for output, array in out.train.items()}
+                yield rows if inside == part else rows[: inside.stop - inside.start], models, views
 
 
 def class_scores(coefficients: Floats, rows: Any) -> Floats:

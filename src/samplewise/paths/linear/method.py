@@ -5,15 +5,18 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 
 from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.learners.least_squares import LeastSquares
 from samplewise.paths.base import Block, Job
 from samplewise.paths.inputs import WORKSPACE
-from samplewise.paths.linear.design import Design, View, Views
+from samplewise.paths.linear.design import LARGEST_KEPT, Design
 from samplewise.paths.linear.normal import NormalEquations
 from samplewise.paths.linear.orthogonal import RunningTriangle, minimum_norm_slopes
 from samplewise.paths.linear.recipe import alpha_of, recipe_of
 from samplewise.paths.linear.updates import FewRows, solve_window
+from samplewise.paths.linear.views import View, Views
 from samplewise.paths.onepass import Method, Pass
 from samplewise.paths.scores import class_scores, tiles, write_classes
 from samplewise.paths.sums import RunningGram, first_rows
@@ -24,7 +27,7 @@ class _Solver:
 
     def __init__(self, design: Design, job: Job, alphas: Sequence[float]) -> None:
         self._design, self._job, self._alphas = design, job, alphas
-        self._gram = RunningGram(design.weighted, design.train.shape[1])
+        self._gram = RunningGram(design.weighted, design.width)
         self._triangle, self._views = RunningTriangle(design), Views(design)
         self._updates = len(alphas) == 1 and design.recipe.has_fixed_features and not len(design.gapped)
         # A classifier's scores count only through their order.
@@ -79,19 +82,21 @@ class _LinearPass(Pass):
             None if job.classes is None else first_rows(job.train.y[: job.largest], len(job.classes))
         )
         self.footprint = design.targets * design.inputs
+        # Reading a large table once for many blocks costs less memory than keeping a copy of it.
+        self.lookahead = job.largest * design.count // 2 * (job.largest * design.width > LARGEST_KEPT)
 
-    def fill(self, sizes: Ints, out: Block) -> Array:
+    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
         design = self._design
         coefficients = self._solve(sizes)
         doubted = ~np.isfinite(coefficients.sum(axis=(1, 2)))
-        parts = tiles(out, sizes, design.test, design.train[:, : design.inputs], design.targets)
+        parts = tiles(outs, sizes, design.test, design.train, design.targets, design.width)
         if self._first is None:
             for rows, models, views in parts:
-                np.matmul(coefficients[models, 0], rows.T, out=views["prediction"])
+                np.matmul(coefficients[models, 0], rows[:, : design.inputs].T, out=views["prediction"])
             return doubted
         unseen = self._first >= sizes[:, None]
         for rows, models, views in parts:
-            scores = class_scores(coefficients[models], rows)
+            scores = class_scores(coefficients[models], rows[:, : design.inputs])
             if design.targets == 1:
                 scores = np.concatenate([-scores, scores], axis=1)
             scores[unseen[models]] = -np.inf
@@ -120,10 +125,9 @@ def _solve_alone(solver: _Solver, sizes: Ints) -> Floats:
     return solver.coefficients(sizes)[0]
 
 
-def _claims(minimum_norm: bool, estimator: Any, job: Job) -> bool:
-    recipe = recipe_of(estimator)
-    return recipe is not None and recipe.minimum_norm == minimum_norm
+def _claims(estimator: Any, job: Job) -> bool:
+    return recipe_of(estimator) is not None
 
 
-RIDGE = Method("ridge", partial(_claims, False), _start, recipe_of)
-LEAST_SQUARES = Method("least-squares", partial(_claims, True), _start, recipe_of)
+RIDGE = Method("ridge", (Ridge, RidgeClassifier), _claims, _start, recipe_of)
+LEAST_SQUARES = Method("least-squares", (LinearRegression, LeastSquares), _claims, _start, recipe_of)

@@ -8,8 +8,9 @@ import numpy as np
 
 from samplewise.core.arrays import Floats
 from samplewise.paths.cholesky import SMALLEST_EIGENVALUE, Cholesky
-from samplewise.paths.linear.design import View
+from samplewise.paths.inputs import row_pieces
 from samplewise.paths.linear.recipe import EPSILON
+from samplewise.paths.linear.views import View
 from samplewise.paths.sums import RunningGram
 
 # An eigendecomposition serves every penalty, and costs about as much as this many Cholesky factors.
@@ -90,7 +91,9 @@ class NormalEquations:
         slopes = self._primal(np.hstack([factor.solve(nudges), solution]))
         view = self._view
         centred = replace(view, target_centre=np.zeros(1))
-        moves = np.square(view.design.test @ centred.coefficients(slopes).T).sum(axis=0)
+        design, coefficients = view.design, centred.coefficients(slopes).T
+        tested = (design.test(part)[:, : design.inputs] for part in row_pieces(design.tested, design.width))
+        moves = np.sum([np.square(rows @ coefficients).sum(axis=0) for rows in tested], axis=0)
         return bool(moves[: nudges.shape[1]].mean() <= tolerance**2 * moves[nudges.shape[1] :].sum())
 
     def _primal(self, solution: Floats) -> Floats:

@@ -1,14 +1,16 @@
 """One size by orthogonal factors, which do not square the condition number and can tell the rank."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
 
 from samplewise.core.arrays import Floats
 from samplewise.paths.inputs import row_pieces
-from samplewise.paths.linear.design import Design, View
+from samplewise.paths.linear.design import Design
 from samplewise.paths.linear.recipe import EPSILON
+from samplewise.paths.linear.views import View
 
 _SMALLEST_SINGULAR_VALUE = 1e-8
 
@@ -18,7 +20,7 @@ class RunningTriangle:
 
     def __init__(self, design: Design) -> None:
         self._design, self._done = design, 0
-        self._triangle = design.train[:0]
+        self._triangle: Any = np.empty((0, design.width))
 
     def at(self, size: int) -> Floats:
         width = self._triangle.shape[1]
@@ -57,7 +59,7 @@ def minimum_norm_slopes(
 
 
 def _with_clear_rank(features: Floats, targets: Floats, cutoff: float) -> Floats | None:
-    """Pivoted QR is several times faster than an SVD, and agrees with it if no direction is near the cut-off."""
+    """Pivoted QR is much faster than an SVD, and agrees with it if no direction is near the cut-off."""
     rows, columns = features.shape
     right = np.zeros((max(rows, columns), targets.shape[1]), order="F")
     right[:rows] = targets

@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
+from sklearn.linear_model import LinearRegression
 
 from samplewise.learners.least_squares import LeastSquares
 from samplewise.paths.steps import Preparation, unwrap
@@ -16,10 +16,12 @@ EPSILON = float(np.finfo(float).eps)
 
 @dataclass(frozen=True)
 class Recipe:
-    """Attributes:
-    minimum_norm: Directions below the cut-off are dropped. Otherwise the estimator solves the normal
-        equations, and only it can say what comes out when they are singular.
-    tolerance: The cut-off as a share of the largest singular value; None for machine precision.
+    """Estimators with equal recipes can share a design and its factors.
+
+    Attributes:
+        minimum_norm: Directions below the cut-off are dropped. Otherwise the estimator solves the normal
+            equations, and only it can say what comes out when they are singular.
+        tolerance: The cut-off as a share of the largest singular value; None for machine precision.
     """
 
     preparation: Preparation
@@ -48,15 +50,13 @@ class Recipe:
 
 def recipe_of(estimator: Any) -> Recipe | None:
     preparation, model = unwrap(estimator)
-    if type(model) not in (Ridge, RidgeClassifier, LinearRegression, LeastSquares):
-        return None
     if getattr(model, "positive", False) or not isinstance(getattr(model, "alpha", 0), Real):
         return None
     if preparation.scale and not (preparation.centre or model.fit_intercept):
         return None
     intercept = bool(model.fit_intercept)
     if type(model) is LinearRegression and _tol_is_the_cutoff():
-        sensible = isinstance(model.tol, Real) and 1e-12 <= float(model.tol) < 1
+        sensible = 1e-12 <= model.tol < 1
         return Recipe(preparation, intercept, True, float(model.tol)) if sensible else None
     if type(model) in (LinearRegression, LeastSquares):
         return Recipe(preparation, intercept, True)

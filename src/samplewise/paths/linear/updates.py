@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from samplewise.core.arrays import Floats, Ints
+from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.paths.cholesky import Cholesky, NestedSystems, prefixes
 from samplewise.paths.linear.design import Design
 from samplewise.paths.sums import RunningGram
@@ -60,7 +60,7 @@ def solve_window(design: Design, gram: RunningGram, alpha: float, sizes: Ints, o
     if recipe.minimum_norm and (constant := diagonal == 0).any():
         # A column that is constant so far gets a zero coefficient, until a row changes it.
         diagonal[constant] = trace
-        ahead = ahead[ahead <= _run_length(~rows[:, constant].any(axis=1))]
+        ahead = ahead[ahead <= _run_length(np.count_nonzero(rows[:, constant], axis=1) == 0)]
     factor = Cholesky(matrix, diagonal)
     if not factor.is_accurate:
         return 0
@@ -86,5 +86,5 @@ def solve_window(design: Design, gram: RunningGram, alpha: float, sizes: Ints, o
     return len(ahead)
 
 
-def _run_length(holds: np.ndarray) -> int:
+def _run_length(holds: Array) -> int:
     return len(holds) if holds.all() else int(holds.argmin())

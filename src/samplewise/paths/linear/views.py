@@ -1,0 +1,82 @@
+"""What the imputer, the scaler and the model's own centring make of the design at each size."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.paths.linear.design import Design
+from samplewise.paths.linear.recipe import EPSILON
+from samplewise.paths.sums import RunningSums
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """How one prefix sees the design: feature = (value + flag·fill − centre)·gain."""
+
+    design: Design
+    fill: Floats
+    centre: Floats
+    gain: Floats
+    target_centre: Floats
+
+    def features(self, rows: Floats) -> Floats:
+        design = self.design
+        features = rows[:, design.features] - rows[:, :1] * self.centre
+        if len(self.fill):
+            features[:, design.gapped] += rows[:, design.features.stop : design.inputs] * self.fill
+        features *= self.gain
+        return features
+
+    def targets(self, rows: Floats) -> Floats:
+        return rows[:, self.design.inputs :] - rows[:, :1] * self.target_centre
+
+    def coefficients(self, slopes: Floats) -> Floats:
+        """(features, targets) slopes as (targets, inputs) coefficients on the design's own columns."""
+        slopes = slopes.T * self.gain
+        intercept = self.target_centre - slopes @ self.centre
+        return np.concatenate([intercept[:, None], slopes, slopes[:, self.design.gapped] * self.fill], axis=1)
+
+
+class Views:
+    """The imputer's and scaler's statistics, which ignore weights, and the model's weighted means."""
+
+    def __init__(self, design: Design) -> None:
+        self._design = design
+        self._sums = RunningSums(partial(_with_squares, design), design.width + design.count)
+        self._weighted_sums = RunningSums(design.train, design.width, design.weights)
+
+    def at(self, sizes: Ints) -> list[View | None]:
+        """None where the imputer would drop a column, which it warns of."""
+        design, preparation = self._design, self._design.recipe.preparation
+        flags = slice(design.features.stop, design.inputs)
+        sums, squares = np.hsplit(self._sums.at(sizes)[:, 0], [design.width])
+        observed = np.repeat(sums[:, :1], design.count, axis=1)
+        observed[:, design.gapped] -= sums[:, flags]
+        mean = sums[:, design.features] / np.maximum(observed, 1)
+        fill = mean[:, design.gapped]
+        gain = (self._gain(sizes, mean, squares, observed) if preparation.scale else 1.0) * (observed > 0)
+        centre, target_centre = mean * preparation.centre, np.zeros((len(sizes), design.targets))
+        if design.recipe.intercept:
+            weighted = sums if design.weights is None else self._weighted_sums.at(sizes)[:, 0]
+            weighted = weighted / weighted[:, :1]
+            centre, target_centre = weighted[:, design.features], weighted[:, design.inputs :]
+            centre[:, design.gapped] += weighted[:, flags] * fill
+        usable = (observed.min(axis=1) > 0) | preparation.keep_empty
+        return [
+            View(design, fill[i], centre[i], gain[i], target_centre[i]) if usable[i] else None
+            for i in range(len(sizes))
+        ]
+
+    def _gain(self, sizes: Ints, mean: Floats, squares: Floats, observed: Floats) -> Array:
+        """One over the standard deviation, and 0 for a column that the scaler takes for constant."""
+        rows = sizes[:, None]
+        variance = (squares - observed * mean**2) / rows
+        rounding = 4 * EPSILON * squares / rows + (rows * EPSILON * (mean + self._design.origin)) ** 2
+        return np.where(variance > rounding, 1 / np.sqrt(variance), 0.0)
+
+
+def _with_squares(design: Design, part: slice) -> Floats:
+    rows = design.train(part)
+    return np.hstack([rows, rows[:, design.features] ** 2])

@@ -1,0 +1,137 @@
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.sparse import csr_array
+from sklearn import config_context
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF
+from sklearn.impute import SimpleImputer
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.tree import DecisionTreeRegressor
+from support.path_cases import assert_matches_refit, make_job, table
+
+import samplewise as sw
+from samplewise.paths import kernel
+from samplewise.paths.choose import choose_path
+
+
+class Shifted(Ridge):
+    def predict(self, X):
+        return super().predict(X) + 1
+
+
+class OwnKernel(RBF):
+    pass
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        Shifted(),
+        Ridge(positive=True),
+        Ridge(solver="sag"),
+        Ridge(alpha=-1),
+        Ridge(fit_intercept="yes"),
+        sw.LeastSquares(alpha=np.nan),
+        RidgeClassifier(class_weight="balanced"),
+        make_pipeline(MinMaxScaler(), Ridge()),
+        make_pipeline(SimpleImputer(strategy="median"), Ridge()),
+        make_pipeline(StandardScaler(), KNeighborsRegressor()),
+        KernelRidge(kernel=np.dot),
+        KernelRidge(kernel="rbf", gamma=-1),
+        GaussianProcessRegressor(RBF()),
+        GaussianProcessRegressor(OwnKernel(), optimizer=None),
+        KNeighborsClassifier(metric="cosine"),
+        KNeighborsClassifier(0),
+        KNeighborsClassifier(weights=np.exp),
+        GaussianNB(priors=[0.5, 0.5]),
+        MultinomialNB(alpha=0),
+        LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto"),
+        LinearDiscriminantAnalysis(shrinkage=0.5),
+    ],
+    ids=repr,
+)
+def test_what_is_unsupported_or_invalid_is_refitted(model):
+    assert choose_path([model], make_job(model, *table("plain"))).name == "refit"
+
+
+@pytest.mark.parametrize("form", [csr_array, lambda X: X.astype(str), lambda X: X * np.inf])
+def test_other_input_is_refitted(form):
+    X, signal, _ = table("plain")
+    assert choose_path([Ridge()], make_job(Ridge(), form(X), signal)).name == "refit"
+
+
+def test_test_columns_in_another_order_are_an_error():
+    X, y, _ = table("one-hot frame")
+    with pytest.raises(ValueError, match="feature names should match"):
+        sw.learning_curve(Ridge(), sw.Table(X, y, test=(X.iloc[:, ::-1], y)), sizes=[50], repeats=2)
+
+
+def test_weights_that_are_routed_to_a_scaler_are_refitted():
+    with config_context(enable_metadata_routing=True):
+        model = make_pipeline(
+            *(step.set_fit_request(sample_weight=True) for step in (StandardScaler(), Ridge()))
+        )
+        assert choose_path([model], make_job(model, *table("weights"))).name == "refit"
+
+
+@pytest.mark.parametrize("model", [Ridge(), KernelRidge(), KNeighborsRegressor(), GaussianNB()])
+def test_a_later_sample_with_a_gap_fails_as_the_estimator_does(model):
+    X, signal, _ = table("plain")
+    path = choose_path([model], make_job(model, X, signal))
+    X[40, 0] = np.nan
+    job = make_job(model, X, signal)
+    assert list(path.predict([model], job))[-1].errors
+    assert_matches_refit(path, [model], job)
+
+
+def test_sparse_counts_are_one_pass():
+    X, signal, weights = table("weights")
+    job = make_job(MultinomialNB(), csr_array(np.floor(X / 2) * X), signal, weights)
+    path = choose_path([MultinomialNB()], job)
+    assert path.name == "multinomial-naive-bayes"
+    assert_matches_refit(path, [MultinomialNB()], job)
+
+
+def test_a_mixed_list_keeps_its_order_and_survives_pickling():
+    models = [Ridge(1), Ridge(2), DecisionTreeRegressor(), Ridge(3, fit_intercept=False), LinearRegression()]
+    job = make_job(models[0], *table("plain"))
+    path = pickle.loads(pickle.dumps(choose_path(models, job)))
+    assert path.name == "ridge + refit + least-squares"
+    assert_matches_refit(path, models, job)
+
+
+def test_a_kernel_matrix_past_the_limit_is_refused():
+    job = replace(make_job(KernelRidge(), *table("plain")), blocks=[np.array([kernel.MOST_ROWS + 1])])
+    with pytest.raises(ValueError, match="limit is 15,000 rows"):
+        choose_path([KernelRidge()], job)
+
+
+def test_neighbours_are_left_to_a_tree_where_it_is_faster():
+    X = np.random.default_rng(0).random((50_000, 2))
+    job = make_job(KNeighborsRegressor(), X, X[:, 0], sizes=[1_000, 40_000])
+    assert choose_path([KNeighborsRegressor()], job).name == "refit"
+
+
+@pytest.mark.parametrize("loss", ["zero-one", "log", "brier", "auc"])
+def test_curves_agree_end_to_end_with_groups(loss):
+    X, signal, _ = table("plain")
+    rows = sw.Table(
+        pd.DataFrame(X), np.where(signal > np.median(signal), "yes", "no"), groups=np.arange(190) // 4
+    )
+    fast, slow = (
+        sw.learning_curve(GaussianNB(), rows, sizes=[8, 9, 30, 100], repeats=4, loss=loss, fast=fast)
+        for fast in (True, False)
+    )
+    assert (fast.method, slow.method) == ("gaussian-naive-bayes", "refit")
+    for field in ("risk", "train_risk", "low", "high"):
+        np.testing.assert_allclose(getattr(fast, field), getattr(slow, field), rtol=1e-6, atol=1e-12)
