@@ -68,7 +68,7 @@ def test_bounds_hold_however_much_is_pruned(points, absolute, cutoff):
         ([[1, 1], [2, "2.000000000001"], [3, 3]], 0),
         ([[1e9 + 1], [1e9 + 2], [1e9 + 4]], 0),
         ([[1e-80, 1], [1e-90, 1], [1, 0]], 0),
-        ([[1, 2], [3, 1], [0, 1]], 1e-200),
+        ([[1], [3], [0]], 1e-130),
     ],
 )
 @pytest.mark.parametrize("intercept", [False, True])

@@ -35,13 +35,14 @@ class Split:
             variance = self.mass @ [_half_mean_distance(row, weights) for row in gaps]
             return np.maximum(risk - variance - (self.noise or 0), 0), variance
         means, variances = np.empty_like(likeliest), np.empty_like(likeliest)
+        grain = 16 * ROUNDING * np.abs(likeliest).max(axis=0)
         for i, row in enumerate(gaps):
             # Measuring from the likeliest model keeps a small variance from cancelling away.
             away = row - likeliest[i, :, None]
             pull = away * weights
             drift = pull.sum(axis=1)
             means[i], variances[i] = likeliest[i] + drift, np.vecdot(pull, away) - drift**2
-            _zero_if_rounding(variances[i], away, likeliest[i])
+            _zero_if_rounding(variances[i], away, grain)
         return self.mass @ (means + self.scatter) ** 2, self.mass @ np.maximum(variances, 0)
 
     def _coordinates(self, answers: Array) -> Floats:
@@ -66,9 +67,8 @@ class Split:
         return scatter.reshape(-1, 1)
 
 
-def _zero_if_rounding(variance: Floats, away: Floats, centre: Floats) -> None:
+def _zero_if_rounding(variance: Floats, away: Floats, grain: Floats) -> None:
     """Equal models that were reached by different float operations have no variance."""
-    grain = 8 * ROUNDING * np.abs(centre)
     if (suspects := np.flatnonzero(variance <= grain**2)).size:
         variance[suspects[np.abs(away[suspects]).max(axis=1) <= grain[suspects]]] = 0
 

@@ -5,6 +5,10 @@ import warnings
 from typing import Any
 
 import numpy as np
+from sklearn.dummy import DummyRegressor
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.losses import RowLoss
@@ -17,6 +21,7 @@ from samplewise.exact.rules.trainer import FitFailed, Trainer
 from samplewise.exact.tally import Tally
 from samplewise.learners.fitting import final_step
 
+_AVERAGING = (DummyRegressor, DecisionTreeRegressor, KNeighborsRegressor, RandomForestRegressor)
 _LOG_CEILING = 37.0
 _LONGEST_WAIT = 12 * MOST_SECONDS
 
@@ -32,6 +37,8 @@ class Fitted(Rule):
     @property
     def ceiling(self) -> float:
         loss = self.problem.loss
+        if loss.name in ("squared", "absolute") and _averages_targets(final_step(self.trainer.estimator)):
+            return min(2 * self.problem.largest_y, 1e150) ** (2 if loss.name == "squared" else 1)
         return _LOG_CEILING if loss.name == "log" else min(loss.ceiling, ASSUMED_CEILING)
 
     def seconds_per_vector(self, sizes: Ints) -> Floats:
@@ -132,6 +139,14 @@ class Fitted(Rule):
         if answer.ndim == 1:
             return tuple(self.problem.task.decode(answer).tolist())
         return tuple(map(tuple, answer.tolist()))
+
+
+def _averages_targets(estimator: Any) -> bool:
+    """Whether every prediction lies among the training targets, which puts a ceiling on the loss."""
+    own_values = getattr(estimator, "strategy", "") == "constant" or callable(
+        getattr(estimator, "weights", 0)
+    )
+    return type(estimator) in _AVERAGING and not own_values
 
 
 def _distinct(answers: Floats) -> tuple[Ints, Ints]:

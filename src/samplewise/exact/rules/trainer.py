@@ -37,15 +37,17 @@ class Trainer:
         """What the fit says at every point of the source, and its coefficients."""
         rows = np.repeat(self.problem.rows, counts)
         before = self._random_state()
-        result = self._try(rows)
-        if self._random_state() != before:
-            raise self._randomised()
+        try:
+            result = self._try(rows)
+        finally:
+            if self._random_state() != before:
+                raise self._randomised()
         self.fits += 1
-        if rows[0] != rows[-1]:
-            self._mixed += 1
-            # Checking the 1st, 2nd, 4th, 8th... set samples all sizes at almost no cost.
-            if self._mixed.bit_count() == 1:
-                self._check(rows, result[0])
+        mixed = bool(rows[0] != rows[-1])
+        self._mixed += mixed
+        # Checking the 1st, 2nd, 4th, 8th... set that has an order samples all sizes at almost no cost.
+        if self.fits == 1 or (mixed and self._mixed.bit_count() == 1):
+            self._check(rows, result[0])
         return result
 
     def notes(self) -> list[str]:
