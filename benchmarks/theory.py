@@ -93,7 +93,7 @@ def predictive_coverage():
 
 def no_free_lunch():
     header("Inputs", "Sizes", "Largest gap to (1 − 1/k)ⁿ / 2", "Seconds")
-    for inputs, largest in ((4, 8), (6, 5), (8, 4)):
+    for inputs, largest in ((4, 6), (6, 4), (8, 3)):
         started, sizes = time.perf_counter(), np.arange(1, largest + 1)
         lunch = sw.no_free_lunch(KNeighborsClassifier(1), inputs, sizes=sizes)
         gap = np.abs(lunch.risk - (1 - 1 / inputs) ** sizes / 2).max()

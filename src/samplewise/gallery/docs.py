@@ -11,17 +11,17 @@ from samplewise.core.files import write_atomically
 from samplewise.gallery.build import TEMPLATES, prepare
 from samplewise.gallery.catalogue import entry_names, run_entries
 
-_DOTS_PER_INCH = 80
+_DOTS_PER_INCH = 100
 
 
 def write_docs(folder: Path, names: Sequence[str] = ()) -> None:
     """Write FOLDER/gallery.md, and its figures in FOLDER/gallery."""
-    images = {name: prepare(folder / "gallery" / f"{name}.png") for name in entry_names(names)}
+    images = {name: prepare(folder / "gallery" / f"{name}.webp") for name in entry_names(names)}
     page = prepare(folder / "gallery.md")
     entries = list(run_entries(list(images), lambda name: print(name, file=sys.stderr)))
     for entry in entries:
         picture = io.BytesIO()
-        entry.exhibit.figure.savefig(picture, format="png", dpi=_DOTS_PER_INCH, metadata={"Software": None})
+        entry.exhibit.figure.savefig(picture, format="webp", dpi=_DOTS_PER_INCH)
         write_atomically(images[entry.name], picture.getvalue())
     write_atomically(page, TEMPLATES.get_template("gallery.md").render(entries=entries))
 

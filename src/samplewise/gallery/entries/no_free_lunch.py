@@ -11,7 +11,7 @@ from samplewise.core.words import number
 from samplewise.gallery.exhibit import Exhibit
 from samplewise.show.style import GREY, new_figure
 
-INPUTS, SIZES = 6, [1, 2, 3, 4]
+INPUTS, SIZES = 5, [1, 2, 3, 4]
 
 
 class Threshold(ClassifierMixin, BaseEstimator):
