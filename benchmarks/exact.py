@@ -45,7 +45,7 @@ def full_sum(weights: Callable) -> np.ndarray:
 
 def rising() -> None:
     points = sw.Discrete([1, "1/10"], [1, 1], [P_A, 1 - P_A])
-    ours, curve = timed(lambda: sw.exact_curve(LINE, points, sizes=range(1, LAST + 1)), runs=7)
+    ours, curve = timed(lambda: sw.exact_curve(LINE, points, sizes=range(1, LAST + 1)), runs=15)
     print("| rising curve, every n ≤ 10,000 | seconds | times slower | largest relative difference |")
     print("| --- | --- | --- | --- |")
     print(f"| `exact_curve`: all columns, bounds and signs | {ours:.3f} | | |")

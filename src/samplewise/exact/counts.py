@@ -16,7 +16,7 @@ NEGLIGIBLE = 1e-18
 """Count vectors this much less likely than the likeliest are pruned."""
 VANISHING = 1e-280
 """The cutoff when nothing should be pruned: floats cannot hold much smaller weights."""
-_BATCH = 10_000
+_BATCH = 20_000
 _CHUNK_CELLS = 300_000
 
 
