@@ -114,7 +114,7 @@ def _recent_gain(curve: Curve, points: np.ndarray) -> Gain | None:
     if curve.evidence is not None:
         margin = moves.change(curve.evidence, np.array([half]), np.array([last])).margin()[0]
     else:
-        margin = np.hypot(*np.nan_to_num(curve.high - curve.low)[[half, last]]) / 2
+        margin = np.hypot(*np.nan_to_num(curve.high[[half, last]] - curve.low[[half, last]])) / 2
     if not np.isfinite(margin):
         return None
     shares = (gain_share(curve.loss, before, after + shift) for shift in (0, margin, -margin))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from samplewise.core.arrays import Array, Floats, numeric_matrix
+from samplewise.core.arrays import Array, Floats, count_features, numeric_matrix
 from samplewise.core.curve import NoiseFloor
 from samplewise.core.losses import Loss
 from samplewise.sources.checks import row_hashes
@@ -57,7 +57,7 @@ def _repeated_rows(table: Table) -> tuple[Array, Array] | None:
 
 def _neighbours(table: Table) -> tuple[Array, Array, Floats] | None:
     """Some rows, their neighbours, and the weights that extrapolate a line in squared distance to zero."""
-    if len(shape := getattr(table.rows.X, "shape", ())) != 2 or shape[1] > _MOST_FEATURES:
+    if not 0 < (count_features(table.rows.X) or 0) <= _MOST_FEATURES:
         return None
     base = np.random.default_rng(0).permutation(len(table.rows))[:_BASE_ROWS]
     X = numeric_matrix(table.rows.select(base).features())

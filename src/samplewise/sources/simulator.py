@@ -98,7 +98,7 @@ class Simulator(Source):
             return None  # E|y − y′| does not follow from the mean
         if task.classes is None:
             raise ValueError(f"truth(X) must return shape ({len(test)},), but returned shape {truth.shape}.")
-        chances = _class_probabilities(truth, task.classes, len(test))
+        chances = class_probabilities(truth, task.classes, len(test))
         if loss.name == "squared":
             return float(np.mean(chances @ task.classes**2 - (chances @ task.classes) ** 2))
         mismatch = float(np.mean(1 - (chances**2).sum(axis=1)))
@@ -108,7 +108,7 @@ class Simulator(Source):
         return f"Simulator({self.describe()['generator']}, truth {'known' if self.truth else 'unknown'})"
 
 
-def _class_probabilities(truth: Floats, classes: Array, rows: int) -> Floats:
+def class_probabilities(truth: Floats, classes: Array, rows: int) -> Floats:
     if truth.size == rows and len(classes) == 2:
         truth = truth.ravel()
         if classes.dtype.kind in "fi" and (truth.min() < 0 or truth.max() > 1):

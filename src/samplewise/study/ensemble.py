@@ -17,7 +17,7 @@ from samplewise.measure.prepare import prepare
 from samplewise.measure.run import Run
 from samplewise.paths.refit import refit_block
 from samplewise.sources.discrete import Discrete
-from samplewise.sources.simulator import Simulator, _class_probabilities
+from samplewise.sources.simulator import Simulator, class_probabilities
 
 _POINTS = 200
 _MOST_PREDICTIONS = 100_000_000
@@ -153,7 +153,7 @@ def _truth(source: Simulator | Discrete, task: Task, X: Any) -> Floats | None:
         return None
     truth = np.asarray(source.truth(X), dtype=float)
     if task.classes is not None:
-        return _class_probabilities(truth, task.classes, rows)[:, -1]
+        return class_probabilities(truth, task.classes, rows)[:, -1]
     if truth.size != rows:
         raise ValueError(f"truth(X) must return shape ({rows},), but returned shape {truth.shape}.")
     return truth.ravel()

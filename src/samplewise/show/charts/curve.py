@@ -12,7 +12,7 @@ from samplewise.show.style import COLORS, GREY, literal
 from samplewise.show.units import Units, setting
 
 _MOST_SHADED_RISES = 12
-_EXACT = ("exact", "closed-form", "closed form")
+_RISK_LINE = "risk"
 
 
 def draw_risk(
@@ -22,17 +22,19 @@ def draw_risk(
     outlook: Forecast | None = None,
     goal: float | None = None,
 ) -> None:
-    x, exact = horizontal(ax, curve), curve.method in _EXACT
+    if earlier := sum(line.get_gid() == _RISK_LINE for line in ax.lines):
+        _draw_over(ax, curve, earlier)
+        return
+    x, exact = horizontal(ax, curve), curve.method == "exact"
     main, also = [curve.risk], [curve.low, curve.high]
-    ax.plot(
-        x, curve.risk, color=COLORS[0], label="exact risk" if exact else "risk on new rows", **marker(len(x))
-    )
+    label = "exact risk" if exact else "risk on new rows"
+    ax.plot(x, curve.risk, color=COLORS[0], label=label, gid=_RISK_LINE, **marker(len(x)))
     if not exact and np.isfinite(curve.low).any():
         draw_band(ax, x, curve.low, curve.high, COLORS[0], "95% interval")
     if np.isfinite(curve.train_risk).any():
         # An exact curve's story is often in the third digit, which a far lower training risk would flatten.
-        apart = exact and np.ptp(curve.risk) < 0.25 * (curve.risk.max() - np.nanmin(curve.train_risk))
-        cut = apart and np.ptp(curve.risk) > 1e-9 * curve.risk.max() and curve.values is None
+        top, bottom = curve.risk.max(), curve.risk.min()
+        cut = exact and curve.values is None and 1e-9 * top < top - bottom < 0.25 * (top - np.nanmin(curve.train_risk))
         if not cut or np.nanmax(curve.train_risk) > curve.risk.min():
             ax.plot(x, curve.train_risk, "--", color=COLORS[1], label="training risk")
         also += [] if cut else [curve.train_risk]
@@ -87,11 +89,24 @@ def draw_split(ax: Axes, curve: Curve) -> None:
     legend(ax)
 
 
-def draw_band(ax: Axes, x: Floats, low: Floats, high: Floats, color: str, label: str | None = None) -> None:
+def draw_band(ax: Axes, x: Floats, low: Floats, high: Floats, color: str, label: str = "") -> None:
     if len(x) == 1:
         ax.vlines(x, low, high, color=color, alpha=0.4, linewidth=4, label=label)
     else:
         ax.fill_between(x, low, high, color=color, alpha=0.2, linewidth=0, label=label)
+
+
+def _draw_over(ax: Axes, curve: Curve, earlier: int) -> None:
+    """A further curve on the same axes is its risk alone, in a look of its own."""
+    x, exact = horizontal(ax, curve), curve.method == "exact"
+    color = COLORS[2 + (earlier - 1) % (len(COLORS) - 2)]
+    label = "exact risk" if exact else literal(curve.setup.get("estimator", f"curve {earlier + 1}"))
+    ax.plot(x, curve.risk, "-.", color=color, label=label, gid=_RISK_LINE)
+    if not exact:
+        draw_band(ax, x, curve.low, curve.high, color)
+    risks = [np.asarray(line.get_ydata()) for line in ax.lines if line.get_gid() == _RISK_LINE]
+    risk_axis(ax, np.concatenate(risks), [np.array(ax.get_ylim()).clip(0), curve.low, curve.high])
+    legend(ax)
 
 
 def _draw_fan(ax: Axes, outlook: Forecast) -> Forecast:

@@ -74,18 +74,14 @@ def _margin(comparison: Comparison) -> str:
     for found in comparison.differences:
         if best in found.names and found.sizes[-1] == size and np.isfinite(found.mean[-1]):
             way = 1 if found.names[1] == best else -1
-            gaps.append(
-                (
-                    way * found.mean[-1],
-                    *sorted((way * found.low[-1], way * found.high[-1])),
-                    found.names[way < 0],
-                )
-            )
+            low, high = sorted((way * found.low[-1], way * found.high[-1]))
+            gaps.append((way * found.mean[-1], low, high, found.names[way < 0]))
     if not gaps:
         return ""
     gap, low, high, rival = min(gaps)
     name = Units.of(comparison.curves[best]).risk_name
-    return f"On the same rows, the {name} of {best} is {number(gap)} below that of {rival} (95%: {number(low)} to {number(high)})."
+    span = f"{number(low)} to {number(high)}"
+    return f"On the same rows, the {name} of {best} is {number(gap)} below that of {rival} (95%: {span})."
 
 
 def _crossings(comparison: Comparison) -> Iterator[str]:
