@@ -64,7 +64,7 @@ def tally_draw(run: Run, number: int) -> Tally:
     unswapped = np.zeros(len(run.request.sizes), dtype=bool)
     return Tally(
         number,
-        [scorer and scorer.scores for scorer in scorers],
+        [scorer.scores if scorer else None for scorer in scorers],
         seconds,
         failed,
         errors,
@@ -107,7 +107,7 @@ class _Scorer:
                 scores.relative_pulls[points] += pulls
         if len(blocks) == 2 and isinstance(loss, RowLoss) and loss.between is not None:
             first, second = (block.test[loss.output] for block in blocks)
-            scores.disagreement[points] = loss.between(first, second) @ self.shares
+            scores.disagreement[points] = loss.disagreement(first, second, self.shares)
 
 
 def _defined(run: Run, loss: Loss, draw: Draw) -> bool:

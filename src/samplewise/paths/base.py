@@ -66,16 +66,16 @@ class Path:
 
 
 def blank_block(job: Job, sizes: Ints) -> Block:
-    """A block of zeros in the shapes that `job` asks for, to be filled in."""
+    """A block in the shapes that `job` asks for. Test entries are unset; training entries are 0."""
 
-    def zeros(output: Output, rows: int) -> Array:
+    def array(new: Callable[..., Array], output: Output, rows: int) -> Array:
         if job.classes is None:
-            return np.zeros((len(sizes), rows))
+            return new((len(sizes), rows))
         if output == "prediction":
-            return np.zeros((len(sizes), rows), dtype=np.int64)
-        return np.zeros((len(sizes), rows, len(job.classes)))
+            return new((len(sizes), rows), dtype=np.int64)
+        return new((len(sizes), rows, len(job.classes)))
 
     return Block(
-        {output: zeros(output, len(job.test)) for output in job.outputs},
-        {output: zeros(output, sizes[-1]) for output in job.outputs},
+        {output: array(np.empty, output, len(job.test)) for output in job.outputs},
+        {output: array(np.zeros, output, sizes[-1]) for output in job.outputs},
     )

@@ -18,6 +18,7 @@ from samplewise.core.outputs import ask
 from samplewise.core.task import Output
 from samplewise.learners.fitting import seeded, weight_arguments
 from samplewise.learners.least_squares import LeastSquares
+from samplewise.learners.tuned_ridge import TunedRidge
 from samplewise.paths.base import Block, Job, Path, blank_block
 from samplewise.paths.inputs import WORKSPACE, as_numbers, columns_agree, width_of
 
@@ -43,6 +44,8 @@ def refit_block(estimator: Any, job: Job, sizes: Ints) -> Block:
                     block.test[output][i], block.train[output][i, :size] = fitter.ask(model, output, size)
             except Exception as error:
                 block.errors[i] = f"{type(error).__name__}: {error}"
+                for predictions in block.test.values():
+                    predictions[i] = 0
     return replace(block, seconds=seconds, warnings=[f"{w.category.__name__}: {w.message}" for w in caught])
 
 
@@ -91,7 +94,7 @@ def _is_plain(estimator: Any) -> bool:
     """Whether only known code will run: no subclass, function or search that could tell the difference."""
     if type(estimator) is Pipeline:
         return all(_is_plain(step) for _, step in estimator.steps)
-    known = type(estimator) is LeastSquares or type(estimator).__module__.startswith("sklearn.")
+    known = type(estimator) in (LeastSquares, TunedRidge) or type(estimator).__module__.startswith("sklearn.")
     return known and all(_is_constant(value) for value in vars(estimator).values())
 
 

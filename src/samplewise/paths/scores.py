@@ -20,7 +20,7 @@ def tiles(
     """Runs of rows, the models that must predict them, and the views of a block to write to.
 
     Args:
-        scores: How many each model gives for a row.
+        scores: How many scores each model makes for a row, to be kept in the cache.
         width: The numbers in a row.
     """
     shapes = [next(iter(out.test.values())).shape for out in outs]
@@ -30,7 +30,8 @@ def tiles(
         rows = test(part)
         for out, first, stop in zip(outs, edges, edges[1:], strict=False):
             yield rows, slice(first, stop), {output: array[:, part] for output, array in out.test.items()}
-    for part in pieces(sizes[-1], length):
+    # Short runs skip more of the training rows that lie past a model's own size.
+    for part in pieces(sizes[-1], min(length, max(sizes[-1] // 8, 128))):
         rows, needed = train(part), int(np.searchsorted(sizes, part.start, side="right"))
         for out, first, stop in zip(outs, edges, edges[1:], strict=False):
             if needed < stop:

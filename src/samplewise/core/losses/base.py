@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.task import Output
 
-_TILE = 2**15
+_TILE = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,16 +72,18 @@ class RowLoss(Loss):
     def score(
         self, y: Array, predictions: Array, shares: Floats, buckets: Buckets | None = None
     ) -> tuple[Floats, Floats | None]:
-        risk = np.empty(len(predictions))
-        pulls = np.empty((len(predictions), buckets.count if buckets else 0))
-        total = buckets.adder(shares) if buckets else None
-        for models in _tiles(predictions):
-            losses = self.per_row(y, predictions[models]).astype(float, copy=False)
-            risk[models] = losses @ shares
-            if total:
-                losses -= risk[models, None]
-                pulls[models] = total(losses)
-        return risk, pulls if buckets else None
+        losses = (
+            self.per_row(y, predictions[models]).astype(float, copy=False) for models in _tiles(predictions)
+        )
+        if buckets is None:
+            return np.concatenate([tile @ shares for tile in losses]), None
+        total = buckets.adder(shares)
+        pulls = np.concatenate(
+            [total(tile) for tile in losses], out=np.empty((len(predictions), buckets.count))
+        )
+        risk = pulls.sum(axis=1)
+        pulls -= risk[:, None] * total(np.ones((1, len(shares))))
+        return risk, pulls
 
     def score_prefixes(self, y: Array, predictions: Array, weights: Floats | None, sizes: Ints) -> Floats:
         sums = np.empty(len(sizes))

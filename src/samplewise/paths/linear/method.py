@@ -89,7 +89,8 @@ class _LinearPass(Pass):
         design = self._design
         coefficients = self._solve(sizes)
         doubted = ~np.isfinite(coefficients.sum(axis=(1, 2)))
-        parts = tiles(outs, sizes, design.test, design.train, design.targets, design.width)
+        scores_held = 0 if self._first is None else design.targets
+        parts = tiles(outs, sizes, design.test, design.train, scores_held, design.width)
         if self._first is None:
             for rows, models, views in parts:
                 np.matmul(coefficients[models, 0], rows[:, : design.inputs].T, out=views["prediction"])

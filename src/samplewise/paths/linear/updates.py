@@ -1,15 +1,18 @@
 """Many sizes from one factorisation, for features that stay fixed as the prefix grows."""
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.paths.cholesky import Cholesky, NestedSystems, prefixes
+from samplewise.paths.inputs import WORKSPACE, pieces
 from samplewise.paths.linear.design import Design
 from samplewise.paths.sums import RunningGram
 
-_WINDOW = 64
+_STEP = 48
+_LONGEST_WINDOW = 512
 _MOST_LEVERAGE = 1e6
+"""Updates lose about 1e-16 times the total leverage of their rows."""
 
 
 class FewRows:
@@ -40,50 +43,71 @@ class FewRows:
 
 
 def solve_window(design: Design, gram: RunningGram, alpha: float, sizes: Ints, out: Floats) -> int:
-    """Write the coefficients at the first size and those soon after it. Returns how many; 0 if in doubt.
+    """Write the coefficients at the first size and at those that follow closely. Returns how many; 0 if in doubt.
 
-    With G the penalised Gram matrix at the first size and B the next rows, one Cholesky factor of
-    I + B·G⁻¹·Bᵀ gives every row's update.
+    The first size is solved afresh. The rest are updates in the coordinates that whiten its Gram matrix.
     """
     size, recipe = int(sizes[0]), design.recipe
     used = slice(0 if recipe.intercept else 1, design.inputs)
     sums = gram.at(size)
-    ahead = sizes[: np.searchsorted(sizes, size + max(_WINDOW, design.count // 2), side="right")] - size
-    new = design.weighted(slice(size, size + ahead[-1]))
-    rows = new[:, used]
-
     matrix = sums[used, used].copy()
     diagonal = matrix.reshape(-1)[:: len(matrix) + 1]
     spread = diagonal[-design.count :]
     spread += alpha
     trace = spread.sum()
-    if recipe.minimum_norm and (constant := diagonal == 0).any():
-        # A column that is constant so far gets a zero coefficient, until a row changes it.
-        diagonal[constant] = trace
-        ahead = ahead[ahead <= _run_length(np.count_nonzero(rows[:, constant], axis=1) == 0)]
+    constant = (diagonal == 0) & recipe.minimum_norm
+    diagonal[constant] = trace  # a column that is constant so far gets a zero coefficient
     factor = Cholesky(matrix, diagonal)
     if not factor.is_accurate:
         return 0
+
+    ahead = _close_sizes(design, sizes) - size
+    new = design.weighted(slice(size, size + ahead[-1]))
     if recipe.minimum_norm:
-        trace += np.square(new[:, design.features]).sum()
-        if not factor.smallest * spread.min() > recipe.clearance(size + len(new), design.count) * trace:
+        traces = np.append(trace, np.square(new[:, design.features]).sum(axis=1)).cumsum()
+        clear = factor.smallest * spread.min() > recipe.clearance(size + len(new), design.count) * traces
+        clear[1:] &= np.count_nonzero(new[:, used][:, constant], axis=1) == 0
+        if not len(ahead := ahead[ahead < _run_length(clear)]):
             return 0
     start = factor.solve(sums[used, design.inputs :])
-    if ahead[-1] > 0:
-        whitener = factor.whitener()
-        whitened = rows @ whitener.T
-        inner = whitened @ whitened.T
-        ahead = ahead[ahead <= _run_length(inner.diagonal().cumsum() < _MOST_LEVERAGE)]
-    out[: len(ahead), :, used] = start.T
-    if count := ahead[-1]:
-        inner.flat[:: len(inner) + 1] += 1
-        lower = lapack.dpotrf(inner[:count, :count].T, lower=1, overwrite_a=1, clean=0)[0]
-        right = np.hstack([new[:count, design.inputs :] - rows[:count] @ start, whitened[:count]])
-        solved = lapack.dtrtrs(lower, right, lower=1)[0]
-        surprises, directions = solved[:, : design.targets], solved[:, design.targets :] @ whitener
-        updates = prefixes(surprises, ahead).reshape(-1, count) @ directions
-        out[: len(ahead), :, used] += updates.reshape(len(ahead), design.targets, -1)
+    if ahead[-1]:
+        whitener, new = factor.whitener(), new[: ahead[-1]]
+        whitened = new[:, used] @ whitener.T
+        ahead = ahead[
+            ahead <= _run_length(np.einsum("ij,ij->i", whitened, whitened).cumsum() < _MOST_LEVERAGE)
+        ]
+        residuals = new[: ahead[-1], design.inputs :] - new[: ahead[-1], used] @ start
+        moves = _moves(whitened[: ahead[-1]], residuals)[ahead]
+        out[: len(ahead), :, used] = (moves.reshape(-1, len(start)) @ whitener).reshape(moves.shape)
+    out[: len(ahead), :, used] += start.T
     return len(ahead)
+
+
+def _close_sizes(design: Design, sizes: Ints) -> Ints:
+    """The first sizes, up to a gap across which solving afresh is cheaper than updating."""
+    longest = min(max(_LONGEST_WINDOW, design.count), WORKSPACE // (design.targets * design.inputs))
+    near = sizes[: np.searchsorted(sizes, sizes[0] + longest, side="right")]
+    return near[: 1 + _run_length(near[1:] - near[:-1] <= max(_STEP, design.count // 8))]
+
+
+def _moves(rows: Floats, residuals: Floats) -> Floats:
+    """(rows + 1, targets, columns): how far the coefficients have moved after 0, 1, 2... rows.
+
+    With P the inverse Gram matrix and B the next rows, one Cholesky factor of I + B·P·Bᵀ gives each row's update.
+    """
+    columns, targets = rows.shape[1], residuals.shape[1]
+    state = np.eye(columns, columns + targets)  # P, then minus the moves so far
+    updates = np.zeros((len(rows) + 1, columns + targets))
+    for part in pieces(len(rows), _STEP):
+        right = rows[part] @ state
+        right[:, columns:] += residuals[part]
+        inner = right[:, :columns] @ rows[part].T
+        inner.reshape(-1)[:: len(inner) + 1] += 1
+        lower = lapack.dpotrf(inner.T, lower=1, overwrite_a=1, clean=0)[0]
+        solved = blas.dtrsm(1.0, lower, right.T, side=1, lower=1, trans_a=1, overwrite_b=1).T
+        state -= solved[:, :columns].T @ solved
+        updates[1:][part] = solved
+    return np.cumsum(updates[:, columns:, None] * updates[:, None, :columns], axis=0)
 
 
 def _run_length(holds: Array) -> int:
