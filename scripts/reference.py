@@ -18,6 +18,8 @@ RECORDS = {
     "insight.contest": ["Difference", "Crossing"],
     "core.curve": ["NoiseFloor", "Sweep"],
     "study.complexity": ["ComplexityMap"],
+    "exact.ledger": ["Ledger"],
+    "exact.linear_fit": ["LinearFit"],
     "study.ensemble": ["Ensemble"],
     "study.approximation": ["Approximation"],
     "study.free_lunch": ["NoFreeLunch"],

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from support.models import Mean
 
@@ -49,3 +50,11 @@ def test_the_noise_of_classes_comes_from_any_form_of_the_truth(truth, loss):
 def test_a_wrong_shape_is_named(draw, truth, message):
     with pytest.raises(ValueError, match=message):
         sw.learning_curve(Mean(), sw.Simulator(draw, truth=truth), sizes=[5])
+
+
+def test_sampling_and_enumeration_agree_where_a_classifier_refuses_one_class():
+    points = sw.Discrete([0, 1, 1], ["a", "b", "a"], [0.5, 0.4, 0.1])
+    exact = sw.exact_curve(LogisticRegression(), points, sizes=[1, 3], loss="brier")
+    sampled = sw.learning_curve(LogisticRegression(), points, sizes=[1, 3], loss="brier", repeats=200)
+    assert ((sampled.low < exact.risk) & (exact.risk < sampled.high)).all()
+    assert "one class" in sampled.notes[0]

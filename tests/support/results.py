@@ -5,9 +5,9 @@ from functools import cache
 import pandas as pd
 from sklearn.linear_model import Ridge
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from support.models import linear_rows
 
 import samplewise as sw
-from support.models import linear_rows
 
 MARKUP = '<img src=x onerror="console.error(1)"> $x^$ {{7*7}} ' + "long" * 20
 PERIODIC = ([1, "1/10"], [1, 1], ["1/10", "9/10"])
@@ -47,6 +47,8 @@ _MAKERS = {
     "diagnosis": lambda: result("analysis").diagnosis,
     "cause": lambda: result("analysis").causes[0],
     "remedy": lambda: result("analysis").remedies[0],
+    "ledger": lambda: sw.step_ledger(sw.Discrete(*PERIODIC), size=12),
+    "linear fit": lambda: sw.linear_fit_check(sw.Discrete(*PERIODIC)),
     "ensemble": lambda: sw.fit_ensemble(Ridge(), sw.noisy_sine(), size=10, repeats=6),
     "approximation": lambda: sw.approximation_error(Ridge(), sw.noisy_sine(), sizes=[5, 20], repeats=6),
     "free lunch": lambda: sw.no_free_lunch(DecisionTreeClassifier(random_state=0), 3, sizes=[1, 2]),

@@ -12,7 +12,9 @@ from samplewise.cli.results import check_outputs, deliver, tell
 from samplewise.cli.values import parse_sizes
 from samplewise.core.losses import wants_labels
 from samplewise.learners.fitting import seeded
-from samplewise.study.analyze import conclude
+from samplewise.measure.options import Options
+from samplewise.study.analyze import conclude, explain
+from samplewise.study.followup.lab import Lab
 
 
 @dataclass(frozen=True)
@@ -48,5 +50,7 @@ def exact(
     classify = wants_labels(loss) if loss else distribution.y.dtype.kind not in "fiu"
     model = learner.build(classify=classify)
     loss = loss or ("absolute" if isinstance(model, sw.LeastAbsolute) else None)
-    curve = sw.exact_curve(model, distribution, sizes=grid, **({"loss": loss} if loss else {}))
-    deliver(conclude(curve), output)
+    # `analyze` would turn to sampling where this command must refuse.
+    curve = sw.exact_curve(model, distribution, sizes=grid, loss=loss)
+    lab = Lab(model, distribution, loss, curve, Options(progress=not output.quiet))
+    deliver(explain(lab, curve) if follow_up else conclude(curve), output)

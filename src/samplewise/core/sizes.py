@@ -9,6 +9,7 @@ import numpy as np
 from samplewise.core.arrays import Ints
 
 MOST_SIZES = 1_000_000
+_MOST_ROWS = 2**31 - 1
 
 
 def check_sizes(sizes: Any, pool: int | None = None) -> Ints:
@@ -17,18 +18,23 @@ def check_sizes(sizes: Any, pool: int | None = None) -> Ints:
         raise ValueError(f"sizes must be a list such as [20, 50, 100] or range(1, 41), not {sizes!r}.")
     if hasattr(sizes, "__len__") and len(sizes) > MOST_SIZES:  # type: ignore[arg-type]
         raise ValueError(f"A curve can have at most {MOST_SIZES:,} sizes. Leave some out.")
-    rows = [_rows(size, pool) for size in sizes]
-    if not rows:
+    if isinstance(sizes, range) and sizes and max(abs(sizes[0]), abs(sizes[-1])) < _MOST_ROWS:
+        rows = np.arange(sizes.start, sizes.stop, sizes.step)
+    elif isinstance(sizes, np.ndarray) and sizes.ndim == 1 and sizes.dtype.kind in "iu":
+        rows = sizes
+    else:
+        rows = np.array([size if type(size) is int else _rows(size, pool) for size in sizes])
+    if not len(rows):
         raise ValueError("sizes is empty; give at least one training size.")
-    if min(rows) < 1:
-        raise ValueError(f"A training size must be at least 1 row, not {min(rows)}.")
-    largest = pool or np.iinfo(np.int32).max
-    if max(rows) > largest:
+    if rows.min() < 1:
+        raise ValueError(f"A training size must be at least 1 row, not {rows.min()}.")
+    if rows.max() > (largest := pool or _MOST_ROWS):
         raise ValueError(
-            f"The size {max(rows):,} is more than the rows available for training. "
+            f"The size {rows.max():,} is more than the rows available for training. "
             f"The largest allowed size is {largest}."
         )
-    return np.unique(np.array(rows, dtype=np.int64))
+    rows = rows.astype(np.int64)
+    return rows if (np.diff(rows) > 0).all() else np.unique(rows)
 
 
 def _rows(size: Any, pool: int | None) -> int:

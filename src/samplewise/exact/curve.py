@@ -7,7 +7,7 @@ import numpy as np
 from samplewise.core.arrays import Floats, Ints
 from samplewise.core.curve import Curve
 from samplewise.core.result import one_line
-from samplewise.core.sizes import MOST_SIZES, check_sizes
+from samplewise.core.sizes import check_sizes
 from samplewise.core.words import counted
 from samplewise.exact.arithmetic import UNDERFLOW, refusing_overflow
 from samplewise.exact.counts import VANISHING
@@ -15,6 +15,7 @@ from samplewise.exact.problem import Problem
 from samplewise.exact.proof.signs import step_signs
 from samplewise.exact.rules.base import Rule
 from samplewise.exact.rules.choose import choose_rule
+from samplewise.exact.rules.trainer import ORDER_MATTERS
 from samplewise.exact.tally import COLUMNS, summarise
 from samplewise.sources.discrete import Discrete
 
@@ -43,7 +44,7 @@ def exact_curve(estimator: Any, discrete: Discrete, *, sizes: Any, loss: Any = N
     ([0.0817, 0.096, 0.0791], [1.0, -1.0])
     """
     problem = Problem(estimator, discrete, loss)
-    rule = choose_rule(estimator, problem, _checked(sizes))
+    rule = choose_rule(estimator, problem, check_sizes(sizes))
     with refusing_overflow():
         columns = _columns(rule)
         margin = _margin(rule, columns)
@@ -74,16 +75,13 @@ def exact_curve(estimator: Any, discrete: Discrete, *, sizes: Any, loss: Any = N
         method="exact",
         notes=(*notes, *_open_steps(rule, signs, risk)),
         step_signs=signs,
-        setup={"estimator": one_line(estimator), **discrete.describe(), "proved": rule.proves},
+        setup={
+            "estimator": one_line(estimator),
+            **discrete.describe(),
+            "proved": rule.proves,
+            "order_matters": ORDER_MATTERS in notes,
+        },
     )
-
-
-def _checked(sizes: Any) -> Ints:
-    """Checking each size would take a good part of the time, and a range needs only its ends checked."""
-    if isinstance(sizes, range) and 0 < len(sizes) <= MOST_SIZES:
-        check_sizes([sizes[0], sizes[-1]])
-        return np.sort(np.arange(sizes.start, sizes.stop, sizes.step))
-    return check_sizes(sizes)
 
 
 def _columns(rule: Rule) -> dict[str, Floats]:

@@ -8,7 +8,7 @@ from sklearn import get_config
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from samplewise.core.arrays import Floats
+from samplewise.core.arrays import Array, Floats, count_rows
 
 
 def unseeded_parameters(estimator: Any) -> list[str]:
@@ -50,3 +50,25 @@ def weight_arguments(estimator: Any, weights: Floats | None) -> dict[str, Floats
         else:
             break
     return {f"{route}sample_weight": weights}
+
+
+class OneClass:
+    """Stands in for a classifier that refuses a training set with one class, as logistic regression does.
+
+    A distribution yields such sets at every size, so without this it would have no curve at all.
+    """
+
+    def __init__(self, labels: Array) -> None:
+        self.classes_ = labels[:1]
+
+    @staticmethod
+    def explains(error: Exception, labels: Array) -> bool:
+        return isinstance(error, ValueError) and "class" in str(error) and bool((labels == labels[0]).all())
+
+    def predict(self, X: Any) -> Array:
+        return np.repeat(self.classes_, count_rows(X))
+
+    def predict_proba(self, X: Any) -> Array:
+        return np.ones((count_rows(X), 1))
+
+    decision_function = predict_proba

@@ -39,9 +39,12 @@ class Run:
         outputs = frozenset(loss.output for loss in self.losses)
         width = 1 if classes is None or outputs == {"prediction"} else len(classes) + 1
         edges = _block_edges((self.request.sizes + len(draw.test)) * width)
+        endless = self.source.pool is None
         seeds = self.request.generator(number, 1).integers(2**63, size=2)
         return [
-            Job(training.rows, draw.test, np.split(training.cuts, edges), classes, outputs, int(seed))
+            Job(
+                training.rows, draw.test, np.split(training.cuts, edges), classes, outputs, int(seed), endless
+            )
             for training, seed in zip(draw.trainings, seeds, strict=False)
         ]
 

@@ -19,6 +19,7 @@ class Job:
         blocks: The prefix lengths, cut into blocks that fit in memory. They never fall, but may repeat.
         classes: The sorted labels for a classifier, else None. A prefix may lack some of them.
         seed: For an estimator whose `random_state` is None.
+        from_distribution: No class was swapped into the rows, so a prefix with one class must not be an error.
     """
 
     train: Rows
@@ -27,6 +28,7 @@ class Job:
     classes: Array | None
     outputs: frozenset[Output]
     seed: int
+    from_distribution: bool = False
 
     @property
     def sizes(self) -> Ints:

@@ -16,7 +16,7 @@ from sklearn.pipeline import Pipeline
 from samplewise.core.arrays import Array, Ints
 from samplewise.core.outputs import ask
 from samplewise.core.task import Output
-from samplewise.learners.fitting import seeded, weight_arguments
+from samplewise.learners.fitting import OneClass, seeded, weight_arguments
 from samplewise.learners.least_squares import LeastSquares
 from samplewise.learners.tuned_ridge import TunedRidge
 from samplewise.paths.base import Block, Job, Path, blank_block
@@ -66,8 +66,16 @@ class _Fitter:
         y = job.train.y[:size]
         weights = None if job.train.weights is None else job.train.weights[:size].copy()
         labels = y.copy() if job.classes is None else job.classes[y]
-        with config_context(skip_parameter_validation=self._checked or None):
-            model.fit(X, labels, **weight_arguments(model, weights))
+        try:
+            with config_context(skip_parameter_validation=self._checked or None):
+                model.fit(X, labels, **weight_arguments(model, weights))
+        except ValueError as error:
+            if not (job.from_distribution and job.classes is not None and OneClass.explains(error, labels)):
+                raise
+            warnings.warn(
+                "it refused a training set with one class, so that class was predicted", stacklevel=1
+            )
+            return OneClass(labels)
         self._checked = self._plain
         return model
 

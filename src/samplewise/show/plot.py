@@ -9,6 +9,8 @@ from matplotlib.axes import Axes
 
 from samplewise.core.curve import Curve
 from samplewise.core.words import nearest
+from samplewise.exact.ledger import Ledger
+from samplewise.exact.linear_fit import LinearFit
 from samplewise.insight.forecast import Forecast, RowsNeeded, forecast
 from samplewise.insight.shape import Diagnosis
 from samplewise.show.charts import curve as one
@@ -107,5 +109,7 @@ _PANELS: dict[type, Callable[[Any], dict[str, Draw]]] = {
     ComplexityMap: lambda grid: {"risk": lambda ax: theory.draw_map(ax, grid)},
     Ensemble: lambda ensemble: {"fits": lambda ax: theory.draw_ensemble(ax, ensemble)},
     Approximation: lambda split: {"risk": lambda ax: theory.draw_approximation(ax, split)},
+    Ledger: lambda ledger: {"ledger": lambda ax: theory.draw_ledger(ax, ledger)},
+    LinearFit: lambda fit: {"residuals": lambda ax: theory.draw_residuals(ax, fit)},
     NoFreeLunch: lambda lunch: {"risk": lambda ax: theory.draw_free_lunch(ax, lunch)},
 }

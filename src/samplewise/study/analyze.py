@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -81,27 +82,43 @@ def analyze(
             "The model is scored by squared loss, the default, but it minimises absolute loss. "
             "Pass loss='absolute' to score it by that."
         )
+    if follow_up:
+        found = explain(
+            Lab(estimator, source, losses[0], curve, settings, max_fits=max_fits, started=started),
+            curve,
+            goal,
+        )
+    else:
+        found = conclude(curve, goal=goal)
+        if found.diagnosis.rises:
+            notes.append("Follow-ups are off, so the rise was not checked again, explained or remedied.")
+    asked = {
+        "sizes": sizes,
+        "repeats": settings.repeats,
+        "goal": goal,
+        "max_fits": max_fits,
+        "budget": settings.budget,
+    }
+    return replace(
+        found,
+        other_curves=by_loss(losses[1:], others),
+        notes=(*notes, *found.notes),
+        asked=asked
+        | {name: False for name, on in (("follow_up", follow_up), ("fast", settings.fast)) if not on},
+    )
+
+
+def explain(lab: Lab, curve: Curve, goal: float | None = None) -> Analysis:
+    """Follow a finished curve up: a second look at any rise, then its causes and remedies."""
     causes: list[Cause] = []
     remedies: list[Remedy] = []
-    if follow_up:
-        lab = Lab(estimator, source, losses[0], curve, settings, max_fits=max_fits, started=started)
-        curve, plans = refine(lab, curve)
-        with lab.attempt("the search for causes and remedies"):
-            cases = cases_of(lab, curve, diagnose(curve), plans)
-            explained = find_causes(cases)
-            causes = [cause for cause, _ in explained]
-            remedies = find_remedies(explained, cases, plans)
-        notes += lab.notes()
-    elif diagnose(curve).rises:
-        notes.append("Follow-ups are off, so the rise was not checked again, explained or remedied.")
-    return conclude(
-        curve,
-        goal=goal,
-        causes=causes,
-        remedies=remedies,
-        other_curves=by_loss(losses[1:], others),
-        notes=notes,
-    )
+    curve, plans = refine(lab, curve)
+    with lab.attempt("the search for causes and remedies"):
+        cases = cases_of(lab, curve, diagnose(curve), plans)
+        explained = find_causes(cases)
+        causes = [cause for cause, _ in explained]
+        remedies = find_remedies(explained, cases, plans)
+    return conclude(curve, goal=goal, causes=causes, remedies=remedies, notes=lab.notes())
 
 
 def _first_curves(
@@ -125,7 +142,6 @@ def conclude(
     goal: float | None = None,
     causes: Sequence[Cause] = (),
     remedies: Sequence[Remedy] = (),
-    other_curves: dict[str, Curve] | None = None,
     notes: Sequence[str] = (),
 ) -> Analysis:
     """Everything that follows from a finished curve without fitting."""
@@ -144,6 +160,5 @@ def conclude(
         forecast=outlook,
         goal=needed,
         verdict=judge(curve, diagnosis, outlook),
-        other_curves=other_curves or {},
         notes=tuple(notes),
     )

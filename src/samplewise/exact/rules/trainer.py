@@ -11,8 +11,13 @@ from sklearn.svm import SVC, NuSVC
 from samplewise.core.arrays import Array, Ints, take
 from samplewise.core.words import counted, listed
 from samplewise.exact.problem import Problem
-from samplewise.learners.fitting import final_step, unseeded_parameters
+from samplewise.learners.fitting import OneClass, final_step, unseeded_parameters
 from samplewise.paths.refit import ask
+
+ORDER_MATTERS = (
+    "The fit depends on the order of the training rows, as it does with resampling or with tied "
+    "neighbours. This curve is for rows sorted by point; learning_curve measures random order."
+)
 
 
 class FitFailed(Exception):
@@ -53,10 +58,7 @@ class Trainer:
     def notes(self) -> list[str]:
         notes = []
         if self._order_matters:
-            notes.append(
-                "The fit depends on the order of the training rows, as it does with resampling or with tied "
-                "neighbours. This curve is for rows sorted by point; learning_curve measures random order."
-            )
+            notes.append(ORDER_MATTERS)
         if self._one_class:
             notes.append(
                 f"The estimator refused {counted(self._one_class, 'training set')} with a single class. "
@@ -97,22 +99,16 @@ class Trainer:
         try:
             model.fit(take(self.X, rows), labels)
         except ValueError as error:
-            if not (task.classifier and (labels == labels[0]).all() and "class" in str(error)):
+            if not (task.classifier and OneClass.explains(error, labels)):
                 raise
             self._one_class += 1
-            return self._always(labels[:1]), {"coef": np.nan}
+            model = OneClass(labels)
         answer = ask(
             model, self.problem.loss.output, self.X.copy(), task.classes if task.classifier else None
         )
         if self.problem.loss.output != "score" and not np.isfinite(answer).all():
             raise ValueError("the model predicted a value that is not finite.")
         return answer, _coefficients(model)
-
-    def _always(self, label: Array) -> Array:
-        task = self.problem.task
-        assert task.classes is not None
-        positions = np.repeat(task.encode(label), len(self.labels))
-        return positions if self.problem.loss.output == "prediction" else np.eye(len(task.classes))[positions]
 
 
 def _same(first: Array, second: Array) -> bool:

@@ -34,7 +34,11 @@ def draw_risk(
     if np.isfinite(curve.train_risk).any():
         # An exact curve's story is often in the third digit, which a far lower training risk would flatten.
         top, bottom = curve.risk.max(), curve.risk.min()
-        cut = exact and curve.values is None and 1e-9 * top < top - bottom < 0.25 * (top - np.nanmin(curve.train_risk))
+        cut = (
+            exact
+            and curve.values is None
+            and 1e-9 * top < top - bottom < 0.25 * (top - np.nanmin(curve.train_risk))
+        )
         if not cut or np.nanmax(curve.train_risk) > curve.risk.min():
             ax.plot(x, curve.train_risk, "--", color=COLORS[1], label="training risk")
         also += [] if cut else [curve.train_risk]

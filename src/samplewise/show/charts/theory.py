@@ -1,4 +1,4 @@
-"""The size × complexity map, the ensemble of fits, and the two textbook splits."""
+"""The size × complexity map, and the results that need a known distribution."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -6,6 +6,9 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from samplewise.core.arrays import numeric_matrix
+from samplewise.core.words import number
+from samplewise.exact.ledger import Ledger
+from samplewise.exact.linear_fit import LinearFit
 from samplewise.show.charts.axes import category_ticks, legend, tick
 from samplewise.show.charts.curve import draw_risk
 from samplewise.show.charts.several import draw_lines
@@ -81,3 +84,29 @@ def draw_approximation(ax: Axes, split: Approximation) -> None:
 def draw_free_lunch(ax: Axes, lunch: NoFreeLunch) -> None:
     risks = {"average over labellings": lunch.risk, "bound": lunch.bound, "worst labelling": lunch.worst_risk}
     draw_lines(ax, {name: (lunch.sizes, values) for name, values in risks.items()}, "error rate")
+
+
+def draw_ledger(ax: Axes, ledger: Ledger) -> None:
+    heights = [ledger.before, -ledger.lost, ledger.added, ledger.after]
+    bottoms = [0, ledger.before, ledger.before - ledger.lost, 0]
+    names = [f"at {ledger.size - 1:,}", "old counts lose", "a new count adds", f"at {ledger.size:,}"]
+    bars = ax.bar(names, heights, bottom=bottoms, color=[GREY, COLORS[1], COLORS[0], GREY])
+    ax.bar_label(bars, [number(height) for height in heights])
+    ax.set(xlabel="training rows", ylabel=f"chance of the slope {ledger.slopes[1]:g}")
+
+
+def draw_residuals(ax: Axes, fit: LinearFit) -> None:
+    """Against x, or with several features against the line's prediction."""
+    X = fit.x.reshape(len(fit.mean_at_x), -1)
+    x = X[:, 0] if X.shape[1] == 1 else X @ np.ravel(fit.coef) + fit.intercept
+    ax.axhline(0, color=GREY, linewidth=1)
+    ax.errorbar(
+        x,
+        fit.mean_at_x,
+        np.sqrt(fit.variance_at_x),
+        fmt="o",
+        color=COLORS[0],
+        label="mean ± standard deviation",
+    )
+    ax.set(xlabel="x" if X.shape[1] == 1 else "prediction", ylabel="residual of the best line")
+    legend(ax)

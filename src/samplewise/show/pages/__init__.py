@@ -6,7 +6,7 @@ from typing import Any
 from samplewise.core.curve import Curve
 from samplewise.insight.forecast import Forecast, RowsNeeded
 from samplewise.insight.shape import Diagnosis
-from samplewise.show.page import Chart, Page
+from samplewise.show.page import Chart, Page, Section
 from samplewise.show.pages.analysis import analysis_page
 from samplewise.show.pages.comparison import comparison_page
 from samplewise.show.pages.outlook import forecast_page, goal_page
@@ -36,8 +36,7 @@ def page_of(result: Any) -> Page:
 
 def _plain_page(result: Any) -> Page:
     """For the smaller results, whose repr is their summary."""
-    summary = repr(result).partition("\n")[0]
+    summary, _, rest = repr(result).partition("\n")
     charts = [Chart(name.capitalize(), draw, summary) for name, draw in panels(result).items()]
-    return Page(
-        subject=type(result).__name__, headline=summary, charts=charts, notes=getattr(result, "notes", ())
-    )
+    sections = [Section("Numbers", code=rest)] if rest else []
+    return Page(subject=type(result).__name__, headline=summary, charts=charts, sections=sections)

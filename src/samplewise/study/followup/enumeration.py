@@ -55,7 +55,7 @@ def enumerated(
 
 
 def depends_on_order(curve: Curve) -> bool:
-    return any("depends on the order" in note for note in curve.notes)
+    return bool(curve.setup["order_matters"])
 
 
 def _longest(
