@@ -1,5 +1,6 @@
 """Finds the rises and falls of a curve that its evidence supports."""
 
+from collections.abc import Callable
 from dataclasses import astuple, dataclass, replace
 
 import numpy as np
@@ -15,6 +16,7 @@ _ANCHORS = 24
 _LAGS = (1, 2, 4, 8)
 _CAP_QUANTILE = 0.7
 _CELLS_PER_CHUNK = 1_000_000
+_Test = tuple[Evidence, Callable[[Evidence, Evidence], Estimate]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,7 @@ class Comparisons:
 
 def change(evidence: Evidence, first: Ints, second: Ints) -> Estimate:
     """The paired change in risk from each point of `first` to that of `second`."""
-    found = estimate(difference(evidence.columns(second), evidence.columns(first)), training=False)
+    found = _plain_gap(evidence.columns(second), evidence.columns(first))
     if evidence.second_look is None:
         return found
     again, closer = _seen_again(evidence, first, second), change(evidence.second_look, first, second)
@@ -58,7 +60,7 @@ def clarity(curve: Curve, start: int, end: int) -> float:
     assert curve.evidence is not None
     draws = draws_behind(curve.evidence, start, end)
     upper, lower = draws.columns([end]), draws.columns([start])
-    gaps = [estimate(difference(side, lower), training=False) for side in (upper, _capped(upper))]
+    gaps = [_plain_gap(upper, lower), _log_gap(_capped(upper), lower)]
     return float(np.nanmax([0, *(gap.mean[0] / (gap.error[0] + rounding_error(curve)) for gap in gaps)]))
 
 
@@ -69,7 +71,7 @@ def excess(upper: Evidence, lower: Evidence, *, heavy: bool, level: float = 0.95
     """
 
     def bound(first: Evidence, second: Evidence, side: int) -> Floats:
-        gap = estimate(difference(first, second), training=False)
+        gap = _plain_gap(first, second)
         return gap.mean + side * gap.margin(level)
 
     mean = (upper.repeat_risks - lower.repeat_risks).mean(axis=0)
@@ -118,10 +120,10 @@ def compare_measured(curve: Curve, evidence: Evidence, points: Ints) -> Comparis
     for draws, chosen in ((evidence, ~again), (evidence.second_look, again)):
         if draws is None or not chosen.any():
             continue
-        sides = [draws] if curve.setup.get("ceiling") else [draws, _capped(draws)]
+        tests = [(draws, _plain_gap)] + ([] if curve.setup.get("ceiling") else [(_capped(draws), _log_gap)])
         for p, higher, lower in ((p_rise, second, first), (p_fall, first, second)):
-            each = [_p_exceeds(side, higher[chosen], draws, lower[chosen], curve) for side in sides]
-            p[chosen] = np.min(each, axis=0) * len(sides)
+            each = [_p_exceeds(test, higher[chosen], draws, lower[chosen], curve) for test in tests]
+            p[chosen] = np.min(each, axis=0) * len(tests)
     rise, fall = np.minimum([p_rise * multiplicity, p_fall * multiplicity], 1)
     return Comparisons(first, second, rise, fall, steady_level(curve), p_rise)
 
@@ -193,13 +195,31 @@ def _capped(evidence: Evidence) -> Evidence:
     )
 
 
-def _p_exceeds(upper: Evidence, higher: Ints, raw: Evidence, lower: Ints, curve: Curve) -> Floats:
-    tolerance = rounding_error(curve)
+def _plain_gap(upper: Evidence, lower: Evidence) -> Estimate:
+    return estimate(difference(upper, lower), training=False)
+
+
+def _log_gap(upper: Evidence, lower: Evidence) -> Estimate:
+    """The log of the ratio of two positive risks, in units of the lower one.
+
+    For a small gap this is the plain one. For a high peak it has far more power, since the peak's noise grows
+    with its height.
+    """
+    top, base = upper.repeat_risks.mean(axis=0), lower.repeat_risks.mean(axis=0)
+    positive = (top > 0) & (base > 0) & (np.minimum(upper.repeat_risks, lower.repeat_risks) >= 0).all(axis=0)
+    ratio = np.divide(top, base, out=np.ones_like(top), where=positive)
+    shrunk = replace(upper, repeat_risks=upper.repeat_risks / ratio, row_effects=upper.row_effects / ratio)
+    gap = _plain_gap(shrunk, lower)
+    return replace(gap, mean=np.where(positive, base * np.log(ratio), gap.mean))
+
+
+def _p_exceeds(test: _Test, higher: Ints, raw: Evidence, lower: Ints, curve: Curve) -> Floats:
+    (upper, measure_gap), tolerance = test, rounding_error(curve)
     draws = -(-len(raw.repeat_risks) // raw.repeats_per_draw)
     chunks = 1 + len(higher) * (len(raw.repeat_risks) + len(raw.row_effects)) // _CELLS_PER_CHUNK
     p_values = []
     for part in np.array_split(np.arange(len(higher)), chunks):
-        gap = estimate(difference(upper.columns(higher[part]), raw.columns(lower[part])), training=False)
+        gap = measure_gap(upper.columns(higher[part]), raw.columns(lower[part]))
         # Draws that all agree have no spread to test against; all they give is their common sign.
         p = np.where(gap.error <= tolerance, 0.5**draws, gap.p_above_zero())
         p_values.append(np.where((gap.mean > tolerance) & (len(raw.repeat_risks) > 1), p, 1.0))

@@ -24,7 +24,7 @@ _SUSPICIOUS = 0.005
 _WANTED_Z = 7
 _FEWEST_REPEATS, _MOST_REPEATS = 40, 4_000
 _FINEST_RATIO = 1.2
-_CHEAP = 2_500
+_CHEAP = 1_500
 
 
 def refine(lab: Lab, curve: Curve) -> tuple[Curve, list[Plan]]:
@@ -100,11 +100,9 @@ def _look_again(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> tuple[Cu
 def _plan(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> Plan:
     """The whole grid if that is cheap, else the suspected stretches, else a few sizes in each."""
     base = lab.main.repeats
-    wanted = np.clip(
-        max(s.repeats for s in suspicions), max(base * 1.5, _FEWEST_REPEATS), max(_MOST_REPEATS, base)
-    )
+    wanted = np.clip(max(s.repeats for s in suspicions), max(base, _FEWEST_REPEATS), max(_MOST_REPEATS, base))
     repeats, hidden = 2 * np.ceil(wanted / 2), any(s.hidden for s in suspicions)
-    allowed = min(lab.left / 2, np.inf if hidden else max(3 * lab.main_cost, 2 * _CHEAP))
+    allowed = min(lab.left / 2, np.inf if hidden else max(3 * lab.main_cost, 3 * _CHEAP))
     window = np.unique(np.concatenate([_stretch(curve, suspicion) for suspicion in suspicions]))
     near = lab.fresh(window, repeats)
     whole = replace(near.at([*curve.sizes, *window]), test_rows=None)

@@ -1,5 +1,6 @@
 """The peak where the rows just suffice to fit exactly. The experiment drops features, which must move it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,14 @@ from samplewise.insight import moves
 from samplewise.study.findings import Cause
 from samplewise.study.followup.case import Case, Suspicion, place
 from samplewise.study.followup.lab import Lab
-from samplewise.study.followup.parts import has_intercept, is_local, is_slow, standardised, steps_of
+from samplewise.study.followup.parts import (
+    has_intercept,
+    is_linear,
+    is_local,
+    is_slow,
+    standardised,
+    steps_of,
+)
 
 _NEARLY_ZERO = 0.25
 """A training loss counts as near zero below this share of the risk on new rows."""
@@ -48,12 +56,15 @@ def explain(case: Case) -> Cause | None:
     near_count = count / 2.5 <= peak <= 3 * count
     later = np.flatnonzero((curve.sizes > peak) & np.isfinite(curve.risk))
     leaves_zero = len(later) and curve.train_risk[later].max() > 2 * curve.train_risk[fitted]
-    if not (near_count or leaves_zero) or fewer >= count:
+    # Only for a linear model is the count of its inputs the count of its parameters.
+    if not (near_count or (leaves_zero and not is_linear(lab.estimator))) or fewer >= count:
         return None
-    halved = _with_fewer_columns(case, kept, max(round(peak * fewer / count), 1))
-    moved = _peak_of(halved, peak)
-    # With so few parameters left there is no room for a rise before the new peak.
-    if moved is None and not (near_count and fewer <= 3 and case.is_gone_from(halved)):
+    for halved in _with_fewer_columns(case, kept, max(round(peak * fewer / count), 1)):
+        moved = _peak_of(halved, peak)
+        # With so few parameters left there is no room for a rise before the new peak.
+        if moved or (near_count and fewer <= 3 and case.is_gone_from(halved)):
+            break
+    else:
         return None
     where = (
         f"about its {counted(count, 'parameter')}" if near_count else "about as many as it can fit exactly"
@@ -105,7 +116,7 @@ def _parameters(lab: Lab, columns: Ints) -> int:
     )
 
 
-def _with_fewer_columns(case: Case, kept: Ints, expected: int) -> Curve:
+def _with_fewer_columns(case: Case, kept: Ints, expected: int) -> Iterator[Curve]:
     lab, peak = case.lab, case.rise.to_size
     *earlier, last = steps_of(lab.estimator)
     model = make_pipeline(*earlier, FunctionTransformer(_keep, kw_args={"columns": kept}), last)
@@ -113,9 +124,9 @@ def _with_fewer_columns(case: Case, kept: Ints, expected: int) -> Curve:
         smallest = min(max(expected // 3, int(case.curve.sizes[0])), max(expected // 2, 1))
     else:
         smallest = max(expected // 3, 1)
-    sizes = geometric_sizes(smallest, peak, 8, [expected, case.rise.from_size])
+    sizes = geometric_sizes(smallest, peak, 6, [expected, case.rise.from_size])
     plan = case.plan.at([*sizes, case.rise.from_size])
-    return lab.curve("Dropping features", lab.within(plan, min(lab.left / 2, 3_000), model), model)
+    return (lab.curve("Dropping features", attempt, model) for attempt in case.rounds(plan, model))
 
 
 def _keep(X: Any, columns: Ints) -> Any:

@@ -134,8 +134,7 @@ def _curve_without(case: Case, rare: RareRows) -> Curve | None:
     lab, source = case.lab, without(case.lab, rare)
     plan = case.around()
     plan = plan.at(np.minimum(plan.sizes, source.pool or plan.horizon))
-    rounds = [plan] if lab.exact or plan.repeats <= 100 else [plan.times(60), lab.within(plan, lab.left / 2)]
-    for attempt in rounds:
+    for attempt in case.rounds(plan):
         curve = lab.curve("Leaving out rare rows", attempt, source=source)
         if case.is_gone_from(curve):
             return curve

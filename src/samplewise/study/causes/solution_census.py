@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.arrays import Array, Floats, Ints, numeric_matrix
 from samplewise.core.losses import Buckets, Loss
 from samplewise.core.rows import Rows
 from samplewise.core.task import Output
@@ -59,9 +59,9 @@ def _rounded(value: Any) -> Any:
     return f"{round(value, 9) + 0.0:.6g}" if isinstance(value, float) else value
 
 
-def counted_over_fits(lab: Lab, plan: Plan) -> Census:
+def counted_over_fits(lab: Lab, plan: Plan, probe_rows: int = 20_000) -> Census:
     """Every fit answers on the same rows, and a few random sums of its answers tell it from other fits."""
-    probe = encoded(lab.sample(lab.population, 20_000), lab.task)
+    probe = _distinct(encoded(lab.sample(lab.population, probe_rows), lab.task))
     preferred: tuple[Output, ...] = ("score", "probability") if lab.task.classifier else ()
     output = next((output for output in preferred if output in lab.task.outputs), "prediction")
     marks = [_Projection("projection", output, np.inf, seed) for seed in range(_PROJECTIONS)]
@@ -74,6 +74,14 @@ def counted_over_fits(lab: Lab, plan: Plan) -> Census:
     chances = np.array([(labels == label).mean(axis=0) for label in order])
     solution_risks = np.array([risks[labels == label].mean() for label in order])
     return Census(plan.sizes[known], chances, solution_risks, [{} for _ in order], risks.mean(axis=0))
+
+
+def _distinct(rows: Rows) -> Rows:
+    """Each row once, weighted by how often it comes. Tables that make a learner flip have many equal rows."""
+    if (X := numeric_matrix(rows.features())) is None:
+        return rows
+    _, firsts, which = np.unique(np.column_stack([X, rows.y]), axis=0, return_index=True, return_inverse=True)
+    return replace(rows.select(firsts), weights=np.bincount(which.ravel(), rows.weights).astype(float))
 
 
 def _clusters(marks: Floats) -> Ints:

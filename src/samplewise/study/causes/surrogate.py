@@ -89,17 +89,19 @@ def explain(case: Case) -> Cause | None:
     if loss is None or loss_name(loss) == scored:
         return None
     name = loss_name(loss)
-    curve = lab.curve(
-        f"Scoring by {name} loss", lab.within(case.around(), min(lab.left / 3, 3_000)), loss=loss
-    )
-    inside = np.arange(place(curve, case.ends[0]), place(curve, case.ends[1]) + 1)
-    inside = inside[np.isfinite(curve.risk[inside])]
-    if len(inside) < 2:
-        return None
-    start, end = inside[0], inside[-1]
-    change, low, high = moves.growth(curve, start, end)
-    proved = curve.step_signs is not None and (curve.step_signs[start:end] == -1).all()
-    if not (proved or high < -moves.rounding_error(curve)):
+    for plan in case.rounds(case.around(points=6)):
+        curve = lab.curve(f"Scoring by {name} loss", plan, loss=loss)
+        inside = np.arange(place(curve, case.ends[0]), place(curve, case.ends[1]) + 1)
+        if len(inside := inside[np.isfinite(curve.risk[inside])]) < 2:
+            return None
+        start, end = inside[0], inside[-1]
+        change, low, high = moves.growth(curve, start, end)
+        proved = curve.step_signs is not None and (curve.step_signs[start:end] == -1).all()
+        if proved or high < -moves.rounding_error(curve):
+            break
+        if low > 0:
+            return None
+    else:
         return None
     summary = (
         f"The model gets better at the wrong thing. {case.story} under {scored} loss. But the model is fitted "

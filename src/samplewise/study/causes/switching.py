@@ -13,7 +13,7 @@ from samplewise.study.followup.lab import Lab
 
 _FEW = 6
 _COVERED = 0.9
-_EVERY_SIZE_TO = 40
+_EVERY_SIZE_TO = 36
 
 
 def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
@@ -27,11 +27,10 @@ def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
     if not len(draws) or draws.shape[1] < 2 * _FEW:
         return None
     steps = np.diff(np.sort(draws, axis=1), axis=1) > 1e-9 * np.abs(draws).max()
-    typical = 1 + np.median(steps.sum(axis=1))
-    if not 1 < typical <= min(_FEW, draws.shape[1] / 4):
+    if not 1 < 1 + steps.sum(axis=1).max() <= min(_FEW, draws.shape[1] / 4):
         return None
     first, last = int(sizes[0]), int(min(sizes[-1], sizes[0] + _EVERY_SIZE_TO))
-    return Suspicion(first, last, 250, tuple(range(first, last + 1)), hidden=True)
+    return Suspicion(first, last, 200, tuple(range(first, last + 1)), hidden=True)
 
 
 def explain(case: Case) -> Cause | None:
@@ -82,13 +81,15 @@ def _census(case: Case) -> Census | None:
     if lab.exact:
         glance = summed(lab, np.array([case.rise.to_size]))
     else:
-        glance = counted_over_fits(lab, case.plan.at([case.rise.to_size]).times(min(case.plan.repeats, 24)))
+        glance = counted_over_fits(
+            lab, case.plan.at([case.rise.to_size]).times(min(case.plan.repeats, 24)), 500
+        )
     if glance.chances[:_FEW].sum() < 0.75:
         return None
     if lab.exact:
         return summed(lab, _sizes(case, 100))
     plan = case.plan.at(_sizes(case, 40 if case.periodic else 10))
-    plan = plan if lab.source.repeats_per_draw == 1 else plan.times(min(plan.repeats, 200))
+    plan = plan if lab.source.repeats_per_draw == 1 else plan.times(min(plan.repeats, 100))
     return counted_over_fits(lab, lab.within(plan, min(lab.left / 2, 5_000)))
 
 

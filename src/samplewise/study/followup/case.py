@@ -1,5 +1,6 @@
 """One rise to be explained, and whether it is still there after a change."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from samplewise.study.followup.lab import Lab
 from samplewise.study.followup.plans import Plan
 
 _MOST_CASES = 3
+_FEW_REPEATS, _MOST_FITS = 20, 4_000
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,11 @@ class Case:
 
     def move(self, curve: Curve) -> str:
         """What a curve does over the rise, such as 'goes from 0.1 to 0.2'."""
-        before, after = (number(curve.risk[place(curve, size)]) for size in self.ends)
+        risks, floor = (
+            curve.risk[[place(curve, size) for size in self.ends]],
+            moves.rounding_error(self.curve),
+        )
+        before, after = (number(0 if abs(risk) <= floor else risk) for risk in risks)
         return f"stays at {before}" if before == after else f"goes from {before} to {after}"
 
     def around(self, points: int = 8) -> Plan:
@@ -67,6 +73,17 @@ class Case:
         ]
         near = sizes[(2 * sizes >= self.rise.from_size) & (sizes <= 3 * self.rise.to_size)]
         return self.plan.at([*spread(near, 40 if self.lab.exact else points), *self.ends])
+
+    def rounds(self, plan: Plan, estimator: Any = None) -> Iterator[Plan]:
+        """A few repeats, which often settle an experiment, and then as many as are affordable."""
+        if self.lab.exact or self.lab.source.repeats_per_draw == 1:
+            yield plan
+            return
+        if plan.repeats > _FEW_REPEATS:
+            yield plan.times(_FEW_REPEATS)
+        full = self.lab.within(plan, min(self.lab.left / 2, _MOST_FITS), estimator)
+        if full.repeats > _FEW_REPEATS or plan.repeats <= _FEW_REPEATS:
+            yield full
 
     def is_gone_from(self, curve: Curve) -> bool:
         """Whether `curve` is shown to lack the rise. A curve too noisy to show it does not count."""

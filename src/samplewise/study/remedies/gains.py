@@ -8,7 +8,7 @@ from samplewise.core.arrays import Floats
 from samplewise.core.curve import Curve
 from samplewise.core.evidence import Evidence
 from samplewise.core.uncertainty import estimate
-from samplewise.core.words import number
+from samplewise.core.words import counted, number
 from samplewise.insight import moves
 from samplewise.study.followup.case import Case, place
 
@@ -54,7 +54,7 @@ def in_words(case: Case, changed: Curve, found: Gains, removes_rise: bool) -> st
 
     def at(point: int) -> str:
         after = changed.risk[point] if abs(changed.risk[point]) > floor else 0
-        return f"{changed.sizes[point]:,} rows the risk is {number(after)} instead of {number(before[point])}"
+        return f"{counted(int(changed.sizes[point]), 'row')} the risk is {number(after)} instead of {number(before[point])}"
 
     top, last = place(changed, case.rise.to_size), int(np.flatnonzero(np.isfinite(changed.risk))[-1])
     opening = "It removes the rise." if removes_rise else "It helps, but is not shown to remove every rise."

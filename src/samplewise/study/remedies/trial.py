@@ -14,8 +14,8 @@ from samplewise.study.remedies.gains import gains, in_words
 
 _SURE = 0.99
 """Several candidates are tried, so a gain must hold at more than the usual level."""
-_CHEAP = 4_000
-_FEWEST_REPEATS = 20
+_CHEAP = 800
+_FEWEST_REPEATS, _MANY_REPEATS = 20, 150
 _WANTED_Z = 4
 
 
@@ -24,7 +24,7 @@ def trial(candidate: Candidate, case: Case, cases: list[Case], plans: list[Plan]
     lab = case.lab
     curve = lab.exactly(candidate.estimator, lab.source, case.curve.sizes, lab.loss)
     if curve is None:
-        plan = _affordable(candidate, case)
+        plan = _affordable(candidate, case, is_backed=case.plan is not plans[0])
         glimpse = _measure(candidate, case, plan.at([case.rise.to_size]))
         if not _gains_on_rise(case, glimpse):
             return None
@@ -71,20 +71,25 @@ def _measure(candidate: Candidate, case: Case, plan: Plan) -> Curve:
     )[0]
 
 
-def _affordable(candidate: Candidate, case: Case) -> Plan:
-    """The draws that showed the rise. A costly candidate gets fewer, but never too few to show that rise."""
+def _affordable(candidate: Candidate, case: Case, is_backed: bool) -> Plan:
+    """The draws that showed the rise. A costly candidate gets fewer, but never too few to show that rise.
+
+    `is_backed` says that another plan covers the sizes, so that this one can skip some.
+    """
     lab, plan = case.lab, case.plan
-    allowed, fewest = lab.left / 2, plan.repeats
+    fewest = min(plan.repeats, _FEWEST_REPEATS)
     if lab.exact:
-        fewest = 60
-    elif lab.source.repeats_per_draw > 1:
+        fewest = min(plan.repeats, 2 * _FEWEST_REPEATS)
+    elif lab.source.repeats_per_draw == 1:
+        fewest = plan.repeats
+    elif plan.repeats > _MANY_REPEATS:  # the rise comes from rare draws
         clarity = moves.clarity(case.curve, place(case.curve, case.rise.from_size), case.top)
-        fewest = max(2 * int(plan.repeats * (_WANTED_Z / max(clarity, _WANTED_Z)) ** 2 / 2), _FEWEST_REPEATS)
+        fewest = max(2 * int(plan.repeats * (_WANTED_Z / max(clarity, _WANTED_Z)) ** 2 / 2), fewest)
     for points in (len(plan.sizes), 40, 12, 6, 2):
         thinned = plan.at([*spread(plan.sizes, points), *case.ends])
         each = lab.cost(thinned, candidate.estimator, inner=candidate.inner) / plan.repeats
-        repeats = min(plan.repeats, max(fewest, min(allowed, _CHEAP) / each // 2 * 2))
-        if repeats * each <= allowed:
+        repeats = min(plan.repeats, max(fewest, min(lab.left / 2, _CHEAP) / each // 2 * 2))
+        if repeats * each <= min(lab.left / 2, 2 * _CHEAP if is_backed and points > 2 else np.inf):
             return thinned.times(repeats)
     raise OutOfBudget
 
