@@ -27,9 +27,9 @@ def forecast(curve: Curve, at: ArrayLike) -> Forecast:
 
     >>> import samplewise as sw
     >>> curve = sw.Curve.from_points([50, 100, 200, 400, 800], [0.31, 0.25, 0.205, 0.176, 0.153])
-    >>> ahead = sw.forecast(curve, [1600, 3200])
+    >>> ahead = sw.forecast(curve, [800, 1600])
     >>> ahead.risk.round(2).tolist()
-    [0.14, 0.13]
+    [0.15, 0.14]
     """
     history = read_history(curve)
     sizes = _check_at(at, int(history.sizes[0]))
@@ -88,11 +88,12 @@ def _backtest(history: History) -> Backtest | None:
 
 
 def _check_at(at: ArrayLike, smallest: int) -> Ints:
-    sizes = np.atleast_1d(at)
-    if sizes.dtype.kind not in "fiu" or sizes.ndim != 1 or not sizes.size:
+    given = np.atleast_1d(np.asarray(at, dtype=object))
+    if given.ndim != 1 or not given.size or not all(map(_is_number, given)):
         raise ValueError(
             f"at must be a number of rows or a flat list of them, such as [2000, 5000], not {at!r}."
         )
+    sizes = given.astype(float)
     rows = np.rint(sizes)
     allowed = (rows >= smallest) & (rows <= _LARGEST_SIZE)
     if not allowed.all():
@@ -103,14 +104,19 @@ def _check_at(at: ArrayLike, smallest: int) -> Ints:
     return rows.astype(np.int64)
 
 
-def _check_goal(risk: object, history: History, loss: str) -> float:
-    if isinstance(risk, bool) or not isinstance(risk, Real) or not math.isfinite(risk):
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def _check_goal(risk: float, history: History, loss: str) -> float:
+    if not _is_number(risk) or not math.isfinite(risk):
         raise ValueError(f"The goal must be one finite risk, such as 0.05, not {risk!r}.")
     goal = float(risk)
     if goal < 0 <= history.bottom:
         raise ValueError(f"The goal cannot be negative, but is {goal:g}. Give a risk, not a negated score.")
     if goal > history.ceiling:
         raise ValueError(
-            f"Under {loss} loss a risk is at most {history.ceiling:g}, but the goal is {goal:g}. Write 5% as 0.05."
+            f"Under {loss} loss a risk is at most {history.ceiling:g}, but the goal is {goal:g}. "
+            "Write 5% as 0.05."
         )
     return goal

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from samplewise.core.arrays import Floats, Ints
+from samplewise.insight.forecast.features import describe, settled
 from samplewise.insight.forecast.history import History
-from samplewise.insight.forecast.power_law import fit_power_laws
+from samplewise.insight.forecast.network import shipped
 from samplewise.insight.forecast.window import window_of
 
 # Doublings past the last size. Nothing changes after the last, a million times the rows.
 AHEAD = 20 * np.linspace(0, 1, 401) ** 2
+_LARGEST_CHANGE = 20.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,23 +51,38 @@ class Fan:
 
 
 def fan_of(history: History) -> Fan:
-    descent = history.descent
-    change = fit_power_laws(window_of(descent), 1.0).change(AHEAD)[0]
-    spread = 0.06 * np.sqrt(AHEAD) - 0.5 * change
-    logs = np.array([change, change - spread, change + spread])
-    risk, low, high = history.risk[-1] + (history.risk[-1] - descent.origin) * np.expm1(logs)
-    risk = np.clip(risk, history.bottom, history.ceiling)
+    descent, last = history.descent, history.risk[-1]
+    lines = last + (last - descent.origin) * np.expm1(_log_changes(descent))
+    risk = np.clip(lines[0], history.bottom, history.ceiling)
     # The curve's own uncertainty moves its whole continuation, independently of the error of extrapolating.
-    low = np.maximum(risk - np.hypot(risk - low, history.risk[-1] - history.low[-1]), history.bottom)
-    high = np.minimum(risk + np.hypot(high - risk, history.high[-1] - history.risk[-1]), history.ceiling)
-    # A fall towards the bottom squeezes the interval, but looking further never makes anyone surer.
-    width = np.maximum.accumulate(high - low)
-    high = np.minimum(np.maximum(low + width, high), history.ceiling)
-    low = np.clip(high - width, history.bottom, low)
+    low = risk - np.hypot(lines[0] - lines[1], last - history.low[-1])
+    high = risk + np.hypot(lines[2] - lines[0], history.high[-1] - last)
+    low, high = _never_narrowing(low, high, history.bottom, history.ceiling)
     return Fan(
         np.append(history.sizes, history.sizes[-1] * np.exp2(AHEAD[1:])),
         np.append(history.risk, risk[1:]),
-        np.append(history.low, low[1:]),
-        np.append(history.high, high[1:]),
+        np.append(history.low, np.minimum(low, risk)[1:]),
+        np.append(history.high, np.maximum(high, risk)[1:]),
         last=len(history.sizes) - 1,
     )
+
+
+def _log_changes(descent: History) -> Floats:
+    """Change of the log height from the last point, as (forecast / low / high, `AHEAD`)."""
+    window = window_of(descent)
+    centre, below, above = shipped(descent.error_rate).predict(describe(window), AHEAD)[:, 0]
+    centre += window.shift * settled(AHEAD)
+    # Real curves seldom show when a fall will end in a rise, so a forecast that falls does not turn back.
+    if np.interp(2, AHEAD, centre) < 0 or (np.diff(descent.risk) <= 0).all():
+        centre = np.minimum.accumulate(centre)
+    # No curve that was learned from spans less than a doubling.
+    doubt = np.clip(window.span, 0.1, 1) ** -0.5
+    return np.minimum([centre, centre - doubt * below, centre + doubt * above], _LARGEST_CHANGE)
+
+
+def _never_narrowing(low: Floats, high: Floats, bottom: float, ceiling: float) -> tuple[Floats, Floats]:
+    """A fall towards the bottom squeezes the interval, but looking further should never make anyone surer."""
+    low, high = np.maximum(low, bottom), np.minimum(high, ceiling)
+    width = np.maximum.accumulate(high - low)
+    low = np.maximum(np.minimum((low + high - width) / 2, ceiling - width), bottom)
+    return low, np.minimum(low + width, ceiling)

@@ -99,14 +99,18 @@ def read_history(curve: Curve) -> History:
         )
     if curve.values is not None:
         raise ValueError(
-            f"This curve varies {curve.param or 'a hyperparameter'}, not the number of rows, so it says nothing "
-            "about more data. Measure a learning_curve at the value that you chose."
+            f"This curve varies {curve.param or 'a hyperparameter'}, not the number of rows, so it says "
+            "nothing about more data. Measure a learning_curve at the value that you chose."
         )
     usable = np.isfinite(curve.risk)
+    # An infinite risk is the tallest of peaks.
+    after_infinite = usable & ~np.maximum.accumulate(np.isposinf(curve.risk)[::-1])[::-1]
+    if after_infinite.sum() >= FEWEST_POINTS:
+        usable = after_infinite
     if usable.sum() < FEWEST_POINTS:
         raise ValueError(
-            f"Too few points: a forecast needs at least {FEWEST_POINTS} sizes with a finite risk, but the curve "
-            f"has {counted(int(usable.sum()), 'such size')}. Measure more sizes."
+            f"Too few points: a forecast needs at least {FEWEST_POINTS} sizes with a finite risk, but the "
+            f"curve has {counted(int(usable.sum()), 'such size')}. Measure more sizes."
         )
     lowest, spread = curve.risk[usable].min(), np.ptp(curve.risk[usable])
     ceiling = float(curve.setup.get("ceiling") or _CEILINGS.get(curve.loss, math.inf))

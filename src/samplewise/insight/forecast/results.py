@@ -69,7 +69,7 @@ class Forecast(Result):
             f"{'size':>12} {'risk':>10} {'low':>10} {'high':>10}",
         ]
         for i in np.unique(np.linspace(0, len(self.sizes) - 1, _MOST_LINES).round().astype(int)):
-            cells = (self.risk[i], self.low[i], self.high[i])
+            cells = map(float, (self.risk[i], self.low[i], self.high[i]))
             lines.append(f"{self.sizes[i]:>12} " + " ".join(f"{number(cell):>10}" for cell in cells))
         if self.backtest:
             lines.append(f"Back-test: {self.backtest}")

@@ -17,7 +17,7 @@ class Windows(NamedTuple):
     """One row per curve. Heights are measured from `History.origin`, as shares of the last one."""
 
     logs: Floats
-    """Log height of the risk at each lag. Before the first size it repeats the first value."""
+    """Log height of the risk at each lag. Lags far before the first size repeat one value."""
     train: Floats
     """Height of the training risk at each lag, or NaN."""
     span: Floats
@@ -81,7 +81,9 @@ def _on_grid(x: Floats, values: Floats) -> Floats:
         centred = x[-near:] - x[-near:].mean()
         slope = centred @ values[-near:] / (centred @ centred)
         lags, means = np.append(0, lags), np.append(means[0] + slope * lags[0], means)
-    if len(lags) > 1 and lags[-1] < LAGS[-1]:
+    if lags[-1] < LAGS[-1]:
+        # The first point seldom falls on a lag. Carry its slope past the next one.
         slope = (means[-1] - means[-2]) / max(lags[-1] - lags[-2], STEP / 8)
-        lags, means = np.append(lags, lags[-1] + STEP), np.append(means, means[-1] + slope * STEP)
+        further = max(STEP, 1 - lags[-1])
+        lags, means = np.append(lags, lags[-1] + further), np.append(means, means[-1] + slope * further)
     return np.interp(LAGS, lags, means)
