@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs benchmarks
+.PHONY: demo test lint docs
 
 demo: .venv/installed
 	$(BIN)/samplewise analyze --example digits --model knn --out report.html
@@ -19,9 +19,6 @@ docs: .venv/installed-dev
 	$(BIN)/python scripts/reference.py
 	$(BIN)/python scripts/readme_picture.py
 	$(BIN)/python -m samplewise.gallery.docs docs
-
-benchmarks: .venv/installed-dev
-	for script in benchmarks/[a-z]*.py; do echo "## $$script"; $(BIN)/python $$script || exit; done
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -23,7 +23,7 @@ def draw(n, rng):
 
 def true_crossing():
     """From fresh rows, with plain scikit-learn calls."""
-    rng, sizes = np.random.default_rng(0), np.geomspace(100, 1600, 9).astype(int)
+    rng, sizes = np.random.default_rng(0), np.geomspace(80, 320, 7).astype(int)
     gaps = np.zeros(len(sizes))
     for _ in range(150):
         test = draw(2000, rng)

@@ -11,9 +11,11 @@ import joblib
 
 import samplewise as sw
 from samplewise.cli.flags import Data, Effort, Output
+from samplewise.cli.models import load_model
 from samplewise.cli.reading import Dataset, ReadOptions, example_dataset, read_dataset
 from samplewise.cli.results import check_outputs, deliver, tell
 from samplewise.cli.values import parse_goal, parse_sizes, parse_values
+from samplewise.core.losses import wants_labels
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,10 @@ class Job:
             tell(note)
         return found
 
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.dataset.X.isna().any(axis=None))
+
     def table(self) -> Any:
         found = self.dataset
         return sw.Table(
@@ -55,12 +61,12 @@ class Job:
             stratify=self.data.stratify,
         )
 
-    def model(self, name: str) -> Any:
-        found = self.dataset
-        from samplewise.cli.models import load_model
-        from samplewise.core.losses import wants_labels
+    @property
+    def classify(self) -> bool:
+        return any(map(wants_labels, self.losses)) if self.losses else self.dataset.classify
 
-        classify = any(map(wants_labels, self.losses)) if self.losses else found.classify
+    def model(self, name: str) -> Any:
+        found, classify = self.dataset, self.classify
         if not classify and found.y.dtype.kind not in "fiub":
             raise ValueError(
                 f"--loss {self.losses[0]} needs a numeric target, but {found.y.name!r} holds labels."
@@ -69,7 +75,7 @@ class Job:
             raise ValueError(
                 f"This loss is for classes, but {found.y.name!r} is a quantity. Use squared or absolute."
             )
-        return load_model(name, classify=classify, impute=bool(found.X.isna().any(axis=None)))
+        return load_model(name, classify=classify, impute=self.has_gaps)
 
     def options(self) -> dict[str, Any]:
         effort = self.effort
@@ -98,6 +104,9 @@ def analyze(
     with _cluster(job.effort.scheduler):
         analysis = sw.analyze(estimator, table, follow_up=follow_up, **asked, **job.options())
     analysis = replace(analysis, curve=_named(job.noted(analysis.curve), model))
+    if analysis.remedies and ":" not in model:
+        call = f"sw.named_model({model!r}, classify={job.classify}, impute={job.has_gaps})"
+        analysis = replace(analysis, notes=(*analysis.notes, f"In a remedy's code, model is {call}."))
     if save:
         analysis.curve.save(save)
     deliver(analysis, job.output)

@@ -18,7 +18,7 @@ _NEGLIGIBLE = 1e-4
 
 @dataclass(frozen=True)
 class Gain:
-    """The share of the error that went from `from_size` to `to_size`, with a 95% interval."""
+    """The share of the error that went from `from_size` to `to_size`, with a 95% interval or NaN."""
 
     from_size: int
     to_size: int
@@ -110,12 +110,10 @@ def _recent_gain(curve: Curve, points: np.ndarray) -> Gain | None:
     if not len(distance) or distance.min() > np.log(3) or 4 * curve.sizes[points[0]] > 3 * curve.sizes[last]:
         return None
     half = points[np.argmin(distance)]
-    before, after = curve.risk[half], curve.risk[last]
-    if curve.evidence is not None:
-        margin = moves.change(curve.evidence, np.array([half]), np.array([last])).margin()[0]
-    else:
-        margin = np.hypot(*np.nan_to_num(curve.high[[half, last]] - curve.low[[half, last]])) / 2
-    if not np.isfinite(margin):
-        return None
-    shares = (gain_share(curve.loss, before, after + shift) for shift in (0, margin, -margin))
+    before = curve.risk[half]
+    change, least, most = moves.growth(curve, int(half), int(last))
+    shares = (
+        gain_share(curve.loss, before, before + step) if np.isfinite(step) else np.nan
+        for step in (change, most, least)
+    )
     return Gain(int(curve.sizes[half]), int(curve.sizes[last]), *shares)

@@ -47,6 +47,10 @@ class Units:
             return f"{number(100 * risk, digits)}%"
         return number(math.sqrt(max(risk, 0)) if self.loss == "squared" else risk, digits)
 
+    def gap(self, risk: float) -> str:
+        """A difference of two risks."""
+        return f"{number(100 * risk, 2)} points" if self.loss == "zero-one" else number(risk)
+
     def span(self, low: float, high: float) -> str:
         return "" if math.isnan(low + high) else f"{self.error(low)} to {self.error(high)}"
 
@@ -56,6 +60,8 @@ class Units:
 
 
 def percent(share: float) -> str:
+    if 0 < abs(share) < 0.0005:
+        return "0%"
     return f"{share:.0%}" if abs(share) >= 0.095 else f"{share:.1%}"
 
 

@@ -52,7 +52,7 @@ def duplicate_notes(rows: Rows, own_test: Rows | None, groups: Array | None) -> 
     places = len(keys) if groups is None else len(pd.unique(keys ^ pd.util.hash_array(groups)))
     if copies := places - len(pd.unique(keys)):
         yield (
-            f"The table has {counted(copies, 'exact duplicate row')} ({copies / len(keys):.1%}). If they are copies "
+            f"The table has {counted(copies, 'exact duplicate row')} among {len(keys):,}. If they are copies "
             "rather than coincidences, they leak between training and test rows and flatter the risk."
         )
 

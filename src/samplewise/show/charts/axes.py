@@ -101,8 +101,8 @@ def legend(ax: Axes) -> None:
 
 
 def _scale(ax: Axes, name: str, log: bool, ratio: float) -> None:
-    ax.set(**{f"{name}scale": "log" if log else "linear"})
-    axis = ax.xaxis if name == "x" else ax.yaxis
+    axis, set_scale = (ax.xaxis, ax.set_xscale) if name == "x" else (ax.yaxis, ax.set_yscale)
+    set_scale("log" if log else "linear")
     if log:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if ratio < 150 else (1,), numticks=9))
         axis.set_minor_formatter(NullFormatter())

@@ -89,6 +89,9 @@ def draw_split(ax: Axes, curve: Curve) -> None:
                 x[bracket], low, high, color=COLORS[3], linewidth=3, alpha=0.5, label="variance: bracket"
             )
     risk_axis(ax, curve.risk, [*parts.values(), np.zeros(1)], depth=100)
+    if ax.get_yscale() == "log":  # a part that is zero would plunge off the panel
+        for drawn in ax.lines:
+            drawn.set_ydata(np.ma.masked_less_equal(np.asarray(drawn.get_ydata()), 0))
     ax.set_ylabel(literal(Units.of(curve).risk_name))
     legend(ax)
 

@@ -11,7 +11,7 @@ from samplewise.show.plot import panels
 from samplewise.show.units import Units, percent
 from samplewise.study.findings import Analysis
 
-_HEADLINES = {
+HEADLINES = {
     "falling": "More data should help.",
     "stalled": "More data will barely help. Change the model or its features.",
     "rising": "More data is making this model worse. Change the model.",
@@ -41,7 +41,7 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
         sureness = "Every training set is accounted for, so there is no sampling error."
         function = function if analysis.asked else "exact_curve"
     else:
-        headline, sureness = _HEADLINES[analysis.verdict.reason], _sureness(analysis)
+        headline, sureness = HEADLINES[analysis.verdict.reason], _sureness(analysis)
         lead = outlook.gains_sentence(forecast) if forecast else ""
     return Page(
         subject=parts.subject(curve),
@@ -96,15 +96,10 @@ def _exact_course(curve: Curve) -> str:
 def _context(curve: Curve, diagnosis: Diagnosis) -> Iterator[str]:
     units = Units.of(curve)
     if (limit := diagnosis.limit) is not None:
-        rest = (
-            "the model's bias and the data's noise"
-            if curve.noise is None or curve.noise.any()
-            else "the model's bias"
-        )
+        part = {"bias": "its bias", "variance": "variance"}.get(limit.part, "its bias and the data's noise")
         yield (
             f"At {counted(limit.size, 'row')}, {percent(limit.variance_share)} of the {units.risk_name} is variance, "
-            f"the luck of which rows were drawn. The rest is {rest}, so {limit.part} "
-            f"{'limits it more' if curve.bias is None else 'limits it most among what can be changed'}."
+            f"the luck of which rows were drawn. There the model is held back more by {part}."
         )
     if baseline := curve.setup.get("baseline"):
         rare = curve.loss == "zero-one" and baseline < _RARE

@@ -8,8 +8,11 @@ from samplewise.core.words import counted, listed, number, spread_out
 from samplewise.insight.contest import Difference
 from samplewise.show.page import Chart, Grid, Page, Section
 from samplewise.show.pages import parts
+from samplewise.show.pages.analysis import HEADLINES
+from samplewise.show.pages.outlook import gains_sentence
 from samplewise.show.plot import panels
 from samplewise.show.units import Units
+from samplewise.study.analyze import conclude
 from samplewise.study.comparison import REACH, Comparison
 
 _MOST_CROSSINGS = 4
@@ -28,6 +31,7 @@ def comparison_page(comparison: Comparison) -> Page:
         tone="go" if comparison.leaders[last] else "plain",
         figures=_standings(comparison),
         points=[
+            _advice(comparison),
             *_crossings(comparison),
             *(f"Under {name}: {_headline(other)}" for name, other in comparison.other_losses.items()),
         ],
@@ -79,9 +83,19 @@ def _margin(comparison: Comparison) -> str:
     if not gaps:
         return ""
     gap, low, high, rival = min(gaps)
-    name = Units.of(comparison.curves[best]).risk_name
-    span = f"{number(low)} to {number(high)}"
-    return f"On the same rows, the {name} of {best} is {number(gap)} below that of {rival} (95%: {span})."
+    units = Units.of(comparison.curves[best])
+    return (
+        f"On the same rows, the {units.risk_name} of {best} is {units.gap(gap)} below that of {rival} "
+        f"(95%: {units.gap(low)} to {units.gap(high)})."
+    )
+
+
+def _advice(comparison: Comparison) -> str:
+    """Whether more rows would help the model that is lowest now."""
+    best = comparison.contenders[_last(comparison)][0]
+    found = conclude(comparison.curves[best])
+    gains = f" {gains_sentence(found.forecast)}" if found.forecast else ""
+    return f"For {best}: {HEADLINES[found.verdict.reason]}{gains} Confidence: {found.verdict.confidence}."
 
 
 def _crossings(comparison: Comparison) -> Iterator[str]:

@@ -1,11 +1,13 @@
 """Where a curve rises, why, and what fixed it."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
+from samplewise.core.curve import Curve
 from samplewise.core.result import plain
 from samplewise.core.words import counted, listed, number, spread_out
 from samplewise.show.charts.several import draw_curves
@@ -24,7 +26,7 @@ def sentences(analysis: Analysis) -> Iterator[str]:
         return
     if diagnosis.period:
         starts = listed((f"{start:,} to {end:,}" for start, end in diagnosis.rises), most=4)
-        yield f"The error rises about every {diagnosis.period:.3g} rows, from {starts}."
+        yield f"The risk rises about every {diagnosis.period:.3g} rows, from {starts}."
     else:
         for rise in diagnosis.evidence[:3]:
             start, end = curve.risk[np.searchsorted(curve.sizes, [rise.from_size, rise.to_size])]
@@ -33,9 +35,15 @@ def sentences(analysis: Analysis) -> Iterator[str]:
                 rise.to_size * _FAR_BELOW <= curve.sizes[last_point(curve)]
                 and curve.risk[last_point(curve)] < start
             )
+            risks = f"{number(start)} to {number(end)}"
+            errors = (
+                f" (a typical error of {units.error(start)} to {units.error(end)})"
+                if curve.loss == "squared"
+                else ""
+            )
             yield (
-                f"From {rise.from_size:,} to {counted(rise.to_size, 'row')} the {units.error_name} rises, from "
-                f"{units.error(start)} to {units.error(end)}{through}."
+                f"From {rise.from_size:,} to {counted(rise.to_size, 'row')} the risk, or {units.risk_name}, rises "
+                f"from {risks}{errors}{through}."
                 + (" That only matters if you train on so few rows." if early else "")
             )
     yield from (f"Cause ({cause.kind}): {cause.summary}" for cause in analysis.causes)
@@ -63,15 +71,17 @@ def sections(analysis: Analysis) -> Iterator[Section]:
             "Where more data hurts",
             grids=[Grid(f"{len(rows)} of {counted(len(rises), 'rise')}", header, rows)],
         )
-    yield from map(_cause, analysis.causes)
+    yield from (_cause(cause, analysis.curve) for cause in analysis.causes)
     yield from (_remedy(remedy, analysis) for remedy in analysis.remedies)
 
 
-def _cause(cause: Cause) -> Section:
+def _cause(cause: Cause, curve: Curve) -> Section:
+    if [other.loss for other in cause.curves.values()] == [curve.loss]:
+        cause = replace(cause, curves={"as it is": curve, **cause.curves})
     drawn = panels(cause)
     charts = []
     if cause.curves:
-        alt = " ".join(f"{name}: {describe(curve)}" for name, curve in cause.curves.items())
+        alt = " ".join(f"{name}: {describe(each)}" for name, each in cause.curves.items())
         charts.append(Chart("The experiment", drawn["risk"], alt))
     if cause.lines:
         alt = f"Line chart of {cause.lines_label} against the training rows, for {listed(cause.lines)}."

@@ -98,6 +98,6 @@ def _regimes(curve: Curve) -> Iterator[str]:
             yield f"{words}: {listed(values)}."
     if curve.sweep.interpolation is not None:
         yield (
-            f"From {curve.param} = {setting(curve.interpolation_threshold)} on, the model fits its training rows "
-            "exactly: that is the interpolation threshold."
+            f"{curve.param} = {setting(curve.interpolation_threshold)} is the interpolation threshold: the simplest "
+            "value that fits the training rows exactly."
         )
