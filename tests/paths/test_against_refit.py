@@ -47,7 +47,7 @@ MODELS = {
         sw.named_model("least-squares", classify=False, impute=True),
         make_pipeline(SimpleImputer(), LinearRegression(fit_intercept=False)),
     ],
-    "kernel-ridge": [KernelRidge(alpha=0.1, kernel="laplacian"), KernelRidge(kernel="poly", degree=2)],
+    "kernel-ridge": [KernelRidge(alpha=0.1, kernel="rbf"), KernelRidge(kernel="poly", degree=2)],
     "gaussian-process": [
         Process(ConstantKernel(2.0) * Matern(3.0) + WhiteKernel(0.1), optimizer=None, normalize_y=True),
         Process(RBF(2.0, "fixed")),

@@ -19,7 +19,7 @@ class Job:
         blocks: The prefix lengths, cut into blocks that fit in memory. They never fall, but may repeat.
         classes: The sorted labels for a classifier, else None. A prefix may lack some of them.
         seed: For an estimator whose `random_state` is None.
-        from_distribution: No class was swapped into the rows, so a prefix with one class must not be an error.
+        from_distribution: No class was swapped in, so a prefix with one class must not be an error.
     """
 
     train: Rows

@@ -42,11 +42,15 @@ class NestedSystems:
         matrix: In Fortran order. Only its lower triangle is read, and it is overwritten.
         sizes: The n that will be asked for.
         floor: Distrust a block with an eigenvalue below this share of its trace.
+        magnitude: For each row, the size of the terms that its entries came from, if above the diagonal's.
     """
 
-    def __init__(self, matrix: Floats, right: Floats, sizes: Ints, floor: float = 0.0) -> None:
+    def __init__(
+        self, matrix: Floats, right: Floats, sizes: Ints, floor: float = 0.0, magnitude: Floats | float = 0.0
+    ) -> None:
         diagonal = matrix.diagonal()
-        needed = np.maximum(SMALLEST_EIGENVALUE * np.maximum.accumulate(diagonal), floor * diagonal.cumsum())
+        largest = np.maximum.accumulate(np.maximum(diagonal, magnitude))
+        needed = np.maximum(SMALLEST_EIGENVALUE * largest, floor * diagonal.cumsum())
         self._lower, failed_at = lapack.dpotrf(matrix, lower=1, overwrite_a=1, clean=0)
         candidates = (sizes[sizes < failed_at] if failed_at else sizes).tolist()
 

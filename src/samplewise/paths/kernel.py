@@ -42,7 +42,9 @@ class _KernelPass(Pass):
         matrix[np.diag_indices(count)] += model.alpha
         self._noise += model.alpha / weights
         right = np.column_stack([(self._y - self._origin) * self._roots, self._roots])
-        self._systems = NestedSystems(matrix, right, job.sizes)
+        self._systems = NestedSystems(
+            matrix, right, job.sizes, magnitude=_magnitude(model, self._train) * weights
+        )
         self._weightless = np.flatnonzero(weights == 0)
         self._first_counted = first_counted(job)
         self._kept: dict[int, Floats] = {}
@@ -110,6 +112,13 @@ def _kernel_of(model: Any) -> Callable[[Floats, Floats | None], Floats]:
             return pairwise_kernels(X, Y, metric=model.kernel, filter_params=True, **shape)
 
     return kernel
+
+
+def _magnitude(model: Any, X: Floats) -> Floats | float:
+    """The RBF kernel of `KernelRidge` expands ‖a − b‖², so it rounds coarsely far from the origin."""
+    if type(model) is not KernelRidge or model.kernel != "rbf":
+        return 0.0
+    return np.einsum("ij,ij->i", X, X) * (1 / X.shape[1] if model.gamma is None else model.gamma)
 
 
 def _claims_ridge(estimator: Any, job: Job) -> bool:

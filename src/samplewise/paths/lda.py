@@ -108,7 +108,10 @@ class _DiscriminantPass(Pass):
         if not factor.smallest > SMALLEST_EIGENVALUE / 10:
             return None
         slopes = factor.solve(means.T).T
-        return slopes, np.log(priors) - 0.5 * (slopes * means).sum(axis=1) + slopes @ self._shift
+        distances = (slopes * means).sum(axis=1)
+        if distances.max() > 1e7:  # the estimator does not centre, so its scores cancel
+            return None
+        return slopes, np.log(priors) - 0.5 * distances + slopes @ self._shift
 
 
 def _surprises(X: Floats, labels: Ints) -> Floats:

@@ -43,7 +43,7 @@ class FewRows:
 
 
 def solve_window(design: Design, gram: RunningGram, alpha: float, sizes: Ints, out: Floats) -> int:
-    """Write the coefficients at the first size and at those that follow closely. Returns how many; 0 if in doubt.
+    """Write the coefficients at the first size and those close after it. Returns how many; 0 if in doubt.
 
     The first size is solved afresh. The rest are updates in the coordinates that whiten its Gram matrix.
     """
@@ -93,7 +93,7 @@ def _close_sizes(design: Design, sizes: Ints) -> Ints:
 def _moves(rows: Floats, residuals: Floats) -> Floats:
     """(rows + 1, targets, columns): how far the coefficients have moved after 0, 1, 2... rows.
 
-    With P the inverse Gram matrix and B the next rows, one Cholesky factor of I + B·P·Bᵀ gives each row's update.
+    With P the inverse Gram matrix and B the next rows, a Cholesky factor of I + B·P·Bᵀ gives all updates.
     """
     columns, targets = rows.shape[1], residuals.shape[1]
     state = np.eye(columns, columns + targets)  # P, then minus the moves so far
