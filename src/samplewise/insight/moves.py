@@ -108,8 +108,9 @@ def _seen_again(evidence: Evidence, first: Ints, second: Ints) -> Array:
 
 def rounding_error(curve: Curve) -> float:
     """Changes below this can come from floating point alone."""
-    scale = max(float(np.nanmedian(np.abs(curve.risk))), curve.setup.get("baseline") or 0.0)
-    return 1e-9 * scale + 1e-22
+    known = (curve.setup.get(name) or 0.0 for name in ("baseline", "original_risk"))
+    scale = max(float(np.nanmedian(np.abs(curve.risk))), *known)
+    return 1e-9 * scale + (1e-13 if curve.loss == "absolute" else 1e-22)
 
 
 def compare_measured(curve: Curve, evidence: Evidence, points: Ints) -> Comparisons:

@@ -9,7 +9,7 @@ from samplewise.core.curve import Curve
 
 @dataclass(frozen=True)
 class Limit:
-    """At `size`, `part` is the larger of the variance and the bias ("bias + noise" where they are not apart)."""
+    """At `size`, `part` is the larger of variance and bias ("bias + noise" where they are not apart)."""
 
     size: int
     part: str

@@ -33,8 +33,8 @@ class Monotone(RowChooser):
         history_: `(rows, held-out loss, accepted)` for each fit.
 
     >>> import samplewise as sw
-    >>> models = sw.LeastSquares(), sw.Monotone(sw.LeastSquares())
-    >>> plain, guarded = (sw.learning_curve(m, sw.gaussian_linear(20), sizes=[21], repeats=20) for m in models)
+    >>> models, source = (sw.LeastSquares(), sw.Monotone(sw.LeastSquares())), sw.gaussian_linear(20)
+    >>> plain, guarded = (sw.learning_curve(m, source, sizes=[21], repeats=20) for m in models)
     >>> bool(guarded.risk[0] < plain.risk[0] / 5)
     True
     """

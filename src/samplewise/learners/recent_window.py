@@ -14,7 +14,7 @@ class RecentWindow(RowChooser):
     Args:
         estimator: Any estimator or pipeline.
         rows: How many rows to keep.
-        newest: Where the newest rows are in X, "last" or "first". A `Table` with `time` hands them over first.
+        newest: Where the newest rows are in X, "last" or "first". A curve with `time` puts them first.
 
     >>> import samplewise as sw
     >>> model = sw.RecentWindow(sw.LeastSquares(), rows=2).fit([[0], [0], [0]], [9, 1, 1])

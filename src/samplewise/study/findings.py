@@ -20,7 +20,7 @@ class Cause(Result):
         summary: The experiment and its numbers, in plain sentences.
         evidence: Those numbers by name. A list of dicts is a table.
         curves: The curves that the experiment measured, by label.
-        lines: Other quantities against the size, such as each solution's probability: label -> (sizes, values).
+        lines: Other quantities against the size, such as a solution's probability: label -> (sizes, values).
         lines_label: What `lines` measure.
     """
 

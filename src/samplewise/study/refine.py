@@ -28,7 +28,7 @@ _CHEAP = 1_500
 
 
 def refine(lab: Lab, curve: Curve) -> tuple[Curve, list[Plan]]:
-    """The curve to report and the plans behind it. A curve with no rise, before or after, is left as it is."""
+    """The curve to report and the plans behind it. If neither look shows a rise, it is left as it is."""
     if lab.exact:
         return curve, [lab.main]
     if lab.source.repeats_per_draw == 1:

@@ -1,6 +1,6 @@
 """Why a curve rises. A cause is a module with two functions, and a line in `EXPLANATIONS`.
 
-- `explain(case)` runs its experiment on one rise. It returns a `Cause` if the experiment confirms it, else None.
+- `explain(case)` runs its experiment on one rise. It returns a `Cause` if that confirms it, else None.
 - `suspect(lab, curve)`, if the cause can hide from a first curve, returns where to look, else None.
 """
 

@@ -71,9 +71,9 @@ def explain(case: Case) -> Cause | None:
     )
     outcome = f"moves to {moved:,} rows" if moved else "is gone"
     summary = (
-        f"The risk peaks at {peak:,} rows, {where}. There the model bends to fit every row, noise included: at "
-        f"{curve.sizes[fitted]:,} rows its training loss is {_small(curve, fitted)}. With {len(kept):,} of its "
-        f"{counted(columns, 'feature')}, the peak {outcome}."
+        f"The risk peaks at {peak:,} rows, {where}. There the model bends to fit every row, noise "
+        f"included: at {curve.sizes[fitted]:,} rows its training loss is {_small(curve, fitted)}. "
+        f"With {len(kept):,} of its {counted(columns, 'feature')}, the peak {outcome}."
     )
     evidence = {
         "peak_size": peak,

@@ -26,7 +26,7 @@ _MOST_NAMED, _MOST_SHOWN = 1_000, 10
 
 
 def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
-    """Default repeats may never draw a rare row. So put one in, and weigh its effect by the chance of that."""
+    """Default repeats may never draw a rare row. So put one in, and weigh its effect by its chance."""
     if is_slow(lab.estimator) or (rare := rare_rows(lab)) is None:
         return None
     known = curve.sizes[np.isfinite(curve.risk)]
@@ -119,8 +119,8 @@ def explain(case: Case) -> Cause | None:
         misfit = f"misses them by {theirs}, and the others by {usual}"
     summary = (
         f"Rare rows throw the model off: {_who(lab, rare, positions)}. They lie far from the rest, with "
-        f"{number(pull)} times the leverage of a typical row. A fit to the rest {misfit}. More rows mean more "
-        f"chances to draw one. {case.story}; without them it {case.move(curve)}."
+        f"{number(pull)} times the leverage of a typical row. A fit to the rest {misfit}. More rows mean "
+        f"more chances to draw one. {case.story}; without them it {case.move(curve)}."
     )
     evidence: dict[str, Any] = {"share": rare.share, "leverage_ratio": pull, "residual_check": check}
     if not isinstance(lab.source, Simulator):

@@ -25,7 +25,7 @@ _MOST_KEPT = 30
 
 @dataclass(frozen=True, eq=False)
 class Census:
-    """`chances` is (solutions, sizes), likeliest solution first. `mean_risk` counts those left out as well."""
+    """`chances` is (solutions, sizes), likeliest solution first. `mean_risk` includes those left out."""
 
     sizes: Ints
     chances: Floats

@@ -104,8 +104,8 @@ def explain(case: Case) -> Cause | None:
     else:
         return None
     summary = (
-        f"The model gets better at the wrong thing. {case.story} under {scored} loss. But the model is fitted "
-        f"for {name} loss, and on the same fits that falls from {number(curve.risk[start])} to "
+        f"The model gets better at the wrong thing. {case.story} under {scored} loss. But the model is "
+        f"fitted for {name} loss, and on the same fits that falls from {number(curve.risk[start])} to "
         f"{number(curve.risk[end])}."
     )
     evidence = {

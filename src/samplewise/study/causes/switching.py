@@ -1,4 +1,4 @@
-"""The learner flips among a few fixed solutions. The experiment counts them, and their odds must give the rise."""
+"""The learner flips among a few fixed solutions. Their changing odds must account for the rise."""
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _EVERY_SIZE_TO = 36
 
 
 def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
-    """Flips come and go within a few rows, so a sparse grid misses them. Fits that score exactly alike tell."""
+    """A sparse grid misses flips, but fits that score exactly alike give them away."""
     # Error counts also tie when the fits differ, unless the test rows are the whole distribution.
     if curve.evidence is None or (curve.setup.get("ceiling") and not isinstance(lab.source, Discrete)):
         return None
@@ -52,9 +52,10 @@ def explain(case: Case) -> Cause | None:
     names = [_name(k, census.details[solution]) for k, solution in enumerate(lasting)]
     culprit = int(np.argmax(shift * (risks - risks.min())))
     summary = (
-        f"The model flips among {counted(len(lasting), 'solution')}, with risks of {listed(map(number, risks))}. "
-        f"More rows change only the odds. {case.story}, as the chance of the one with risk "
-        f"{number(risks[culprit])} goes from {chances[culprit, start]:.0%} to {chances[culprit, end]:.0%}."
+        f"The model flips among {counted(len(lasting), 'solution')}, with risks of "
+        f"{listed(map(number, risks))}. More rows change only the odds. {case.story}, as the chance of "
+        f"the one with risk {number(risks[culprit])} goes from {chances[culprit, start]:.0%} to "
+        f"{chances[culprit, end]:.0%}."
     )
     period = case.periodic.period if case.periodic else None
     if period:

@@ -1,1 +1,1 @@
-"""What all follow-up experiments share: a budget of fits, plans of draws, and ways to vary rows and models."""
+"""What follow-up experiments share: a budget of fits, plans of draws, and ways to vary a run."""

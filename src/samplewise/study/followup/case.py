@@ -106,7 +106,7 @@ class Case:
 
 
 def cases_of(lab: Lab, curve: Curve, diagnosis: Diagnosis, plans: list[Plan]) -> list[Case]:
-    """The rises that do the most harm, worst first. The last plan that has both ends is the one that showed it."""
+    """The rises that do the most harm, worst first. Each was shown by the last plan that has its ends."""
 
     def case(rise: Rise) -> Case:
         plan = next(p for p in reversed(plans) if np.isin([rise.from_size, rise.to_size], p.sizes).all())

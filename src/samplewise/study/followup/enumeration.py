@@ -11,6 +11,7 @@ from samplewise.exact.counts import NEGLIGIBLE, VANISHING
 from samplewise.exact.curve import exact_curve
 from samplewise.exact.problem import Problem
 from samplewise.exact.rules.choose import choose_rule
+from samplewise.exact.rules.fitted import Fitted
 from samplewise.insight.shape import diagnose
 from samplewise.learners.fitting import final_step
 from samplewise.learners.monotone import Monotone
@@ -18,8 +19,8 @@ from samplewise.sources.discrete import Discrete
 from samplewise.study.followup.parts import is_slow
 
 _SHORT, _LONG = (100, 60, 40), (1_000, 500, 250)
-_FITS_BY_DEFAULT, _FITS_WHEN_ASKED = 5_000, 30_000
-_SLOWNESS = 50
+_FITS_BY_DEFAULT, _FITS_WHEN_ASKED = 5_000, 45_000
+_REFITTED, _SLOW = 3, 50
 _RARE = 0.05
 
 
@@ -29,7 +30,8 @@ def exact_cost(estimator: Any, discrete: Discrete, sizes: Ints, loss: Any) -> fl
         return math.inf
     rule = choose_rule(estimator, Problem(estimator, discrete, loss), sizes)
     seconds = rule.seconds(sizes, NEGLIGIBLE if rule.bounded else VANISHING)
-    return 1 + 1_000 * seconds * (_SLOWNESS if is_slow(estimator) else 1)
+    slowness = _SLOW if is_slow(estimator) else _REFITTED if isinstance(rule, Fitted) else 1
+    return 1 + 1_000 * seconds * slowness
 
 
 def enumerated(

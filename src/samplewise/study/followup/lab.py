@@ -64,7 +64,12 @@ class Lab:
         self.main_cost = repeats * fits_per_repeat(estimator, self.main, source, one_pass=one_pass)
         default = max(self.main_cost / 2, 200) if is_slow(estimator) else max(self.main_cost, FITS)
         self.max_fits, self.spent = int(default if max_fits is None else max_fits), 0.0
-        self._baseline, self._seeds = curve.setup.get("baseline"), 0
+        # By these a curve whose risk is all but zero still knows what counts as rounding.
+        self._scale = {
+            "baseline": curve.setup.get("baseline"),
+            "original_risk": float(np.nanmedian(curve.risk)),
+        }
+        self._seeds = 0
         self._deadline, self._pace = math.inf, 0.0
         if options.budget and started is not None:
             self._deadline = started + options.budget
@@ -146,10 +151,10 @@ class Lab:
         view = View(source or self.source, plan, self._deadline)
         options = self._options(label, plan)
         found = measure([estimator], view, sizes=plan.sizes, losses=losses or [self.loss], options=options)[0]
-        return [replace(curve, setup=curve.setup | {"baseline": self._baseline}) for curve in found]
+        return [replace(curve, setup=curve.setup | self._scale) for curve in found]
 
     def _options(self, label: str | None, plan: Plan) -> Options:
-        """The checkpoint belongs to the main curve. Follow-ups are a function of it, so a resume repeats them."""
+        """The checkpoint is the main curve's. Follow-ups follow from that curve, so a resume repeats them."""
         progress = label if label and self.options.progress else False
         changes = {"repeats": plan.repeats, "random_state": plan.seed, "checkpoint": None, "budget": None}
         return replace(self.options, **changes, progress=progress)  # type: ignore[arg-type]

@@ -25,7 +25,7 @@ class Plan:
     """Plans that differ only in `sizes` and `repeats` share their draws, as far as both go.
 
     Attributes:
-        horizon: How many training rows are drawn, since a simulator's rows depend on how many it is asked for.
+        horizon: How many training rows are drawn, since a simulator's rows depend on that count.
         test_rows: The most rows of a table to test on; None for all.
     """
 

@@ -5,7 +5,7 @@ from samplewise.sources.table import Table
 
 
 def rebuilt(table: Table, kept: Ints, time: Array | None) -> Table:
-    """The rows at positions `kept` of `table.rows`, with one `time` for each of them, split by the same rules."""
+    """The rows at positions `kept` of `table.rows`, each with a `time`, split by the same rules."""
     rows, own = table.rows.select(kept), table.test
     test = None if own is None else (own.features(), own.y, *([] if own.weights is None else [own.weights]))
     return Table(

@@ -35,8 +35,9 @@ def find_remedies(explained: list[tuple[Cause, Case]], cases: list[Case], plans:
 
     for cause, case in explained:
         run(SUITED[cause.kind], case)
-    if not any(remedy.removes_rise for family in helped.values() for remedy in family):
-        run(LAST_RESORTS, worst)
+    for resort in LAST_RESORTS:
+        if not any(remedy.removes_rise for family in helped.values() for remedy in family):
+            run([resort], worst)
     if useless := [family for family in dict.fromkeys(tried.values()) if family not in helped]:
         worst.lab.note(f"Tried, with no clear gain: {listed(repr(family) for family in useless)}.")
     return sorted((min(family, key=rank) for family in helped.values()), key=rank)

@@ -29,7 +29,7 @@ _BAGS = 10
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """Of candidates with one `family`, only the best is reported. `inner` is the fits inside one of its own."""
+    """Only the best of a `family` is reported. `inner` is the work of one fit, in fits of the original."""
 
     name: str
     estimator: Any
@@ -63,11 +63,12 @@ def tuned_ridge(case: Case) -> Iterator[Candidate]:
 
 
 def stronger_penalty(case: Case) -> Iterator[Candidate]:
-    """A few penalties that weigh about as much as some rows' features. No label plays a part in the choice."""
+    """A few penalties on the scale of the features. No label plays a part in choosing them."""
     lab, last = case.lab, final_step(case.lab.estimator)
-    X = lab.inputs.matrix(lab.sample(lab.population, 1_000)) if lab.inputs.width <= 2_000 else None
+    rows = lab.sample(lab.population, 1_000)
+    X = lab.inputs.matrix(rows) if lab.inputs.width <= 2_000 else None
     centred = X if X is None or not has_intercept(last) else X - X.mean(axis=0)
-    weights = lab.sample(lab.population, 1_000).weights
+    weights = rows.weights
     unit = 1.0 if centred is None else float(np.average(centred**2, axis=0, weights=weights).sum()) or 1.0
     current = getattr(last, "alpha", None)
     for factor in (1, 3, 10, 30) if lab.exact else (0.1, 1, 10):
@@ -122,7 +123,7 @@ def scored_loss(case: Case) -> Iterator[Candidate]:
     elif case.curve.loss == "absolute":
         step = QuantileRegressor(alpha=0, fit_intercept=keeps)
         changed = _swap(model, step, repr(step), "from sklearn.linear_model import QuantileRegressor")
-        yield Candidate("fit for absolute loss", *changed, 4)
+        yield Candidate("fit for absolute loss", *changed, 8)
 
 
 def recent_window(case: Case) -> Iterator[Candidate]:
@@ -156,14 +157,14 @@ def monotone(case: Case) -> Iterator[Candidate]:
 
 SUITED: dict[str, tuple[Proposal, ...]] = {
     "interpolation": (stronger_penalty, tuned_ridge),
-    "leverage": (intercept, stronger_penalty, squares),
-    "switching": (intercept, squares),
-    "surrogate": (scored_loss, intercept, squares),
+    "leverage": (intercept, stronger_penalty),
+    "switching": (intercept,),
+    "surrogate": (scored_loss, intercept),
     "drift": (recent_window,),
     "unknown": (intercept, stronger_penalty),
 }
-LAST_RESORTS: tuple[Proposal, ...] = (monotone, averaging)
-"""These suit any model but take many fits, so they are tried only if nothing else removes the rise."""
+LAST_RESORTS: tuple[Proposal, ...] = (squares, monotone, averaging)
+"""These take many fits, so each is tried only if nothing so far removes the rise."""
 
 
 def _last(model: Any) -> tuple[str, str]:

@@ -54,7 +54,8 @@ def in_words(case: Case, changed: Curve, found: Gains, removes_rise: bool) -> st
 
     def at(point: int) -> str:
         after = changed.risk[point] if abs(changed.risk[point]) > floor else 0
-        return f"{counted(int(changed.sizes[point]), 'row')} the risk is {number(after)} instead of {number(before[point])}"
+        rows = counted(int(changed.sizes[point]), "row")
+        return f"{rows} the risk is {number(after)} instead of {number(before[point])}"
 
     top, last = place(changed, case.rise.to_size), int(np.flatnonzero(np.isfinite(changed.risk))[-1])
     opening = "It removes the rise." if removes_rise else "It helps, but is not shown to remove every rise."

@@ -17,6 +17,7 @@ _SURE = 0.99
 _CHEAP = 800
 _FEWEST_REPEATS, _MANY_REPEATS = 20, 150
 _WANTED_Z = 4
+_DENSE = 60
 
 
 def trial(candidate: Candidate, case: Case, cases: list[Case], plans: list[Plan]) -> Remedy | None:
@@ -85,17 +86,18 @@ def _affordable(candidate: Candidate, case: Case, is_backed: bool) -> Plan:
     elif plan.repeats > _MANY_REPEATS:  # the rise comes from rare draws
         clarity = moves.clarity(case.curve, place(case.curve, case.rise.from_size), case.top)
         fewest = max(2 * int(plan.repeats * (_WANTED_Z / max(clarity, _WANTED_Z)) ** 2 / 2), fewest)
+    may_thin = is_backed or len(plan.sizes) > _DENSE
     for points in (len(plan.sizes), 40, 12, 6, 2):
         thinned = plan.at([*spread(plan.sizes, points), *case.ends])
         each = lab.cost(thinned, candidate.estimator, inner=candidate.inner) / plan.repeats
         repeats = min(plan.repeats, max(fewest, min(lab.left / 2, _CHEAP) / each // 2 * 2))
-        if repeats * each <= min(lab.left / 2, 2 * _CHEAP if is_backed and points > 2 else np.inf):
+        if repeats * each <= min(lab.left / 2, 2 * _CHEAP if may_thin and points > 6 else np.inf):
             return thinned.times(repeats)
     raise OutOfBudget
 
 
 def _completed(candidate: Candidate, case: Case, plan: Plan, plans: list[Plan]) -> Curve:
-    """The curve on the draws that showed the rise, and on the first draws at the other sizes if affordable."""
+    """The curve on the draws that showed the rise, and if affordable on the first draws elsewhere."""
     lab = case.lab
     curve = _measure(candidate, case, plan)
     if case.plan is plans[0]:
