@@ -12,6 +12,7 @@ from scipy.optimize import nnls
 import samplewise as sw
 from samplewise.core.curve import Curve
 
+# The benchmarks train with the code that builds the shipped files, in scripts/forecasting.
 sys.path.insert(0, str(Path(__file__).parents[1] / "scripts"))
 
 FACTORS = (4, 16)

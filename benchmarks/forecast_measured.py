@@ -45,8 +45,10 @@ def summary(rows: pd.DataFrame) -> pd.Series:
 
 
 def main() -> None:
-    found = score(read_measured("evaluation"))
-    print_table("Other losses", found.groupby(["input", "factor", "loss"]).apply(summary))
+    # Error rates are learned from LCDB alone, so for them the calibration tables are unseen too.
+    error_rates = [record for record in read_measured("calibration") if record.curve.loss == "zero-one"]
+    found = score(read_measured("evaluation") + error_rates)
+    print_table("Measured curves", found.groupby(["input", "factor", "loss"]).apply(summary))
     squared = found.query("loss == 'squared' and factor == 4 and input == 'whole curve'")
     means = squared.groupby("table")[["ours", "last", "law"]].mean()
     wins = f"better than the last value on {(means['ours'] < means['last']).sum()} of {len(means)} tables"

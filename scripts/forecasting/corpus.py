@@ -1,6 +1,7 @@
 """The curves that forecasts are learned from and scored on."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,7 @@ def read_lcdb(path: Path) -> list[Record]:
     return records
 
 
+@cache
 def read_measured(role: str) -> list[Record]:
     """The curves of `measure_forecast_curves.py` whose role is "calibration" or "evaluation"."""
     records = []

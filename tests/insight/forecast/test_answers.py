@@ -52,6 +52,11 @@ def test_failed_sizes_are_skipped():
     assert says(ahead, "no finite risk above 800")
 
 
+def test_a_lone_training_risk_is_ignored():
+    curve = sw.Curve.from_points(SIZES, law(SIZES), train_risk=[np.nan] * 6 + [0.05])
+    assert sw.forecast(curve, 3200).risk == sw.forecast(clean(), 3200).risk
+
+
 def test_an_infinite_risk_is_a_peak():
     risk = np.array([0.55, 0.52, np.inf, *law(SIZES)])
     curve = replace(clean([5, 10, 20, *SIZES], "squared"), risk=risk)

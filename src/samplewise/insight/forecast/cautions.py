@@ -69,7 +69,7 @@ def _about_rise(curve: Curve, history: History) -> list[str]:
         return []
     return [
         f"The curve is {'dipping' if best else 'rising'}: its risk rises from {number(history.risk[best])} "
-        f"at {history.sizes[best]:,} rows to {number(history.risk[-1])} at {history.sizes[-1]:,}. "
+        f"at {counted(history.sizes[best], 'row')} to {number(history.risk[-1])} at {history.sizes[-1]:,}. "
         "More rows may not help, and forecasts of such curves are less reliable."
     ]
 

@@ -45,7 +45,7 @@ def window_of(history: History) -> Windows:
     last = math.exp(logs[0])
     known = np.isfinite(history.train_risk)
     train = np.full(len(LAGS), np.nan)
-    if known[-1]:
+    if known[-2:].all():
         train = _on_grid(x[known], np.clip((history.train_risk[known] - history.origin) / last, 0, 1e6))
     split = np.flatnonzero(np.isfinite(history.variance))
     variance = (
