@@ -69,9 +69,10 @@ def test_a_large_table_is_not_copied():
     X = rng.random((100_000, 50))
     job = make_job(Ridge(), X, X.sum(axis=1), sizes=[100, 10_000, 99_000], tested=1_000)
     path = choose_path([Ridge()], job)
+    next(path.predict([Ridge()], job))  # leaves out what is allocated once in a process
     tracemalloc.start()
     errors = [np.abs(block.test["prediction"] - job.test.y).mean() for block in path.predict([Ridge()], job)]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert errors[0] > errors[1] > errors[2] and errors[2] < 1e-3
-    assert peak < 0.85 * X.nbytes
+    assert peak < 0.25 * X.nbytes

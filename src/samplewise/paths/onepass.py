@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -64,10 +65,11 @@ def start_alone(kind: Callable[[Any, Job], Pass], estimators: Sequence[Any], job
     return iter([kind(estimator, job)])
 
 
+@cache
 def _reuse_memory() -> None:
     """glibc keeps freed memory only up to twice the largest allocation that it has seen, of at most 32 MB.
 
-    One untouched array raises that mark. Otherwise page faults take a quarter of a fast path's time.
+    One untouched array raises that mark for good. Otherwise page faults take a quarter of a fast path's time.
     """
     np.empty(30 * 2**20, dtype=np.uint8)
 
