@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from support import plants
 
 import samplewise as sw
@@ -102,6 +102,17 @@ def test_rare_rows_are_found_though_the_first_curve_shows_no_rise_and_are_named(
     (cause, _), *_ = causes.find_causes(cases_for(plants.THROUGH_ORIGIN, table, **options))
     assert sorted(cause.evidence["rows"]) == np.flatnonzero(X == 1).tolist()
     assert f"rows {cause.evidence['rows'][0] + 100_000}," in cause.summary
+
+
+def test_features_can_be_dropped_behind_an_encoder_whose_width_changes():
+    X, y = plants.linear_rows(0, 300, 1)
+    labels = np.random.default_rng(0).integers(4, size=(300, 6))
+    model = Pipeline(
+        [("encode", OneHotEncoder(handle_unknown="ignore", sparse_output=False)), ("fit", sw.LeastSquares())]
+    )
+    cases = cases_for(model, sw.Table(labels, y - X[:, 0] + labels[:, 0]), sizes=[8, 19], repeats=20)
+    (cause, _), *_ = causes.find_causes(cases)
+    assert (cause.kind, cause.evidence["parameters"]) == ("interpolation", 19)
 
 
 def test_switching_is_counted_on_a_simulator():

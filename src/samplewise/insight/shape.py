@@ -130,7 +130,7 @@ def _period(rises: list[tuple[int, int]], sizes: Ints) -> float | None:
 def _proved(curve: Curve, signs: np.ndarray) -> _Findings:
     edges = np.diff(np.concatenate([[0], signs == 1, [0]]))
     stretches = zip(np.flatnonzero(edges == 1), np.flatnonzero(edges == -1), strict=True)
-    rises = [_rise(curve, i, j, 0.0) for i, j in stretches]
+    rises = [_rise(curve, int(i), int(j), 0.0) for i, j in stretches]
     directions = signs[np.abs(signs) == 1].astype(int).tolist()
     return _Findings(directions, rises, bool(len(signs) and (signs == 0).all()), [])
 

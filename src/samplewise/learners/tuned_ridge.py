@@ -44,7 +44,7 @@ class TunedRidge(RegressorMixin, BaseEstimator):
         left, singular, right = np.linalg.svd((X - x_mean) * root[:, None], full_matrices=False)
         self.coef_, self.alpha_ = np.zeros(X.shape[1]), np.inf
         if singular[0] > 1e-12 * np.abs(x_mean).max() * root.max() and target.any():
-            rows = max(weights.sum(), np.count_nonzero(weights)) - bool(self.fit_intercept)
+            rows = float(max(weights.sum(), np.count_nonzero(weights))) - bool(self.fit_intercept)
             along = left.T @ target
             alphas = _PENALTIES * singular[0] ** 2
             shares = _evidence(alphas, singular, along, np.sum((target - left @ along) ** 2), rows)

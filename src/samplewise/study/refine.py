@@ -102,12 +102,13 @@ def _plan(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> Plan:
     base = lab.main.repeats
     wanted = np.clip(max(s.repeats for s in suspicions), max(base, _FEWEST_REPEATS), max(_MOST_REPEATS, base))
     repeats, hidden = 2 * np.ceil(wanted / 2), any(s.hidden for s in suspicions)
-    allowed = min(lab.left / 2, np.inf if hidden else max(3 * lab.main_cost, 3 * _CHEAP))
+    allowed = min(lab.left / 2, np.inf if hidden else max(2 * lab.main_cost, 3 * _CHEAP))
     window = np.unique(np.concatenate([_stretch(curve, suspicion) for suspicion in suspicions]))
     near = lab.fresh(window, repeats)
     whole = replace(near.at([*curve.sizes, *window]), test_rows=None)
-    if lab.cost(whole) <= min(allowed, max(_CHEAP, 1.5 * lab.cost(near))):
-        return whole
+    if (cost := lab.cost(whole)) <= min(allowed, max(_CHEAP, 1.5 * lab.cost(near))):
+        # Where repeats are all but free, a weak hump need not hang on a guess of how many it takes.
+        return whole.times(3 * repeats) if 3 * cost <= min(allowed, _CHEAP / 3) else whole
     needed = [size for s in suspicions for size in (s.from_size, s.to_size, *s.sizes)]
     for points in (len(window), 12, 6, 2):
         plan = near.at([*spread(window, points), *needed])

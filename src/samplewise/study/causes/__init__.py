@@ -23,11 +23,12 @@ class Explanation:
     explain: Callable[[Case], Cause | None]
     suspect: Callable[[Lab, Curve], Suspicion | None] | None = None
     unless: tuple[str, ...] = ()
+    applies: Callable[[Lab], bool] = lambda lab: True
 
 
 # Where several explain one rise, the earlier experiment is the more specific.
 EXPLANATIONS = (
-    Explanation("drift", drift.explain),
+    Explanation("drift", drift.explain, applies=drift.applies),
     Explanation("interpolation", interpolation.explain, interpolation.suspect),
     Explanation("surrogate", surrogate.explain, unless=("drift", "interpolation")),
     Explanation("switching", switching.explain, switching.suspect, unless=("drift", "interpolation")),
@@ -63,10 +64,14 @@ def find_causes(cases: list[Case]) -> list[tuple[Cause, Case]]:
     return list(found.values()) or unexplained[:1]
 
 
+def _that_apply(lab: Lab) -> list[Explanation]:
+    return [explanation for explanation in EXPLANATIONS if explanation.applies(lab)]
+
+
 def _causes_of(case: Case) -> tuple[list[Cause], list[str]]:
     causes: list[Cause] = []
     tried = []
-    for explanation in EXPLANATIONS:
+    for explanation in _that_apply(case.lab):
         if not any(cause.kind in explanation.unless for cause in causes):
             with case.lab.attempt(f"the experiment for {explanation.kind}"):
                 causes += filter(None, [explanation.explain(case)])
@@ -76,7 +81,7 @@ def _causes_of(case: Case) -> tuple[list[Cause], list[str]]:
 
 
 def _unknown(case: Case, tried: list[str]) -> Cause:
-    untried = [explanation.kind for explanation in EXPLANATIONS if explanation.kind not in tried]
+    untried = [explanation.kind for explanation in _that_apply(case.lab) if explanation.kind not in tried]
     summary = f"{case.story}. No experiment confirmed a cause."
     if tried:
         summary += f" The checks for {listed(tried)} found nothing."

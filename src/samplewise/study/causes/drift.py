@@ -6,13 +6,17 @@ from samplewise.insight import moves
 from samplewise.sources.table import Table
 from samplewise.study.findings import Cause
 from samplewise.study.followup.case import Case, place
+from samplewise.study.followup.lab import Lab
 from samplewise.study.followup.tables import rebuilt
+
+
+def applies(lab: Lab) -> bool:
+    return isinstance(lab.source, Table) and lab.source.time is not None
 
 
 def explain(case: Case) -> Cause | None:
     lab, table = case.lab, case.lab.source
-    if not isinstance(table, Table) or table.time is None:
-        return None
+    assert isinstance(table, Table)
     shuffled = rebuilt(table, np.arange(len(table.rows)), _shuffled_times(table, lab.main.seed))
     plan = case.around(points=10)
     plan = plan.at(np.minimum(plan.sizes, shuffled.pool))

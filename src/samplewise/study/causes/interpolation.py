@@ -59,7 +59,7 @@ def explain(case: Case) -> Cause | None:
     # Only for a linear model is the count of its inputs the count of its parameters.
     if not (near_count or (leaves_zero and not is_linear(lab.estimator))) or fewer >= count:
         return None
-    for halved in _with_fewer_columns(case, kept, max(round(peak * fewer / count), 1)):
+    for halved in _with_fewer_columns(case, max(round(peak * fewer / count), 1)):
         moved = _peak_of(halved, peak)
         # With so few parameters left there is no room for a rise before the new peak.
         if moved or (near_count and fewer <= 3 and case.is_gone_from(halved)):
@@ -116,10 +116,10 @@ def _parameters(lab: Lab, columns: Ints) -> int:
     )
 
 
-def _with_fewer_columns(case: Case, kept: Ints, expected: int) -> Iterator[Curve]:
+def _with_fewer_columns(case: Case, expected: int) -> Iterator[Curve]:
     lab, peak = case.lab, case.rise.to_size
     *earlier, last = steps_of(lab.estimator)
-    model = make_pipeline(*earlier, FunctionTransformer(_keep, kw_args={"columns": kept}), last)
+    model = make_pipeline(*earlier, FunctionTransformer(_every_other), last)
     if lab.task.classifier and not lab.exact:
         smallest = min(max(expected // 3, int(case.curve.sizes[0])), max(expected // 2, 1))
     else:
@@ -129,12 +129,13 @@ def _with_fewer_columns(case: Case, kept: Ints, expected: int) -> Iterator[Curve
     return (lab.curve("Dropping features", attempt, model) for attempt in case.rounds(plan, model))
 
 
-def _keep(X: Any, columns: Ints) -> Any:
-    if not len(columns):
+def _every_other(X: Any) -> Any:
+    """By a stride, since an encoder's number of columns changes with the rows that it saw."""
+    if np.shape(X)[1] < 2:
         return np.zeros((np.shape(X)[0], 1))
     if hasattr(X, "iloc"):
-        return X.iloc[:, columns]
-    return (X.tocsr() if sparse.issparse(X) else np.asarray(X))[:, columns]
+        return X.iloc[:, 1::2]
+    return (X.tocsr() if sparse.issparse(X) else np.asarray(X))[:, 1::2]
 
 
 def _peak_of(curve: Curve, old_peak: int) -> int | None:

@@ -63,7 +63,7 @@ def counted_over_fits(lab: Lab, plan: Plan, probe_rows: int = 20_000) -> Census:
     """Every fit answers on the same rows, and a few random sums of its answers tell it from other fits."""
     probe = _distinct(encoded(lab.sample(lab.population, probe_rows), lab.task))
     preferred: tuple[Output, ...] = ("score", "probability") if lab.task.classifier else ()
-    output = next((output for output in preferred if output in lab.task.outputs), "prediction")
+    output: Output = next((output for output in preferred if output in lab.task.outputs), "prediction")
     marks = [_Projection("projection", output, np.inf, seed) for seed in range(_PROJECTIONS)]
     source = _OnProbe(lab.source, probe)
     curves = lab.measure("Counting solutions", plan, lab.estimator, source=source, losses=[lab.loss, *marks])

@@ -16,7 +16,7 @@ from samplewise.insight.shape import diagnose
 from samplewise.learners.fitting import final_step
 from samplewise.learners.monotone import Monotone
 from samplewise.sources.discrete import Discrete
-from samplewise.study.followup.parts import is_slow
+from samplewise.study.followup.parts import is_slow, overhead
 
 _SHORT, _LONG = (100, 60, 40), (1_000, 500, 250)
 _FITS_BY_DEFAULT, _FITS_WHEN_ASKED = 5_000, 45_000
@@ -30,7 +30,9 @@ def exact_cost(estimator: Any, discrete: Discrete, sizes: Ints, loss: Any) -> fl
         return math.inf
     rule = choose_rule(estimator, Problem(estimator, discrete, loss), sizes)
     seconds = rule.seconds(sizes, NEGLIGIBLE if rule.bounded else VANISHING)
-    slowness = _SLOW if is_slow(estimator) else _REFITTED if isinstance(rule, Fitted) else 1
+    slowness = (
+        _SLOW if is_slow(estimator) else _REFITTED * overhead(estimator) if isinstance(rule, Fitted) else 1
+    )
     return 1 + 1_000 * seconds * slowness
 
 

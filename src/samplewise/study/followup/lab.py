@@ -208,6 +208,6 @@ class Lab:
             )
         if self._left_out:
             limits = "max_fits" if math.isinf(self._deadline) else "budget or max_fits"
-            left_out = listed(dict.fromkeys(self._left_out))
+            left_out = listed(dict.fromkeys(self._left_out), most=5)
             notes.append(f"Left out to keep to the budget: {left_out}. Raise {limits} to go on.")
         return notes

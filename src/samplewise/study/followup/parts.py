@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from samplewise.core.arrays import Floats, numeric_matrix
@@ -44,6 +45,11 @@ def is_slow(estimator: Any) -> bool:
     """Whether even a fit on a few rows takes long. The kind decides, not a clock, so that runs repeat."""
     inner = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
     return any(_comes_from(part, _SLOW + _SLOW_LIBRARIES) for part in (estimator, *inner))
+
+
+def overhead(estimator: Any) -> float:
+    """The work of a fit on a few rows, in fits of a bare model. Checking and routing the input takes it."""
+    return sum(10 if isinstance(step, ColumnTransformer) else 1 for step in steps_of(estimator))
 
 
 def has_intercept(estimator: Any) -> bool:

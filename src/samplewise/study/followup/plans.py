@@ -11,7 +11,7 @@ from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
 from samplewise.core.task import Task
 from samplewise.sources.base import Draw, Request, Source
-from samplewise.study.followup.parts import is_linear
+from samplewise.study.followup.parts import is_linear, overhead
 
 _TEST_STREAM = 7
 
@@ -101,4 +101,4 @@ def fits_per_repeat(estimator: Any, plan: Plan, source: Source, *, one_pass: boo
         fitting, predicting = (n / 500) ** 1.5, (n + tested) / 2_000
     if one_pass:
         return float(drawing + 1 + fitting[-1] + np.sum(0.05 + predicting / 4))
-    return float(drawing + np.sum(inner * (1 + predicting) + min(inner, 5) * fitting))
+    return float(drawing + np.sum(inner * (overhead(estimator) + predicting) + min(inner, 5) * fitting))

@@ -107,7 +107,7 @@ def squares(case: Case) -> Iterator[Candidate]:
             "from sklearn.preprocessing import PolynomialFeatures",
         )
         code = f"make_pipeline(PolynomialFeatures(2, include_bias=False), {_last(model)[1]})"
-        yield Candidate("add squares and products of the features", *_swap(model, step, code, *imports), 2)
+        yield Candidate("add squares and products of the features", *_swap(model, step, code, *imports))
 
 
 def scored_loss(case: Case) -> Iterator[Candidate]:
