@@ -135,3 +135,9 @@ def test_curves_agree_end_to_end_with_groups(loss):
     assert (fast.method, slow.method) == ("gaussian-naive-bayes", "refit")
     for field in ("risk", "train_risk", "low", "high"):
         np.testing.assert_allclose(getattr(fast, field), getattr(slow, field), rtol=1e-6, atol=1e-12)
+
+
+def test_a_kernel_model_that_would_be_refitted_is_refused_too():
+    rows = np.random.default_rng(0).normal(size=(20_000, 2))
+    with pytest.raises(ValueError, match="KernelRidge on 16,000 rows"):
+        sw.learning_curve(sw.named_model("kernel", classify=False), rows, rows[:, 0], sizes=[1.0])

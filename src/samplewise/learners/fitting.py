@@ -27,6 +27,11 @@ def seeded(estimator: Any, seed: int) -> Any:
     return model
 
 
+def parts_of(estimator: Any) -> list[Any]:
+    """The estimator and every parameter inside it, nested estimators included."""
+    return [estimator, *(estimator.get_params().values() if hasattr(estimator, "get_params") else ())]
+
+
 def final_step(estimator: Any) -> Any:
     return final_step(estimator.steps[-1][1]) if isinstance(estimator, Pipeline) else estimator
 

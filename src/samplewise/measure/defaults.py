@@ -10,7 +10,7 @@ from sklearn.svm import SVC, SVR, NuSVC, NuSVR
 
 from samplewise.core.arrays import Ints, count_features
 from samplewise.core.sizes import geometric_sizes
-from samplewise.learners.fitting import final_step, seeded
+from samplewise.learners.fitting import final_step, parts_of, seeded
 from samplewise.measure.run import Run
 from samplewise.paths.refit import refit_block
 from samplewise.sources.base import Source
@@ -35,7 +35,7 @@ def default_repeats(source: Source) -> int:
 def largest_size(estimators: tuple[Any, ...], source: Source) -> int:
     """The pool, unless the model's cost grows with the square of the rows."""
     largest = source.pool or _DISTRIBUTION_ROWS
-    parts = [part for estimator in estimators for part in (estimator, *_parameters(estimator))]
+    parts = [part for estimator in estimators for part in parts_of(estimator)]
     return min(largest, KERNEL_ROWS) if any(isinstance(part, _KERNEL_MACHINES) for part in parts) else largest
 
 
@@ -78,7 +78,3 @@ def _works(run: Run, size: int) -> bool:
         not any(refit_block(seeded(estimator, job.seed), job, job.blocks[0]).errors for job in few_rows)
         for estimator in run.estimators
     )
-
-
-def _parameters(estimator: Any) -> list[Any]:
-    return list(estimator.get_params().values()) if hasattr(estimator, "get_params") else []

@@ -6,7 +6,6 @@ import pandas as pd
 from samplewise.core.arrays import Array, Floats, count_features, numeric_matrix
 from samplewise.core.curve import NoiseFloor
 from samplewise.core.losses import Loss
-from samplewise.sources.checks import row_hashes
 from samplewise.sources.table import Table
 
 _FEWEST_ROWS = 100
@@ -46,7 +45,7 @@ def noise_floor(table: Table, loss: Loss) -> NoiseFloor | None:
 
 def _repeated_rows(table: Table) -> tuple[Array, Array] | None:
     """Pairs of rows with equal features, if most rows have a twin; a few twins are not typical rows."""
-    hashes = row_hashes(table.rows)
+    hashes = table.hashes
     if hashes is None or len(pd.unique(hashes)) > 0.6 * len(hashes):
         return None
     shuffled = np.random.default_rng(0).permutation(len(hashes))

@@ -9,7 +9,8 @@ from samplewise.core.arrays import Array, Ints, count_rows
 from samplewise.core.words import counted, listed
 from samplewise.measure.run import Run
 from samplewise.measure.totals import Totals
-from samplewise.sources.checks import column_notes, duplicate_notes
+from samplewise.sources.checks import column_notes
+from samplewise.sources.duplicates import duplicate_notes
 from samplewise.sources.table import Table
 
 _FEW_GROUPS = 20
@@ -41,7 +42,7 @@ def source_notes(run: Run) -> Iterator[str]:
             "The target holds integers. The task is regression because the model is a regressor, so predictions "
             "are not rounded; loss='zero-one' would score them as classes."
         )
-    yield from duplicate_notes(table.rows, table.test, table.groups)
+    yield from duplicate_notes(table.rows, table.hashes, table.test, table.groups)
     yield from column_notes(table.rows.features() if len(y) < count_rows(table.rows.X) else table.rows.X, y)
     if table.groups is not None and table.time is None and (groups := table.groups.max() + 1) < _FEW_GROUPS:
         yield f"With only {groups} groups, the interval is itself uncertain."

@@ -14,7 +14,7 @@ from sklearn.base import clone, is_classifier
 from samplewise.learners.fitting import weight_arguments
 from samplewise.paths.base import Block, Job, Path
 from samplewise.paths.inputs import is_readable, width_of
-from samplewise.paths.kernel import GAUSSIAN_PROCESS, KERNEL_RIDGE
+from samplewise.paths.kernel import GAUSSIAN_PROCESS, KERNEL_RIDGE, check_rows
 from samplewise.paths.lda import LDA
 from samplewise.paths.linear.method import LEAST_SQUARES, RIDGE
 from samplewise.paths.naive_bayes import GAUSSIAN_NAIVE_BAYES, MULTINOMIAL_NAIVE_BAYES
@@ -40,6 +40,7 @@ def choose_path(estimators: Sequence[Any], job: Job) -> Path:
     readable = cache(partial(is_readable, job))
 
     def method_for(estimator: Any) -> Method | None:
+        check_rows(estimator, job)
         preparation, model = unwrap(estimator)
         method = next((method for method in METHODS if type(model) in method.models), None)
         if method is None or not _is_valid(estimator, job) or not method.claims(estimator, job):

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.gaussian_process import GaussianProcessRegressor, kernels
+from sklearn.gaussian_process import GaussianProcessClassifier, GaussianProcessRegressor, kernels
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import pairwise_kernels
 
 from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.learners.fitting import parts_of
 from samplewise.paths.base import Block, Job
 from samplewise.paths.cholesky import NestedSystems, prefixes
 from samplewise.paths.inputs import WORKSPACE, UnsuitableRows, first_counted, pieces, read, require_ordinary
@@ -123,7 +124,7 @@ def _magnitude(model: Any, X: Floats) -> Floats | float:
 
 def _claims_ridge(estimator: Any, job: Job) -> bool:
     model = bare(estimator)
-    return model is not None and model.kernel in _RIDGE_KERNELS and _is_solvable(model, job)
+    return model is not None and model.kernel in _RIDGE_KERNELS and isinstance(model.alpha, Real)
 
 
 def _claims_process(estimator: Any, job: Job) -> bool:
@@ -131,7 +132,7 @@ def _claims_process(estimator: Any, job: Job) -> bool:
     if model is None or not (model.kernel is None or _is_stock(model.kernel)):
         return False
     fixed = model.optimizer is None or (model.kernel is not None and model.kernel.n_dims == 0)
-    return fixed and _is_solvable(model, job)
+    return fixed and isinstance(model.alpha, Real)
 
 
 def _is_stock(kernel: Any) -> bool:
@@ -141,14 +142,15 @@ def _is_stock(kernel: Any) -> bool:
     return all(_is_stock(part) for part in vars(kernel).values() if isinstance(part, kernels.Kernel))
 
 
-def _is_solvable(model: Any, job: Job) -> bool:
-    if job.largest > MOST_ROWS:
-        raise ValueError(
-            f"{type(model).__name__} on {job.largest:,} rows needs {8 * job.largest**2 / 1e9:,.1f} GB for "
-            f"each copy of its kernel matrix, and the limit is {MOST_ROWS:,} rows. Give sizes up to "
-            f"{MOST_ROWS}, use Nystroem features with Ridge, or pass fast=False to refit without this limit."
-        )
-    return isinstance(model.alpha, Real)
+def check_rows(estimator: Any, job: Job) -> None:
+    """Refuse a kernel matrix that would exhaust memory, wherever in the estimator it would be built."""
+    for part in parts_of(estimator) if job.largest > MOST_ROWS else ():
+        if isinstance(part, KernelRidge | GaussianProcessRegressor | GaussianProcessClassifier):
+            raise ValueError(
+                f"{type(part).__name__} on {job.largest:,} rows needs {8 * job.largest**2 / 1e9:,.1f} GB for "
+                f"each copy of its kernel matrix, and the limit is {MOST_ROWS:,} rows. Give sizes up to "
+                f"{MOST_ROWS}, use Nystroem features with Ridge, or lift the limit with fast=False (--refit)."
+            )
 
 
 KERNEL_RIDGE = Method("kernel-ridge", (KernelRidge,), _claims_ridge, partial(start_alone, _KernelPass))

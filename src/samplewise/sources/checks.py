@@ -1,60 +1,16 @@
-"""Looks for what makes a table's curve misleading: duplicates, ids and copies of the target."""
+"""Looks for columns that make a table's curve misleading: ids and copies of the target."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from samplewise.core.arrays import Array, count_rows, numeric_matrix, take
-from samplewise.core.rows import Rows
-from samplewise.core.words import counted
 
 _SCREENED_ROWS = 2_000
 _FEWEST_ROWS = 20
-_HASHED_CELLS = 1_000_000
 _ID_NAME = re.compile(r"(^|[\W_])(?i:id|key|index|rownames)$|[a-z]I[Dd]$|^Unnamed")
-
-
-def row_hashes(rows: Rows) -> Array | None:
-    """One number per row, equal for rows with equal features; None for forms that cannot be compared."""
-    X = rows.X
-    if sparse.issparse(X):
-        return pd.util.hash_array(X @ np.random.default_rng(0).random(X.shape[1]))[rows.index]
-    if isinstance(X, np.ndarray) and X.dtype.kind in "fiub":
-        X = X.reshape(len(X), -1)
-        odd = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64) | np.uint64(1)
-        chunks = np.array_split(X, 1 + X.size // _HASHED_CELLS)
-        return np.concatenate([pd.util.hash_array(c.ravel()).reshape(c.shape) @ odd for c in chunks])[
-            rows.index
-        ]
-    try:
-        return pd.util.hash_pandas_object(pd.DataFrame(X), index=False).to_numpy()[rows.index]
-    except (TypeError, ValueError):
-        return None
-
-
-def duplicate_notes(rows: Rows, own_test: Rows | None, groups: Array | None) -> Iterator[str]:
-    def whole_rows(part: Rows) -> Array | None:
-        hashes = row_hashes(part)
-        return None if hashes is None else hashes ^ pd.util.hash_array(part.y.astype(kind))
-
-    kind = object if rows.y.dtype.kind == "U" else float
-    if (keys := whole_rows(rows)) is None:
-        return
-    if own_test is not None:
-        shared = 0 if (tested := whole_rows(own_test)) is None else int(np.isin(tested, keys).sum())
-        if shared:
-            yield f"Duplicates of training rows make up {counted(shared, 'test row')}. They leak, and flatter the risk."
-        return
-    places = len(keys) if groups is None else len(pd.unique(keys ^ pd.util.hash_array(groups)))
-    if copies := places - len(pd.unique(keys)):
-        yield (
-            f"The table has {counted(copies, 'exact duplicate row')} among {len(keys):,}. If they are copies "
-            "rather than coincidences, they leak between training and test rows and flatter the risk."
-        )
 
 
 def column_notes(X: Any, y: Any) -> list[str]:

@@ -35,6 +35,8 @@ def flat(values: Any, name: str, rows: int) -> "pd.Series[Any]":
 
 def known_targets(y: Any, rows: int, name: str = "y") -> tuple[Ints, Array]:
     """The positions of the rows that have a target, and those targets as numbers, booleans or strings."""
+    if isinstance(y, np.ndarray) and y.shape == (rows,) and y.dtype.kind in "fiub" and np.isfinite(y).all():
+        return np.arange(rows), y
     column = flat(y, name, rows)
     known = np.flatnonzero(column.notna().to_numpy())
     values = column.iloc[known].to_numpy()

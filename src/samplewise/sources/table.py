@@ -10,6 +10,7 @@ from samplewise.core.arrays import Array, count_features, count_rows
 from samplewise.core.rows import Rows
 from samplewise.sources import columns
 from samplewise.sources.base import Draw, Request, Source
+from samplewise.sources.duplicates import row_hashes
 from samplewise.sources.rolling import RollingOrigins
 from samplewise.sources.shuffled import ShuffledPairs
 
@@ -70,6 +71,10 @@ class Table(Source):
     def most_repeats(self) -> int | None:
         """With `time`, each repeat needs a test block of its own."""
         return self._splits.moments if isinstance(self._splits, RollingOrigins) else None
+
+    @cached_property
+    def hashes(self) -> Array | None:
+        return row_hashes(self.rows)
 
     def example(self) -> tuple[Any, Array]:
         return self.rows.X, self.rows.y if self.test is None else np.concatenate([self.rows.y, self.test.y])
