@@ -61,8 +61,8 @@ def explain(case: Case) -> Cause | None:
         return None
     for halved in _with_fewer_columns(case, max(round(peak * fewer / count), 1)):
         moved = _peak_of(halved, peak)
-        # With so few parameters left there is no room for a rise before the new peak.
-        if moved or (near_count and fewer <= 3 and case.is_gone_from(halved)):
+        # The new peak may be too low or too early to see. At the parameter count, losing the old one will do.
+        if moved or (near_count and case.is_gone_from(halved)):
             break
     else:
         return None
@@ -145,7 +145,8 @@ def _peak_of(curve: Curve, old_peak: int) -> int | None:
     for top in np.flatnonzero(np.isfinite(level) & (curve.sizes <= 0.85 * old_peak))[1:]:
         foot = int(np.nanargmin(level[:top]))
         height = level[top] - max(level[foot], level[old])
-        # A mild hump on a steep fall can flatten into a shoulder, so the rise need only show in the means.
-        if height > best and level[top] >= np.nanmax(level[top:]) and moves.growth(curve, old, top)[1] > 0:
+        # Wild fits blur a test of the means, but a typical fit that is twice as bad is just as telling.
+        clear = moves.growth(curve, old, top)[1] > 0 or curve.median[top] > 2 * curve.median[old]
+        if height > best and level[top] >= np.nanmax(level[top:]) and clear:
             best, found = height, int(curve.sizes[top])
     return found
