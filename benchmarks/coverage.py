@@ -42,6 +42,16 @@ def patients(n, rng):
     return X, X.sum(axis=1) + rng.normal(size=n)[group] + 0.5 * rng.normal(size=n)
 
 
+def clinics(n, rng):
+    """Groups of 2 rows or, a fifth of the time, of 20 noisier ones. The last feature names the group."""
+    large = rng.random(n) < 0.2
+    group = np.repeat(np.arange(n), np.where(large, 20, 2))[:n]
+    X = rng.normal(size=(n, 3))
+    return np.column_stack([X, group * 1e-9]), X.sum(axis=1) + rng.normal(size=n) * np.where(large, 2, 1)[
+        group
+    ]
+
+
 @dataclass
 class Setting:
     name: str
@@ -72,6 +82,7 @@ SETTINGS = [
     ),
     Setting("naive Bayes, AUC", GaussianNB(), classes, 300, [20, 50, 120, 240], "auc"),
     Setting("naive Bayes, F1", GaussianNB(), classes, 300, [30, 240], "f1", repeats=6),
+    Setting("ridge, groups of 2 and 20", Ridge(), clinics, 600, [100, 240]),
     Setting("ridge, 60 groups", Ridge(), patients, 300, [25, 60, 120, 240]),
 ]
 
@@ -97,9 +108,11 @@ def true_risk(setting):
 
 def measured(setting, seed):
     rng = np.random.default_rng([2, seed])
+    X, y = setting.draw(setting.rows, rng)
     table = sw.Table(
-        *setting.draw(setting.rows, rng),
-        groups=np.arange(setting.rows) // GROUP if setting.draw is patients else None,
+        X,
+        y,
+        groups={patients: np.arange(len(y)) // GROUP, clinics: X[:, -1]}.get(setting.draw),
         test=setting.draw(setting.own_test, rng) if setting.own_test else None,
     )
     options = {"sizes": setting.sizes, "loss": setting.loss, "repeats": setting.repeats, "random_state": seed}

@@ -115,3 +115,33 @@ def test_several_losses_share_their_fits():
 def test_a_bad_loss_is_named(loss, message):
     with pytest.raises(ValueError, match=message):
         sw.learning_curve(Ridge(), *linear_rows(50), loss=loss)
+
+
+@pytest.mark.parametrize("scorer", ["f1", "average_precision"])
+def test_a_rare_text_label_is_the_positive_class(scorer):
+    X, y = class_rows(600)
+    kept = (y == 0) | (np.arange(600) % 5 == 0)
+    X, y = X[kept], y[kept]
+    coded, spelled = (
+        sw.learning_curve(GaussianNB(), X, labels, loss=scorer, sizes=[200], repeats=2)
+        for labels in (y, np.where(y, "fraud", "ok"))
+    )
+    assert spelled.risk == pytest.approx(coded.risk) and "'fraud'" in spelled.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("scorer", "message"),
+    [
+        (metrics.make_scorer(metrics.mean_absolute_error), "greater_is_better=False"),
+        (lambda model, X, y: -np.abs(model.predict(X) - y)[X[:, 0] > 0].mean(), "it reads X"),
+    ],
+)
+def test_a_scorer_that_would_mislead_is_refused(scorer, message):
+    with pytest.raises(ValueError, match=message):
+        sw.learning_curve(Ridge(), *linear_rows(50), loss=scorer)
+
+
+def test_with_time_a_scorer_gets_large_blocks():
+    table = sw.Table(*class_rows(1500), time=range(1500))
+    curve = sw.learning_curve(GaussianNB(), table, loss="f1", sizes=[100])
+    assert "3 blocks of about 100 rows" in curve.notes[0]

@@ -40,3 +40,9 @@ def test_one_size_or_one_repeat_gives_no_advice():
     for options in ({"sizes": [40]}, {"repeats": 1}):
         verdict = sw.analyze(Ridge(), *linear_rows(100, 20), follow_up=False, **options).verdict
         assert (verdict.action, verdict.confidence) == ("unsure", "low")
+
+
+def test_a_negative_loss_is_judged_by_its_direction():
+    rows = linear_rows(150, 20)
+    verdict = sw.analyze(Ridge(), *rows, loss=lambda y, p: np.abs(y - p) - 100, follow_up=False).verdict
+    assert (verdict.action, verdict.confidence, verdict.recent) == ("collect", "low", None)

@@ -145,3 +145,13 @@ def test_a_resume_keeps_the_sizes_that_the_budget_chose(clock, tmp_path):
     )
     assert_identical(again, first)
     assert clock[0] <= 4
+
+
+def test_a_fingerprint_sees_what_a_function_captures_or_reads(monkeypatch):
+    def picking(columns):
+        return lambda X: X[:, columns] * len(SIZES)
+
+    before = fingerprint(picking([1]))
+    assert fingerprint(picking([1])) == before != fingerprint(picking([2]))
+    monkeypatch.setitem(globals(), "SIZES", [1])
+    assert fingerprint(picking([1])) != before

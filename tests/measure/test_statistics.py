@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.dummy import DummyRegressor
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from support.models import Mean, class_rows, linear_rows
 
@@ -29,13 +30,23 @@ def grouped(seed):
     return Mean(), sw.Table(np.zeros((300, 1)), y, groups=groups), sizes, 2 + 6 / sizes
 
 
+def unequal_groups(seed):
+    """A third of the groups have ten times the rows, and larger errors."""
+    rng = np.random.default_rng(seed)
+    large = rng.random(90) < 1 / 3
+    groups = np.repeat(np.arange(90), np.where(large, 20, 2))
+    y = rng.normal(size=len(groups)) * np.where(large, 2, 1)[groups]
+    table = sw.Table(np.zeros((len(y), 1)), y, groups=groups)
+    return DummyRegressor(strategy="constant", constant=0), table, np.array([100]), (20 * 4 + 2 * 2) / 24
+
+
 def noisy_labels(seed):
     rng = np.random.default_rng(seed)
     table = sw.Table(rng.normal(size=(200, 2)), rng.random(200) < 0.3)
     return KNeighborsClassifier(1), table, np.array([30, 80, 160]), np.full(3, 2 * 0.3 * 0.7)
 
 
-@pytest.mark.parametrize("setting", [plain, grouped, noisy_labels])
+@pytest.mark.parametrize("setting", [plain, grouped, unequal_groups, noisy_labels])
 def test_the_interval_covers_the_truth_and_is_not_wasteful(setting):
     curves = []
     for seed in range(TABLES):

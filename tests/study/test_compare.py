@@ -2,14 +2,16 @@ import json
 
 import numpy as np
 import pytest
+from sklearn.datasets import make_moons
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import ExtraTreeRegressor
 from support.models import Mean, Spy, class_rows, linear_rows, numbered, watched
 
 import samplewise as sw
+from samplewise.measure import defaults
 
 
 def test_a_crossing_that_is_known_in_closed_form_is_found():
@@ -117,3 +119,16 @@ def test_a_budget_gives_all_models_one_plan():
 def test_a_bad_comparison_is_named(models, message):
     with pytest.raises(ValueError, match=message):
         sw.compare(models, *class_rows(100))
+
+
+def test_all_models_stop_where_a_kernel_model_does(monkeypatch):
+    monkeypatch.setattr(defaults, "KERNEL_ROWS", 150)
+    found = sw.compare(
+        {"line": LogisticRegression(), "svm": SVC()}, *make_moons(400, noise=0.1, random_state=0), repeats=4
+    )
+    assert (found.sizes[-1], found.leaders[-1]) == (150, "svm") and "kernel" in found.notes[0]
+
+
+def test_sizes_may_be_a_generator_and_one_repeat_gives_no_interval():
+    found = sw.compare({"a": Ridge(), "b": Mean()}, *linear_rows(100), sizes=(n for n in (10, 40)), repeats=1)
+    assert found.failures == {} and found.leaders == [None, None] and np.isnan(found.differences[0].low).all()

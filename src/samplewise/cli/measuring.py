@@ -89,9 +89,11 @@ class Job:
             "progress": not self.output.quiet,
         }
 
-    def noted(self, result: Any) -> Any:
-        """A curve, map or comparison, with the notes from reading its table."""
+    def noted(self, result: Any, curve: Any) -> Any:
+        """A curve, map or comparison, with the notes from reading its table. `curve` is one of its curves."""
         chosen = [] if self.losses else [self.dataset.task_note]
+        if chosen and (task := curve.setup["task"]) != ("classification" if self.classify else "regression"):
+            chosen = [f"The task is {task}, because that is what your model does."]
         return replace(result, notes=(*filter(None, chosen), *self.dataset.notes, *result.notes))
 
 
@@ -103,7 +105,7 @@ def analyze(
     estimator, table = job.model(model), job.table()
     with _cluster(job.effort.scheduler):
         analysis = sw.analyze(estimator, table, follow_up=follow_up, **asked, **job.options())
-    analysis = replace(analysis, curve=_named(job.noted(analysis.curve), model))
+    analysis = replace(analysis, curve=_named(job.noted(analysis.curve, analysis.curve), model))
     if analysis.remedies and ":" not in model:
         call = f"sw.named_model({model!r}, classify={job.classify}, impute={job.has_gaps})"
         analysis = replace(analysis, notes=(*analysis.notes, f"In a remedy's code, model is {call}."))
@@ -121,7 +123,7 @@ def compare(job: Job, models: Sequence[str], sizes: str | None) -> None:
     estimators, table = dict(zip(names, map(job.model, models), strict=True)), job.table()
     with _cluster(job.effort.scheduler):
         comparison = sw.compare(estimators, table, sizes=grid, loss=list(job.losses) or None, **job.options())
-    deliver(job.noted(comparison), job.output)
+    deliver(job.noted(comparison, next(iter(comparison.curves.values()))), job.output)
 
 
 def sweep(job: Job, model: str, param: str, values: str, sizes: str | None) -> None:
@@ -131,13 +133,11 @@ def sweep(job: Job, model: str, param: str, values: str, sizes: str | None) -> N
     estimator, table = job.model(model), job.table()
     with _cluster(job.effort.scheduler):
         if grid and len(grid) > 1:
-            deliver(
-                job.noted(sw.complexity_map(estimator, table, sizes=grid, **asked, **job.options())),
-                job.output,
-            )
+            found = sw.complexity_map(estimator, table, sizes=grid, **asked, **job.options())
+            deliver(job.noted(found, found.curves[0]), job.output)
             return
         curve = sw.complexity_curve(estimator, table, size=grid and grid[0], **asked, **job.options())
-    curve = _named(job.noted(curve), model)
+    curve = _named(job.noted(curve, curve), model)
     data = curve.to_dict()
     deliver(curve, job.output, data=data | {"curve": data})
 

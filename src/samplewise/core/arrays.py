@@ -27,8 +27,10 @@ def count_rows(X: Any) -> int:
 
 def count_features(X: Any) -> int | None:
     """The number of columns, or None for input without columns, such as texts."""
-    shape = X.shape if hasattr(X, "shape") else (len(X), *np.shape(X[0]))
-    return int(shape[1]) if len(shape) == 2 else None
+    if hasattr(X, "shape"):
+        return int(X.shape[1]) if len(X.shape) == 2 else None
+    widths = {len(row) if isinstance(row, list | tuple | np.ndarray) else None for row in X}
+    return widths.pop() if len(widths) == 1 else None
 
 
 def numeric_matrix(X: Any) -> Array | None:

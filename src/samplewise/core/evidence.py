@@ -18,7 +18,7 @@ class Evidence:
     """
 
     repeat_risks: Floats
-    """Test risk of each repeat."""
+    """Test risk of each repeat, times its weight."""
     repeats_per_draw: int
     """Consecutive repeats that share their test rows: 2, or 1 for rolling origins."""
     row_effects: Floats
@@ -29,6 +29,8 @@ class Evidence:
     """How the risk moves with the rows that the table happens to offer for training."""
     second_look: "Evidence | None" = None
     """Fresh draws for the points that were measured again, with NaN in the other columns."""
+    repeat_weights: tuple[float, ...] = ()
+    """Each repeat's test rows, or their weight, over the mean of that; empty where all are equal."""
 
     def columns(self, index: Sequence[int] | np.ndarray | slice) -> "Evidence":
         return Evidence(
@@ -37,6 +39,7 @@ class Evidence:
             self.row_effects[:, index],
             self.relative_row_effects[:, index],
             self.training_effects[:, index],
+            repeat_weights=self.repeat_weights,
         )
 
     @staticmethod
@@ -48,4 +51,5 @@ class Evidence:
             np.hstack([part.row_effects for part in parts]),
             np.hstack([part.relative_row_effects for part in parts]),
             np.hstack([part.training_effects for part in parts]),
+            repeat_weights=parts[0].repeat_weights,
         )

@@ -89,5 +89,6 @@ def _evidence(saved: dict[str, Any], points: int) -> Evidence:
         matrix("row_effects"),
         matrix("relative_row_effects"),
         matrix("training_effects"),
-        _evidence(saved["second_look"], points) if saved.get("second_look") else None,
+        _evidence(saved["second_look"], points) if saved["second_look"] else None,
+        tuple(map(float, saved["repeat_weights"])),
     )

@@ -19,11 +19,12 @@ Output: TypeAlias = Literal["prediction", "probability", "score"]
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """`classes` is set for a classifier, and for a regressor that is scored on labels."""
+    """`classes` is set for a classifier, and for a regressor that is scored on labels; `counts` with it."""
 
     classifier: bool
     classes: Array | None
     outputs: frozenset[Output]
+    counts: Array | None = None
 
     def encode(self, y: Array) -> Array:
         """The target as paths and losses see it."""

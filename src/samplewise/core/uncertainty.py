@@ -36,6 +36,7 @@ def difference(first: Evidence, second: Evidence) -> Evidence:
         first.row_effects - second.row_effects,
         first.relative_row_effects - second.relative_row_effects,
         first.training_effects - second.training_effects,
+        repeat_weights=first.repeat_weights,
     )
 
 
@@ -87,7 +88,8 @@ def _draw_effects(evidence: Evidence) -> Floats:
     starts = np.arange(0, len(risks), step)
     if len(starts) < 2:
         return risks[:0]
-    sums = np.add.reduceat(risks - risks.mean(axis=0), starts)
+    expected = np.outer(evidence.repeat_weights or 1.0, risks.mean(axis=0))
+    sums = np.add.reduceat(risks - expected, starts)
     return sums / len(risks) * np.sqrt(len(starts) / (len(starts) - 1))
 
 

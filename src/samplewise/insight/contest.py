@@ -15,7 +15,7 @@ from samplewise.insight.moves import ALPHA, rounding_error
 
 @dataclass(frozen=True, eq=False)
 class Difference:
-    """The risk of `names[0]` minus that of `names[1]`, paired, at the sizes that both have.
+    """The risk of `names[0]` minus that of `names[1]`, paired, at each size.
 
     Attributes:
         low: Lower end of the 95% interval.
@@ -42,16 +42,14 @@ class Crossing:
 
 
 def contest(names: tuple[str, str], first: Curve, second: Curve) -> tuple[Difference, list[Crossing]]:
-    sizes, at_first, at_second = np.intersect1d(first.sizes, second.sizes, return_indices=True)
-    mean = first.risk[at_first] - second.risk[at_second]
-    assert first.evidence is not None and second.evidence is not None
-    ours, theirs = first.evidence.columns(at_first), second.evidence.columns(at_second)
-    margin = estimate(difference(ours, theirs)).margin()
-    p_value = np.where(
-        mean > 0,
-        _p_worse(ours, theirs, _heavy(first)[at_first]),
-        _p_worse(theirs, ours, _heavy(second)[at_second]),
-    )
+    sizes, mean, ours, theirs = first.sizes, first.risk - second.risk, first.evidence, second.evidence
+    assert ours is not None and theirs is not None
+    margin, p_value = np.full(len(sizes), np.nan), np.ones(len(sizes))
+    if len(ours.repeat_risks) > 1:
+        margin = estimate(difference(ours, theirs)).margin()
+        p_value = np.where(
+            mean > 0, _p_worse(ours, theirs, first.heavy_tail), _p_worse(theirs, ours, second.heavy_tail)
+        )
     direction = np.where(np.abs(mean) > rounding_error(first), np.sign(mean), 0).astype(np.int64)
     found = Difference(names, sizes, mean, mean - margin, mean + margin, direction * (p_value < ALPHA / 2))
     # Neighbouring sizes share most of their rows, so a dense grid holds about one look per doubling.
@@ -59,16 +57,12 @@ def contest(names: tuple[str, str], first: Curve, second: Curve) -> tuple[Differ
     return found, list(_crossings(found, found.sign * (p_value * looks < ALPHA)))
 
 
-def _heavy(curve: Curve) -> Array:
-    return np.zeros(len(curve.sizes), dtype=bool) if curve.heavy_tail is None else curve.heavy_tail
-
-
-def _p_worse(worse: Evidence, better: Evidence, heavy: Array) -> Floats:
+def _p_worse(worse: Evidence, better: Evidence, heavy: Array | None) -> Floats:
     """One-sided. Wild fits would hide their own model's defeat in a wide interval, so they are capped."""
-    if len(worse.repeat_risks) < 2:
-        return np.ones(len(heavy))
     robust = estimate(difference(capped(worse), better), training=False).p_above_zero()
-    return np.where(heavy, robust, estimate(difference(worse, better)).p_above_zero())
+    return np.where(
+        False if heavy is None else heavy, robust, estimate(difference(worse, better)).p_above_zero()
+    )
 
 
 def _crossings(found: Difference, firm: Ints) -> Iterator[Crossing]:

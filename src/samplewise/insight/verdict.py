@@ -52,6 +52,11 @@ def gain_share(loss: str, before: float, after: float) -> float:
     return float(1 - (np.sqrt(ratio) if loss == "squared" else ratio))
 
 
+def can_be_negative(curve: Curve) -> bool:
+    """Such a loss has no zero to take a share from, so nothing says whether a fall is worth its rows."""
+    return bool((curve.risk < 0).any())
+
+
 def judge(curve: Curve, diagnosis: Diagnosis, outlook: Forecast | None) -> Verdict:
     """`outlook` ends with the forecast for ten times the largest size."""
     points = np.flatnonzero(np.isfinite(curve.risk))
@@ -60,6 +65,9 @@ def judge(curve: Curve, diagnosis: Diagnosis, outlook: Forecast | None) -> Verdi
         decisive = not diagnosis.evidence[-1].p_value > 0.01 and curve.method != "imported"
         if diagnosis.shape == "periodic" or recent is None or recent.high < _STALLED or recent.share < 0:
             return Verdict("change-model", "rising", "high" if decisive else "moderate", recent)
+    if can_be_negative(curve):
+        falls = diagnosis.last_move == "fall"
+        return Verdict("collect" if falls else "unsure", "falling" if falls else "too-noisy", "low", None)
     if _at_floor(curve, last):
         return Verdict("stop", "at-floor", "high" if curve.noise_floor is None else "moderate", recent)
     if recent is None:
@@ -104,7 +112,7 @@ def _at_floor(curve: Curve, last: int) -> bool:
 def _recent_gain(curve: Curve, points: np.ndarray) -> Gain | None:
     """From the size nearest to half the largest; None if the grid has no size near that."""
     last = points[-1]
-    if curve.setup.get("repeats") == 1:
+    if curve.setup.get("repeats") == 1 or can_be_negative(curve):
         return None
     distance = np.abs(np.log(2 * curve.sizes[points[:-1]] / curve.sizes[last]))
     if not len(distance) or distance.min() > np.log(3) or 4 * curve.sizes[points[0]] > 3 * curve.sizes[last]:

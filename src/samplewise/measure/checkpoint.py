@@ -109,7 +109,7 @@ def _identity(run: Run, losses: Sequence[Any], budget: float | None) -> dict[str
     truth = source.noise(run.losses[0], run.request.task, probe.test)
     return {
         "data": fingerprint(
-            [source.example(), shown, probe.test_units, probe.test.features(), truth is None]
+            [source.example(), shown, probe.test_units, probe.test.features(), truth and f"{truth:.9g}"]
         ),
         "model": fingerprint(run.estimators),
         "loss": fingerprint([[loss.name for loss in run.losses], [x for x in losses if callable(x)]]),

@@ -1,5 +1,6 @@
 """The sizes and repeats that suit a source and a model, when the user names none."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVC, SVR, NuSVC, NuSVR
 
 from samplewise.core.arrays import Ints, count_features
+from samplewise.core.losses import Loss, RowLoss
 from samplewise.core.sizes import geometric_sizes
 from samplewise.learners.fitting import final_step, parts_of, seeded
 from samplewise.measure.run import Run
@@ -17,17 +19,20 @@ from samplewise.sources.base import Source
 from samplewise.sources.table import Table
 
 KERNEL_ROWS = 5_000
+SCORED_ROWS = 100
 _DISTRIBUTION_ROWS = 500
 _DENSE_POINTS = 40
 _KERNEL_MACHINES = (KernelRidge, GaussianProcessRegressor, GaussianProcessClassifier, SVC, SVR, NuSVC, NuSVR)
 
 
-def default_repeats(source: Source) -> int:
+def default_repeats(source: Source, losses: Sequence[Loss]) -> int:
     """Small tables are cheap to fit and noisy to test on, so they get more repeats."""
     if not isinstance(source, Table):
         return 100
     if source.most_repeats is not None:
-        return min(source.most_repeats, int(np.clip(source.describe()["test_rows"] // 10, 5, 20)))
+        # A measure of a whole block, such as F1, is badly biased on a small one.
+        rows, fewest = (10, 5) if all(isinstance(loss, RowLoss) for loss in losses) else (SCORED_ROWS, 3)
+        return min(source.most_repeats, int(np.clip(source.describe()["test_rows"] // rows, fewest, 20)))
     rows = len(source.rows)
     return 40 if rows <= 2_000 else 20 if rows <= 20_000 else 10
 

@@ -53,7 +53,7 @@ def measure(
                 f"A kernel model's cost grows with the square of the rows or faster, so the curve stops at "
                 f"{largest:,} of {source.pool:,} rows. Name larger sizes to go on."
             )
-        by_loss = [_curves(run, totals, number, shared) for number in range(len(losses))]
+        by_loss = [_curves(run, totals, number, loss, shared) for number, loss in enumerate(losses)]
     return [list(curves) for curves in zip(*by_loss, strict=True)]
 
 
@@ -87,7 +87,7 @@ def _collect(run: Run, wanted: Run, store: Checkpoint | None, deadline: float, o
     return totals
 
 
-def _curves(run: Run, totals: Totals, number: int, shared: list[str]) -> list[Curve]:
+def _curves(run: Run, totals: Totals, number: int, asked: Any, shared: list[str]) -> list[Curve]:
     """Every estimator's curve under one loss."""
     loss, sizes, source = run.losses[number], run.request.sizes, run.source
     if not totals.by_loss[number].draws:
@@ -96,6 +96,7 @@ def _curves(run: Run, totals: Totals, number: int, shared: list[str]) -> list[Cu
     seconds = np.vstack([tally.seconds for tally in totals.tallies]).mean(axis=0)
     floor = noise_floor(source, loss) if isinstance(source, Table) else None
     setup = _setup(run, totals.repeats) | {
+        "loss": asked if isinstance(asked, str) else loss.name,
         "ceiling": loss.ceiling if math.isfinite(loss.ceiling) else None,
         "baseline": baseline_risk(source, loss),
     }
@@ -114,7 +115,7 @@ def _curves(run: Run, totals: Totals, number: int, shared: list[str]) -> list[Cu
                 fit_time=seconds[points],
                 loss=loss.name,
                 method=run.path.name,
-                notes=(*shared, *own),
+                notes=(*shared, *notes.loss_notes(run, loss), *own),
                 noise_floor=None if refuted else floor,
                 setup={"estimator": one_line(estimator), **setup},
             )

@@ -13,6 +13,7 @@ import pandas as pd
 from scipy import sparse
 
 _ROWS_PER_CHUNK = 20_000
+_SETTINGS = (int, float, str, list, tuple, dict, set, np.ndarray, np.generic)
 
 
 def fingerprint(value: Any) -> str:
@@ -57,11 +58,14 @@ def _parts(value: Any) -> list[Any] | None:
     if isinstance(value, functools.partial):
         return [value.func, value.args, value.keywords]
     if isinstance(value, FunctionType):
-        captured = [cell.cell_contents for cell in value.__closure__ or ()]
-        settings = [item for item in captured if isinstance(item, int | float | str | np.ndarray)]
         # Our own functions go by name, so that a checkpoint outlives an upgrade.
-        ours = value.__module__.startswith("samplewise.")
-        return [] if ours else [value.__code__, value.__defaults__, settings]
+        if str(value.__module__).startswith("samplewise."):
+            return [value.__qualname__]
+        read = [cell.cell_contents for cell in value.__closure__ or ()]
+        read += [value.__globals__.get(name) for name in value.__code__.co_names]
+        helpers = [item.__code__ for item in read if isinstance(item, FunctionType)]
+        settings = [item for item in read if isinstance(item, _SETTINGS)]
+        return [value.__code__, value.__defaults__, helpers, settings]
     if isinstance(value, CodeType):
         return [value.co_code, value.co_names, value.co_consts]
     if isinstance(value, np.random.RandomState):

@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 
 from samplewise.core.arrays import Array, Ints, count_rows
+from samplewise.core.losses import Loss
+from samplewise.core.losses.scorers import ScorerLoss
 from samplewise.core.words import counted, listed
+from samplewise.measure.defaults import SCORED_ROWS
 from samplewise.measure.run import Run
 from samplewise.measure.totals import Totals
 from samplewise.sources.checks import column_notes
@@ -50,6 +53,21 @@ def source_notes(run: Run) -> Iterator[str]:
         yield "Subsets are stratified, which gives a kinder curve than rows that arrive at random."
 
 
+def loss_notes(run: Run, loss: Loss) -> Iterator[str]:
+    if not isinstance(loss, ScorerLoss):
+        return
+    if loss.note:
+        yield loss.note
+    tested = run.source.describe().get("test_rows", 0)
+    if run.source.repeats_per_draw == 1:
+        yield (
+            f"The score is a mean over {counted(run.request.repeats, 'block')} of about "
+            f"{tested // run.request.repeats:,} rows, which can be far from the score of the whole test period."
+        )
+    elif 0 < tested < SCORED_ROWS:
+        yield f"The score is computed on {tested} test rows at a time, which can bias it."
+
+
 def draw_notes(run: Run, totals: Totals) -> Iterator[str]:
     sizes = run.request.sizes
     swapped = np.vstack([tally.swapped for tally in totals.tallies]).any(axis=0)
@@ -64,7 +82,9 @@ def draw_notes(run: Run, totals: Totals) -> Iterator[str]:
             f"Subsets grow by whole groups, so {at_sizes(sizes[off])} they hold on average "
             f"{listed(f'{rows:,.0f}' for rows in used[off])} rows."
         )
-    if totals.repeats == 1:
+    if isinstance(run.source, Table) and run.source.most_repeats == 1:
+        yield "The test period has one distinct time, so there is one repeat and no interval. Use a finer time column."
+    elif totals.repeats == 1:
         yield "With one repeat, the luck of the training set is unknown: there is no split and no full interval."
 
 

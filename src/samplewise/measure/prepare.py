@@ -26,13 +26,14 @@ def prepare(
         raise ValueError(
             f"The target has only one class, {task.classes.tolist()[0]!r}. Classification needs at least two."
         )
-    repeats = int(options.repeats or defaults.default_repeats(source))
+    scored = tuple(make_loss(loss, task) for loss in losses)
+    repeats = int(options.repeats or defaults.default_repeats(source, scored))
     if isinstance(source, Table):
         _check_table(source, estimators, repeats)
     seed = np.random.default_rng().integers(2**32) if options.random_state is None else options.random_state
     grid = [defaults.largest_size(tuple(estimators), source)] if sizes is None else sizes
     request = Request(task, check_sizes(grid, source.pool), repeats, int(seed))
-    run = Run(tuple(estimators), source, request, tuple(make_loss(loss, task) for loss in losses), REFIT)
+    run = Run(tuple(estimators), source, request, scored, REFIT)
     if sizes is not None:
         return _with_path(run) if options.fast else run
     if options.fast:

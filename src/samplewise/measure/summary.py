@@ -1,5 +1,6 @@
 """From the totals of a run to the columns of one curve."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,8 @@ def summarise(
     """The arrays of a `Curve`. A size at which any fit failed is NaN, since the others are a biased sample."""
     risks = np.vstack([draw.risk[:, points] for draw in totals.draws])
     blank = np.where(failed | ~np.isfinite(risks).all(axis=0), np.nan, 0.0)
-    evidence = _evidence(totals, points, risks + blank, sizes, source)
+    risks += blank
+    evidence = _evidence(totals, points, risks, sizes, source)
     risk = evidence.repeat_risks.mean(axis=0)
     low, high = risk_interval(evidence, loss.ceiling)
     if loss.ceiling == 1 and source.units:
@@ -33,13 +35,14 @@ def summarise(
         "low": low,
         "high": high,
         "train_risk": np.vstack([draw.train_risk[:, points] for draw in totals.draws]).mean(axis=0) + blank,
-        "median": np.median(evidence.repeat_risks, axis=0),
-        "heavy_tail": _heavy_tail(evidence.repeat_risks) & np.isinf(loss.ceiling),
+        "median": np.median(risks, axis=0),
+        "heavy_tail": _heavy_tail(risks) & np.isinf(loss.ceiling),
         "evidence": evidence,
     }
     pairs = [draw for draw in totals.draws if len(draw.risk) == 2]
     if loss.has_split and pairs:
-        overlapping = np.mean([draw.disagreement[points] for draw in pairs], axis=0) / 2
+        gaps = [draw.disagreement[points] for draw in pairs]
+        overlapping = np.average(gaps, axis=0, weights=[draw.mass for draw in pairs]) / 2
         noises = [draw.noise for draw in totals.draws if draw.noise is not None]
         columns |= _split(risk, overlapping, sizes, source.pool, float(np.mean(noises)) if noises else None)
     return columns
@@ -65,27 +68,29 @@ def _split(
 
 
 def _evidence(totals: LossTotals, points: slice, risks: Floats, sizes: Ints, source: Source) -> Evidence:
-    nothing = risks[:0]
+    """Each draw counts by the mass of its test rows, or large groups would count for too little."""
+    masses = np.array([draw.mass for draw in totals.draws for _ in draw.risk])
+    weights = tuple((masses / masses.mean()).tolist()) if np.ptp(masses) > 1e-12 * masses[0] else ()
+    weighted, nothing = risks * np.reshape(weights or 1.0, (-1, 1)), risks[:0]
+    evidence = Evidence(weighted, source.repeats_per_draw, nothing, nothing, nothing, repeat_weights=weights)
     if source.units is None or source.pool is None:
-        return Evidence(risks, source.repeats_per_draw, nothing, nothing, nothing)
+        return evidence
     facts = source.describe()
-    share = 1.0 if facts["own_test"] else facts["test_rows"] / facts["rows"]
-
-    def row_effects(pulls: Any) -> Floats:
-        buckets = pulls.shape[1]
-        if not buckets or source.units is None:
-            return nothing
-        # Pulls are measured from their own draw's mean, which shrinks them when few units are tested.
-        tested = max(share * source.units, 2)
-        unshrunk = tested / (tested - 1) * np.sqrt((source.units - 1) / source.units)
-        unshrunk *= np.sqrt((1 - 1 / source.units) / (1 - 1 / buckets))
-        # Rows are tested unequally often. The spread over draws already counts that.
-        draws = len(totals.draws)
-        uneven = 1 + (1 - share) / (share * draws) if draws > 1 else 1.0
-        return np.nan_to_num(pulls[points].T / len(risks) * unshrunk / np.sqrt(uneven), posinf=0, neginf=0)
-
-    training = _training_effects(risks, sizes, source.pool, facts["rows"], facts["test_rows"])
-    return Evidence(risks, 2, row_effects(totals.pulls), row_effects(totals.relative_pulls), training)
+    training = _training_effects(weighted, sizes, source.pool, facts["rows"], facts["test_rows"])
+    shares = np.array([draw.bucket_shares for draw in totals.draws for _ in draw.risk]) * masses[:, None]
+    if not (buckets := shares.shape[1]):
+        return replace(evidence, training_effects=training)
+    # A pull is measured from its own repeat's risk, which a large group sets by itself. Measure it from the mean.
+    pulls = np.asarray(totals.pulls)[points].T + shares.T @ (risks - weighted.mean(axis=0))
+    # Rows are tested unequally often. The spread over draws already counts that.
+    tested, draws = 1.0 if facts["own_test"] else facts["test_rows"] / facts["rows"], len(totals.draws)
+    uneven = 1 + (1 - tested) / (tested * draws) if draws > 1 else 1.0
+    scale = np.sqrt(buckets / (buckets - 1) / uneven) / masses.sum()
+    rows, relative = (
+        np.nan_to_num(each * scale, posinf=0, neginf=0)
+        for each in (pulls, np.asarray(totals.relative_pulls)[points].T)
+    )
+    return replace(evidence, row_effects=rows, relative_row_effects=relative, training_effects=training)
 
 
 def _training_effects(risks: Floats, sizes: Ints, pool: int, rows: int, test_rows: int) -> Floats:

@@ -15,7 +15,11 @@ from samplewise.sources.base import Draw
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """One draw under one loss. The risks are (repeats, points); the pulls (points, buckets), summed over repeats."""
+    """One draw under one loss.
+
+    The risks are (repeats, points). The pulls are (points, buckets), summed over the repeats. `mass` is the
+    total weight of the test rows, and `bucket_shares` each bucket's share of it.
+    """
 
     risk: Floats
     train_risk: Floats
@@ -23,6 +27,8 @@ class Scores:
     pulls: Floats
     relative_pulls: Floats
     noise: float | None
+    mass: float
+    bucket_shares: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +97,8 @@ class _Scorer:
             np.zeros(pulls),
             np.zeros(pulls),
             noise,
+            float(weights.sum()),
+            self.buckets.total(self.shares[None])[0] if self.buckets else np.zeros(0),
         )
 
     def add(self, points: slice, blocks: Sequence[Block], jobs: Sequence[Job], part: int) -> None:

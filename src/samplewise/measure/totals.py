@@ -12,7 +12,7 @@ _NOTHING = np.zeros(0)
 
 @dataclass
 class LossTotals:
-    """The draws under one loss. Their pulls, which are large, are kept only as sums."""
+    """The draws under one loss. Their pulls, which are large, are kept only as sums, weighted by mass."""
 
     draws: list[Scores] = field(default_factory=list)
     pulls: Floats | float = 0.0
@@ -20,8 +20,8 @@ class LossTotals:
 
     def add(self, scores: Scores) -> None:
         with np.errstate(invalid="ignore"):
-            self.pulls += scores.pulls
-            self.relative_pulls += scores.relative_pulls
+            self.pulls += scores.mass * scores.pulls
+            self.relative_pulls += scores.mass * scores.relative_pulls
         self.draws.append(replace(scores, pulls=_NOTHING, relative_pulls=_NOTHING))
 
 

@@ -90,7 +90,7 @@ class Table(Source):
             "features": count_features(self.rows.X),
             "pool": self.pool,
             "test_rows": len(self.rows) - self.pool if self.test is None else len(self.test),
-            "test_size": float(self.test_size) if self.test_size < 1 else int(self.test_size),
+            "test_size": None if self.test is not None else np.asarray(self.test_size).item(),
             "own_test": self.test is not None,
             "groups": None if self.groups is None else int(self.groups.max()) + 1,
             "time": self.time is not None,

@@ -76,6 +76,7 @@ def analyze(
     ):
         raise ValueError(f"max_fits must be a whole number of at least 0, not {max_fits!r}.")
     source, losses, settings = as_source(data, y), loss_list(loss), Options.from_keywords(options)
+    sizes = None if sizes is None else check_sizes(sizes, source.pool)
     (curve, *others), notes = _first_curves(estimator, source, sizes, losses, settings)
     if losses[0] is None and isinstance(final_step(estimator), LeastAbsolute):
         notes.append(
@@ -127,7 +128,6 @@ def _first_curves(
     """One curve per loss, and notes on how they were made."""
     notes = []
     if isinstance(source, Discrete):
-        sizes = None if sizes is None else check_sizes(sizes)
         found = enumerated(estimator, source, sizes, losses[0], options.budget)
         if isinstance(found, Curve):
             others = [exact_curve(estimator, source, sizes=found.sizes, loss=loss) for loss in losses[1:]]

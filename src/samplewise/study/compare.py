@@ -9,6 +9,7 @@ import numpy as np
 
 from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
+from samplewise.core.sizes import check_sizes
 from samplewise.core.words import listed
 from samplewise.measure.budget import budget_notes, within_budget
 from samplewise.measure.checkpoint import CheckpointError
@@ -56,6 +57,7 @@ def compare(
         raise ValueError(
             "compare takes a budget or a checkpoint, not both: a resume could not repeat the plan."
         )
+    sizes = None if sizes is None else check_sizes(sizes, source.pool)
     runs: dict[str, Run] = {}
     failures: dict[str, str] = {}
     for name, model in models.items():
@@ -68,15 +70,9 @@ def compare(
     shared, settings, notes = _shared_plan(list(runs.values()), settings)
     measured: dict[str, list[Curve]] = {}
     for name, run in runs.items():
-        own = shared[shared <= run.request.sizes[-1]]
-        if own[-1] < shared[-1]:
-            notes.append(
-                f"{name} is a kernel model, so it stops at {own[-1]:,} rows. Name the sizes to go on."
-            )
         try:
-            measured[name] = measure(
-                run.estimators, source, sizes=own, losses=losses, options=_for_model(settings, name)
-            )[0]
+            own = _for_model(settings, name)
+            measured[name] = measure(run.estimators, source, sizes=shared, losses=losses, options=own)[0]
         except CheckpointError:
             raise
         except ValueError as error:
@@ -103,20 +99,25 @@ def _check_comparable(working: Mapping[str, Any], failures: dict[str, str]) -> N
 
 
 def _shared_plan(runs: list[Run], options: Options) -> tuple[Ints, Options, list[str]]:
-    """The sparsest of the longest grids, from where all models work. A budget is set by the slowest model."""
-    longest = min(runs, key=lambda run: (-run.request.sizes[-1], len(run.request.sizes)))
-    start, sizes = max(run.request.sizes[0] for run in runs), longest.request.sizes
-    sizes = np.union1d(sizes[sizes > start], [start, *(run.request.sizes[-1] for run in runs)])
+    """The sparsest grid on which all models work. A budget is set by the slowest model."""
+    shortest = min((run.request for run in runs), key=lambda request: (request.sizes[-1], len(request.sizes)))
+    start, end = max(run.request.sizes[0] for run in runs), shortest.sizes[-1]
+    sizes = np.union1d(shortest.sizes[shortest.sizes > start], [min(start, end)])
+    notes = []
+    if any(run.request.sizes[-1] > end for run in runs):
+        notes.append(
+            f"One of the models is a kernel model, so all stop at {end:,} rows. Name the sizes to go on."
+        )
     if options.budget is None:
-        return sizes, options, []
+        return sizes, options, notes
     deadline, workers = time.monotonic() + options.budget, count_workers(options.n_jobs)
-    wanted = plan = replace(longest.request, sizes=sizes)
+    wanted = plan = replace(shortest, sizes=sizes)
     for run in runs:
         request = replace(plan, task=run.request.task)
         plan = within_budget(
             replace(run, request=request), (deadline - time.monotonic()) / len(runs), workers
         ).request
-    notes = budget_notes(options.budget, wanted, plan.sizes, plan.repeats)
+    notes += budget_notes(options.budget, wanted, plan.sizes, plan.repeats)
     return plan.sizes, replace(options, budget=None, repeats=plan.repeats), notes
 
 

@@ -58,27 +58,15 @@ class Comparison(Result):
         for i in spread_out(len(self.sizes)):
             if best := self.contenders[i]:
                 leader = self.leaders[i] or f"tie of {listed(best)}"
-                lines.append(
-                    f"{self.sizes[i]:>10} {number(_risk_at(self.curves[best[0]], self.sizes[i])):>10}  {leader}"
-                )
+                lines.append(f"{self.sizes[i]:>10} {number(self.curves[best[0]].risk[i]):>10}  {leader}")
         return "\n".join([*lines, *map(repr, self.crossings), *(f"Note: {note}" for note in self.notes)])
 
 
 def read_comparison(curves: dict[str, Curve], failures: dict[str, str], notes: list[str]) -> Comparison:
     contests = [contest((a, b), curves[a], curves[b]) for a, b in combinations(curves, 2)]
     differences = [found for found, _ in contests]
-    beaten = {
-        (found.names[int(sign > 0)], found.names[int(sign < 0)], size)
-        for found in differences
-        for size, sign in zip(found.sizes.tolist(), found.sign, strict=True)
-        if sign
-    }
-    sizes = np.unique(np.concatenate([curve.sizes for curve in curves.values()]))
-    contenders = []
-    for size in sizes.tolist():
-        risks = {name: _risk_at(curve, size) for name, curve in curves.items()}
-        ranked = sorted((name for name in risks if np.isfinite(risks[name])), key=risks.__getitem__)
-        contenders.append([name for name in ranked if (ranked[0], name, size) not in beaten])
+    sizes = next(iter(curves.values())).sizes
+    contenders = [_contenders(curves, differences, i) for i in range(len(sizes))]
     outlook = _outlook(curves, REACH * int(sizes[-1]))
     said = {
         name: [*curve.notes, *(outlook.forecasts[name].notes if outlook else ())]
@@ -101,9 +89,11 @@ def read_comparison(curves: dict[str, Curve], failures: dict[str, str], notes: l
     )
 
 
-def _risk_at(curve: Curve, size: int) -> float:
-    position = np.searchsorted(curve.sizes, size)
-    return float(curve.risk[position]) if size in curve.sizes[position : position + 1] else np.nan
+def _contenders(curves: dict[str, Curve], differences: list[Difference], point: int) -> list[str]:
+    working = [name for name, curve in curves.items() if np.isfinite(curve.risk[point])]
+    ranked = sorted(working, key=lambda name: curves[name].risk[point])
+    wins = {found.names[:: -found.sign[point]] for found in differences if found.sign[point]}
+    return [name for name in ranked if (ranked[0], name) not in wins]
 
 
 def _outlook(curves: dict[str, Curve], size: int) -> Outlook | None:

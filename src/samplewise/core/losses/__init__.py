@@ -36,22 +36,23 @@ def make_task(estimator: Any, y: Array, losses: Sequence[Any]) -> Task:
         raise ValueError(f"Pass an estimator, not its class: write {estimator.__name__}().")
     if not hasattr(estimator, "fit") or not hasattr(estimator, "predict"):
         raise ValueError(f"The model must have fit and predict methods, but got {type(estimator).__name__}.")
-    on_labels = any(isinstance(loss, str) and _spelled(loss) in _ON_LABELS for loss in losses)
+    names = [loss for loss in losses if isinstance(loss, str)]
+    on_labels = any(_spelled(name) in _ON_LABELS for name in names)
     numeric = y.dtype.kind in "fiub"
     tagged = hasattr(estimator, "__sklearn_tags__")
     if tagged and (is_classifier(estimator) or is_regressor(estimator)):
         classifier = bool(is_classifier(estimator))
     else:
-        classifier = on_labels or not numeric or hasattr(estimator, "predict_proba")
+        classifier = any(map(wants_labels, names)) or not numeric or hasattr(estimator, "predict_proba")
     if not classifier and not numeric:
         raise ValueError(f"The model is a regressor, but the target holds labels such as {y.tolist()[0]!r}.")
-    classes = np.unique(y) if classifier or on_labels else None
+    classes, counts = np.unique(y, return_counts=True) if classifier or on_labels else (None, None)
     if classes is not None and len(classes) > MOST_CLASSES:
         raise ValueError(
             f"The target has {len(classes):,} distinct values, and the limit is {MOST_CLASSES:,} classes. "
             "If it is a quantity, use a regressor with squared or absolute loss."
         )
-    return Task(classifier, classes, outputs_of(estimator))
+    return Task(classifier, classes, outputs_of(estimator), counts)
 
 
 def make_loss(loss: Any, task: Task) -> Loss:

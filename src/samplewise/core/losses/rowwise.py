@@ -83,7 +83,8 @@ def _call(function: Callable[[Any, Any], Any], task: Task, y: Array, predictions
         if row.shape != y.shape:
             raise ValueError(
                 f"The loss function must return one loss per row, shape {y.shape}, but returned shape "
-                f"{row.shape}. For a metric of the whole test set, pass sklearn.metrics.make_scorer(metric)."
+                f"{row.shape}. For a metric of the whole test set, pass sklearn.metrics.make_scorer(metric), "
+                "with greater_is_better=False if it is an error."
             )
         losses[i] = row
     return losses

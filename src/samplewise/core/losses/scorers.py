@@ -14,24 +14,35 @@ from samplewise.core.arrays import Array, Floats
 from samplewise.core.losses.base import Buckets, Loss
 from samplewise.core.task import Output, Task
 
+_RARE = 0.3
+_AFFIRMATIVE = ("yes", "y", "true", "pos", "positive")
 _OUTPUTS: tuple[Output, ...] = ("prediction", "probability", "score")
 
 
 def from_scorer(scorer: Any, task: Task, name: str | None = None) -> "ScorerLoss":
-    """Find what the scorer asks a model for, and its best score, by scoring a perfect model."""
+    """Find what the scorer asks a model for, and its best score, by scoring a perfect model and a wrong one."""
     name = name or _name_of(scorer)
     problem: Exception | None = None
-    for labels in _label_spellings(task):
+    for labels, note in _label_spellings(task):
         for output in (output for output in _OUTPUTS if output in task.outputs):
-            y, predictions = _perfect(task, output)
+            y, perfect = _perfect(task, output)
             try:
-                best = _call(scorer, output, labels, y, predictions, None)
+                best, wrong = (
+                    round(_call(scorer, output, labels, y, given, None), 9)
+                    for given in (perfect, np.roll(perfect, 1, axis=0))
+                )
             except (AttributeError, ValueError, TypeError) as error:
                 problem = problem if isinstance(error, AttributeError) and problem else error
                 continue
-            best = round(best, 9)
-            title = name.removeprefix("neg_") if best == 0 else f"{best:g} − {name}"
-            return ScorerLoss(title, output, _ceiling(name), scorer, labels, best)
+            if wrong > best:
+                raise ValueError(
+                    f"The scorer {name!r} rates wrong predictions above perfect ones. "
+                    "For an error, pass make_scorer(metric, greater_is_better=False)."
+                )
+            # Any other best score, such as a profit, depends on the rows, so the score is only negated.
+            title = f"1 − {name}" if best == 1 else name.removeprefix("neg_") if best == 0 else f"−{name}"
+            ceiling = _ceiling(name) if best == 1 else np.inf
+            return ScorerLoss(title, output, ceiling, scorer, labels, float(best == 1), note)
     raise ValueError(f"The scorer {name!r} does not work with this model and target: {problem}")
 
 
@@ -42,6 +53,7 @@ class ScorerLoss(Loss):
     scorer: Any = field(repr=False)
     labels: Array | None
     best: float
+    note: str | None
 
     most_buckets: ClassVar[int] = 20
 
@@ -73,14 +85,21 @@ def _call(scorer: Any, output: Output, labels: Array | None, y: Array, given: Ar
     model = _ReplayRegressor(given) if labels is None else _ReplayClassifier(given, output, labels)
     options = {} if weights is None else {"sample_weight": weights}
     with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
-        return float(scorer(model, np.zeros((len(y), 1)), y if labels is None else labels[y], **options))
+        return float(scorer(model, _NoFeatures(), y if labels is None else labels[y], **options))
 
 
-def _label_spellings(task: Task) -> list[Array | None]:
-    """The user's labels, for a scorer that names one; else positions, which make the last class positive."""
-    if not task.classifier or task.classes is None:
-        return [None]
-    return [task.classes, np.arange(len(task.classes))]
+def _label_spellings(task: Task) -> list[tuple[Array | None, str | None]]:
+    """The user's labels, for a scorer that can use them; else 0 and 1, with a note on which class is 1."""
+    if not task.classifier or task.classes is None or task.counts is None:
+        return [(None, None)]
+    if len(task.classes) != 2:
+        return [(task.classes, None), (np.arange(len(task.classes)), None)]
+    first_is_rare = task.counts[0] < _RARE * task.counts.sum()
+    positive = int(not first_is_rare or str(task.classes[1]).casefold() in _AFFIRMATIVE)
+    note = (
+        f"The positive class is taken to be {task.classes.tolist()[positive]!r}. For the other, code it as 1."
+    )
+    return [(task.classes, None), (np.array([1 - positive, positive]), note)]
 
 
 def _perfect(task: Task, output: Output) -> tuple[Array, Array]:
@@ -98,6 +117,15 @@ def _name_of(scorer: Any) -> str:
 def _ceiling(name: str) -> float:
     rates = ("f1", "fbeta", "precision", "recall", "jaccard", "accuracy", "roc_auc")
     return 1.0 if any(rate in name for rate in rates) else np.inf
+
+
+class _NoFeatures:
+    """Predictions are scored without their rows, so a scorer that looks at them must fail, not misread."""
+
+    def __getitem__(self, *key: Any, **options: Any) -> Any:
+        raise ValueError("it reads X, but only the target and the predictions are available.")
+
+    __array__ = __getitem__
 
 
 class _ReplayRegressor(RegressorMixin, BaseEstimator):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted
 from samplewise.insight.shape import Diagnosis
+from samplewise.insight.verdict import can_be_negative
 from samplewise.show.page import Page
 from samplewise.show.pages import outlook, parts, rises
 from samplewise.show.plot import panels
@@ -77,6 +78,8 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
 
 def _sureness(analysis: Analysis) -> str:
     recent, confidence = analysis.verdict.recent, f"Confidence: {analysis.verdict.confidence}."
+    if can_be_negative(analysis.curve):
+        return f"{confidence} This loss can be negative, so only its direction is judged, not the size of the gain."
     if recent is None:
         return f"{confidence} Judging it takes several repeats, and a size near half the largest."
     way, sign = ("cut", 1) if recent.share >= 0 else ("raised", -1)

@@ -58,6 +58,8 @@ def _headline(comparison: Comparison) -> str:
     names, rows = comparison.contenders[last], counted(int(comparison.sizes[last]), "row")
     if len(comparison.curves) == 1:
         return f"Only {names[0]} could be measured."
+    if len(names) > 1 and comparison.curves[names[0]].setup["repeats"] == 1:
+        return "One repeat cannot tell these models apart."
     return (
         f"With {rows}, {names[0]} is best." if len(names) == 1 else f"With {rows}, {listed(names)} are tied."
     )
@@ -73,13 +75,12 @@ def _outlook(comparison: Comparison) -> str:
 def _margin(comparison: Comparison) -> str:
     """The paired gap between the two lowest models at the largest size."""
     last = _last(comparison)
-    best, size = comparison.contenders[last][0], comparison.sizes[last]
-    gaps = []
+    best, gaps = comparison.contenders[last][0], []
     for found in comparison.differences:
-        if best in found.names and found.sizes[-1] == size and np.isfinite(found.mean[-1]):
+        if best in found.names and np.isfinite(found.low[last]):
             way = 1 if found.names[1] == best else -1
-            low, high = sorted((way * found.low[-1], way * found.high[-1]))
-            gaps.append((way * found.mean[-1], low, high, found.names[way < 0]))
+            low, high = sorted((way * found.low[last], way * found.high[last]))
+            gaps.append((way * found.mean[last], low, high, found.names[way < 0]))
     if not gaps:
         return ""
     gap, low, high, rival = min(gaps)
@@ -147,15 +148,14 @@ def _charts(comparison: Comparison) -> list[Chart]:
 
 
 def _risks(comparison: Comparison) -> Grid:
-    risks = [dict(zip(curve.sizes.tolist(), curve.risk, strict=True)) for curve in comparison.curves.values()]
+    curves = comparison.curves.values()
     rows = [
         [
-            f"{size:,}",
-            *(number(by_size.get(size, np.nan)) for by_size in risks),
+            f"{comparison.sizes[i]:,}",
+            *(number(curve.risk[i]) for curve in curves),
             comparison.leaders[i] or "tie",
         ]
         for i in spread_out(len(comparison.sizes), parts.MOST_ROWS)
-        for size in [int(comparison.sizes[i])]
     ]
     name = Units.of(next(iter(comparison.curves.values()))).risk_name
     return Grid(f"Risk as {name}", ["rows", *comparison.curves, "leader"], rows)

@@ -81,7 +81,7 @@ def goal_sentence(goal: RowsNeeded) -> str:
             else ""
         )
         return (
-            f"{aim} is out of reach: the error is forecast to level off near {units.error(goal.floor)}.{hope}"
+            f"{aim} is {'probably ' * bool(hope)}out of reach: the error is forecast to level off near {units.error(goal.floor)}.{hope}"
         )
     most = f"{goal.high:,}" if math.isfinite(goal.high) else "out of reach"
     verb = "is reached with" if goal.size <= goal.curve.sizes[last_point(goal.curve)] else "needs"

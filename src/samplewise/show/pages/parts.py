@@ -116,7 +116,7 @@ def python_call(function: str, curve: Curve, model: str | None = None, **given: 
     if "estimator" not in setup:
         return None
     arguments = {
-        "loss": _loss_argument(curve.loss),
+        "loss": setup.get("loss", curve.loss),
         "repeats": setup.get("repeats"),
         "random_state": setup.get("seed"),
     }
@@ -133,10 +133,6 @@ def _data_argument(setup: dict[str, Any]) -> str:
     if not setup["own_test"] and setup["test_size"] != 0.2:
         extras.append(f"test_size={setup['test_size']}")
     return f"sw.Table(X, y, {', '.join(extras)})" if extras else "X, y"
-
-
-def _loss_argument(name: str) -> str:
-    return name.removeprefix("1 − ")
 
 
 def _written(value: Any) -> str:

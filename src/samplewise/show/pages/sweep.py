@@ -53,11 +53,14 @@ def sweep_page(curve: Curve) -> Page:
 
 def map_page(grid: ComplexityMap) -> Page:
     best, first = grid.best_values, grid.curves[0]
-    ends = [f"{setting(best[i])} with {counted(int(grid.sizes[i]), 'row')}" for i in spread_out(len(best), 2)]
+    measured = np.flatnonzero(~np.isnan(grid.risk).all(axis=0))
+    ends = [
+        f"{setting(best[i])} with {counted(int(grid.sizes[i]), 'row')}" for i in np.unique(measured[[0, -1]])
+    ]
     headline = f"The best {grid.param} is {listed(ends)}."
     shown = spread_out(len(grid.values), 12)
     rows = [
-        [f"{grid.sizes[i]:,}", setting(best[i]), *map(number, grid.risk[shown, i])]
+        [f"{grid.sizes[i]:,}", setting(best[i]) if i in measured else "–", *map(number, grid.risk[shown, i])]
         for i in spread_out(len(grid.sizes), parts.MOST_ROWS)
     ]
     header = ["rows", "best", *(setting(grid.values[i]) for i in shown)]
