@@ -26,7 +26,7 @@ class TunedRidge(RegressorMixin, BaseEstimator):
         alpha_: The penalty with the most evidence, on the scale of `LeastSquares`.
 
     >>> import samplewise as sw
-    >>> sw.TunedRidge().fit([[0], [1], [2], [3]], [1, 3, 5, 7]).coef_.round(3).tolist()
+    >>> sw.TunedRidge().fit([[x] for x in range(10)], range(1, 21, 2)).coef_.round(3).tolist()
     [2.0]
     """
 

@@ -28,21 +28,27 @@ from samplewise.study.followup.parts import (
 _NEARLY_ZERO = 0.25
 """A training loss counts as near zero below this share of the risk on new rows."""
 _MOST_COLUMNS = 2_000
+_HUMP = 1.25
 
 
 def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
-    """A grid can step right over the peak. The training loss still shows where it left zero."""
-    exact = np.flatnonzero(curve.train_risk <= 1e-6 * curve.risk)
-    if is_local(lab.estimator) or is_slow(lab.estimator) or not len(exact) or lab.inputs.width < 2:
+    """A grid can step right over the peak, and a few wild repeats can blur it."""
+    close = curve.train_risk <= _NEARLY_ZERO * curve.median
+    if is_local(lab.estimator) or is_slow(lab.estimator) or not close.any() or lab.inputs.width < 2:
         return None
     count = _parameters(lab, np.arange(lab.inputs.width))
-    before = int(np.searchsorted(curve.sizes, count)) - 1
-    if before not in exact or before + 1 == len(curve.sizes) or count in curve.sizes:
+    near, before = place(curve, count), int(np.searchsorted(curve.sizes, count)) - 1
+    if before < 0 or before + 1 == len(curve.sizes):
         return None
+    foot = int(np.argmin(np.nan_to_num(curve.median[: before + 1], nan=np.inf)))
+    blurred = close[near] and curve.median[near] > _HUMP * curve.median[foot]
     # Classifiers often make no error on a few rows, so for them only a wide gap in the grid is suspicious.
-    if lab.task.classifier and np.abs(np.log(curve.sizes / count)).min() < np.log(1.25):
+    gap = abs(np.log(curve.sizes[near] / count)) > (np.log(1.25) if lab.task.classifier else 0)
+    stepped_over = gap and curve.train_risk[before] <= 1e-6 * curve.risk[before]
+    if not (blurred or stepped_over):
         return None
-    return Suspicion(int(curve.sizes[max(before - 1, 0)]), count, lab.main.repeats, (count,))
+    start = foot if blurred else max(before - 1, 0)
+    return Suspicion(int(curve.sizes[start]), count, lab.main.repeats, (count,))
 
 
 def explain(case: Case) -> Cause | None:
