@@ -115,6 +115,12 @@ def test_features_can_be_dropped_behind_an_encoder_whose_width_changes():
     assert (cause.kind, cause.evidence["parameters"]) == ("interpolation", 19)
 
 
+def test_dropping_an_only_feature_is_no_evidence_of_interpolation():
+    points = sw.Discrete([1, "1/4"], [1, 1], [0.3, 0.7])
+    cases = cases_for(sw.LeastAbsolute(), points, loss="absolute", sizes=range(1, 9))
+    assert [cause.kind for cause, _ in causes.find_causes(cases)] == ["switching"]
+
+
 def test_switching_is_counted_on_a_simulator():
     estimator, source, _ = plants.two_slopes_simulator(0)
     cases = cases_for(estimator, source, loss="squared", sizes=[4, 5, 6], repeats=60)

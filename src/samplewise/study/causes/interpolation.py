@@ -13,6 +13,7 @@ from samplewise.core.curve import Curve
 from samplewise.core.sizes import geometric_sizes
 from samplewise.core.words import counted, number
 from samplewise.insight import moves
+from samplewise.learners.fitting import final_step
 from samplewise.study.findings import Cause
 from samplewise.study.followup.case import Case, Suspicion, place
 from samplewise.study.followup.lab import Lab
@@ -55,7 +56,9 @@ def explain(case: Case) -> Cause | None:
     lab, curve, peak = case.lab, case.curve, case.rise.to_size
     if case.periodic or is_local(lab.estimator) or (fitted := _last_close_fit(case)) is None:
         return None
-    if not (columns := lab.inputs.width):
+    # Dropping an only feature removes any rise, so it is evidence only for a line through two points.
+    two_point_line = getattr(final_step(lab.estimator), "fit_intercept", False) and peak <= 3
+    if (columns := lab.inputs.width) < (1 if two_point_line else 2):
         return None
     kept = np.arange(1, columns, 2)
     count, fewer = _parameters(lab, np.arange(columns)), _parameters(lab, kept)
