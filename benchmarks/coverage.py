@@ -47,9 +47,7 @@ def clinics(n, rng):
     large = rng.random(n) < 0.2
     group = np.repeat(np.arange(n), np.where(large, 20, 2))[:n]
     X = rng.normal(size=(n, 3))
-    return np.column_stack([X, group * 1e-9]), X.sum(axis=1) + rng.normal(size=n) * np.where(large, 2, 1)[
-        group
-    ]
+    return np.column_stack([X, group * 1e-9]), X.sum(axis=1) + rng.normal(size=n) * np.where(large, 2, 1)[group]
 
 
 @dataclass
@@ -72,14 +70,7 @@ SETTINGS = [
     Setting("regression tree", DecisionTreeRegressor(random_state=0), wavy, 300, [10, 40, 120, 240]),
     Setting("LDA", LinearDiscriminantAnalysis(), classes, 300, [20, 50, 120, 240], "zero-one"),
     Setting("5-NN classifier", KNeighborsClassifier(), classes, 300, [20, 50, 120, 240], "zero-one"),
-    Setting(
-        "classification tree",
-        DecisionTreeClassifier(random_state=0),
-        classes,
-        300,
-        [20, 120, 240],
-        "zero-one",
-    ),
+    Setting("classification tree", DecisionTreeClassifier(random_state=0), classes, 300, [20, 120, 240], "zero-one"),
     Setting("naive Bayes, AUC", GaussianNB(), classes, 300, [20, 50, 120, 240], "auc"),
     Setting("naive Bayes, F1", GaussianNB(), classes, 300, [30, 240], "f1", repeats=6),
     Setting("ridge, groups of 2 and 20", Ridge(), clinics, 600, [100, 240]),
@@ -100,9 +91,7 @@ def true_risk(setting):
             elif setting.loss == "f1":
                 risks[fit, i] = 1 - f1_score(y_test, model.predict(X_test))
             else:
-                risks[fit, i] = np.mean(
-                    (model.predict(X_test) - y_test) ** 2
-                )  # 0-1 loss too, for labels 0 and 1
+                risks[fit, i] = np.mean((model.predict(X_test) - y_test) ** 2)  # 0-1 loss too, for labels 0 and 1
     return risks.mean(axis=0)
 
 

@@ -47,6 +47,4 @@ if __name__ == "__main__":
     print("| --- | --- | --- | --- | --- |")
     holds = sum(crossing.low <= truth <= crossing.high for crossing in found)
     size = np.median([crossing.size for crossing in found])
-    print(
-        f"| {truth:.0f} | {len(found)} of {tables} | {size:.0f} | {holds} of {len(found)} | {false} of {tables} |"
-    )
+    print(f"| {truth:.0f} | {len(found)} of {tables} | {size:.0f} | {holds} of {len(found)} | {false} of {tables} |")

@@ -66,12 +66,7 @@ def others() -> None:
     four = sw.Discrete([1, 2, 3, "1/10"], [1, 0, 4, 2], [0.25] * 4)
     cases = {
         "periodic curve, every n ≤ 100,000": (sw.LeastAbsolute(), periodic, range(1, 100_001), "absolute"),
-        "three points, least absolute, every n ≤ 1,000": (
-            sw.LeastAbsolute(),
-            three,
-            range(1, 1001),
-            "absolute",
-        ),
+        "three points, least absolute, every n ≤ 1,000": (sw.LeastAbsolute(), three, range(1, 1001), "absolute"),
         "four points, least squares, n = 200": (sw.LeastSquares(), four, [200], "squared"),
         "four points, least absolute, n = 200": (sw.LeastAbsolute(), four, [200], "absolute"),
         "four points, least squares, every n ≤ 200": (sw.LeastSquares(), four, range(1, 201), "squared"),

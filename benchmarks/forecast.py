@@ -107,13 +107,7 @@ def report(found: pd.DataFrame, needed: pd.DataFrame) -> None:
     later = pd.cut(main["worse"], [-1, 0, WORSE, 1], labels=names)
     print_table("Coverage by what the curve does next", coverage(main.assign(curve=later), "curve"))
     shares = needed.groupby("factor").mean().map("{:.1%}".format)
-    shares.columns = [
-        "within 2×",
-        "power law within 2×",
-        "coverage",
-        "finite upper end",
-        "called out of reach",
-    ]
+    shares.columns = ["within 2×", "power law within 2×", "coverage", "finite upper end", "called out of reach"]
     print_table("Rows needed", shares.assign(goals=needed.groupby("factor").size()))
 
 

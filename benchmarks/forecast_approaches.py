@@ -54,12 +54,7 @@ def boosted_correction(examples: Examples, windows: Windows, octaves: np.ndarray
     known, ahead = describe(examples.rows(row).windows), examples.octaves[row, column]
     miss = examples.changes[row, column] - known.laws[1].change(ahead[:, None])[:, 0]
     model = HistGradientBoostingRegressor(
-        loss="absolute_error",
-        max_iter=150,
-        max_features=0.3,
-        max_bins=63,
-        early_stopping=False,
-        random_state=0,
+        loss="absolute_error", max_iter=150, max_features=0.3, max_bins=63, early_stopping=False, random_state=0
     )
     model.fit(np.column_stack([known.features, ahead]), miss / known.scale)
     asked = describe(windows)

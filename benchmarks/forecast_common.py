@@ -46,9 +46,7 @@ def showing(curve: Curve, shown: np.ndarray, *, training: bool = True, errors: b
 def power_law(sizes: np.ndarray, risk: np.ndarray) -> tuple[float, float, float]:
     """a, b and c of a + b·n^−c: non-negative least squares, weighted by n, at the best of 30 exponents."""
     root = np.sqrt(sizes)
-    fits = [
-        (nnls(np.column_stack([root, root * sizes**-c]), root * risk), c) for c in np.geomspace(0.05, 2, 30)
-    ]
+    fits = [(nnls(np.column_stack([root, root * sizes**-c]), root * risk), c) for c in np.geomspace(0.05, 2, 30)]
     ((a, b), _), c = min(fits, key=lambda fit: fit[0][1])
     return a, b, c
 

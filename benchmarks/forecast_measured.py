@@ -20,9 +20,7 @@ def score(records: list[Record]) -> pd.DataFrame:
             for view, options in VIEWS.items():
                 part = showing(record.curve, shown, **options)
                 labels = {"table": record.dataset, "loss": part.loss, "factor": factor, "input": view}
-                rows.append(
-                    labels | scored(part, record.curve) | {"law": power_law_error(part, record.curve)}
-                )
+                rows.append(labels | scored(part, record.curve) | {"law": power_law_error(part, record.curve)})
     found = pd.DataFrame(rows)
     sizes = ["last", "law", "ours", "width"]
     found[sizes] = found[sizes].div(found["truth"], axis=0)

@@ -41,11 +41,7 @@ TABLES = {
         "least-squares linear kernel",
     ),
     "credit_data": (lambda: r_table("modeldata", "credit_data"), "--target Status", "linear forest lda"),
-    "Caravan": (
-        lambda: r_table("ISLR", "Caravan"),
-        "--target Purchase --loss auc",
-        "linear naive-bayes tree",
-    ),
+    "Caravan": (lambda: r_table("ISLR", "Caravan"), "--target Purchase --loss auc", "linear naive-bayes tree"),
     "pbcseq": (pbcseq, "--target died --group id", "linear knn boosting"),
     "randhie": (lambda: randhie.load_pandas().data, "--target mdvis", "linear tree knn"),
 }
@@ -66,9 +62,7 @@ def run(arguments, log):
 
 def row(folder, name, model, source):
     log = folder / f"{name}-{model}.txt"
-    seconds, megabytes = run(
-        ["analyze", *source, "--model", model, "--quiet", "--out", f"{log.stem}.html"], log
-    )
+    seconds, megabytes = run(["analyze", *source, "--model", model, "--quiet", "--out", f"{log.stem}.html"], log)
     lines = log.read_text().splitlines()
     error = next(line.split()[2] for line in lines if line.split()[:1] == ["measured"])
     ahead = next((line.split()[2] for line in lines if line.split()[:1] == ["10×"]), "–")
@@ -98,6 +92,5 @@ if __name__ == "__main__":
             load().to_csv(folder / f"{name}.csv", index=False)
         for model in models.split():
             print(
-                row(folder, name, model, [f"{name}.csv", *flags.split()] if load else ["--example", name]),
-                flush=True,
+                row(folder, name, model, [f"{name}.csv", *flags.split()] if load else ["--example", name]), flush=True
             )

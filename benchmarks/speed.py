@@ -73,14 +73,7 @@ def cases() -> list[Case]:
     tree, to_353 = DecisionTreeRegressor(max_depth=3), np.linspace(10, 353, 50, dtype=int)
     return [
         Case("ridge, d = 50, every n from 2 to 500", Ridge(), linear, every_n, 10, 200),
-        Case(
-            "RBF kernel ridge, 200 sizes to 1,500",
-            KernelRidge(kernel="rbf"),
-            gaussian(2_000, 10),
-            to_1500,
-            2,
-            40,
-        ),
+        Case("RBF kernel ridge, 200 sizes to 1,500", KernelRidge(kernel="rbf"), gaussian(2_000, 10), to_1500, 2, 40),
         Case("5-NN on digits, 200 sizes", KNeighborsClassifier(5), digits, to_1437, 4, 50),
         Case("Gaussian naive Bayes on digits, 200 sizes", GaussianNB(), digits, to_1437, 4, 10),
         Case("depth-3 tree on diabetes, 50 sizes", tree, diabetes, to_353, 10, 1.5),

@@ -28,23 +28,14 @@ def row(*cells):
 def split_against_closed_form():
     source, sizes, terms = sw.gaussian_linear(20), [5, 10, 30, 60], ("bias", "variance", "noise")
     theory = sw.minimum_norm_curve(source, sizes=sizes)
-    curves = [
-        sw.learning_curve(THROUGH_ORIGIN, source, sizes=sizes, random_state=seed) for seed in range(SEEDS)
-    ]
+    curves = [sw.learning_curve(THROUGH_ORIGIN, source, sizes=sizes, random_state=seed) for seed in range(SEEDS)]
     measured = np.array([[getattr(curve, term) for term in terms] for curve in curves])
     gaps = np.abs(measured - [getattr(theory, term) for term in terms]).max(axis=1) / theory.risk
     covered = np.mean([(c.low <= theory.risk) & (theory.risk <= c.high) for c in curves], axis=0)
     leftover = np.abs(measured.sum(axis=1) - [curve.risk for curve in curves]).max(axis=0)
     header("Rows", "Mean gap", "Largest gap", "Seeds within 10%", "Interval covers", "Sum off by")
     for size, gap, share, left in zip(sizes, gaps.T, covered, leftover, strict=True):
-        row(
-            size,
-            f"{gap.mean():.1%}",
-            f"{gap.max():.1%}",
-            f"{np.mean(gap < 0.1):.0%}",
-            f"{share:.0%}",
-            f"{left:.0e}",
-        )
+        row(size, f"{gap.mean():.1%}", f"{gap.max():.1%}", f"{np.mean(gap < 0.1):.0%}", f"{share:.0%}", f"{left:.0e}")
 
 
 def in_order(X, y):
@@ -66,15 +57,10 @@ def double_descent_peak():
 
 def verdicts_on_tables():
     source, values = sw.gaussian_linear(20), [5 / 64, 5 / 8, 5.0, 40.0, 320.0]  # the best is dσ² / ‖β‖² = 5
-    header(
-        "Marked good, by table rows",
-        *(f"α = {value:.2g}" if value < 1 else f"α = {value:g}" for value in values),
-    )
+    header("Marked good, by table rows", *(f"α = {value:.2g}" if value < 1 else f"α = {value:g}" for value in values))
     for rows in (60, 150):
         tables = (source.generate(rows, np.random.default_rng(seed)) for seed in range(SEEDS))
-        curves = [
-            sw.complexity_curve(THROUGH_ORIGIN, *table, param="alpha", values=values) for table in tables
-        ]
+        curves = [sw.complexity_curve(THROUGH_ORIGIN, *table, param="alpha", values=values) for table in tables]
         good = np.array([curve.sweep.regimes for curve in curves]) == "good"
         row(rows, *(f"{share:.0%}" for share in good.mean(axis=0)))
 

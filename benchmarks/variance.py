@@ -23,16 +23,12 @@ def draw(n, rng):
 
 def ratios(model, rng):
     inputs = draw(5000, rng)[0]
-    truth = np.var(
-        [clone(model).fit(*draw(SIZE, rng)).predict(inputs) for _ in range(1000)], axis=0, ddof=1
-    ).mean()
+    truth = np.var([clone(model).fit(*draw(SIZE, rng)).predict(inputs) for _ in range(1000)], axis=0, ddof=1).mean()
     ours, theirs = [], []
     for seed in range(TABLES):
         ours.append(sw.learning_curve(model, *draw(250, rng), sizes=[SIZE], random_state=seed).variance[0])
         rows = (*draw(SIZE, rng), *draw(150, rng))
-        theirs.append(
-            bias_variance_decomp(clone(model), *rows, loss="mse", num_rounds=40, random_seed=seed)[2]
-        )
+        theirs.append(bias_variance_decomp(clone(model), *rows, loss="mse", num_rounds=40, random_seed=seed)[2])
     return np.mean(ours) / truth, np.mean(theirs) / truth
 
 

@@ -34,9 +34,7 @@ def markdown(docstring):
         if part.startswith(">>>"):
             part = f"```pycon\n{part}\n```"
         elif re.match(r"(Args|Attributes|Returns|Raises):\n", part):
-            part = re.sub(
-                r"^    (\w+):", r"- `\1`:", re.sub(r"\n {8}", " ", part.partition("\n")[2]), flags=re.M
-            )
+            part = re.sub(r"^    (\w+):", r"- `\1`:", re.sub(r"\n {8}", " ", part.partition("\n")[2]), flags=re.M)
         parts.append(part)
     return "\n\n".join(parts)
 

@@ -7,11 +7,6 @@ import samplewise.learners.named  # noqa: F401  (loads the native libraries that
 matplotlib.use("Agg")
 threadpool_limits(1)
 settings.register_profile(
-    "seeded",
-    derandomize=True,
-    database=None,
-    deadline=None,
-    max_examples=25,
-    suppress_health_check=list(HealthCheck),
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")

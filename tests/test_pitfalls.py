@@ -70,9 +70,7 @@ def test_probabilities_are_aligned_when_a_fit_lacks_a_class(loss):
 @pytest.mark.parametrize("loss", ["zero-one", "auc"])
 def test_any_spelling_of_labels_gives_the_same_curve(spell, loss):
     X, y = class_rows(100)
-    plain, spelled = (
-        sw.learning_curve(GaussianNB(), X, labels, loss=loss, **QUICK) for labels in (y, spell(y))
-    )
+    plain, spelled = (sw.learning_curve(GaussianNB(), X, labels, loss=loss, **QUICK) for labels in (y, spell(y)))
     np.testing.assert_array_equal(spelled.risk, plain.risk)
 
 
@@ -80,9 +78,7 @@ def test_an_integer_target_is_not_truncated_and_the_task_is_noted():
     X, y = linear_rows(100)
     whole = y.round().astype(int)
     curve = sw.learning_curve(Ridge(), X, whole, **QUICK)
-    np.testing.assert_array_equal(
-        curve.risk, sw.learning_curve(Ridge(), X, whole.astype(float), **QUICK).risk
-    )
+    np.testing.assert_array_equal(curve.risk, sw.learning_curve(Ridge(), X, whole.astype(float), **QUICK).risk)
     assert noted(curve, "regression", "loss")
     assert sw.learning_curve(Ridge(), X, whole, loss="zero-one", **QUICK).setup["task"] == "classification"
 
@@ -142,9 +138,7 @@ def test_training_rows_precede_test_rows():
 
 def test_duplicate_rows_are_noted():
     X, y = linear_rows(100)
-    assert noted(
-        sw.learning_curve(Mean(), np.vstack([X, X[:7]]), np.append(y, y[:7]), **QUICK), "7 exact dup", "leak"
-    )
+    assert noted(sw.learning_curve(Mean(), np.vstack([X, X[:7]]), np.append(y, y[:7]), **QUICK), "7 exact dup", "leak")
     assert sw.learning_curve(Mean(), X, y, **QUICK).notes == ()
 
 
@@ -185,9 +179,7 @@ def test_each_fit_gets_a_fresh_clone():
     warm, cold = (RandomForestRegressor(2, warm_start=start, random_state=0) for start in (True, False))
     np.testing.assert_array_equal(*(sw.learning_curve(model, X, y, **QUICK).risk for model in (warm, cold)))
     assert not hasattr(warm, "estimators_")
-    np.testing.assert_allclose(
-        *(sw.learning_curve(model, X, y, **QUICK).risk for model in (ReturnsNone(), Mean()))
-    )
+    np.testing.assert_allclose(*(sw.learning_curve(model, X, y, **QUICK).risk for model in (ReturnsNone(), Mean())))
 
 
 def test_an_unseeded_estimator_is_seeded_per_repeat():
@@ -228,9 +220,7 @@ def test_a_path_matches_its_estimator_on_collinear_spectra():
 
 def test_ids_and_copies_of_the_target_are_named():
     X, y = linear_rows(100)
-    frame = pd.DataFrame(X, columns=list("abc")).assign(
-        serial=np.arange(100) + 500, logged=np.exp(y), cents=100 * y
-    )
+    frame = pd.DataFrame(X, columns=list("abc")).assign(serial=np.arange(100) + 500, logged=np.exp(y), cents=100 * y)
     notes = sw.learning_curve(Mean(), frame, y, **QUICK).notes
     assert [note.split(" ")[1:3] for note in notes] == [
         ["'logged'", "copies"],
@@ -254,9 +244,7 @@ def test_missing_targets_are_dropped_and_counted(missing):
 
 
 def test_a_constant_target_is_a_note():
-    curve = sw.learning_curve(
-        sw.LeastSquares(fit_intercept=False), linear_rows(100)[0], np.ones(100), **QUICK
-    )
+    curve = sw.learning_curve(sw.LeastSquares(fit_intercept=False), linear_rows(100)[0], np.ones(100), **QUICK)
     assert noted(curve, "constant") and (curve.risk > 0.5).all()
 
 

@@ -50,16 +50,12 @@ def cut_examples(records: list[Record], *, error_rate: bool, variations: int, fo
 
 
 def with_borrowed(own: Examples, borrowed: Examples, own_records: int) -> Examples:
-    borrowed = borrowed._replace(
-        record=borrowed.record + own_records, kind=np.full_like(borrowed.kind, BORROWED)
-    )
+    borrowed = borrowed._replace(record=borrowed.record + own_records, kind=np.full_like(borrowed.kind, BORROWED))
     windows = Windows(*map(np.concatenate, zip(own.windows, borrowed.windows, strict=True)))
     return Examples(windows, *map(np.concatenate, zip(own[1:], borrowed[1:], strict=True)))
 
 
-def _cuts(
-    whole: History, variations: int, rng: np.random.Generator
-) -> Iterator[tuple[int, History, History]]:
+def _cuts(whole: History, variations: int, rng: np.random.Generator) -> Iterator[tuple[int, History, History]]:
     for shown in range(FEWEST_POINTS, len(whole.sizes)):
         yield AS_MEASURED, whole.part(slice(shown)), whole.part(slice(shown, None))
         for _ in range(variations):
@@ -70,9 +66,7 @@ def _cuts(
 def _rescaled(history: History, rng: np.random.Generator) -> History:
     """The same shape at other sizes and another height, so that no table can be recognised by them."""
     factor = (
-        min(np.exp(rng.normal(0, 0.12)), 1 / history.risk.max())
-        if history.error_rate and history.risk.any()
-        else 1.0
+        min(np.exp(rng.normal(0, 0.12)), 1 / history.risk.max()) if history.error_rate and history.risk.any() else 1.0
     )
     return replace(
         history,
@@ -100,9 +94,7 @@ def _on_other_grid(history: History, rng: np.random.Generator) -> History:
 def _targets(shown: History, later: History, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
     octaves = np.log2(later.sizes / shown.sizes[-1])
     # Far points are rarer than near ones, but every distance needs examples.
-    chosen = np.sort(
-        np.argsort(rng.exponential(size=len(octaves)) * np.maximum(octaves / 5, 1) ** 2)[:TARGETS]
-    )
+    chosen = np.sort(np.argsort(rng.exponential(size=len(octaves)) * np.maximum(octaves / 5, 1) ** 2)[:TARGETS])
     changes = np.log(np.maximum(later.risk[chosen], shown.bottom) - shown.origin) - shown.logs[-1]
     padded = np.zeros((3, TARGETS))
     padded[:, : len(chosen)] = octaves[chosen], changes, np.ones(len(chosen))

@@ -15,9 +15,7 @@ def draw_formula(error_rate: bool, rng: np.random.Generator) -> tuple[History, H
     while True:
         last = 2 ** rng.uniform(6, 16)
         shown = np.unique(np.ceil(last * _grid(rng)))
-        sizes = np.append(
-            shown, np.ceil(last * 2 ** np.sort(np.geomspace(0.5, 12, 8) * rng.uniform(0.9, 1.1, 8)))
-        )
+        sizes = np.append(shown, np.ceil(last * 2 ** np.sort(np.geomspace(0.5, 12, 8) * rng.uniform(0.9, 1.1, 8))))
         level = np.exp(rng.uniform(np.log(0.01), np.log(0.5)))
         share = min(np.exp(rng.uniform(np.log(0.01), 0.3)) if rng.random() < 0.4 else rng.uniform(0, 1.15), 1)
         excess = level * share * _decay(sizes / last, rng)

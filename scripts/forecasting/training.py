@@ -60,9 +60,7 @@ def fit_ensemble(
             masses.append(in_reach * chance[held_out, None])
     miss, mass = np.concatenate(misses, axis=1).reshape(2, -1), np.concatenate(masses).ravel()
     stretch = np.array([np.quantile(side, 1 - TAIL, weights=mass, method="inverted_cdf") for side in miss])
-    return Ensemble(
-        [np.array(layer) for layer in zip(*networks, strict=True)], stretch.astype(float).round(3)
-    )
+    return Ensemble([np.array(layer) for layer in zip(*networks, strict=True)], stretch.astype(float).round(3))
 
 
 def _chances(examples: Examples, importance: np.ndarray) -> np.ndarray:
@@ -120,9 +118,7 @@ def _train(tensors: Tensors, chance: np.ndarray, steps: int, rng: np.random.Gene
             momentum[depth] += 0.1 * (gradient - momentum[depth])
             power[depth] += 0.01 * (gradient**2 - power[depth])
             layers[depth][:-1] *= 1 - rate * WEIGHT_DECAY
-            layers[depth] -= (
-                rate * momentum[depth] / (np.sqrt(power[depth] / (1 - 0.99 ** (step + 1))) + 1e-7)
-            )
+            layers[depth] -= rate * momentum[depth] / (np.sqrt(power[depth] / (1 - 0.99 ** (step + 1))) + 1e-7)
     # Fold the scaling of the features into the first layer.
     layers = [layer.astype(float) for layer in layers]
     layers[0][:-1] /= spread[:, None]

@@ -21,9 +21,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     load_penguins().to_csv("penguins.csv", index=False)
     (tmp_path / "points.csv").write_text("x,y,p\n1,1,1/10\n1/10,1,9/10\n")
-    (tmp_path / "curve.csv").write_text(
-        "size,accuracy\n400,0.84\n50,0.7\n100,0.76\n200,0.81\n800,0.86\n200,0.8\n"
-    )
+    (tmp_path / "curve.csv").write_text("size,accuracy\n400,0.84\n50,0.7\n100,0.76\n200,0.81\n800,0.86\n200,0.8\n")
     return tmp_path
 
 
@@ -37,16 +35,11 @@ def as_json(capsys):
 
 
 def test_analyze_answers_in_words_and_writes_its_files(capsys, folder):
-    assert (
-        main(["analyze", *MASS, "--out", "r.html", "--plot", "p.png", "--save", "c.json", "--goal", "1e5"])
-        == 0
-    )
+    assert main(["analyze", *MASS, "--out", "r.html", "--plot", "p.png", "--save", "c.json", "--goal", "1e5"]) == 0
     printed = capsys.readouterr()
     assert "2× the rows" in "".join(printed.out.splitlines()[:3]) and "Measuring" in printed.err
     assert "2 rows with a missing target" in printed.out and "The goal of 316" in printed.out
-    assert "samplewise analyze penguins.csv --target body_mass_g" in (folder / "r.html").read_text(
-        encoding="utf-8"
-    )
+    assert "samplewise analyze penguins.csv --target body_mass_g" in (folder / "r.html").read_text(encoding="utf-8")
     assert (folder / "p.png").read_bytes().startswith(b"\x89PNG")
     assert 250**2 < sw.load("c.json").risk[-1] < 330**2
     assert main(["forecast", "c.json", "--at", "1000"]) == 0
@@ -91,9 +84,7 @@ def test_the_same_rows_in_any_form_give_the_same_json(as_json):
 
 def test_the_loss_overrides_the_task(as_json):
     assert as_json("analyze", "--example", "iris", "--repeats", "2")["curve"]["loss"] == "zero-one"
-    found = as_json(
-        "analyze", "--example", "iris", "--repeats", "2", "--loss", "squared", "--loss", "absolute"
-    )
+    found = as_json("analyze", "--example", "iris", "--repeats", "2", "--loss", "squared", "--loss", "absolute")
     assert found["curve"]["setup"]["task"] == "regression" and list(found["other_curves"]) == ["absolute"]
 
 
@@ -125,9 +116,7 @@ def test_a_users_own_model(attribute, as_json, folder):
 
 
 def test_compare(as_json):
-    found = as_json(
-        "compare", *MASS, "--model", "linear", "--model", "tree", "--model", "linear", "--sizes", "60,240"
-    )
+    found = as_json("compare", *MASS, "--model", "linear", "--model", "tree", "--model", "linear", "--sizes", "60,240")
     assert list(found["curves"]) == ["linear", "tree", "linear (3)"] and found["contenders"][-1] == [
         "linear",
         "linear (3)",
@@ -135,18 +124,7 @@ def test_compare(as_json):
 
 
 def test_sweep_and_its_map(as_json):
-    arguments = [
-        "sweep",
-        *MASS,
-        "--model",
-        "tree",
-        "--param",
-        "max_depth",
-        "--values",
-        "1,3,None",
-        "--repeats",
-        "10",
-    ]
+    arguments = ["sweep", *MASS, "--model", "tree", "--param", "max_depth", "--values", "1,3,None", "--repeats", "10"]
     curve = as_json(*arguments)["curve"]
     assert curve["values"] == [1, 3, None] and curve["sweep"]["best"] == 1
     assert np.shape(as_json(*arguments, "--sizes", "20,100")["risk"]) == (3, 2)
@@ -160,11 +138,7 @@ def test_exact(as_json):
 
 def test_forecast_reads_accuracies_and_an_accuracy_goal(as_json):
     found = as_json("forecast", "curve.csv", "--accuracy", "--at", "3200", "--goal", "87%")
-    assert (
-        0.09 < found["forecast"]["risk"][0] < 0.14
-        and found["goal"]["risk"] == 0.13
-        and found["goal"]["size"] > 800
-    )
+    assert 0.09 < found["forecast"]["risk"][0] < 0.14 and found["goal"]["risk"] == 0.13 and found["goal"]["size"] > 800
 
 
 def test_gallery(folder):
@@ -217,10 +191,6 @@ def test_a_column_name_cannot_steer_the_terminal(capsys):
 
 
 def test_help_imports_nothing_heavy():
-    script = (
-        "import sys; from samplewise.cli.main import main; main(['analyze', '--help']); print(*sys.modules)"
-    )
-    loaded = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    ).stdout.split()
+    script = "import sys; from samplewise.cli.main import main; main(['analyze', '--help']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "--target" in loaded and not {"numpy", "pandas", "sklearn", "matplotlib"} & set(loaded)

@@ -16,14 +16,10 @@ from samplewise.core.words import number
 
 RISING = ([1, "1/10"], [1, 1], ["1/1000", "999/1000"])
 CURVES = {
-    "with failures": lambda: sw.learning_curve(
-        KNeighborsClassifier(), *class_rows(60), sizes=[3, 9, 40], repeats=3
-    ),
+    "with failures": lambda: sw.learning_curve(KNeighborsClassifier(), *class_rows(60), sizes=[3, 9, 40], repeats=3),
     "simulated": lambda: sw.learning_curve(sw.LeastSquares(), sw.noisy_sine(), sizes=[5, 9], repeats=4),
     "refined": lambda: sw.analyze(sw.LeastSquares(), *linear_rows(100, 8)).curve,
-    "exact": lambda: sw.exact_curve(
-        sw.LeastSquares(fit_intercept=False), sw.Discrete(*RISING), sizes=[1, 2, 3]
-    ),
+    "exact": lambda: sw.exact_curve(sw.LeastSquares(fit_intercept=False), sw.Discrete(*RISING), sizes=[1, 2, 3]),
     "infinite": lambda: sw.minimum_norm_curve(sw.gaussian_linear(5), sizes=[2, 5, 9]),
     "imported": lambda: sw.Curve.from_points([1, 2], [0.5, 0.4]),
     "sweep": lambda: sw.complexity_curve(

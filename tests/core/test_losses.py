@@ -37,9 +37,7 @@ def test_classification_losses_match_scikit_learn(loss, scorer, best, weighted, 
     rows, test = class_rows(90, classes=classes), class_rows(70, seed=1, classes=classes)
     weights = np.linspace(0.1, 2, 70) if weighted else None
     curve, model = on_all_rows(GaussianNB(), rows, test, loss, weights), GaussianNB().fit(*rows)
-    assert curve.risk[0] == pytest.approx(
-        best - metrics.get_scorer(scorer)(model, *test, sample_weight=weights)
-    )
+    assert curve.risk[0] == pytest.approx(best - metrics.get_scorer(scorer)(model, *test, sample_weight=weights))
     assert curve.train_risk[0] == pytest.approx(best - metrics.get_scorer(scorer)(model, *rows))
     assert curve.low[0] < curve.risk[0] < curve.high[0]
 
@@ -89,9 +87,7 @@ def test_auc_counts_ties_as_half_and_its_pulls_sum_to_zero(rows):
     y, score = np.array([(False, 1), (True, 1), *rows]).T
     chances = np.column_stack([1 - score / 4, score / 4])[None]
     each = np.arange(len(y))
-    risk, pulls = make_loss("auc", BINARY).score(
-        y, chances, np.full(len(y), 1 / len(y)), Buckets(each, each, len(y))
-    )
+    risk, pulls = make_loss("auc", BINARY).score(y, chances, np.full(len(y), 1 / len(y)), Buckets(each, each, len(y)))
     assert risk[0] == pytest.approx(1 - metrics.roc_auc_score(y, score))
     assert pulls.sum() == pytest.approx(0)
 
@@ -106,11 +102,7 @@ def test_several_losses_share_their_fits():
 
 @pytest.mark.parametrize(
     ("loss", "message"),
-    [
-        ("sqared", "Did you mean 'squared'"),
-        (metrics.mean_squared_error, "one loss per row"),
-        (3, "must be a name"),
-    ],
+    [("sqared", "Did you mean 'squared'"), (metrics.mean_squared_error, "one loss per row"), (3, "must be a name")],
 )
 def test_a_bad_loss_is_named(loss, message):
     with pytest.raises(ValueError, match=message):

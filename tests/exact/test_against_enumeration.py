@@ -28,9 +28,7 @@ def assert_matches(estimator, fit, points, sizes, loss):
 @settings(max_examples=60)
 @given(st.integers(1, 3).flatmap(distributions), ALPHA, st.booleans(), LOSS)
 def test_least_squares(points, alpha, intercept, loss):
-    assert_matches(
-        sw.LeastSquares(alpha, intercept), least_squares(alpha, intercept), points, [1, 2, 4], loss
-    )
+    assert_matches(sw.LeastSquares(alpha, intercept), least_squares(alpha, intercept), points, [1, 2, 4], loss)
 
 
 @settings(max_examples=60)
@@ -43,16 +41,12 @@ def test_least_absolute(points, loss):
 def test_least_squares_solved_one_count_vector_at_a_time(points, alpha, intercept, loss):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(squares, "_MOST_SUBSETS", 1)
-        assert_matches(
-            sw.LeastSquares(alpha, intercept), least_squares(alpha, intercept), points, [1, 2, 3], loss
-        )
+        assert_matches(sw.LeastSquares(alpha, intercept), least_squares(alpha, intercept), points, [1, 2, 3], loss)
 
 
 @given(distributions(most_points=3), st.booleans(), st.sampled_from([0.3, 1e-2, 1e-4]))
 def test_bounds_hold_however_much_is_pruned(points, absolute, cutoff):
-    estimator, fit = (
-        (sw.LeastAbsolute(), least_absolute) if absolute else (sw.LeastSquares(), least_squares(0, True))
-    )
+    estimator, fit = (sw.LeastAbsolute(), least_absolute) if absolute else (sw.LeastSquares(), least_squares(0, True))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(base, "VANISHING", cutoff)
         patch.setattr("samplewise.exact.curve._WORST_PRUNING", 1e100)
@@ -74,9 +68,7 @@ def test_bounds_hold_however_much_is_pruned(points, absolute, cutoff):
 @pytest.mark.parametrize("intercept", [False, True])
 def test_ill_conditioned_features_lose_no_precision(X, alpha, intercept):
     points = sw.Discrete(X, [1, -2, 0.5], [0.2, 0.3, 0.5])
-    assert_matches(
-        sw.LeastSquares(alpha, intercept), least_squares(alpha, intercept), points, [1, 2, 5], "squared"
-    )
+    assert_matches(sw.LeastSquares(alpha, intercept), least_squares(alpha, intercept), points, [1, 2, 5], "squared")
 
 
 def test_ties_between_numbers_too_long_for_machine_integers():

@@ -23,11 +23,7 @@ def test_the_counterpart_keeps_the_line_and_the_noise_and_is_well_specified(poin
     before = sw.linear_fit_check(points, fit_intercept=intercept)
     after = sw.linear_fit_check(sw.well_specified(points, fit_intercept=intercept), fit_intercept=intercept)
     assert after.well_specified
-    assert (after.coef, after.intercept, after.risk) == (
-        before.coef,
-        before.intercept,
-        before.residual_variance,
-    )
+    assert (after.coef, after.intercept, after.risk) == (before.coef, before.intercept, before.residual_variance)
 
 
 def test_a_constant_offset_is_the_only_fault():

@@ -46,9 +46,7 @@ def test_the_mean_has_its_closed_form():
 @pytest.mark.parametrize("loss", ["squared", "absolute", "zero-one", lambda y, h: np.abs(y - h) ** 3])
 def test_fitting_agrees_with_evaluating_from_counts(loss):
     estimator = sw.LeastSquares(alpha=0.37)
-    counted, fitted = (
-        sw.exact_curve(e, NOISY, sizes=[2, 4], loss=loss) for e in (estimator, make_pipeline(estimator))
-    )
+    counted, fitted = (sw.exact_curve(e, NOISY, sizes=[2, 4], loss=loss) for e in (estimator, make_pipeline(estimator)))
     pd.testing.assert_frame_equal(counted.to_frame(), fitted.to_frame(), rtol=1e-7)
 
 
@@ -115,8 +113,7 @@ def test_a_fit_that_depends_on_row_order_is_noted():
 
 
 @pytest.mark.parametrize(
-    "estimator",
-    [RandomForestRegressor(3), make_pipeline(DecisionTreeRegressor()), Ridge(solver="sag"), Jitter()],
+    "estimator", [RandomForestRegressor(3), make_pipeline(DecisionTreeRegressor()), Ridge(solver="sag"), Jitter()]
 )
 def test_a_randomised_estimator_needs_a_seed(estimator):
     with pytest.raises(ValueError, match="random_state=0"):

@@ -36,9 +36,7 @@ def invisible(curve):
 @given(distributions(), st.sampled_from(["absolute", "squared", "zero-one"]))
 def test_no_prover_contradicts_the_plain_enumeration(points, loss):
     rule = rule_for(sw.LeastAbsolute(), points, loss, 5)
-    truth = signs_of(
-        [enumerate_size(least_absolute, points, n, loss, split=False)["risk"] for n in range(1, 6)]
-    )
+    truth = signs_of([enumerate_size(least_absolute, points, n, loss, split=False)["risk"] for n in range(1, 6)])
     for prover in (Slopes(rule), Balls(rule, 1e-40), Rationals(rule)):
         for n, expected in enumerate(truth, start=1):
             found = prover.sign(n, n + 1)

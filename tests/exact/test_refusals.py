@@ -32,9 +32,7 @@ def test_too_large_an_enumeration_is_refused_with_its_count(estimator, points, s
 def test_many_rare_points_are_pruned_rather_than_refused():
     points = sw.Discrete([1] * 10, range(10), [1 - 9e-5] + [1e-5] * 9)
     spread = points.p @ (points.y - points.p @ points.y) ** 2
-    assert sw.exact_curve(sw.LeastSquares(), points, sizes=[200]).risk == pytest.approx(
-        spread * 201 / 200, rel=1e-11
-    )
+    assert sw.exact_curve(sw.LeastSquares(), points, sizes=[200]).risk == pytest.approx(spread * 201 / 200, rel=1e-11)
 
 
 @pytest.mark.parametrize(

@@ -26,9 +26,7 @@ def test_each_solution_is_listed_once_with_its_chance(points, learner, size):
     table = sw.solutions(estimator, points, size=size)
     assert table.coef.tolist() == [float(coef) for coef, _ in sorted(chances)]
     assert table.probability.tolist() == pytest.approx([chances[line] for line in sorted(chances)], rel=1e-12)
-    assert table.probability @ table.risk == pytest.approx(
-        sw.exact_curve(estimator, points, sizes=[size]).risk[0]
-    )
+    assert table.probability @ table.risk == pytest.approx(sw.exact_curve(estimator, points, sizes=[size]).risk[0])
 
 
 def test_several_features_and_an_intercept():
@@ -56,7 +54,5 @@ def test_a_classifier_is_told_by_its_predictions():
 
 def test_a_tiny_chance_keeps_its_precision():
     table = sw.solutions(sw.LeastAbsolute(), two_points(0.1), size=100_000)
-    assert table.probability[1] == pytest.approx(
-        sw.step_ledger(two_points(0.1), size=100_000).after, rel=1e-10, abs=0
-    )
+    assert table.probability[1] == pytest.approx(sw.step_ledger(two_points(0.1), size=100_000).after, rel=1e-10, abs=0)
     assert 0 < table.probability[1] < 1e-20

@@ -81,9 +81,7 @@ def test_rises_are_ordered_apart_and_significant(seed, points):
     assert all(0 < rise.height <= rise.high and rise.p_value < moves.ALPHA for rise in found.evidence)
 
 
-@pytest.mark.parametrize(
-    ("near", "share", "period"), [("1/10", 0.05, 11), ("1/5", 0.1, 6), ("2/5", 0.1, 3.5)]
-)
+@pytest.mark.parametrize(("near", "share", "period"), [("1/10", 0.05, 11), ("1/5", 0.1, 6), ("2/5", 0.1, 3.5)])
 def test_periods_of_exact_curves(near, share, period):
     points = sw.Discrete([1, near], [1, 1], [share, 1 - share])
     found = sw.diagnose(sw.exact_curve(sw.LeastAbsolute(), points, sizes=range(1, 61), loss="absolute"))

@@ -68,9 +68,7 @@ def test_agrees_with_bayesian_ridge_where_the_evidence_has_one_maximum():
     model = sw.BayesianLinear(bumps=8, width=0.15, standardize=False).fit(x, y)
     theirs = peer(model, x, y)
     assert model.coef_ == pytest.approx(theirs.coef_, rel=1e-4)
-    assert (model.prior_precision_, model.noise_precision_) == pytest.approx(
-        (theirs.lambda_, theirs.alpha_), rel=1e-4
-    )
+    assert (model.prior_precision_, model.noise_precision_) == pytest.approx((theirs.lambda_, theirs.alpha_), rel=1e-4)
     assert model.log_evidence_ == pytest.approx(theirs.scores_[-1])
 
 

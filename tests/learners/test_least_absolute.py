@@ -37,7 +37,5 @@ def test_scikit_learns_checks_fail_only_on_several_features():
             check(estimator)
             passed += 1
         except Exception as error:
-            assert "one feature" in f"{error} {error.__context__}" or type(error).__name__ == "SkipTest", (
-                check
-            )
+            assert "one feature" in f"{error} {error.__context__}" or type(error).__name__ == "SkipTest", check
     assert passed > 10

@@ -24,12 +24,7 @@ OPTIONS = {"sizes": [10, 40, 160], "repeats": 20}
 
 @pytest.fixture(scope="module")
 def client():
-    settings = {
-        "n_workers": 2,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-    }
+    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(**settings) as cluster, Client(cluster, set_as_default=True) as client:
         yield client
 
@@ -50,9 +45,7 @@ def test_a_cluster_gives_the_same_curve_and_gets_the_data_once(model, client, mo
 def test_the_command_line_reaches_a_scheduler(client, capsys):
     risks = []
     for where in ([], ["--scheduler", client.scheduler.address]):
-        assert (
-            main(["analyze", "--example", "iris", "--model", "tree", "--repeats", "4", "--json", *where]) == 0
-        )
+        assert main(["analyze", "--example", "iris", "--model", "tree", "--repeats", "4", "--json", *where]) == 0
         risks.append(json.loads(capsys.readouterr().out)["curve"]["risk"])
     assert risks[0] == risks[1]
 

@@ -24,9 +24,7 @@ SIZES = [10, 40, 160]
 
 @pytest.mark.parametrize("model", [ExtraTreeRegressor(), Ridge()])
 def test_workers_change_nothing(model):
-    alone, shared = (
-        sw.learning_curve(model, X, y, sizes=SIZES, repeats=9, n_jobs=jobs) for jobs in (None, 2)
-    )
+    alone, shared = (sw.learning_curve(model, X, y, sizes=SIZES, repeats=9, n_jobs=jobs) for jobs in (None, 2))
     assert_identical(shared, alone)
 
 
@@ -81,7 +79,7 @@ def test_a_killed_run_resumes_to_the_identical_curve(tmp_path):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        ({"data": sw.Table(np.where(X == X[77, 1], 0, X), y)}, "data"),
+        ({"data": sw.Table(np.where(X[77, 1] == X, 0, X), y)}, "data"),
         ({"data": sw.Table(X, y + 1)}, "data"),
         ({"data": sw.Table(X, y, groups=np.arange(200) // 2)}, "data"),
         ({"data": sw.Table(X, y, weights=np.arange(200))}, "data"),
@@ -140,9 +138,7 @@ def test_a_generous_budget_changes_nothing(clock):
 
 
 def test_a_resume_keeps_the_sizes_that_the_budget_chose(clock, tmp_path):
-    first, again = (
-        sw.learning_curve(Mean(seconds=0.1), X, y, budget=4, checkpoint=tmp_path / "run") for _ in range(2)
-    )
+    first, again = (sw.learning_curve(Mean(seconds=0.1), X, y, budget=4, checkpoint=tmp_path / "run") for _ in range(2))
     assert_identical(again, first)
     assert clock[0] <= 4
 

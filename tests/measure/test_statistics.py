@@ -16,12 +16,7 @@ TABLES = 150
 
 def plain(seed):
     sizes = np.array([15, 60, 160])
-    return (
-        sw.LeastSquares(fit_intercept=False),
-        sw.Table(*linear_rows(200, 4, seed)),
-        sizes,
-        1 + 4 / (sizes - 5),
-    )
+    return (sw.LeastSquares(fit_intercept=False), sw.Table(*linear_rows(200, 4, seed)), sizes, 1 + 4 / (sizes - 5))
 
 
 def grouped(seed):
@@ -52,18 +47,14 @@ def test_the_interval_covers_the_truth_and_is_not_wasteful(setting):
     for seed in range(TABLES):
         model, table, sizes, truth = setting(seed)
         curves.append(sw.learning_curve(model, table, sizes=sizes, repeats=12, random_state=seed))
-    risk, low, high = (
-        np.array([getattr(curve, name) for curve in curves]) for name in ("risk", "low", "high")
-    )
+    risk, low, high = (np.array([getattr(curve, name) for curve in curves]) for name in ("risk", "low", "high"))
     assert ((low <= truth) & (truth <= high)).mean() >= 0.91
     assert ((high - low).mean(axis=0) / (2 * 1.96 * risk.std(axis=0))).max() <= 1.6
 
 
 def test_the_variance_is_unbiased_and_its_bracket_holds():
     model, sizes = sw.LeastSquares(fit_intercept=False), np.array([40, 80, 120, 160])
-    curves = [
-        sw.learning_curve(model, *linear_rows(200, 5, seed), sizes=sizes, repeats=10) for seed in range(60)
-    ]
+    curves = [sw.learning_curve(model, *linear_rows(200, 5, seed), sizes=sizes, repeats=10) for seed in range(60)]
     variance, low, high = (
         np.mean([getattr(curve, name) for curve in curves], axis=0)
         for name in ("variance", "variance_low", "variance_high")
@@ -123,7 +114,4 @@ def test_the_noise_floor_is_near_the_true_noise(repeating, method):
 
 
 def test_there_is_no_noise_floor_where_no_rows_are_near():
-    assert (
-        sw.learning_curve(KNeighborsRegressor(), *linear_rows(500, 30), sizes=[10], repeats=2).noise_floor
-        is None
-    )
+    assert sw.learning_curve(KNeighborsRegressor(), *linear_rows(500, 30), sizes=[10], repeats=2).noise_floor is None

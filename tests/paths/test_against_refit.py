@@ -78,9 +78,7 @@ TABLES = [
     "gaps and weights",
 ]
 CASES = [
-    pytest.param(name, model, id=f"{name}-{i}")
-    for name, models in MODELS.items()
-    for i, model in enumerate(models)
+    pytest.param(name, model, id=f"{name}-{i}") for name, models in MODELS.items() for i, model in enumerate(models)
 ]
 
 
@@ -97,9 +95,7 @@ def test_predictions_and_errors_are_those_of_refitting(name, model, kind):
         assert_matches_refit(path, [model], job)
 
 
-@pytest.mark.parametrize(
-    "model", [RidgeClassifier(), GaussianNB(), MultinomialNB(), LDA(), KNeighborsClassifier()]
-)
+@pytest.mark.parametrize("model", [RidgeClassifier(), GaussianNB(), MultinomialNB(), LDA(), KNeighborsClassifier()])
 def test_two_classes(model):
     job = make_job(model, *table("plain"), classes=2)
     assert_matches_refit(choose_path([model], job), [model], job)
@@ -108,9 +104,7 @@ def test_two_classes(model):
 @pytest.mark.parametrize("kind", ["plain", "collinear", "constant", "one-hot frame"])
 @pytest.mark.parametrize(("name", "model"), CASES)
 def test_ordinary_sizes_are_not_quietly_refitted(name, model, kind, monkeypatch):
-    job = make_job(
-        model, *table(kind), sizes=SIZES[SIZES >= 40] if is_classifier(model) else SIZES[SIZES >= 5]
-    )
+    job = make_job(model, *table(kind), sizes=SIZES[SIZES >= 40] if is_classifier(model) else SIZES[SIZES >= 5])
     path = choose_path([model], job)
     monkeypatch.setattr(refit, "refit_block", lambda _, __, sizes: pytest.fail(f"{name} refitted {sizes}"))
     assert all(np.isfinite(block.test["prediction"]).all() for block in path.predict([model], job))

@@ -78,9 +78,7 @@ def test_test_columns_in_another_order_are_an_error():
 
 def test_weights_that_are_routed_to_a_scaler_are_refitted():
     with config_context(enable_metadata_routing=True):
-        model = make_pipeline(
-            *(step.set_fit_request(sample_weight=True) for step in (StandardScaler(), Ridge()))
-        )
+        model = make_pipeline(*(step.set_fit_request(sample_weight=True) for step in (StandardScaler(), Ridge())))
         assert choose_path([model], make_job(model, *table("weights"))).name == "refit"
 
 
@@ -125,9 +123,7 @@ def test_neighbours_are_left_to_a_tree_where_it_is_faster():
 @pytest.mark.parametrize("loss", ["zero-one", "log", "brier", "auc"])
 def test_curves_agree_end_to_end_with_groups(loss):
     X, signal, _ = table("plain")
-    rows = sw.Table(
-        pd.DataFrame(X), np.where(signal > np.median(signal), "yes", "no"), groups=np.arange(190) // 4
-    )
+    rows = sw.Table(pd.DataFrame(X), np.where(signal > np.median(signal), "yes", "no"), groups=np.arange(190) // 4)
     fast, slow = (
         sw.learning_curve(GaussianNB(), rows, sizes=[8, 9, 30, 100], repeats=4, loss=loss, fast=fast)
         for fast in (True, False)

@@ -16,12 +16,7 @@ import samplewise as sw
 from samplewise.show.pages import page_of
 
 BROWSER = shutil.which("chromium")
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 @pytest.fixture(autouse=True)
@@ -67,9 +62,9 @@ def test_a_tall_peak_leaves_the_floor_readable():
     curve = sw.learning_curve(sw.LeastSquares(), *linear_rows(300, 20, noise=3))
     ax = sw.plot(curve)
     assert curve.risk.max() > 300 * curve.risk.min()
-    heights = ax.transAxes.inverted().transform(
-        ax.transData.transform(np.column_stack([curve.sizes, curve.risk]))
-    )[:, 1]
+    heights = ax.transAxes.inverted().transform(ax.transData.transform(np.column_stack([curve.sizes, curve.risk])))[
+        :, 1
+    ]
     assert heights.min() > 0.05 and heights.max() < 1 and heights[0] - heights[-1] > 0.08
 
 
@@ -94,9 +89,7 @@ def test_the_report_runs_from_the_answer_to_how_to_reproduce(tmp_path):
 def test_the_reported_call_reproduces_the_curve(measure):
     X, y = linear_rows(100)
     groups = np.arange(100) // 2
-    first = measure(
-        Ridge(alpha=3), sw.Table(X, y, groups=groups, test_size=0.3), loss="absolute", random_state=5
-    )
+    first = measure(Ridge(alpha=3), sw.Table(X, y, groups=groups, test_size=0.3), loss="absolute", random_state=5)
     again = eval(page_of(first).call, {"sw": sw, "Ridge": Ridge, "X": X, "y": y, "groups": groups})
     np.testing.assert_allclose(getattr(again, "curve", again).risk, getattr(first, "curve", first).risk)
 

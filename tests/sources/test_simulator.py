@@ -22,17 +22,11 @@ def test_a_generator_that_sorts_its_rows_still_gives_random_subsets():
 
 @pytest.mark.parametrize(
     "truth",
-    [
-        lambda X: np.full(len(X), 0.3),
-        lambda X: np.full(len(X), -0.4),
-        lambda X: np.tile([0.7, 0.3], (len(X), 1)),
-    ],
+    [lambda X: np.full(len(X), 0.3), lambda X: np.full(len(X), -0.4), lambda X: np.tile([0.7, 0.3], (len(X), 1))],
 )
 @pytest.mark.parametrize("loss", ["zero-one", "brier"])
 def test_the_noise_of_classes_comes_from_any_form_of_the_truth(truth, loss):
-    curve = sw.learning_curve(
-        GaussianNB(), sw.Simulator(coins, truth=truth), sizes=[40], repeats=20, loss=loss
-    )
+    curve = sw.learning_curve(GaussianNB(), sw.Simulator(coins, truth=truth), sizes=[40], repeats=20, loss=loss)
     assert curve.noise[0] == pytest.approx(0.3 * 0.7, abs=0.005)
     assert curve.noise + curve.bias + curve.variance == pytest.approx(curve.risk)
 

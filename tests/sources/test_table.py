@@ -37,9 +37,7 @@ def test_stratified_subsets_keep_the_class_shares():
 
 def test_with_time_and_groups_no_group_is_on_both_sides():
     time = np.arange(300)
-    sw.learning_curve(
-        watched(), sw.Table(numbered(300), np.zeros(300), time=time, groups=time // 7), repeats=5
-    )
+    sw.learning_curve(watched(), sw.Table(numbered(300), np.zeros(300), time=time, groups=time // 7), repeats=5)
     assert all(train.max() // 7 < test.min() // 7 for train, test in Spy.splits())
 
 
@@ -47,9 +45,7 @@ def test_dates_numbers_and_iso_text_give_the_same_order():
     X, y = linear_rows(100)
     days = np.random.default_rng(0).permutation(100)
     dates = pd.Timestamp("2024-01-01") + pd.to_timedelta(days, "D")
-    risks = [
-        sw.learning_curve(Mean(), sw.Table(X, y, time=t)).risk for t in (days, dates, list(dates.astype(str)))
-    ]
+    risks = [sw.learning_curve(Mean(), sw.Table(X, y, time=t)).risk for t in (days, dates, list(dates.astype(str)))]
     np.testing.assert_array_equal(risks[1:], [risks[0]] * 2)
 
 
@@ -61,9 +57,7 @@ def test_an_own_test_set_leaves_all_rows_to_the_pool():
 
 def test_the_default_grid_starts_where_the_model_works():
     curve = sw.learning_curve(KNeighborsRegressor(7), *linear_rows(100), repeats=2)
-    assert (
-        (curve.sizes[0], curve.sizes[-1]) == (7, 80) and 40 in curve.sizes and np.isfinite(curve.risk).all()
-    )
+    assert (curve.sizes[0], curve.sizes[-1]) == (7, 80) and 40 in curve.sizes and np.isfinite(curve.risk).all()
 
 
 def test_the_default_grid_of_a_kernel_model_stops_early_and_says_so(monkeypatch):

@@ -9,9 +9,7 @@ import samplewise as sw
 ROWS = 40_000
 
 
-@pytest.mark.parametrize(
-    "source", [sw.noisy_sine(noise_sd=0.2), sw.gaussian_linear(coef=[1, -2, 0], noise_sd=0.2)]
-)
+@pytest.mark.parametrize("source", [sw.noisy_sine(noise_sd=0.2), sw.gaussian_linear(coef=[1, -2, 0], noise_sd=0.2)])
 def test_targets_scatter_around_the_truth(source):
     X, y = source.generate(ROWS, np.random.default_rng(0))
     residual = y - source.truth(X)
@@ -21,9 +19,7 @@ def test_targets_scatter_around_the_truth(source):
 
 def test_the_default_signal_has_unit_variance():
     source = sw.gaussian_linear(7)
-    assert source.truth(source.generate(ROWS, np.random.default_rng(0))[0]).var() == pytest.approx(
-        1, rel=0.03
-    )
+    assert source.truth(source.generate(ROWS, np.random.default_rng(0))[0]).var() == pytest.approx(1, rel=0.03)
 
 
 @pytest.mark.parametrize("prior", [0.5, 0.2])

@@ -150,9 +150,7 @@ def test_a_recent_window_removes_drift():
     assert remedy.curve.risk[-1] < found.curve.risk[-1] / 2
 
 
-@pytest.mark.parametrize(
-    "wrap", [lambda m: m, lambda m: Pipeline([("s", StandardScaler()), ("my model", m)])]
-)
+@pytest.mark.parametrize("wrap", [lambda m: m, lambda m: Pipeline([("s", StandardScaler()), ("my model", m)])])
 @pytest.mark.parametrize("name", ["linear", "least-squares", "lda"])
 def test_every_line_of_code_builds_its_estimator(wrap, name):
     (case,) = cases_for(plants.THROUGH_ORIGIN, plants.RISING, sizes=[1, 70])

@@ -58,9 +58,7 @@ def test_a_learner_that_minimises_another_loss_is_caught_and_can_be_corrected():
     options = {"sizes": [2], "loss": "absolute"}
     split = sw.approximation_error(sw.LeastSquares(fit_intercept=False), RISING, sizes=[1], loss="absolute")
     assert "not the best in the class" in split.notes[-1]
-    median = sw.approximation_error(
-        DummyRegressor(), source, best=DummyRegressor(strategy="median"), **options
-    )
+    median = sw.approximation_error(DummyRegressor(), source, best=DummyRegressor(strategy="median"), **options)
     assert (median.approximation, median.estimation[0]) == pytest.approx((0.1, 0.08))
 
 

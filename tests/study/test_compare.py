@@ -52,18 +52,13 @@ def test_naive_bayes_leads_first_and_logistic_regression_later():
 
 def test_copies_of_one_model_tie_and_never_cross():
     for seed in range(10):
-        models = {
-            name: ExtraTreeRegressor(random_state=state)
-            for name, state in (("a", None), ("b", None), ("c", 1))
-        }
+        models = {name: ExtraTreeRegressor(random_state=state) for name, state in (("a", None), ("b", None), ("c", 1))}
         found = sw.compare(models, *linear_rows(200, seed=seed), sizes=[10, 20, 40, 80, 160], repeats=10)
         assert found.crossings == [] and found.leaders == [None] * 5 and not found.differences[0].mean.any()
 
 
 def test_all_models_see_the_same_rows_even_without_a_seed():
-    sw.compare(
-        {"a": watched(), "b": Spy()}, numbered(50), np.zeros(50), sizes=[5], repeats=2, random_state=None
-    )
+    sw.compare({"a": watched(), "b": Spy()}, numbered(50), np.zeros(50), sizes=[5], repeats=2, random_state=None)
     np.testing.assert_array_equal(*np.split(np.array([train for train, _ in Spy.splits()]), 2))
 
 
@@ -102,9 +97,7 @@ def test_several_losses_and_checkpoints(tmp_path):
 def test_a_budget_gives_all_models_one_plan():
     found = sw.compare({"slow": Mean(seconds=0.02), "quick": Ridge()}, *linear_rows(100), budget=1)
     slow, quick = found.curves.values()
-    assert (
-        slow.sizes.tolist() == quick.sizes.tolist() and slow.setup["repeats"] == quick.setup["repeats"] < 40
-    )
+    assert slow.sizes.tolist() == quick.sizes.tolist() and slow.setup["repeats"] == quick.setup["repeats"] < 40
     assert "budget" in found.notes[0]
 
 

@@ -80,9 +80,7 @@ def test_values_may_be_tuples_strings_and_whole_steps(tmp_path):
 
 @pytest.mark.parametrize("source", [sw.two_gaussians(), sw.Discrete([0, 1], [0, 1], [0.5, 0.5])])
 def test_a_value_that_fails_is_nan_with_a_note(source):
-    curve = sw.complexity_curve(
-        KNeighborsClassifier(), source, param="n_neighbors", values=[50, 3], size=8, repeats=4
-    )
+    curve = sw.complexity_curve(KNeighborsClassifier(), source, param="n_neighbors", values=[50, 3], size=8, repeats=4)
     assert np.isnan(curve.risk).tolist() == np.isnan(curve.variance).tolist() == [True, False]
     assert curve.sweep.regimes == ("failed", "good")
     assert any(note.startswith("With n_neighbors = 50:") for note in curve.notes)

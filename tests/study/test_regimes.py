@@ -65,9 +65,7 @@ def test_regimes(risk, train_risk, regimes, threshold):
 def test_the_verdict_ignores_the_order_and_direction_of_the_values(risk, shuffle, mirrored):
     risk, train_risk, values = np.array(risk), np.array([0.9, 0.5, 0.5, 0.1, 0, 0]), np.arange(1.0, 7)
     plain, _ = read_sweep(exact(values, risk, train_risk))
-    moved, _ = read_sweep(
-        exact((1 / values if mirrored else values)[shuffle], risk[shuffle], train_risk[shuffle])
-    )
+    moved, _ = read_sweep(exact((1 / values if mirrored else values)[shuffle], risk[shuffle], train_risk[shuffle]))
     assert moved.regimes == tuple(plain.regimes[i] for i in shuffle)
     assert shuffle[moved.best] == plain.best == np.argmin(risk)
     assert shuffle[moved.interpolation] == plain.interpolation == 4

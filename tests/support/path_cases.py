@@ -78,12 +78,8 @@ def _assert_same(found, expected, size):
     for name, values in expected.items():
         if values.dtype.kind == "i":
             ranked = np.sort(expected.get("probability", expected.get("score")), axis=1)
-            tied = np.isclose(ranked[:, -1], ranked[:, -2], rtol=0, atol=1e-9) & (
-                ranked[:, -1] != ranked[:, -2]
-            )
+            tied = np.isclose(ranked[:, -1], ranked[:, -2], rtol=0, atol=1e-9) & (ranked[:, -1] != ranked[:, -2])
             np.testing.assert_array_equal(found[name][~tied], values[~tied], err_msg=f"n = {size}")
         else:
             scale = np.abs(values[np.isfinite(values)]).max(initial=0)
-            np.testing.assert_allclose(
-                found[name], values, rtol=0, atol=1e-6 * scale, err_msg=f"{name}, n = {size}"
-            )
+            np.testing.assert_allclose(found[name], values, rtol=0, atol=1e-6 * scale, err_msg=f"{name}, n = {size}")

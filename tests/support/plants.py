@@ -105,11 +105,7 @@ def two_slopes_simulator(seed):
 
 
 def two_slopes_table(seed):
-    return (
-        sw.LeastAbsolute(),
-        sw.Table(*rising_rows(seed, 3_000, 0.2)),
-        {"sizes": range(8, 26), "repeats": 20},
-    )
+    return (sw.LeastAbsolute(), sw.Table(*rising_rows(seed, 3_000, 0.2)), {"sizes": range(8, 26), "repeats": 20})
 
 
 def _dipping(n, rng):
@@ -183,11 +179,7 @@ def naive_bayes_table(seed):
 
 
 def logistic_table(seed):
-    return (
-        LogisticRegression(),
-        sw.Table(*class_rows(seed, features=5)),
-        {"sizes": [8, 30, 100, 320], "repeats": 10},
-    )
+    return (LogisticRegression(), sw.Table(*class_rows(seed, features=5)), {"sizes": [8, 30, 100, 320], "repeats": 10})
 
 
 def far_rows_on_the_line(seed):
@@ -228,13 +220,7 @@ def flat_constant(seed):
 
 
 PLANTS = {
-    "interpolation": [
-        least_squares_table,
-        scaled_frame,
-        ridge_classifier_peak,
-        lda_peak,
-        polynomial_coarse_grid,
-    ],
+    "interpolation": [least_squares_table, scaled_frame, ridge_classifier_peak, lda_peak, polynomial_coarse_grid],
     "leverage": [rare_point, far_rows_off_the_line, noisy_rare_simulator, rising_table],
     "switching": [two_slopes, two_slopes_simulator, two_slopes_table],
     "surrogate": [dipping_ridge, dipping_lda, mean_scored_by_hits],

@@ -15,9 +15,7 @@ PERIODIC = ([1, "1/10"], [1, 1], ["1/10", "9/10"])
 
 def table():
     X, y = linear_rows(150, 12, noise=3)
-    return sw.Table(
-        pd.DataFrame(X).assign(**{MARKUP: range(150)}).rename(columns=str), pd.Series(y, name=MARKUP)
-    )
+    return sw.Table(pd.DataFrame(X).assign(**{MARKUP: range(150)}).rename(columns=str), pd.Series(y, name=MARKUP))
 
 
 def imported():
@@ -34,9 +32,7 @@ _MAKERS = {
         DecisionTreeRegressor(), table(), param="max_depth", values=[1, 3, None], repeats=6
     ),
     "map": lambda: sw.complexity_map(Ridge(), table(), param="alpha", values=[0.1, 10], repeats=4),
-    "exact": lambda: sw.exact_curve(
-        sw.LeastAbsolute(), sw.Discrete(*PERIODIC), sizes=range(1, 41), loss="absolute"
-    ),
+    "exact": lambda: sw.exact_curve(sw.LeastAbsolute(), sw.Discrete(*PERIODIC), sizes=range(1, 41), loss="absolute"),
     "exact analysis": lambda: sw.analyze(
         sw.LeastAbsolute(), sw.Discrete(*PERIODIC), sizes=range(1, 41), loss="absolute"
     ),

@@ -5,17 +5,7 @@ import numpy as np
 
 
 def assert_identical(curve, other):
-    for name in (
-        "sizes",
-        "risk",
-        "low",
-        "high",
-        "train_risk",
-        "median",
-        "variance",
-        "variance_high",
-        "notes",
-    ):
+    for name in ("sizes", "risk", "low", "high", "train_risk", "median", "variance", "variance_high", "notes"):
         np.testing.assert_array_equal(getattr(curve, name), getattr(other, name), err_msg=name)
 
 

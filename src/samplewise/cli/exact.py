@@ -36,13 +36,7 @@ class Learner:
 
 
 def exact(
-    path: Path,
-    learner: Learner,
-    sizes: str,
-    loss: str | None,
-    follow_up: bool,
-    output: Output,
-    reading: ReadOptions,
+    path: Path, learner: Learner, sizes: str, loss: str | None, follow_up: bool, output: Output, reading: ReadOptions
 ) -> None:
     check_outputs(output, path)
     grid = parse_sizes(sizes)

@@ -28,9 +28,7 @@ def forecast(
     sizes, aim = parse_sizes(",".join(at) if at else None, "--at"), parse_goal(goal)
     if accuracy and aim is not None:
         if not 0.5 <= aim <= 1:
-            raise ValueError(
-                f"With --accuracy, --goal is an accuracy from 0.5 to 1, such as 0.95 or 95%, not {goal}."
-            )
+            raise ValueError(f"With --accuracy, --goal is an accuracy from 0.5 to 1, such as 0.95 or 95%, not {goal}.")
         aim = round(1 - aim, 15)
     curve = read_curve(path, accuracy=accuracy, loss=loss, options=reading, tell=tell)
     largest = int(curve.sizes[np.isfinite(curve.risk)].max(initial=1))

@@ -53,12 +53,7 @@ class Job:
     def table(self) -> Any:
         found = self.dataset
         return sw.Table(
-            found.X,
-            found.y,
-            groups=found.groups,
-            time=found.time,
-            weights=found.weights,
-            stratify=self.data.stratify,
+            found.X, found.y, groups=found.groups, time=found.time, weights=found.weights, stratify=self.data.stratify
         )
 
     @property
@@ -68,13 +63,9 @@ class Job:
     def model(self, name: str) -> Any:
         found, classify = self.dataset, self.classify
         if not classify and found.y.dtype.kind not in "fiub":
-            raise ValueError(
-                f"--loss {self.losses[0]} needs a numeric target, but {found.y.name!r} holds labels."
-            )
+            raise ValueError(f"--loss {self.losses[0]} needs a numeric target, but {found.y.name!r} holds labels.")
         if classify and found.y.dtype.kind == "f" and (found.y.dropna() % 1).any():
-            raise ValueError(
-                f"This loss is for classes, but {found.y.name!r} is a quantity. Use squared or absolute."
-            )
+            raise ValueError(f"This loss is for classes, but {found.y.name!r} is a quantity. Use squared or absolute.")
         return load_model(name, classify=classify, impute=self.has_gaps)
 
     def options(self) -> dict[str, Any]:
@@ -97,9 +88,7 @@ class Job:
         return replace(result, notes=(*filter(None, chosen), *self.dataset.notes, *result.notes))
 
 
-def analyze(
-    job: Job, model: str, sizes: str | None, goal: str | None, follow_up: bool, save: Path | None
-) -> None:
+def analyze(job: Job, model: str, sizes: str | None, goal: str | None, follow_up: bool, save: Path | None) -> None:
     check_outputs(job.output, job.file, save, job.effort.checkpoint)
     asked = {"sizes": parse_sizes(sizes), "goal": parse_goal(goal), "loss": list(job.losses) or None}
     estimator, table = job.model(model), job.table()

@@ -10,6 +10,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import get_tags
 
+from samplewise.learners.fitting import parts_of
 from samplewise.learners.named import named_model
 
 
@@ -23,12 +24,8 @@ def load_model(name: str, *, classify: bool, impute: bool) -> Any:
     imputer = SimpleImputer(keep_empty_features=True)
     if isinstance(model, Pipeline):
         # The user's own steps may pick columns by name, or fill the gaps themselves.
-        fills = any("Imputer" in type(part).__name__ for part in model.get_params().values())
-        return (
-            model
-            if fills
-            else Pipeline([("fill_missing", imputer.set_output(transform="pandas")), *model.steps])
-        )
+        fills = any("Imputer" in type(part).__name__ for part in parts_of(model))
+        return model if fills else Pipeline([("fill_missing", imputer.set_output(transform="pandas")), *model.steps])
     return make_pipeline(imputer, model)
 
 
@@ -38,19 +35,13 @@ def _import(name: str) -> Any:
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
     try:
-        found: Any = reduce(
-            getattr, attribute.split("."), importlib.import_module(module.removesuffix(".py"))
-        )
-        model = (
-            found() if isinstance(found, type) or (callable(found) and not hasattr(found, "fit")) else found
-        )
+        found: Any = reduce(getattr, attribute.split("."), importlib.import_module(module.removesuffix(".py")))
+        model = found() if isinstance(found, type) or (callable(found) and not hasattr(found, "fit")) else found
     except Exception as error:
         raise ValueError(
             f"Cannot load --model {name}: {type(error).__name__}: {error}. Write module:attr, for a module that is "
             "installed or in this folder."
         ) from error
     if not hasattr(model, "fit"):
-        raise ValueError(
-            f"--model {name} is a {type(model).__name__}, not an estimator with fit and predict."
-        )
+        raise ValueError(f"--model {name} is a {type(model).__name__}, not an estimator with fit and predict.")
     return model

@@ -26,9 +26,7 @@ def check_outputs(output: Output, source: Path | None, *others: Path | None) -> 
     taken = {source.resolve()} if source else set()
     for path in filter(None, (output.out, output.plot, *others)):
         if path.resolve() in taken:
-            raise ValueError(
-                f"{path} is given twice, so writing it would destroy a file. Choose another name."
-            )
+            raise ValueError(f"{path} is given twice, so writing it would destroy a file. Choose another name.")
         taken.add(path.resolve())
         check_writable(path)
     if output.plot and output.plot.suffix.lower() not in _PICTURES:
@@ -36,11 +34,7 @@ def check_outputs(output: Output, source: Path | None, *others: Path | None) -> 
 
 
 def deliver(
-    result: Any,
-    output: Output,
-    *,
-    data: dict[str, Any] | None = None,
-    page: Callable[[], "Page"] | None = None,
+    result: Any, output: Output, *, data: dict[str, Any] | None = None, page: Callable[[], "Page"] | None = None
 ) -> None:
     """`data` and `page` stand in for the result's own JSON and page."""
     if output.json:

@@ -21,9 +21,7 @@ def parse_values(text: str, flag: str) -> list[Any]:
     values: list[Any] = []
     for item in filter(None, map(str.strip, _COMMA_OUTSIDE_BRACKETS.split(text))):
         if re.fullmatch(r"0\d+", item):
-            raise ValueError(
-                f"{flag} has {item!r} in {text!r}. Commas separate values, so write 10000, not 10,000."
-            )
+            raise ValueError(f"{flag} has {item!r} in {text!r}. Commas separate values, so write 10000, not 10,000.")
         values += _expand(found, flag) if (found := _RANGE.fullmatch(item)) else [_literal(item)]
     if not values:
         raise ValueError(f"{flag} is empty. Give values such as 20,50,100 or 1:40.")
@@ -51,9 +49,7 @@ def parse_goal(text: str | None) -> float | None:
 def _expand(found: re.Match[str], flag: str) -> list[int]:
     start, end, step = int(found[1]), int(found[2]), int(found[3] or 1)
     if step < 1 or not 0 <= (end - start) // step < MOST_SIZES:
-        raise ValueError(
-            f"{flag} has the range {found[0]}. It must run upwards, over at most {MOST_SIZES:,} values."
-        )
+        raise ValueError(f"{flag} has the range {found[0]}. It must run upwards, over at most {MOST_SIZES:,} values.")
     return list(range(start, end + 1, step))
 
 

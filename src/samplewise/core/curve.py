@@ -149,9 +149,7 @@ class Curve(Result):
 
     def save(self, path: PathLike) -> None:
         """Write the curve and its evidence as strict JSON, for `samplewise.load`."""
-        write_atomically(
-            path, json.dumps(self.to_dict() | {"evidence": plain(self.evidence)}, allow_nan=False)
-        )
+        write_atomically(path, json.dumps(self.to_dict() | {"evidence": plain(self.evidence)}, allow_nan=False))
 
     def __repr__(self) -> str:
         axis = self.sizes if self.values is None else self.values
@@ -162,7 +160,5 @@ class Curve(Result):
         for i in spread_out(len(axis)):
             cells = (self.risk[i], self.low[i], self.high[i], self.train_risk[i])
             label = number(axis[i]) if isinstance(axis[i], float) else str(axis[i])
-            lines.append(
-                f"{label:>12} " + " ".join(f"{'-' if np.isnan(c) else number(c):>10}" for c in cells)
-            )
+            lines.append(f"{label:>12} " + " ".join(f"{'-' if np.isnan(c) else number(c):>10}" for c in cells))
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])

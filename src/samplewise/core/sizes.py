@@ -43,9 +43,7 @@ def _rows(size: Any, pool: int | None) -> int:
     if isinstance(size, Integral):
         return int(size)
     if pool is None:
-        raise ValueError(
-            f"This source has no pool to take a fraction of; give sizes as integers, not {size}."
-        )
+        raise ValueError(f"This source has no pool to take a fraction of; give sizes as integers, not {size}.")
     if not 0 < float(size) <= 1:
         raise ValueError(
             f"A float size is a fraction of the pool, above 0 and at most 1, not {size}. "

@@ -46,9 +46,5 @@ def class_positions(classes: Array, labels: Any) -> Array:
 
 
 def outputs_of(estimator: Any) -> frozenset[Output]:
-    offered: dict[Output, str] = {
-        "prediction": "predict",
-        "probability": "predict_proba",
-        "score": "decision_function",
-    }
+    offered: dict[Output, str] = {"prediction": "predict", "probability": "predict_proba", "score": "decision_function"}
     return frozenset(output for output, method in offered.items() if hasattr(estimator, method))

@@ -58,11 +58,7 @@ def exact_curve(estimator: Any, discrete: Discrete, *, sizes: Any, loss: Any = N
     if (noise := rule.split.noise) is not None:
         parts = dict.fromkeys(("variance", "variance_low", "variance_high"), variance)
         bias = columns["bias"]
-        parts |= {
-            "bias": bias,
-            "noise": np.where(np.isnan(risk), np.nan, noise),
-            "bias_plus_noise": bias + noise,
-        }
+        parts |= {"bias": bias, "noise": np.where(np.isnan(risk), np.nan, noise), "bias_plus_noise": bias + noise}
     return Curve(
         sizes=rule.sizes,
         risk=risk,

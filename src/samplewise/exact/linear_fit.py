@@ -83,9 +83,7 @@ def linear_fit_check(discrete: Discrete, *, fit_intercept: bool = False) -> Line
     line, residuals = _best_line(discrete, fit_intercept)
     p, groups = discrete.exact_p, discrete.same_x()
     mean, variance = _moments(residuals, p)
-    means, variances = zip(
-        *(_moments([residuals[i] for i in g], [p[i] for i in g]) for g in groups), strict=True
-    )
+    means, variances = zip(*(_moments([residuals[i] for i in g], [p[i] for i in g]) for g in groups), strict=True)
     mean_varies, spread_varies = len(set(means)) > 1, len(set(variances)) > 1
     return LinearFit(
         *line.floats(),
@@ -137,12 +135,8 @@ def well_specified(discrete: Discrete, *, fit_intercept: bool = False) -> Discre
 
 def _best_line(discrete: Discrete, fit_intercept: bool) -> tuple[Line, list[Fraction]]:
     if (y := check_discrete(discrete).exact_y) is None:
-        raise ValueError(
-            f"A line needs a numeric target, but y holds labels such as {discrete.y.tolist()[0]!r}."
-        )
-    design = Design(
-        [list(map(to_fmpq, row)) for row in discrete.exact_X], list(map(to_fmpq, y)), fit_intercept
-    )
+        raise ValueError(f"A line needs a numeric target, but y holds labels such as {discrete.y.tolist()[0]!r}.")
+    design = Design([list(map(to_fmpq, row)) for row in discrete.exact_X], list(map(to_fmpq, y)), fit_intercept)
     line = design.fit(list(map(to_fmpq, discrete.exact_p)))
     return line, [-to_fraction(residual) for residual in design.residuals(line)]
 

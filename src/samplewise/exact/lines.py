@@ -58,9 +58,7 @@ class Design:
         return (matrix * matrix.transpose()).det()
 
 
-def _solve(
-    columns: list[list[fmpq]], weighted: list[list[fmpq]], y: list[fmpq], alpha: fmpq | int
-) -> list[fmpq]:
+def _solve(columns: list[list[fmpq]], weighted: list[list[fmpq]], y: list[fmpq], alpha: fmpq | int) -> list[fmpq]:
     if len(columns) == 1:
         spread = dot(weighted[0], columns[0]) + alpha
         return [dot(weighted[0], y) / spread if spread else fmpq(0)]

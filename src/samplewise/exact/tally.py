@@ -63,9 +63,7 @@ def _median(risks: Floats, weights: Floats, share: float) -> Floats:
     order = values.argsort(axis=1)
     running = weights.take(likely[order] + rows[:, None] * weights.shape[1]).cumsum(axis=1)
     half, left_out = 0.5 - 1e-12, 1 - running[:, -1:]
-    median, lowest = (
-        values[rows, order[rows, (running >= h).argmax(axis=1)]] for h in (half, half - left_out)
-    )
+    median, lowest = (values[rows, order[rows, (running >= h).argmax(axis=1)]] for h in (half, half - left_out))
     doubt = (lowest != median) | (running[:, -1] < half)
     if share and doubt.any():
         median[doubt] = _median(risks[doubt], weights[doubt], 0)

@@ -60,9 +60,7 @@ def contest(names: tuple[str, str], first: Curve, second: Curve) -> tuple[Differ
 def _p_worse(worse: Evidence, better: Evidence, heavy: Array | None) -> Floats:
     """One-sided. Wild fits would hide their own model's defeat in a wide interval, so they are capped."""
     robust = estimate(difference(capped(worse), better), training=False).p_above_zero()
-    return np.where(
-        False if heavy is None else heavy, robust, estimate(difference(worse, better)).p_above_zero()
-    )
+    return np.where(False if heavy is None else heavy, robust, estimate(difference(worse, better)).p_above_zero())
 
 
 def _crossings(found: Difference, firm: Ints) -> Iterator[Crossing]:

@@ -8,13 +8,12 @@ import numpy as np
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.curve import Curve
 from samplewise.core.evidence import Evidence
-from samplewise.core.uncertainty import Estimate, difference, estimate
+from samplewise.core.uncertainty import Estimate, capped, difference, estimate
 
 ALPHA = 0.05
 """The chance of claiming any rise on a curve that has none, and likewise of any fall."""
 _ANCHORS = 24
 _LAGS = (1, 2, 4, 8)
-_CAP_QUANTILE = 0.7
 _CELLS_PER_CHUNK = 1_000_000
 _Test = tuple[Evidence, Callable[[Evidence, Evidence], Estimate]]
 
@@ -60,7 +59,7 @@ def clarity(curve: Curve, start: int, end: int) -> float:
     assert curve.evidence is not None
     draws = draws_behind(curve.evidence, start, end)
     upper, lower = draws.columns([end]), draws.columns([start])
-    gaps = [_plain_gap(upper, lower), _log_gap(_capped(upper), lower)]
+    gaps = [_plain_gap(upper, lower), _log_gap(capped(upper), lower)]
     return float(np.nanmax([0, *(gap.mean[0] / (gap.error[0] + rounding_error(curve)) for gap in gaps)]))
 
 
@@ -77,8 +76,8 @@ def excess(upper: Evidence, lower: Evidence, *, heavy: bool, level: float = 0.95
     mean = (upper.repeat_risks - lower.repeat_risks).mean(axis=0)
     low, high = bound(upper, lower, -1), bound(upper, lower, 1)
     if heavy:
-        low = np.fmax(low, bound(_capped(upper), lower, -1))
-        high = np.fmin(high, bound(upper, _capped(lower), 1))
+        low = np.fmax(low, bound(capped(upper), lower, -1))
+        high = np.fmin(high, bound(upper, capped(lower), 1))
     return mean, low, high
 
 
@@ -92,11 +91,11 @@ def steady_level(curve: Curve) -> Floats:
     """The risk, but with the worst repeats capped where a few of them carry the mean."""
     if curve.evidence is None or curve.heavy_tail is None:
         return curve.risk
-    capped = _capped(curve.evidence).repeat_risks.mean(axis=0)
+    steady = capped(curve.evidence).repeat_risks.mean(axis=0)
     if curve.evidence.second_look is not None:
-        closer = _capped(curve.evidence.second_look).repeat_risks.mean(axis=0)
-        capped = np.where(np.isnan(closer), capped, closer)
-    return np.where(curve.heavy_tail, capped, curve.risk)
+        closer = capped(curve.evidence.second_look).repeat_risks.mean(axis=0)
+        steady = np.where(np.isnan(closer), steady, closer)
+    return np.where(curve.heavy_tail, steady, curve.risk)
 
 
 def _seen_again(evidence: Evidence, first: Ints, second: Ints) -> Array:
@@ -121,7 +120,7 @@ def compare_measured(curve: Curve, evidence: Evidence, points: Ints) -> Comparis
     for draws, chosen in ((evidence, ~again), (evidence.second_look, again)):
         if draws is None or not chosen.any():
             continue
-        tests = [(draws, _plain_gap)] + ([] if curve.setup.get("ceiling") else [(_capped(draws), _log_gap)])
+        tests = [(draws, _plain_gap)] + ([] if curve.setup.get("ceiling") else [(capped(draws), _log_gap)])
         for p, higher, lower in ((p_rise, second, first), (p_fall, first, second)):
             each = [_p_exceeds(test, higher[chosen], draws, lower[chosen], curve) for test in tests]
             p[chosen] = np.min(each, axis=0) * len(tests)
@@ -149,9 +148,7 @@ def alternating(found: Comparisons) -> list[tuple[int, int]]:
     significant = np.flatnonzero(direction)
     chain: list[int] = []
     for move in significant[np.lexsort((-found.first[significant], found.second[significant]))]:
-        if not chain or (
-            direction[move] != direction[chain[-1]] and found.first[move] >= found.second[chain[-1]]
-        ):
+        if not chain or (direction[move] != direction[chain[-1]] and found.first[move] >= found.second[chain[-1]]):
             chain.append(move)
     height = direction * (found.level[found.second] - found.level[found.first])
     widened, begin = [], 0
@@ -177,23 +174,11 @@ def _pairs(points: Ints) -> tuple[Ints, Ints, Floats]:
     anchors = np.unique(np.linspace(0, count - 1, _ANCHORS).round().astype(int))
     groups = [np.sort(np.column_stack([every, np.full(count, anchor)])) for anchor in anchors]
     groups += [np.column_stack([every[:-lag], every[lag:]]) for lag in _LAGS]
-    pairs = np.unique(np.vstack(groups), axis=0)
+    keys = np.sort(np.vstack(groups) @ [count, 1])
+    pairs = np.column_stack(np.divmod(keys[np.diff(keys, prepend=-1) > 0], count))
     pairs = pairs[pairs[:, 0] < pairs[:, 1]]
     coarse = np.isin(pairs, anchors).all(axis=1)
     return points[pairs[:, 0]], points[pairs[:, 1]], 2.0 * np.where(coarse, coarse.sum(), (~coarse).sum())
-
-
-def _capped(evidence: Evidence) -> Evidence:
-    """The worst repeats of each size, cut down to a quantile.
-
-    That can only lower a mean. So if the capped risk at one size exceeds the raw risk at another, the raw
-    risks differ too, and this shows even where they have no finite variance.
-    """
-    risks = evidence.repeat_risks
-    capped = np.minimum(risks, np.quantile(risks, _CAP_QUANTILE, axis=0))
-    return replace(
-        evidence, repeat_risks=capped, row_effects=evidence.relative_row_effects * capped.mean(axis=0)
-    )
 
 
 def _plain_gap(upper: Evidence, lower: Evidence) -> Estimate:

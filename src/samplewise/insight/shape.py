@@ -93,9 +93,7 @@ def diagnose(curve: Curve) -> Diagnosis:
     else:
         found = _significant(curve, np.flatnonzero(np.isfinite(curve.risk)))
     if unproved:
-        found.notes.append(
-            f"The sign is not proved for {counted(len(unproved), 'step')}: {listed(unproved, 4)}."
-        )
+        found.notes.append(f"The sign is not proved for {counted(len(unproved), 'step')}: {listed(unproved, 4)}.")
     rises = [(rise.from_size, rise.to_size) for rise in found.rises]
     period = _period(rises, curve.sizes)
     last_move = {1: "rise", -1: "fall"}[found.directions[-1]] if found.directions else None
@@ -108,9 +106,7 @@ def diagnose(curve: Curve) -> Diagnosis:
 def _shape(found: _Findings) -> str:
     story = "".join("r" if direction > 0 else "f" for direction in found.directions)
     patterns = {"rf": "peak", "fr": "dipping", "r": "rising", "f": "improving"}
-    return next(
-        (name for part, name in patterns.items() if part in story), "flat" if found.flat else "unclear"
-    )
+    return next((name for part, name in patterns.items() if part in story), "flat" if found.flat else "unclear")
 
 
 def _period(rises: list[tuple[int, int]], sizes: Ints) -> float | None:
@@ -139,9 +135,7 @@ def _significant(curve: Curve, points: Ints) -> _Findings:
     if len(points) < 2:
         return _Findings([], [], False, ["A shape needs at least two sizes. Measure more."])
     evidence = curve.evidence
-    found = (
-        moves.compare_measured(curve, evidence, points) if evidence else moves.compare_imported(curve, points)
-    )
+    found = moves.compare_measured(curve, evidence, points) if evidence else moves.compare_imported(curve, points)
     chain = moves.alternating(found)
     p_values = found.p_rise if evidence else np.full(len(found.first), np.nan)
     rises = [_rise(curve, found.first[k], found.second[k], p_values[k]) for way, k in chain if way > 0]
@@ -168,9 +162,7 @@ def _flat_or_unclear(curve: Curve, evidence: Evidence, points: Ints) -> tuple[bo
     if evidence.repeats_per_draw == 1:
         return False, [f"{lead} A longer test period, with more distinct times, would settle it."]
     if from_rows > gaps.error[worst] ** 2 / 2:
-        return False, [
-            f"{lead} Most of that noise is from the table's few rows: only more rows would settle it."
-        ]
+        return False, [f"{lead} Most of that noise is from the table's few rows: only more rows would settle it."]
     return False, [f"{lead} Most of that noise is from the draws: try {max(4 * repeats, 20):,} repeats."]
 
 

@@ -121,7 +121,6 @@ def _recent_gain(curve: Curve, points: np.ndarray) -> Gain | None:
     before = curve.risk[half]
     change, least, most = moves.growth(curve, int(half), int(last))
     shares = (
-        gain_share(curve.loss, before, before + step) if np.isfinite(step) else np.nan
-        for step in (change, most, least)
+        gain_share(curve.loss, before, before + step) if np.isfinite(step) else np.nan for step in (change, most, least)
     )
     return Gain(int(curve.sizes[half]), int(curve.sizes[last]), *shares)

@@ -126,12 +126,9 @@ class BayesianLinear(RegressorMixin, BaseEstimator):
             raise ValueError(f"There is no basis named {self.basis!r}. {nearest(str(self.basis), _BASES)}")
         for name, least in (("degree", 0), ("bumps", 1)):
             value = getattr(self, name)
-            if value is not None and not (
-                isinstance(value, Integral) and least <= int(value) < MOST_FUNCTIONS
-            ):
+            if value is not None and not (isinstance(value, Integral) and least <= int(value) < MOST_FUNCTIONS):
                 raise ValueError(
-                    f"{name} must be None or a whole number from {least} to {MOST_FUNCTIONS - 1:,}, "
-                    f"not {value!r}."
+                    f"{name} must be None or a whole number from {least} to {MOST_FUNCTIONS - 1:,}, not {value!r}."
                 )
         for name in ("width", "prior_precision", "noise_precision"):
             value = getattr(self, name)

@@ -106,9 +106,7 @@ class Monotone(RowChooser):
 class _Judge:
     """A model's loss on the held-out rows, and each row's pull on it."""
 
-    def __init__(
-        self, estimator: Any, loss: Any, X: Any, y: Array, held: Ints, weights: Floats | None
-    ) -> None:
+    def __init__(self, estimator: Any, loss: Any, X: Any, y: Array, held: Ints, weights: Floats | None) -> None:
         if y.dtype == object:
             y = np.array(y.tolist())
         task = make_task(estimator, y, [loss])

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from samplewise.core.arrays import Floats, Ints
-from samplewise.core.words import listed
+from samplewise.core.words import listed, spread_out
 from samplewise.measure.run import Run
 from samplewise.measure.tally import tally_draw
 from samplewise.sources.base import Request
@@ -25,9 +25,7 @@ def within_budget(run: Run, seconds: float, workers: int) -> Run:
     allowed = (deadline - time.monotonic()) * _SAFETY * min(workers, -(-fewest // 2))
     kept = np.arange(len(sizes))
     while len(kept) > 1 and cost[kept].sum() * fewest > allowed:
-        thinned = kept[
-            np.linspace(0, len(kept) - 1, max(_FEWEST_SIZES, 3 * len(kept) // 4)).round().astype(int)
-        ]
+        thinned = kept[spread_out(len(kept), max(_FEWEST_SIZES, 3 * len(kept) // 4))]
         largest_fits = 1.5 * cost[kept[-1]] * fewest <= allowed
         kept = thinned if largest_fits and len(kept) > _FEWEST_SIZES else kept[:-1]
     affordable = (deadline - time.monotonic()) * _SAFETY * workers / cost[kept].sum()

@@ -74,16 +74,10 @@ class Checkpoint:
         except (OSError, ValueError, KeyError, TypeError):
             ours = False
         if not ours:
-            raise CheckpointError(
-                f"{self.path} exists but is not a samplewise checkpoint. Choose another path."
-            )
+            raise CheckpointError(f"{self.path} exists but is not a samplewise checkpoint. Choose another path.")
         if header["format"] != FORMAT:
-            raise CheckpointError(
-                f"The checkpoint {self.path} has format {header['format']}. Upgrade samplewise."
-            )
-        if changed := [
-            name for name, value in self._identity.items() if header["identity"].get(name) != value
-        ]:
+            raise CheckpointError(f"The checkpoint {self.path} has format {header['format']}. Upgrade samplewise.")
+        if changed := [name for name, value in self._identity.items() if header["identity"].get(name) != value]:
             raise CheckpointError(
                 f"The checkpoint {self.path} is from a run that differs in its {listed(changed)}. "
                 "Repeat that run's call, or choose another path."
@@ -95,9 +89,7 @@ class Checkpoint:
             saved = json.loads(line, object_hook=_decode)
             return Tally(**saved | {"scores": [scores and Scores(**scores) for scores in saved["scores"]]})
         except (ValueError, KeyError, TypeError, zlib.error) as error:
-            raise CheckpointError(
-                f"The checkpoint {self.path} is damaged ({error}). Choose another path."
-            ) from error
+            raise CheckpointError(f"The checkpoint {self.path} is damaged ({error}). Choose another path.") from error
 
 
 def _identity(run: Run, losses: Sequence[Any], budget: float | None) -> dict[str, Any]:
@@ -131,6 +123,4 @@ def _encode(value: Any) -> dict[str, Any]:
 def _decode(saved: dict[str, Any]) -> Any:
     if "bytes" not in saved:
         return saved
-    return np.frombuffer(zlib.decompress(base64.b64decode(saved["bytes"])), saved["dtype"]).reshape(
-        saved["shape"]
-    )
+    return np.frombuffer(zlib.decompress(base64.b64decode(saved["bytes"])), saved["dtype"]).reshape(saved["shape"])

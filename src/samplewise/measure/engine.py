@@ -70,10 +70,7 @@ def _collect(run: Run, wanted: Run, store: Checkpoint | None, deadline: float, o
         totals.add(tally)
     missing = [number for number in range(run.draws) if not totals.has(number)]
     started = time.monotonic()
-    with (
-        tracker(options.label, len(missing)) as advance,
-        closing(tallies(run, missing, options.n_jobs)) as found,
-    ):
+    with tracker(options.label, len(missing)) as advance, closing(tallies(run, missing, options.n_jobs)) as found:
         for done, tally in enumerate(found, 1):
             if store:
                 store.keep(tally)

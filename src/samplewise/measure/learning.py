@@ -61,9 +61,7 @@ def learning_curve(
         progress=progress,
     )
     if isinstance(loss, list | tuple):
-        raise ValueError(
-            "learning_curve takes one loss. For several, call learning_curves(..., losses=[...])."
-        )
+        raise ValueError("learning_curve takes one loss. For several, call learning_curves(..., losses=[...]).")
     return measure([estimator], as_source(data, y), sizes=sizes, losses=[loss], options=options)[0][0]
 
 
@@ -81,9 +79,7 @@ def learning_curves(
     ['squared', 'absolute']
     """
     losses = loss_list(losses)
-    found = measure(
-        [estimator], as_source(data, y), sizes=sizes, losses=losses, options=Options.from_keywords(options)
-    )
+    found = measure([estimator], as_source(data, y), sizes=sizes, losses=losses, options=Options.from_keywords(options))
     return by_loss(losses, found[0])
 
 

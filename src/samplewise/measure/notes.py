@@ -72,10 +72,7 @@ def draw_notes(run: Run, totals: Totals) -> Iterator[str]:
     sizes = run.request.sizes
     swapped = np.vstack([tally.swapped for tally in totals.tallies]).any(axis=0)
     if swapped.any():
-        yield (
-            f"Some subsets {at_sizes(sizes[swapped])} would have lacked a class, "
-            "so one row of it was swapped in."
-        )
+        yield (f"Some subsets {at_sizes(sizes[swapped])} would have lacked a class, so one row of it was swapped in.")
     used = np.vstack([tally.cuts for tally in totals.tallies]).mean(axis=0)
     if (off := np.abs(used / sizes - 1) > 0.25).any():
         yield (
@@ -94,9 +91,7 @@ def fit_notes(totals: Totals, estimator: int, failures: Array, sizes: Ints) -> I
             f"{counted(int(failures.sum()), 'fit')} failed {at_sizes(sizes[failures > 0])}, so the risk there is "
             f"NaN. The first error: {shortened(first_error(totals, estimator))}."
         )
-    if warned := next(
-        (tally.warnings[estimator] for tally in totals.tallies if tally.warnings[estimator]), None
-    ):
+    if warned := next((tally.warnings[estimator] for tally in totals.tallies if tally.warnings[estimator]), None):
         yield f"The model warned in some fits: {shortened(warned[0])}."
 
 

@@ -24,15 +24,11 @@ class Options:
 
     def __post_init__(self) -> None:
         if self.repeats is not None and not (_whole(self.repeats) and 1 <= self.repeats <= MOST_REPEATS):
-            raise ValueError(
-                f"repeats must be a whole number from 1 to {MOST_REPEATS:,}, not {self.repeats!r}."
-            )
+            raise ValueError(f"repeats must be a whole number from 1 to {MOST_REPEATS:,}, not {self.repeats!r}.")
         if self.random_state is not None and not (_whole(self.random_state) and self.random_state >= 0):
             raise ValueError(f"The seed must be a whole number of at least 0, not {self.random_state!r}.")
         if self.n_jobs is not None and not (_whole(self.n_jobs) and self.n_jobs != 0):
-            raise ValueError(
-                f"The number of jobs must be positive, or -1 for all cores, not {self.n_jobs!r}."
-            )
+            raise ValueError(f"The number of jobs must be positive, or -1 for all cores, not {self.n_jobs!r}.")
         if self.budget is not None and not (isinstance(self.budget, Real) and self.budget > 0):
             raise ValueError(f"budget must be a positive number of seconds, not {self.budget!r}.")
 

@@ -18,9 +18,7 @@ from samplewise.sources.base import Request, Source
 from samplewise.sources.table import Table
 
 
-def prepare(
-    estimators: Sequence[Any], source: Source, sizes: Any, losses: Sequence[Any], options: Options
-) -> Run:
+def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Sequence[Any], options: Options) -> Run:
     task = make_task(estimators[0], source.example()[1], losses)
     if task.classes is not None and len(task.classes) < 2:
         raise ValueError(

@@ -48,9 +48,7 @@ def summarise(
     return columns
 
 
-def _split(
-    risk: Floats, paired: Floats, sizes: Ints, pool: int | None, noise: float | None
-) -> dict[str, Any]:
+def _split(risk: Floats, paired: Floats, sizes: Ints, pool: int | None, noise: float | None) -> dict[str, Any]:
     """Above half the pool a pair's training sets overlap, which leaves a bracket on the variance."""
     low = np.minimum(paired, risk)
     high, known = low, np.ones(len(sizes), dtype=bool)
@@ -87,8 +85,7 @@ def _evidence(totals: LossTotals, points: slice, risks: Floats, sizes: Ints, sou
     uneven = 1 + (1 - tested) / (tested * draws) if draws > 1 else 1.0
     scale = np.sqrt(buckets / (buckets - 1) / uneven) / masses.sum()
     rows, relative = (
-        np.nan_to_num(each * scale, posinf=0, neginf=0)
-        for each in (pulls, np.asarray(totals.relative_pulls)[points].T)
+        np.nan_to_num(each * scale, posinf=0, neginf=0) for each in (pulls, np.asarray(totals.relative_pulls)[points].T)
     )
     return replace(evidence, row_effects=rows, relative_row_effects=relative, training_effects=training)
 

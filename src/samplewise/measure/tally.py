@@ -58,9 +58,7 @@ def tally_draw(run: Run, number: int) -> Tally:
         estimator, part = divmod(step, len(jobs[0].blocks))
         points = slice(start, start := start + len(jobs[0].blocks[part]))
         for repeat, (block, spent) in enumerate(timed_blocks):
-            seconds[repeat, points] = (
-                spent / (start - points.start) if block.seconds is None else block.seconds
-            )
+            seconds[repeat, points] = spent / (start - points.start) if block.seconds is None else block.seconds
             failed[repeat, points][list(block.errors)] = True
             errors[estimator] = errors[estimator] or next(iter(block.errors.values()), "")
             warnings[estimator] += block.warnings
@@ -76,9 +74,7 @@ def tally_draw(run: Run, number: int) -> Tally:
         errors,
         [list(dict.fromkeys(messages))[:5] for messages in warnings],
         np.array([training.cuts for training in draw.trainings]),
-        np.array(
-            [unswapped if training.swapped is None else training.swapped for training in draw.trainings]
-        ),
+        np.array([unswapped if training.swapped is None else training.swapped for training in draw.trainings]),
     )
 
 

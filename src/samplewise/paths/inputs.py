@@ -103,8 +103,6 @@ def in_double_precision(job: Job, stop: int) -> Job:
             return rows
         X = rows.features()
         numbers = X if issparse(X) else as_numbers(X)
-        return (
-            rows if numbers is None else Rows.whole(numbers.astype(float, copy=False), rows.y, rows.weights)
-        )
+        return rows if numbers is None else Rows.whole(numbers.astype(float, copy=False), rows.y, rows.weights)
 
     return replace(job, train=widened(job.train.select(slice(stop))), test=widened(job.test))

@@ -43,9 +43,7 @@ class _KernelPass(Pass):
         matrix[np.diag_indices(count)] += model.alpha
         self._noise += model.alpha / weights
         right = np.column_stack([(self._y - self._origin) * self._roots, self._roots])
-        self._systems = NestedSystems(
-            matrix, right, job.sizes, magnitude=_magnitude(model, self._train) * weights
-        )
+        self._systems = NestedSystems(matrix, right, job.sizes, magnitude=_magnitude(model, self._train) * weights)
         self._weightless = np.flatnonzero(weights == 0)
         self._first_counted = first_counted(job)
         self._kept: dict[int, Floats] = {}
@@ -57,11 +55,7 @@ class _KernelPass(Pass):
         sizes = sizes[sizes <= self._systems.trusted]
         if not len(sizes):
             return doubted
-        count, test, train = (
-            sizes[-1],
-            out.test["prediction"][: len(sizes)],
-            out.train["prediction"][: len(sizes)],
-        )
+        count, test, train = (sizes[-1], out.test["prediction"][: len(sizes)], out.train["prediction"][: len(sizes)])
         forward, means = prefixes(self._systems.forward[:, :1], sizes), np.zeros((len(sizes), 1))
         if self._centred:
             means[:, 0] = np.cumsum(self._y - self._origin)[sizes - 1] / sizes

@@ -98,9 +98,7 @@ class _DiscriminantPass(Pass):
         exact = (constants * 256 % 1 == 0) & (np.abs(constants) < 1e6)
         return bool(exact.all() and not (self._prepared and np.ptp(constants, axis=0).any()))
 
-    def _by_covariance(
-        self, covariance: Floats, means: Floats, priors: Floats
-    ) -> tuple[Floats, Floats] | None:
+    def _by_covariance(self, covariance: Floats, means: Floats, priors: Floats) -> tuple[Floats, Floats] | None:
         shrinkage, trace = self._model.shrinkage or 0.0, covariance.trace()
         covariance *= 1 - shrinkage
         covariance.flat[:: len(covariance) + 1] += shrinkage * trace / len(covariance)
@@ -160,9 +158,7 @@ def _claims(estimator: Any, job: Job) -> bool:
         return False
     if model.solver != "svd":
         fixed = model.shrinkage is None or isinstance(model.shrinkage, Real)
-        return (
-            fixed and model.priors is None and preparation == Preparation() and width_of(job) <= MOST_FEATURES
-        )
+        return fixed and model.priors is None and preparation == Preparation() and width_of(job) <= MOST_FEATURES
     # On wide rows the estimator's own SVD, of about 8·n·d·min(n, d) operations, beats a d × d eigenproblem.
     sizes, width = job.sizes.astype(float), width_of(job)
     quicker = width <= 100 or len(sizes) * width**2 < 2 * (sizes * np.minimum(sizes, width)).sum()

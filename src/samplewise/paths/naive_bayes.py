@@ -107,9 +107,7 @@ class _MultinomialPass(Pass):
         width = 1 if issparse(self._train) else counts.shape[2]
         test, train = self._test.__getitem__, self._train.__getitem__
         for rows, models, views in tiles(outs, sizes, test, train, counts.shape[1], width):
-            write_classes(
-                views, class_scores(log_shares[models], rows) + log_prior[models, :, None], _posterior
-            )
+            write_classes(views, class_scores(log_shares[models], rows) + log_prior[models, :, None], _posterior)
         return doubted
 
 
@@ -134,9 +132,7 @@ def _posterior(scores: Floats) -> Floats:
     """Rounded as scikit-learn rounds it, since probabilities that reach 1 are ties to a ranking loss."""
     top = scores.max(axis=1, keepdims=True)
     below = scores < top
-    others = (np.exp(scores - top) * below).sum(axis=1, keepdims=True) + (
-        (~below).sum(axis=1, keepdims=True) - 1
-    )
+    others = (np.exp(scores - top) * below).sum(axis=1, keepdims=True) + ((~below).sum(axis=1, keepdims=True) - 1)
     return np.exp(scores - (np.log1p(others) + top))
 
 

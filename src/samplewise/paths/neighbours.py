@@ -60,9 +60,7 @@ class _NeighbourPass(Pass):
         flat = None if weights is None else weights.ravel()
         votes = np.bincount(targets.ravel(), flat, len(rows) * self._classes).reshape(len(rows), -1)
         return {
-            output: votes.argmax(axis=1)
-            if output == "prediction"
-            else votes / votes.sum(axis=1, keepdims=True)
+            output: votes.argmax(axis=1) if output == "prediction" else votes / votes.sum(axis=1, keepdims=True)
             for output in outputs
         }
 
@@ -105,8 +103,5 @@ def _is_quicker(model: Any, job: Job) -> bool:
 
 
 NEAREST_NEIGHBOURS = Method(
-    "nearest-neighbours",
-    (KNeighborsClassifier, KNeighborsRegressor),
-    _claims,
-    partial(start_alone, _NeighbourPass),
+    "nearest-neighbours", (KNeighborsClassifier, KNeighborsRegressor), _claims, partial(start_alone, _NeighbourPass)
 )

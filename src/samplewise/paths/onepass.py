@@ -109,9 +109,7 @@ def _fill(walk: Pass, sizes: Ints, blocks: Sequence[Block], most: int) -> Array:
 
 
 def _part(block: Block, part: slice) -> Block:
-    test, train = (
-        {output: array[part] for output, array in side.items()} for side in (block.test, block.train)
-    )
+    test, train = ({output: array[part] for output, array in side.items()} for side in (block.test, block.train))
     return Block(test, train)
 
 

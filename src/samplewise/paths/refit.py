@@ -72,9 +72,7 @@ class _Fitter:
         except ValueError as error:
             if not (job.from_distribution and job.classes is not None and OneClass.explains(error, labels)):
                 raise
-            warnings.warn(
-                "it refused a training set with one class, so that class was predicted", stacklevel=1
-            )
+            warnings.warn("it refused a training set with one class, so that class was predicted", stacklevel=1)
             return OneClass(labels)
         self._checked = self._plain
         return model

@@ -14,9 +14,7 @@ Reader = Callable[[slice], Any]
 Tile = tuple[Any, slice, dict[Output, Array]]
 
 
-def tiles(
-    outs: Sequence[Block], sizes: Ints, test: Reader, train: Reader, scores: int, width: int
-) -> Iterator[Tile]:
+def tiles(outs: Sequence[Block], sizes: Ints, test: Reader, train: Reader, scores: int, width: int) -> Iterator[Tile]:
     """Runs of rows, the models that must predict them, and the views of a block to write to.
 
     Args:
@@ -35,10 +33,7 @@ def tiles(
         rows, needed = train(part), int(np.searchsorted(sizes, part.start, side="right"))
         for out, first, stop in zip(outs, edges, edges[1:], strict=False):
             if needed < stop:
-                models, inside = (
-                    slice(max(first, needed), stop),
-                    slice(part.start, min(part.stop, sizes[stop - 1])),
-                )
+                models, inside = (slice(max(first, needed), stop), slice(part.start, min(part.stop, sizes[stop - 1])))
                 views = {output: array[models.start - first :, inside] for output, array in out.train.items()}
                 yield rows if inside == part else rows[: inside.stop - inside.start], models, views
 

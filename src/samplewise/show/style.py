@@ -15,9 +15,7 @@ COLORS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9")
 GREY = "#777777"
 
 
-def new_figure(
-    rows: int = 1, columns: int = 1, *, width: float = 5.6, height: float = 3.6
-) -> tuple[Figure, Any]:
+def new_figure(rows: int = 1, columns: int = 1, *, width: float = 5.6, height: float = 3.6) -> tuple[Figure, Any]:
     """A figure outside pyplot's global state, and its axes. `width` and `height` are inches per panel."""
     figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
     axes = figure.subplots(rows, columns)

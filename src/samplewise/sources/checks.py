@@ -50,9 +50,7 @@ def _as_numbers(X: Any) -> tuple[Array, Array]:
     matrix = np.empty(X.shape)
     for i, text in enumerate(is_text):
         column = X.iloc[:, i]
-        matrix[:, i] = (
-            pd.factorize(column.astype(str))[0] if text else column.to_numpy(float, na_value=np.nan)
-        )
+        matrix[:, i] = pd.factorize(column.astype(str))[0] if text else column.to_numpy(float, na_value=np.nan)
     return matrix, is_text
 
 

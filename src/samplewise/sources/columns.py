@@ -14,9 +14,7 @@ def indexable(X: Any, name: str = "X") -> Any:
     if sparse.issparse(X):
         return X if X.format in ("csr", "csc") else X.tocsr()
     if isinstance(X, str | dict) or not hasattr(X, "__len__") or getattr(X, "ndim", 1) == 0:
-        raise ValueError(
-            f"{name} must hold one entry per row, such as an array or a DataFrame, not {X!r:.40}."
-        )
+        raise ValueError(f"{name} must hold one entry per row, such as an array or a DataFrame, not {X!r:.40}.")
     return X
 
 
@@ -47,9 +45,7 @@ def known_targets(y: Any, rows: int, name: str = "y") -> tuple[Ints, Array]:
     if values.dtype.kind not in "fiub":
         return known, values.astype(str)
     if np.isinf(values).any():
-        raise ValueError(
-            f"{name} is infinite at position {known[np.isinf(values)][0]}. Fix or drop that row."
-        )
+        raise ValueError(f"{name} is infinite at position {known[np.isinf(values)][0]}. Fix or drop that row.")
     return known, values
 
 

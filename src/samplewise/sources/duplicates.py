@@ -22,18 +22,14 @@ def row_hashes(rows: Rows) -> Array | None:
         X = X.reshape(len(X), -1)
         odd = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64) | np.uint64(1)
         chunks = np.array_split(X, 1 + X.size // _HASHED_CELLS)
-        return np.concatenate([pd.util.hash_array(c.ravel()).reshape(c.shape) @ odd for c in chunks])[
-            rows.index
-        ]
+        return np.concatenate([pd.util.hash_array(c.ravel()).reshape(c.shape) @ odd for c in chunks])[rows.index]
     try:
         return pd.util.hash_pandas_object(pd.DataFrame(X), index=False).to_numpy()[rows.index]
     except (TypeError, ValueError):
         return None
 
 
-def duplicate_notes(
-    rows: Rows, hashes: Array | None, own_test: Rows | None, groups: Array | None
-) -> Iterator[str]:
+def duplicate_notes(rows: Rows, hashes: Array | None, own_test: Rows | None, groups: Array | None) -> Iterator[str]:
     """`hashes` are those of `rows`. Duplicates within one group cannot leak, so they are not counted."""
 
     def with_target(part: Rows, features: Array) -> Array:

@@ -13,9 +13,7 @@ class RollingOrigins:
 
     units = None
 
-    def __init__(
-        self, rows: Rows, own_test: Rows | None, test_rows: int, groups: Ints | None, time: Ints
-    ) -> None:
+    def __init__(self, rows: Rows, own_test: Rows | None, test_rows: int, groups: Ints | None, time: Ints) -> None:
         self.rows, self.own_test, self.groups, self.time = rows, own_test, groups, time
         if own_test is not None:
             self.pool, self.moments = len(rows), len(own_test)
@@ -29,11 +27,7 @@ class RollingOrigins:
         if self.pool < 2:
             raise ValueError(
                 f"Too few rows: only {self.pool} precede the test period"
-                + (
-                    " without sharing a group with it. Use time or groups alone."
-                    if groups is not None
-                    else "."
-                )
+                + (" without sharing a group with it. Use time or groups alone." if groups is not None else ".")
             )
 
     def draw(self, request: Request, number: int) -> Draw:

@@ -54,8 +54,7 @@ class ShuffledPairs:
                 break
         orders = [pool, pool[::-1]][: request.repeats_in_pair(number)]
         trainings = tuple(
-            nest(rows.select(order), request, None if self.groups is None else self.groups[order])
-            for order in orders
+            nest(rows.select(order), request, None if self.groups is None else self.groups[order]) for order in orders
         )
         ranks = request.generator().permutation(self.units)
         if self.own_test is not None:

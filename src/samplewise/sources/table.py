@@ -108,9 +108,7 @@ class Table(Source):
         rows = _known_rows(test[0], test[1], test[2] if len(test) == 3 else None, "y_test")
         self.dropped += count_rows(rows.X) - len(rows)
         if count_features(rows.X) != count_features(self.rows.X):
-            raise ValueError(
-                f"X_test has {count_features(rows.X)} columns but X has {count_features(self.rows.X)}."
-            )
+            raise ValueError(f"X_test has {count_features(rows.X)} columns but X has {count_features(self.rows.X)}.")
         if (rows.y.dtype.kind == "U") != (self.rows.y.dtype.kind == "U"):
             raise ValueError("One of y and y_test holds text and the other numbers; spell them the same way.")
         return rows
@@ -129,9 +127,7 @@ def _known_rows(X: Any, y: Any, weights: Any, name: str = "y") -> Rows:
     kept, targets = columns.known_targets(y, count_rows(X), name)
     if not len(kept):
         raise ValueError(f"Too few rows: {name} is empty or missing in every row.")
-    return Rows(
-        X, kept, targets, None if weights is None else columns.row_weights(weights, count_rows(X), kept)
-    )
+    return Rows(X, kept, targets, None if weights is None else columns.row_weights(weights, count_rows(X), kept))
 
 
 def _name_of(y: Any) -> str | None:
@@ -144,6 +140,4 @@ def _test_rows(test_size: Any, rows: int) -> int:
         return min(max(2, round(float(test_size) * rows)), rows - 2)
     if isinstance(test_size, int | np.integer) and 2 <= test_size <= rows - 2:
         return int(test_size)
-    raise ValueError(
-        f"test_size must be a share between 0 and 1, or from 2 to {rows - 2} rows, not {test_size!r}."
-    )
+    raise ValueError(f"test_size must be a share between 0 and 1, or from 2 to {rows - 2} rows, not {test_size!r}.")

@@ -88,9 +88,7 @@ def gaussian_linear(features: int | None = None, *, coef: Any = None, noise_sd: 
     if beta.ndim != 1 or beta.dtype.kind not in "fiu" or not beta.size or not np.isfinite(beta).all():
         raise ValueError("coef must be a flat list of finite numbers, one per feature.")
     if features is not None and features != len(beta):
-        raise ValueError(
-            f"features is {features!r}, but coef has {len(beta)} entries. Give only one of them."
-        )
+        raise ValueError(f"features is {features!r}, but coef has {len(beta)} entries. Give only one of them.")
     return _simulator(GaussianLinear(tuple(beta.astype(float).tolist()), _not_negative("noise_sd", noise_sd)))
 
 
@@ -108,9 +106,7 @@ def two_gaussians(features: int = 2, *, distance: float = 2.0, prior: float = 0.
     """
     if not isinstance(prior, Real) or not 0 < float(prior) < 1:
         raise ValueError(f"prior is the share of class 1, above 0 and below 1, not {prior!r}.")
-    return _simulator(
-        TwoGaussians(_feature_count(features), _not_negative("distance", distance), float(prior))
-    )
+    return _simulator(TwoGaussians(_feature_count(features), _not_negative("distance", distance), float(prior)))
 
 
 def _simulator(law: NoisySine | GaussianLinear | TwoGaussians) -> Simulator:

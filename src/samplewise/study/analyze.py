@@ -71,9 +71,7 @@ def analyze(
     started = time.time()
     if goal is not None and not (isinstance(goal, Real) and 0 <= goal < np.inf):
         raise ValueError(f"goal must be a risk of at least 0, not {goal!r}.")
-    if max_fits is not None and (
-        isinstance(max_fits, bool) or not isinstance(max_fits, Integral) or max_fits < 0
-    ):
+    if max_fits is not None and (isinstance(max_fits, bool) or not isinstance(max_fits, Integral) or max_fits < 0):
         raise ValueError(f"max_fits must be a whole number of at least 0, not {max_fits!r}.")
     source, losses, settings = as_source(data, y), loss_list(loss), Options.from_keywords(options)
     sizes = None if sizes is None else check_sizes(sizes, source.pool)
@@ -85,27 +83,18 @@ def analyze(
         )
     if follow_up:
         found = explain(
-            Lab(estimator, source, losses[0], curve, settings, max_fits=max_fits, started=started),
-            curve,
-            goal,
+            Lab(estimator, source, losses[0], curve, settings, max_fits=max_fits, started=started), curve, goal
         )
     else:
         found = conclude(curve, goal=goal)
         if found.diagnosis.rises:
             notes.append("Follow-ups are off, so the rise was not checked again, explained or remedied.")
-    asked = {
-        "sizes": sizes,
-        "repeats": settings.repeats,
-        "goal": goal,
-        "max_fits": max_fits,
-        "budget": settings.budget,
-    }
+    asked = {"sizes": sizes, "repeats": settings.repeats, "goal": goal, "max_fits": max_fits, "budget": settings.budget}
     return replace(
         found,
         other_curves=by_loss(losses[1:], others),
         notes=(*notes, *found.notes),
-        asked=asked
-        | {name: False for name, on in (("follow_up", follow_up), ("fast", settings.fast)) if not on},
+        asked=asked | {name: False for name, on in (("follow_up", follow_up), ("fast", settings.fast)) if not on},
     )
 
 

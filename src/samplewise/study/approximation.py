@@ -12,7 +12,7 @@ from samplewise.core.curve import Curve
 from samplewise.core.result import Result
 from samplewise.core.rows import Rows
 from samplewise.core.uncertainty import estimate
-from samplewise.core.words import number
+from samplewise.core.words import number, spread_out
 from samplewise.learners.fitting import seeded, takes_weights, weight_arguments
 from samplewise.measure.notes import at_sizes, shortened
 from samplewise.measure.options import Options
@@ -59,10 +59,8 @@ class Approximation(Result):
             f"Approximation({self.curve.loss} loss, best in the class {number(self.approximation)}{noise})",
             f"{'size':>8} {'risk':>10} {'estimation':>11}",
         ]
-        for i in np.unique(np.linspace(0, len(self.sizes) - 1, 16).round().astype(int)).tolist():
-            lines.append(
-                f"{self.sizes[i]:>8} {number(self.curve.risk[i]):>10} {number(self.estimation[i]):>11}"
-            )
+        for i in spread_out(len(self.sizes)):
+            lines.append(f"{self.sizes[i]:>8} {number(self.curve.risk[i]):>10} {number(self.estimation[i]):>11}")
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
 
 
@@ -95,9 +93,7 @@ def approximation_error(
     (0.0736, [0.0081, 0.0223])
     """
     if not isinstance(source, Simulator | Discrete):
-        raise ValueError(
-            "The best model in a class needs a known distribution: pass a Simulator or a Discrete."
-        )
+        raise ValueError("The best model in a class needs a known distribution: pass a Simulator or a Discrete.")
     if reference_size is not None and not (
         isinstance(reference_size, Integral) and 4 <= reference_size <= _MOST_REFERENCE_ROWS
     ):
@@ -107,9 +103,7 @@ def approximation_error(
     (curve,) = best_known_curves([estimator], source, sizes, loss, Options.from_keywords(options))
     rows = reference_size or max(_FEWEST_REFERENCE_ROWS, _REFERENCE_FACTOR * int(curve.sizes[-1]))
     # The same seed gives the curve's own test rows, so their noise cancels in the difference.
-    same_draws = Options(
-        repeats=curve.setup.get("repeats", 1), random_state=curve.setup.get("seed", 0), fast=False
-    )
+    same_draws = Options(repeats=curve.setup.get("repeats", 1), random_state=curve.setup.get("seed", 0), fast=False)
     run = prepare([estimator if best is None else best], source, [1], [loss], same_draws)
     models = [_reference_fit(run, source, count) for count in (rows, rows // 4)]
     limit, earlier, noise = np.array(list(_scores(run, models))).T

@@ -27,13 +27,7 @@ MOST_MODELS = 50
 
 
 def compare(
-    models: Mapping[str, Any],
-    data: Any,
-    y: Any = None,
-    *,
-    sizes: Any = None,
-    loss: Any = None,
-    **options: Any,
+    models: Mapping[str, Any], data: Any, y: Any = None, *, sizes: Any = None, loss: Any = None, **options: Any
 ) -> Comparison:
     """Which model is best at each size, where that changes, and which is forecast to lead with more rows.
 
@@ -49,14 +43,10 @@ def compare(
     [('shrunk', 'plain')]
     """
     if not isinstance(models, Mapping) or not 2 <= len(models) <= MOST_MODELS:
-        raise ValueError(
-            f'compare needs 2 to {MOST_MODELS} models by name: {{"ridge": Ridge(), "tree": ...}}.'
-        )
+        raise ValueError(f'compare needs 2 to {MOST_MODELS} models by name: {{"ridge": Ridge(), "tree": ...}}.')
     source, losses, settings = as_source(data, y), loss_list(loss), Options.from_keywords(options)
     if settings.budget and settings.checkpoint:
-        raise ValueError(
-            "compare takes a budget or a checkpoint, not both: a resume could not repeat the plan."
-        )
+        raise ValueError("compare takes a budget or a checkpoint, not both: a resume could not repeat the plan.")
     sizes = None if sizes is None else check_sizes(sizes, source.pool)
     runs: dict[str, Run] = {}
     failures: dict[str, str] = {}
@@ -93,9 +83,7 @@ def _check_comparable(working: Mapping[str, Any], failures: dict[str, str]) -> N
         raise ValueError(causes.pop() if len(causes) == 1 else f"Every model failed. {each}")
     scored = {run.losses[0].name for run in working.values() if isinstance(run, Run)}
     if len(scored) > 1:
-        raise ValueError(
-            f"The models have different default losses, {listed(sorted(scored))}. Name one loss."
-        )
+        raise ValueError(f"The models have different default losses, {listed(sorted(scored))}. Name one loss.")
 
 
 def _shared_plan(runs: list[Run], options: Options) -> tuple[Ints, Options, list[str]]:
@@ -105,18 +93,14 @@ def _shared_plan(runs: list[Run], options: Options) -> tuple[Ints, Options, list
     sizes = np.union1d(shortest.sizes[shortest.sizes > start], [min(start, end)])
     notes = []
     if any(run.request.sizes[-1] > end for run in runs):
-        notes.append(
-            f"One of the models is a kernel model, so all stop at {end:,} rows. Name the sizes to go on."
-        )
+        notes.append(f"One of the models is a kernel model, so all stop at {end:,} rows. Name the sizes to go on.")
     if options.budget is None:
         return sizes, options, notes
     deadline, workers = time.monotonic() + options.budget, count_workers(options.n_jobs)
     wanted = plan = replace(shortest, sizes=sizes)
     for run in runs:
         request = replace(plan, task=run.request.task)
-        plan = within_budget(
-            replace(run, request=request), (deadline - time.monotonic()) / len(runs), workers
-        ).request
+        plan = within_budget(replace(run, request=request), (deadline - time.monotonic()) / len(runs), workers).request
     notes += budget_notes(options.budget, wanted, plan.sizes, plan.repeats)
     return plan.sizes, replace(options, budget=None, repeats=plan.repeats), notes
 

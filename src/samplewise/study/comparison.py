@@ -68,10 +68,7 @@ def read_comparison(curves: dict[str, Curve], failures: dict[str, str], notes: l
     sizes = next(iter(curves.values())).sizes
     contenders = [_contenders(curves, differences, i) for i in range(len(sizes))]
     outlook = _outlook(curves, REACH * int(sizes[-1]))
-    said = {
-        name: [*curve.notes, *(outlook.forecasts[name].notes if outlook else ())]
-        for name, curve in curves.items()
-    }
+    said = {name: [*curve.notes, *(outlook.forecasts[name].notes if outlook else ())] for name, curve in curves.items()}
     return Comparison(
         curves=curves,
         sizes=sizes,
@@ -102,7 +99,5 @@ def _outlook(curves: dict[str, Curve], size: int) -> Outlook | None:
     except ValueError:
         return None
     leader = min(forecasts, key=lambda name: forecasts[name].risk[0])
-    clear = all(
-        forecasts[leader].high[0] < other.low[0] for name, other in forecasts.items() if name != leader
-    )
+    clear = all(forecasts[leader].high[0] < other.low[0] for name, other in forecasts.items() if name != leader)
     return Outlook(size, leader, clear, forecasts)

@@ -146,9 +146,7 @@ def _default_size(models: list[Any], source: Source) -> tuple[int, tuple[str, ..
     size = min(largest_size(tuple(models), source), source.pool // 2 if has_split else source.pool)
     if size == source.pool:
         return size, ()
-    reason = (
-        "the most at which the variance is known" if size == source.pool // 2 else "to keep the fits quick"
-    )
+    reason = "the most at which the variance is known" if size == source.pool // 2 else "to keep the fits quick"
     return size, (
         f"Each model is trained on {size:,} of the {source.pool:,} rows available, {reason}. More rows "
         f"usually favour a more complex model; set the size to {source.pool} to use them all.",

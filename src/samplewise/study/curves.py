@@ -16,9 +16,7 @@ from samplewise.sources.base import Source
 from samplewise.sources.discrete import Discrete
 
 
-def best_known_curves(
-    models: list[Any], source: Source, sizes: Any, loss: Any, options: Options
-) -> list[Curve]:
+def best_known_curves(models: list[Any], source: Source, sizes: Any, loss: Any, options: Options) -> list[Curve]:
     """One curve per model. A model that fails gets a curve of NaN; if all of them do, that is an error."""
     if isinstance(loss, list | tuple):
         raise ValueError("Give one loss at a time here, not a list.")

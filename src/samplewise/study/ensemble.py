@@ -56,13 +56,7 @@ class Ensemble(Result):
 
 
 def fit_ensemble(
-    estimator: Any,
-    source: Any,
-    *,
-    size: int,
-    repeats: int = 100,
-    at: Any = None,
-    random_state: int | None = 0,
+    estimator: Any, source: Any, *, size: int, repeats: int = 100, at: Any = None, random_state: int | None = 0
 ) -> Ensemble:
     """Fit a learner to many fresh training sets, and keep what each fit predicts.
 
@@ -94,9 +88,7 @@ def fit_ensemble(
     truth, mean = _truth(source, run.request.task, X), fits.mean(axis=0)
     bias = None if truth is None else (mean - truth) ** 2
     inputs = X.toarray() if hasattr(X, "toarray") else np.asarray(X)
-    return Ensemble(
-        X=inputs, fits=fits, mean=mean, truth=truth, bias=bias, variance=fits.var(axis=0), size=int(size)
-    )
+    return Ensemble(X=inputs, fits=fits, mean=mean, truth=truth, bias=bias, variance=fits.var(axis=0), size=int(size))
 
 
 def _given_inputs(at: Any) -> Any:
@@ -131,9 +123,7 @@ def _fits(run: Run, X: Any) -> Floats:
             job = replace(job, test=inputs, outputs=frozenset([output]))
             block = refit_block(seeded(run.estimators[0], job.seed), job, job.blocks[0])
             if block.errors:
-                raise ValueError(
-                    f"A fit on {counted(len(job.train), 'row')} failed: {shortened(block.errors[0])}."
-                )
+                raise ValueError(f"A fit on {counted(len(job.train), 'row')} failed: {shortened(block.errors[0])}.")
             fit = block.test[output][0]
             fits.append(fit[:, -1] if output == "probability" else _as_number(fit, task))
     return np.array(fits)

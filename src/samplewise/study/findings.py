@@ -96,6 +96,4 @@ class Analysis(Result):
     def __repr__(self) -> str:
         lines = [f"Analysis({self.verdict.action!r}, with {self.verdict.confidence} confidence)"]
         parts = (self.curve, self.diagnosis, *self.causes, *self.remedies, self.forecast, self.goal)
-        return "\n".join(
-            [*lines, *(repr(part) for part in parts if part), *(f"Note: {n}" for n in self.notes)]
-        )
+        return "\n".join([*lines, *(repr(part) for part in parts if part), *(f"Note: {n}" for n in self.notes)])

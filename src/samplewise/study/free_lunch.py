@@ -162,9 +162,7 @@ class _Learner:
             rows, labelling = rng.integers(len(self.X), size=size), rng.choice(labellings)
             if self.order_matters or size == 1:
                 return
-            self.order_matters = (
-                self._predict(rows, labelling) != self._predict(np.sort(rows), labelling)
-            ).any()
+            self.order_matters = (self._predict(rows, labelling) != self._predict(np.sort(rows), labelling)).any()
 
     def notes(self, random: bool) -> tuple[str, ...]:
         first_error = next(iter(self.errors.values()), None)

@@ -1,7 +1,6 @@
 """Learning curves for each value of a hyperparameter, as one grid."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,7 @@ from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.curve import Curve
 from samplewise.core.result import Result, one_line
 from samplewise.core.storage import value_axis
-from samplewise.core.words import counted, listed, number
+from samplewise.core.words import counted, merged_notes, number, spread_out
 from samplewise.measure.options import Options
 from samplewise.sources.base import Source
 from samplewise.study.curves import best_known_curves
@@ -49,7 +48,7 @@ class ComplexityMap(Result):
         shape = f"{counted(len(self.values), 'value')} × {counted(len(self.sizes), 'size')}"
         lines = [f"ComplexityMap({self.loss} loss, {shape})", f"{'size':>8} {'risk':>10}  best {self.param}"]
         best, lowest = self.best_values, np.fmin.reduce(self.risk)
-        for i in np.unique(np.linspace(0, len(self.sizes) - 1, 16).round().astype(int)):
+        for i in spread_out(len(self.sizes)):
             lines.append(f"{self.sizes[i]:>8} {number(lowest[i]):>10}  {_shown(best[i])}")
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
 
@@ -58,6 +57,7 @@ def measure_grid(
     models: list[Any], source: Source, param: str, values: list[Any], sizes: Any, loss: Any, options: Options
 ) -> ComplexityMap:
     curves = best_known_curves(models, source, sizes, loss, options)
+    said = [(_shown(value), curve.notes) for value, curve in zip(values, curves, strict=True)]
     return ComplexityMap(
         param=param,
         values=value_axis(values),
@@ -65,19 +65,7 @@ def measure_grid(
         risk=np.array([curve.risk for curve in curves]),
         loss=curves[0].loss,
         curves=tuple(curves),
-        notes=_merged_notes(curves, param, values),
-    )
-
-
-def _merged_notes(curves: list[Curve], param: str, values: list[Any]) -> tuple[str, ...]:
-    """Each note once, with the values that it concerns unless that is all of them."""
-    concerned = defaultdict(list)
-    for curve, value in zip(curves, values, strict=True):
-        for note in curve.notes:
-            concerned[note].append(_shown(value))
-    return tuple(
-        note if len(some) == len(values) else f"With {param} = {listed(some)}: {note}"
-        for note, some in concerned.items()
+        notes=tuple(merged_notes(said, f"With {param} = {{}}: {{}}")),
     )
 
 

@@ -33,9 +33,7 @@ def refine(lab: Lab, curve: Curve) -> tuple[Curve, list[Plan]]:
         return curve, [lab.main]
     if lab.source.repeats_per_draw == 1:
         if diagnose(curve).rises:
-            lab.note(
-                "With time there is only one test period, so the rise was not tested again on fresh draws."
-            )
+            lab.note("With time there is only one test period, so the rise was not tested again on fresh draws.")
         return curve, [lab.main]
     with lab.attempt("a second look at a suspected rise"):
         if suspicions := [*_visible(curve), *screen(lab, curve)]:
@@ -54,9 +52,7 @@ def _visible(curve: Curve) -> list[Suspicion]:
     for start, end in pairs:
         apart &= (curve.sizes[found.first] > 2 * curve.sizes[end]) | (found.second < start)
     if (chances := np.where(apart, found.p_rise_alone, 1)).min() < _SUSPICIOUS:
-        height = np.where(
-            chances < _SUSPICIOUS, found.level[found.second] - found.level[found.first], -np.inf
-        )
+        height = np.where(chances < _SUSPICIOUS, found.level[found.second] - found.level[found.first], -np.inf)
         pairs.append((found.first[np.argmax(height)], found.second[np.argmax(height)]))
     repeats = len(curve.evidence.repeat_risks)
     return [
@@ -86,9 +82,7 @@ def _look_again(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> tuple[Cu
     if not (confirmed := diagnose(refined).rises) and not claimed:
         lab.note(f"A possible rise was checked with {look}, and was not confirmed.")
         return curve, [lab.main]
-    more = (
-        f", and added {counted(len(added), 'size')} ({listed(f'{n:,}' for n in added)})" if len(added) else ""
-    )
+    more = f", and added {counted(len(added), 'size')} ({listed(f'{n:,}' for n in added)})" if len(added) else ""
     outcome = "" if confirmed else " They did not bear the rise out."
     lab.note(
         f"To check a suspected rise, the analysis went beyond the {lab.main.repeats:,} repeats of the first "

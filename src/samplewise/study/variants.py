@@ -42,9 +42,7 @@ def full_name(estimator: Any, param: Any) -> str:
         raise ValueError(f"param must be the name of one parameter, such as {known[0]!r}, not {param!r}.")
     matches = [param] if param in known else [name for name in known if name.endswith(f"__{param}")]
     if len(matches) > 1:
-        raise ValueError(
-            f"Several steps have a parameter {param!r}. Name one of {listed(map(repr, matches))}."
-        )
+        raise ValueError(f"Several steps have a parameter {param!r}. Name one of {listed(map(repr, matches))}.")
     if not matches:
         raise ValueError(f"{kind} has no parameter {param!r}. {_offer(param, known)}")
     return matches[0]

@@ -28,6 +28,4 @@ def read(save):
 @pytest.fixture
 def read_cells(read):
     """Reads these cells as the column `a` of a TSV file."""
-    return lambda cells, **given: read(
-        "a\ty\n" + "".join(f"{cell}\t{i}\n" for i, cell in enumerate(cells)), **given
-    )
+    return lambda cells, **given: read("a\ty\n" + "".join(f"{cell}\t{i}\n" for i, cell in enumerate(cells)), **given)

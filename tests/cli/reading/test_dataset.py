@@ -122,24 +122,7 @@ def test_options_import_nothing_heavy():
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 
-CELLS = [
-    "1",
-    "2",
-    "0.5",
-    "0.25",
-    "1,234",
-    "",
-    "NA",
-    "5%",
-    "Total",
-    "1/2",
-    "1/2/03",
-    "a",
-    '"',
-    "inf",
-    "²",
-    "y",
-]
+CELLS = ["1", "2", "0.5", "0.25", "1,234", "", "NA", "5%", "Total", "1/2", "1/2/03", "a", '"', "inf", "²", "y"]
 
 
 @settings(max_examples=100)

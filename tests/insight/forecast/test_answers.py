@@ -126,8 +126,7 @@ def test_a_goal_that_is_met_gives_the_size_that_met_it():
 
 def test_the_learned_files_are_small_and_credited():
     files = {
-        file.name: file.read_bytes()
-        for file in (resources.files("samplewise.insight.forecast") / "learned").iterdir()
+        file.name: file.read_bytes() for file in (resources.files("samplewise.insight.forecast") / "learned").iterdir()
     }
     assert sum(map(len, files.values())) < 1_000_000
     assert b"Copyright (c) 2021 Felix Mohr" in files["NOTICE.txt"]

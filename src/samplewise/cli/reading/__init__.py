@@ -6,12 +6,4 @@ from samplewise.cli.reading.dataset import Dataset, read_dataset
 from samplewise.cli.reading.examples import EXAMPLES, example_dataset
 from samplewise.cli.reading.points import read_points
 
-__all__ = [
-    "EXAMPLES",
-    "Dataset",
-    "ReadOptions",
-    "example_dataset",
-    "read_curve",
-    "read_dataset",
-    "read_points",
-]
+__all__ = ["EXAMPLES", "Dataset", "ReadOptions", "example_dataset", "read_curve", "read_dataset", "read_points"]

@@ -71,9 +71,7 @@ def _in_usual_case(distinct: Distinct, labels: list[str]) -> list[str]:
     for label, count in zip(labels, distinct.counts, strict=True):
         counts[label] += count
     usual = {label.casefold(): label for label in sorted(counts, key=lambda label: (counts[label], label))}
-    merged = [
-        f"{label!r} as {usual[label.casefold()]!r}" for label in counts if usual[label.casefold()] != label
-    ]
+    merged = [f"{label!r} as {usual[label.casefold()]!r}" for label in counts if usual[label.casefold()] != label]
     distinct.note(f"read {listed(merged, most=4)}. If letter case matters, give {distinct.flag('--text')}.")
     return [usual[label.casefold()] for label in labels]
 

@@ -3,46 +3,10 @@
 import re
 from dataclasses import dataclass
 
-_FILLER = {
-    "mean",
-    "avg",
-    "average",
-    "of",
-    "rate",
-    "pct",
-    "percent",
-    "abs",
-    "set",
-    "top",
-    "1",
-    "classification",
-}
-_HELD_OUT = {
-    "test",
-    "testing",
-    "val",
-    "valid",
-    "validation",
-    "cv",
-    "dev",
-    "eval",
-    "holdout",
-    "generalization",
-}
+_FILLER = {"mean", "avg", "average", "of", "rate", "pct", "percent", "abs", "set", "top", "1", "classification"}
+_HELD_OUT = {"test", "testing", "val", "valid", "validation", "cv", "dev", "eval", "holdout", "generalization"}
 _TRAINING = {"train", "training"}
-_SIZE = {
-    "n",
-    "size",
-    "sizes",
-    "sample",
-    "samples",
-    "rows",
-    "examples",
-    "observations",
-    "num",
-    "number",
-    "nrows",
-}
+_SIZE = {"n", "size", "sizes", "sample", "samples", "rows", "examples", "observations", "num", "number", "nrows"}
 # Each measure with whether higher is better, and the loss that its name implies.
 _MEASURES: dict[str, tuple[bool, str | None]] = {
     **dict.fromkeys(("risk", "error", "errors", "err", "loss", "losses"), (False, None)),

@@ -40,9 +40,7 @@ def read_curve(
     if _JSON.match(data):
         curve = load(path)
         if accuracy or loss not in (None, curve.loss):
-            raise ValueError(
-                f"{path} is a saved curve of {curve.loss} loss. Leave out --accuracy and --loss."
-            )
+            raise ValueError(f"{path} is a saved curve of {curve.loss} loss. Leave out --accuracy and --loss.")
         return curve
     if accuracy and loss not in (None, *_RATES):
         raise ValueError(f"--accuracy turns scores into error rates, so it cannot go with --loss {loss}.")
@@ -58,9 +56,7 @@ def _from_table(sheet: Sheet, accuracy: bool, loss: str | None) -> Curve:
     held_out, training = _measures(sheet, accuracy)
     loss = loss or held_out.loss or ("zero-one" if accuracy else None)
     risk, percent = _risks(sheet, held_out, accuracy, loss)
-    sheet.require(
-        held_out.name, risk.notna(), "but every size needs a finite risk. Fill it in or delete the row."
-    )
+    sheet.require(held_out.name, risk.notna(), "but every size needs a finite risk. Fill it in or delete the row.")
     train_risk = _risks(sheet, replace(training, percent=percent), accuracy, loss)[0] if training else None
     _check_one_curve(sheet, sizes, {sizes.name, held_out.name, training.name if training else None})
     notes = []
@@ -80,9 +76,7 @@ def _from_table(sheet: Sheet, accuracy: bool, loss: str | None) -> Curve:
 def _only(sheet: Sheet, names: list[str], role: str) -> str:
     names = [name for name in names if fold(name) == role] or names
     if len(names) > 1:
-        raise ValueError(
-            f"In {sheet.path}, {listed(map(repr, names))} could each be the {role}. Name one {role!r}."
-        )
+        raise ValueError(f"In {sheet.path}, {listed(map(repr, names))} could each be the {role}. Name one {role!r}.")
     return names[0] if names else sheet.find(role, "a curve, which needs the columns size and risk")
 
 
@@ -100,9 +94,7 @@ def _measures(sheet: Sheet, accuracy: bool) -> tuple[Measure, Measure | None]:
     names, role = (scores, "score") if accuracy and scores else (losses, "risk")
     chosen = held_out[_only(sheet, names, role)]
     if accuracy and not chosen.score and chosen.kind != "risk":
-        raise ValueError(
-            f"Column {chosen.name!r} of {sheet.path} holds losses, not scores. Leave out --accuracy."
-        )
+        raise ValueError(f"Column {chosen.name!r} of {sheet.path} holds losses, not scores. Leave out --accuracy.")
     return chosen, next((known for known in found if known.training and known.kind == chosen.kind), None)
 
 
@@ -116,9 +108,7 @@ def _numbers(sheet: Sheet, name: str, units: tuple[str, ...]) -> tuple[pd.Series
 
 def _sizes(sheet: Sheet, name: str) -> pd.Series:
     sizes, _ = _numbers(sheet, name, ("", "rows", "samples", "examples"))
-    sheet.require(
-        name, (sizes >= 1) & (sizes % 1 == 0), "but a size must be a positive whole number of rows."
-    )
+    sheet.require(name, (sizes >= 1) & (sizes % 1 == 0), "but a size must be a positive whole number of rows.")
     return sizes
 
 
@@ -126,24 +116,18 @@ def _risks(sheet: Sheet, column: Measure, accuracy: bool, loss: str | None) -> t
     """The risks, and whether the cells were percentages without the sign."""
     values, unit = _numbers(sheet, column.name, ("", "%"))
     sheet.require(
-        column.name,
-        ~(values < 0),
-        "but it cannot be negative. If it is a negated loss, save it as a positive risk.",
+        column.name, ~(values < 0), "but it cannot be negative. If it is a negated loss, save it as a positive risk."
     )
     # One value above 1 among fractions is a slip, not a sign of percentages.
     percent = not unit and (column.percent or (loss in _RATES and values.median() > 1))
     if percent and not column.training and values.max() <= 1:
-        problem = (
-            "and none is above 1. If they are percentages, write % after each; if not, rename the column."
-        )
+        problem = "and none is above 1. If they are percentages, write % after each; if not, rename the column."
         sheet.refuse(column.name, values.idxmax(), problem)
     if percent:
         values = (values / 100).round(14)
         sheet.notes.append(f"Read column {column.name!r} as percentages.")
     if loss in _RATES:
-        sheet.require(
-            column.name, ~(values > 1), "but a rate is at most 1, or 100%. Correct it, or check --loss."
-        )
+        sheet.require(column.name, ~(values > 1), "but a rate is at most 1, or 100%. Correct it, or check --loss.")
     return (1 - values).round(14) if accuracy else values, percent
 
 

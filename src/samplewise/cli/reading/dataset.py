@@ -123,9 +123,7 @@ def _role(sheet: Sheet, flag: str, name: str, used: pd.Series, text: Collection[
         if has_labels(values):
             needs = "numbers, or dates such as 2024-01-31" if flag == "--time" else "numbers"
             sheet.require(name, values.isna(), f"but {flag} needs {needs}.")
-    sheet.require(
-        name, values.notna() | ~used, f"but {flag} needs every row's. Fill it in or delete the row."
-    )
+    sheet.require(name, values.notna() | ~used, f"but {flag} needs every row's. Fill it in or delete the row.")
     if flag == "--weight":
         sheet.require(name, ~(values < 0), "but a weight cannot be negative. Correct it or delete the row.")
     return values

@@ -27,9 +27,7 @@ _PLAIN = re.compile(
     re.IGNORECASE,
 )
 # A version such as 1.2.10 is no date.
-_ORDERED = re.compile(
-    rf"(?!(?:\d\.\d+|\d+\.\d)\.\d\d$)(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d)({_TIME})", re.IGNORECASE
-)
+_ORDERED = re.compile(rf"(?!(?:\d\.\d+|\d+\.\d)\.\d\d$)(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d)({_TIME})", re.IGNORECASE)
 _CLOCK_ALONE = re.compile(_CLOCK, re.IGNORECASE)
 _ORIGIN = np.datetime64("1899-12-30", "us")
 
@@ -40,15 +38,11 @@ def read_dates(distinct: Distinct) -> Floats | None:
     if all(map(_CLOCK_ALONE.fullmatch, cells)):
         return np.array([_clock_days(cell.lower()) for cell in cells])
     ordered = [_ORDERED.fullmatch(cell) for cell in cells]
-    shaped = np.array(
-        [bool(parts or _PLAIN.fullmatch(cell)) for parts, cell in zip(ordered, cells, strict=True)]
-    )
+    shaped = np.array([bool(parts or _PLAIN.fullmatch(cell)) for parts, cell in zip(ordered, cells, strict=True)])
     if not distinct.mostly(shaped):
         return None
     readings = {
-        order: _days(
-            [_iso(parts, order) if parts else cell for parts, cell in zip(ordered, cells, strict=True)]
-        )
+        order: _days([_iso(parts, order) if parts else cell for parts, cell in zip(ordered, cells, strict=True)])
         if shaped.all()
         else np.where(shaped, 0.0, np.nan)
         for order in _orders(distinct, [parts for parts in ordered if parts])

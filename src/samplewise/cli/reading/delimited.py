@@ -46,8 +46,7 @@ def read_delimited(path: str, data: bytes, wanted: Wanted, plan: Plan, options: 
             blocks[j].append(_shared(column) if as_text[j] else _block(column, marks[j]))
     columns = {name: np.concatenate(blocks.pop(0) or [np.empty(0)]) for name in names}
     cells = pd.DataFrame(
-        {name: pd.Series(column, dtype=column.dtype, copy=False) for name, column in columns.items()},
-        copy=False,
+        {name: pd.Series(column, dtype=column.dtype, copy=False) for name, column in columns.items()}, copy=False
     )
     cells.index = pd.Index(np.asarray(lines))
     proved = frozenset(mark for mark, kept in zip(marks, as_text, strict=True) if mark and not kept)
@@ -92,8 +91,7 @@ def _check_quotes(text: Text, separator: str) -> None:
         except csv.Error as error:
             if reader.line_num > line:
                 raise ValueError(
-                    f'{text.path}, line {line}: a quote (") opens a value and is not closed. '
-                    "Close it or remove it."
+                    f'{text.path}, line {line}: a quote (") opens a value and is not closed. Close it or remove it.'
                 ) from error
 
 

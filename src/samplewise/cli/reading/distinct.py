@@ -57,8 +57,4 @@ class Distinct:
         """The ways past a cell that does not fit its column."""
         spelling = shlex.quote(tidy(self.cells[position])[:60])
         fix = f"Correct it, or give --missing={spelling} if it means missing"
-        return (
-            f"{fix}; for a column of categories give {self.flag('--text')}."
-            if self.sheet.categories
-            else f"{fix}."
-        )
+        return f"{fix}; for a column of categories give {self.flag('--text')}." if self.sheet.categories else f"{fix}."

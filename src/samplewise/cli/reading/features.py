@@ -20,9 +20,7 @@ def has_labels(values: pd.Series) -> bool:
 def is_identifier(labels: pd.Series) -> bool:
     """Whether labels repeat too seldom to learn from, like names or free text."""
     distinct, rows = len(labels.cat.categories), labels.count()
-    return bool(
-        distinct > (0.5 if distinct > MOST_EXPANDED else 0.9) * rows and 20 * distinct > min(len(labels), 200)
-    )
+    return bool(distinct > (0.5 if distinct > MOST_EXPANDED else 0.9) * rows and 20 * distinct > min(len(labels), 200))
 
 
 def usable(columns: list[pd.Series], forced: Collection[str]) -> tuple[list[pd.Series], list[str]]:

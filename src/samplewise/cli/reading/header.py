@@ -51,9 +51,7 @@ def find_header(head: Sequence[Row], wanted: Wanted) -> Header | None:
     body = row + 1
     if below and _holds_units(head[below[0]], [head[i] for i in below[1:20]]):
         body = below[0] + 1
-        notes.append(
-            f"Skipped the units below the header, from {quoted(next(filter(tidy, head[below[0]])))}."
-        )
+        notes.append(f"Skipped the units below the header, from {quoted(next(filter(tidy, head[below[0]])))}.")
     return Header(row, body, bool(naming), [tidy(cell) for cell in head[row]], notes)
 
 
@@ -77,8 +75,6 @@ def _holds_units(row: Row, below: Sequence[Row]) -> bool:
         return False
     words = [j for j, cell in enumerate(row) if fold(cell) not in NO_NUMBER]
     above_numbers = [
-        j
-        for j in words
-        if 2 * sum(_is_bare_number(other[j]) for other in below if j < len(other)) > len(below)
+        j for j in words if 2 * sum(_is_bare_number(other[j]) for other in below if j < len(other)) > len(below)
     ]
     return len(above_numbers) >= 2 or len(above_numbers) == len(words) == 1

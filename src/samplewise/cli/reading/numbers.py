@@ -36,9 +36,7 @@ def _refuse_odd_one(distinct: Distinct, found: list[Numeral | None]) -> None:
     if None in found:
         odd = found.index(None)
         infinite = _INFINITE.fullmatch(fold(distinct.cells[odd]))
-        distinct.refuse(
-            odd, NOT_FINITE if infinite else f"but it mostly holds numbers. {distinct.fixes(odd)}"
-        )
+        distinct.refuse(odd, NOT_FINITE if infinite else f"but it mostly holds numbers. {distinct.fixes(odd)}")
     units = np.array([number.unit for number in found if number])
     usual = np.argmax(units == max(sorted(set(units)), key=lambda unit: distinct.counts[units == unit].sum()))
     odd = int(np.argmax(units != units[usual]))

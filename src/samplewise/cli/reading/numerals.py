@@ -9,7 +9,7 @@ CURRENCY = r"(?:US|[RACS])?\$|[€£¥₹₩₽₺]|EUR|USD|GBP|CHF"
 _PARTS = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>{CURRENCY})? ?(?P<inner>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,]|[ '’](?=\d))*)(?P<exponent>[eE][-+]?\d{1,3})?(?P<after>(?:-(?![^\W\d]))?)"
-    rf" ?(?P<unit>%|{CURRENCY}|°?[^\W\d_]{{1,12}}[23]?(?:/[^\W\d_]{{1,6}}[23]?)?|°)?",
+    rf" ?(?P<unit>%|{CURRENCY}|°?[^\W\d_]{{1,12}}[23]?(?:/[^\W\d_]{{1,6}}[23]?)?|°)?"
 )
 _DIGITS = {
     mark: re.compile(

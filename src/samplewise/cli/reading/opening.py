@@ -22,19 +22,13 @@ def read_bytes(path: PathLike) -> bytes:
             data: bytes = file.read(MOST_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
-        raise ValueError(
-            f"Cannot read {path}: {cause}. Give the path of a table that you may read."
-        ) from error
+        raise ValueError(f"Cannot read {path}: {cause}. Give the path of a table that you may read.") from error
     check_bytes(str(path), len(data))
     return data
 
 
 def open_sheet(
-    path: PathLike,
-    data: bytes,
-    options: ReadOptions,
-    wanted: Wanted,
-    plan: Plan = lambda header: header.names,
+    path: PathLike, data: bytes, options: ReadOptions, wanted: Wanted, plan: Plan = lambda header: header.names
 ) -> Sheet:
     """The table in `data`, without the titles, empty rows and footers around it."""
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):

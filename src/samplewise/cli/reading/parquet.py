@@ -47,6 +47,5 @@ def _series(column: Any) -> pd.Series:
     if series.dtype.kind in "fiu" or isinstance(series.dtype, pd.StringDtype):
         return series
     return series.astype(object).map(
-        lambda cell: cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell),
-        na_action="ignore",
+        lambda cell: cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell), na_action="ignore"
     )

@@ -35,9 +35,7 @@ def read_points(
     y = None if y_name in text else _exact(sheet, y_name)
     if y is None:
         if y_name not in text and all(map(numeral, sheet.cells[y_name])):
-            sheet.refuse(
-                y_name, sheet.cells.index[0], "but it needs plain numbers. For labels give --text y."
-            )
+            sheet.refuse(y_name, sheet.cells.index[0], "but it needs plain numbers. For labels give --text y.")
         y = read_labels(sheet, y_name, as_written=y_name in text)
     sheet.require(y_name, y.notna(), "but every point needs a target. Fill it in or delete the row.")
     p = _numbers(sheet, p_name)

@@ -52,9 +52,7 @@ class Sheet:
         matches = matches or [known for known in self.names if fold(known) == fold(name)]
         if len(matches) == 1:
             return matches[0]
-        matches = matches or [
-            known for known in self.names if fold(known).startswith(f"{fold(name)} (column")
-        ]
+        matches = matches or [known for known in self.names if fold(known).startswith(f"{fold(name)} (column")]
         if matches:
             choices = " or ".join(map(repr, matches))
             raise ValueError(f"{self.path} has several columns named {name!r}. Give {flag} {choices}.")

@@ -27,18 +27,12 @@ def read_workbook(path: str, data: bytes, wanted: Wanted, options: ReadOptions) 
             f"{path} cannot be read as a workbook ({error}). If it is an archive, unpack it; "
             "otherwise save it again as xlsx or CSV, without a password."
         ) from error
-    headers = {
-        name: header
-        for name, page in pages.items()
-        if (header := find_header(_rows(page, HEAD_ROWS), wanted))
-    }
+    headers = {name: header for name, page in pages.items() if (header := find_header(_rows(page, HEAD_ROWS), wanted))}
     if not headers:
         raise ValueError(f"{path} is empty. It needs a row of column names, then the data.")
     named = [name for name, header in headers.items() if header.named]
     if len(named) > 1:
-        raise ValueError(
-            f"{path} has such a table on sheets {listed(map(repr, named))}. Choose with --sheet."
-        )
+        raise ValueError(f"{path} has such a table on sheets {listed(map(repr, named))}. Choose with --sheet.")
     name = named[0] if named else max(headers, key=lambda name: pages[name].height)
     check_shape(path, pages[name].height, pages[name].width)
     header, rows = headers[name], _rows(pages[name])

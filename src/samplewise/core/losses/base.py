@@ -72,15 +72,11 @@ class RowLoss(Loss):
     def score(
         self, y: Array, predictions: Array, shares: Floats, buckets: Buckets | None = None
     ) -> tuple[Floats, Floats | None]:
-        losses = (
-            self.per_row(y, predictions[models]).astype(float, copy=False) for models in _tiles(predictions)
-        )
+        losses = (self.per_row(y, predictions[models]).astype(float, copy=False) for models in _tiles(predictions))
         if buckets is None:
             return np.concatenate([tile @ shares for tile in losses]), None
         total = buckets.adder(shares)
-        pulls = np.concatenate(
-            [total(tile) for tile in losses], out=np.empty((len(predictions), buckets.count))
-        )
+        pulls = np.concatenate([total(tile) for tile in losses], out=np.empty((len(predictions), buckets.count)))
         risk = pulls.sum(axis=1)
         pulls -= risk[:, None] * total(np.ones((1, len(shares))))
         return risk, pulls
@@ -90,9 +86,7 @@ class RowLoss(Loss):
         for models in _tiles(predictions):
             width = sizes[models][-1]
             losses = self.per_row(y[:width], predictions[models, :width])
-            sums[models] = _prefix_sums(
-                losses if weights is None else losses * weights[:width], sizes[models]
-            )
+            sums[models] = _prefix_sums(losses if weights is None else losses * weights[:width], sizes[models])
         return sums / (sizes if weights is None else np.cumsum(weights[: sizes[-1]])[sizes - 1])
 
     def disagreement(self, first: Array, second: Array, shares: Floats) -> Floats:

@@ -64,9 +64,7 @@ class ScorerLoss(Loss):
 
         def risks(rows: Array) -> Floats:
             kept = None if weights is None else weights[rows]
-            scores = [
-                _call(self.scorer, self.output, self.labels, y[rows], p[rows], kept) for p in predictions
-            ]
+            scores = [_call(self.scorer, self.output, self.labels, y[rows], p[rows], kept) for p in predictions]
             return self.best - np.array(scores)
 
         rows = np.arange(len(y))
@@ -96,9 +94,7 @@ def _label_spellings(task: Task) -> list[tuple[Array | None, str | None]]:
         return [(task.classes, None), (np.arange(len(task.classes)), None)]
     first_is_rare = task.counts[0] < _RARE * task.counts.sum()
     positive = int(not first_is_rare or str(task.classes[1]).casefold() in _AFFIRMATIVE)
-    note = (
-        f"The positive class is taken to be {task.classes.tolist()[positive]!r}. For the other, code it as 1."
-    )
+    note = f"The positive class is taken to be {task.classes.tolist()[positive]!r}. For the other, code it as 1."
     return [(task.classes, None), (np.array([1 - positive, positive]), note)]
 
 

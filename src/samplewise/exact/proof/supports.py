@@ -25,9 +25,7 @@ def depends_on_support_alone(rule: Squares) -> bool:
     """A point at the origin has no say in a line through the origin, so it need not lie on the line."""
     design = rule.design
     residuals = rule.residuals([1] * rule.problem.points)
-    return not any(
-        gap and (design.fit_intercept or any(x)) for gap, x in zip(residuals, design.X, strict=True)
-    )
+    return not any(gap and (design.fit_intercept or any(x)) for gap, x in zip(residuals, design.X, strict=True))
 
 
 class Supports(Prover):

@@ -64,9 +64,7 @@ class Absolute(RationalRule):
         return 4e-8 * self.problem.points
 
     def exact_risk(self, counts: Sequence[int]) -> fmpq:
-        running = list(
-            accumulate(counts[point] * pull for point, pull in zip(self.order, self.pulls, strict=True))
-        )
+        running = list(accumulate(counts[point] * pull for point, pull in zip(self.order, self.pulls, strict=True)))
         median = bisect_left(running, (running[-1] + 1) // 2) if any(running) else -1
         return self.exact_risks[self._outcome[median]]
 

@@ -100,9 +100,7 @@ class Fitted(Rule):
     def final_notes(self) -> list[str]:
         if len(self.failures) == len(self.sizes):
             raise ValueError(f"The model failed at every size. The first error was {self._first_error()}")
-        notes = [
-            f"The estimator was fitted once per count vector, and those fits are floating point. {ALLOWED}"
-        ]
+        notes = [f"The estimator was fitted once per count vector, and those fits are floating point. {ALLOWED}"]
         if self.failures:
             notes.append(
                 f"The risk is unknown at {counted(len(self.failures), 'size')} ({listed(self.failures)}), "
@@ -125,12 +123,7 @@ class Fitted(Rule):
         chances = np.bincount(group, batch.weights[0, possible])
         risks = self.problem.loss.score(self.problem.y, answers[firsts][:, self.problem.rows], self.problem.p)
         records = [
-            {
-                **fits[first][1],
-                "probability": chance,
-                "risk": risk,
-                "predictions": self._shown(answers[first]),
-            }
+            {**fits[first][1], "probability": chance, "risk": risk, "predictions": self._shown(answers[first])}
             for first, chance, risk in zip(firsts, chances, risks[0], strict=True)
         ]
         return sorted(records, key=lambda record: -record["probability"])
@@ -143,9 +136,7 @@ class Fitted(Rule):
 
 def _averages_targets(estimator: Any) -> bool:
     """Whether every prediction lies among the training targets, which puts a ceiling on the loss."""
-    own_values = getattr(estimator, "strategy", "") == "constant" or callable(
-        getattr(estimator, "weights", 0)
-    )
+    own_values = getattr(estimator, "strategy", "") == "constant" or callable(getattr(estimator, "weights", 0))
     return type(estimator) in _AVERAGING and not own_values
 
 

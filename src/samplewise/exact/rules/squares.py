@@ -148,8 +148,6 @@ class Squares(RationalRule):
         """Every listed fit is solved in rationals, so fewer count vectors are affordable than in a curve."""
         for cutoff, seconds in ((VANISHING, 10), (NEGLIGIBLE, MOST_SECONDS)):
             vectors = expected_vectors(self.problem.p, self.sizes, cutoff)[0]
-            if vectors <= min(
-                _MOST_SOLUTIONS, MOST_CELLS / self.problem.points, seconds / self.seconds_per_solve
-            ):
+            if vectors <= min(_MOST_SOLUTIONS, MOST_CELLS / self.problem.points, seconds / self.seconds_per_solve):
                 return cutoff
         raise too_large(self.problem.points, self.sizes)

@@ -103,9 +103,7 @@ class Trainer:
                 raise
             self._one_class += 1
             model = OneClass(labels)
-        answer = ask(
-            model, self.problem.loss.output, self.X.copy(), task.classes if task.classifier else None
-        )
+        answer = ask(model, self.problem.loss.output, self.X.copy(), task.classes if task.classifier else None)
         if self.problem.loss.output != "score" and not np.isfinite(answer).all():
             raise ValueError("the model predicted a value that is not finite.")
         return answer, _coefficients(model)

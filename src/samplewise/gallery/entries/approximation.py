@@ -15,9 +15,7 @@ STEPS, SIZES = [2, 4, 6, 8, 12, 16, 24, 32], [50, 200]
 def run() -> Exhibit:
     splits = [
         sw.approximation_error(
-            make_pipeline(
-                KBinsDiscretizer(steps, encode="onehot-dense", strategy="uniform"), sw.LeastSquares()
-            ),
+            make_pipeline(KBinsDiscretizer(steps, encode="onehot-dense", strategy="uniform"), sw.LeastSquares()),
             sw.noisy_sine(),
             sizes=SIZES,
             repeats=30,
@@ -31,9 +29,7 @@ def run() -> Exhibit:
     figure, axes = new_figure(1, 2)
     for ax, size, rest in zip(axes, SIZES, estimation, strict=True):
         labels = ["approximation: noise", "approximation: the class", "estimation"]
-        ax.stackplot(
-            STEPS, noise, approximation - noise, rest, labels=labels, colors=[GREY, *COLORS], alpha=0.7
-        )
+        ax.stackplot(STEPS, noise, approximation - noise, rest, labels=labels, colors=[GREY, *COLORS], alpha=0.7)
         ax.set(title=f"{size} rows", xlabel="steps", xlim=(STEPS[0], STEPS[-1]), ylim=(0, 0.34))
     axes[0].set_ylabel("squared loss")
     axes[1].legend(frameon=False, reverse=True)

@@ -33,9 +33,7 @@ def run() -> Exhibit:
     figure, (left, right) = new_figure(1, 2)
     left.loglog(widths, table.risk, marker=".", label="mean")
     left.loglog(widths, table.median, marker=".", label="median")
-    left.set(
-        title="Random features of the breast cancer table", xlabel="random features", ylabel="squared loss"
-    )
+    left.set(title="Random features of the breast cancer table", xlabel="random features", ylabel="squared loss")
     right.semilogy(theory.values, theory.risk, color=COLORS[2], label="closed form")
     right.semilogy(counts, measured.risk, "o", color=COLORS[0], label="measured")
     right.set(title="Gaussian linear data", xlabel="features fitted")

@@ -12,12 +12,7 @@ def run() -> Exhibit:
     source, sizes = sw.gaussian_linear(FEATURES, noise_sd=NOISE_SD), range(2, 61, 2)
     alpha = FEATURES * NOISE_SD**2  # dσ² / ‖β‖², and ‖β‖ is 1
     grid = sw.complexity_map(
-        sw.LeastSquares(fit_intercept=False),
-        source,
-        param="alpha",
-        values=[0, alpha],
-        sizes=sizes,
-        repeats=200,
+        sw.LeastSquares(fit_intercept=False), source, param="alpha", values=[0, alpha], sizes=sizes, repeats=200
     )
     plain, ridge = grid.curves
     theory = sw.minimum_norm_curve(source, sizes=range(1, 61))

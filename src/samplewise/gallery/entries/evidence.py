@@ -30,12 +30,7 @@ def run() -> Exhibit:
     mean, std = bayesian[by_evidence].predict(grid[:, None], return_std=True)
     right.fill_between(grid, mean - 2 * std, mean + 2 * std, color=COLORS[0], alpha=0.15, linewidth=0)
     right.plot(grid, mean, color=COLORS[0], label=f"degree {by_evidence}, ± 2 sd")
-    right.plot(
-        grid,
-        likeliest[by_likelihood].predict(grid[:, None]),
-        color=COLORS[1],
-        label=f"degree {by_likelihood}",
-    )
+    right.plot(grid, likeliest[by_likelihood].predict(grid[:, None]), color=COLORS[1], label=f"degree {by_likelihood}")
     right.plot(grid, source.truth(grid[:, None]), color=COLORS[3], linestyle="--", label="truth")
     right.plot(X, y, "o", color=GREY, markersize=4)
     right.set(title="The fits that they choose", xlabel="x", ylabel="y", ylim=(-2.4, 2.4))

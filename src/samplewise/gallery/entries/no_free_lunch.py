@@ -42,9 +42,7 @@ def run() -> Exhibit:
     found = {}
     for ax, labellings in zip(axes, ("all", "thresholds"), strict=True):
         for (name, learner), marker in zip(learners.items(), "so.", strict=True):
-            lunch = found[labellings, name] = sw.no_free_lunch(
-                learner, INPUTS, sizes=SIZES, labellings=labellings
-            )
+            lunch = found[labellings, name] = sw.no_free_lunch(learner, INPUTS, sizes=SIZES, labellings=labellings)
             ax.plot(SIZES, lunch.risk, marker=marker, markersize=9, linestyle="", label=name)
         ax.plot(SIZES, lunch.bound, color=GREY, zorder=1, label="bound")
         title = f"{labellings.capitalize()}: {len(lunch.labellings)} labellings"

@@ -13,9 +13,7 @@ def run() -> Exhibit:
     terms = []
     for ax, penalty in zip(axes, (15, 0.5, 0.002), strict=True):
         # With unit noise precision, the prior precision is a ridge penalty.
-        model = sw.BayesianLinear(
-            bumps=24, width=0.07, prior_precision=penalty, noise_precision=1, standardize=False
-        )
+        model = sw.BayesianLinear(bumps=24, width=0.07, prior_precision=penalty, noise_precision=1, standardize=False)
         ensemble = sw.fit_ensemble(model, sw.noisy_sine(), size=25, repeats=100)
         ax.plot(ensemble.X, ensemble.fits[:20].T, color=COLORS[5], alpha=0.45, linewidth=0.8)
         ax.plot(ensemble.X, ensemble.mean, color=COLORS[0], linewidth=2.2, label="mean fit")

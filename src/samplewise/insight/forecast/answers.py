@@ -70,9 +70,7 @@ def rows_needed(curve: Curve, risk: float) -> RowsNeeded:
         notes += cautions.about_backtest(_backtest(history))
         if (met := history.sizes[history.risk <= goal]).size:
             notes.append(f"The curve met the goal at {met[-1]:,} rows, but is above it at larger sizes.")
-    return RowsNeeded(
-        risk=goal, size=size, low=low, high=high, floor=fan.floor, notes=tuple(notes), curve=curve
-    )
+    return RowsNeeded(risk=goal, size=size, low=low, high=high, floor=fan.floor, notes=tuple(notes), curve=curve)
 
 
 def _backtest(history: History) -> Backtest | None:
@@ -90,9 +88,7 @@ def _backtest(history: History) -> Backtest | None:
 def _check_at(at: ArrayLike, smallest: int) -> Ints:
     given = np.atleast_1d(np.asarray(at, dtype=object))
     if given.ndim != 1 or not given.size or not all(map(_is_number, given)):
-        raise ValueError(
-            f"at must be a number of rows or a flat list of them, such as [2000, 5000], not {at!r}."
-        )
+        raise ValueError(f"at must be a number of rows or a flat list of them, such as [2000, 5000], not {at!r}.")
     sizes = given.astype(float)
     rows = np.rint(sizes)
     allowed = (rows >= smallest) & (rows <= _LARGEST_SIZE)
@@ -116,7 +112,6 @@ def _check_goal(risk: float, history: History, loss: str) -> float:
         raise ValueError(f"The goal cannot be negative, but is {goal:g}. Give a risk, not a negated score.")
     if goal > history.ceiling:
         raise ValueError(
-            f"Under {loss} loss a risk is at most {history.ceiling:g}, but the goal is {goal:g}. "
-            "Write 5% as 0.05."
+            f"Under {loss} loss a risk is at most {history.ceiling:g}, but the goal is {goal:g}. Write 5% as 0.05."
         )
     return goal

@@ -78,9 +78,7 @@ class History:
         z = self.logs
         rise = z - np.minimum.accumulate(z)
         never_topped = z >= np.maximum.accumulate(z[::-1])[::-1]
-        tops = (
-            never_topped & (np.diff(z, prepend=np.inf) > 0) & (np.minimum(rise, z - z[-1]) > self.clear_move)
-        )
+        tops = never_topped & (np.diff(z, prepend=np.inf) > 0) & (np.minimum(rise, z - z[-1]) > self.clear_move)
         return int(np.argmax(rise * tops)) if tops.any() else None
 
     @cached_property

@@ -3,14 +3,10 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from samplewise.core.arrays import Floats, Ints
 from samplewise.core.curve import Curve
 from samplewise.core.result import Result, unlisted
-from samplewise.core.words import counted, number
-
-_MOST_LINES = 16
+from samplewise.core.words import counted, number, spread_out
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +64,7 @@ class Forecast(Result):
             f"Forecast({self.curve.loss} loss, {counted(len(self.sizes), 'size')}, 90% intervals)",
             f"{'size':>12} {'risk':>10} {'low':>10} {'high':>10}",
         ]
-        for i in np.unique(np.linspace(0, len(self.sizes) - 1, _MOST_LINES).round().astype(int)):
+        for i in spread_out(len(self.sizes)):
             cells = map(float, (self.risk[i], self.low[i], self.high[i]))
             lines.append(f"{self.sizes[i]:>12} " + " ".join(f"{number(cell):>10}" for cell in cells))
         if self.backtest:

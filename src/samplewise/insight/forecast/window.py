@@ -48,9 +48,7 @@ def window_of(history: History) -> Windows:
     if known[-2:].all():
         train = _on_grid(x[known], np.clip((history.train_risk[known] - history.origin) / last, 0, 1e6))
     split = np.flatnonzero(np.isfinite(history.variance))
-    variance = (
-        (history.variance[split[-1]] / heights[split[-1]], -x[split[-1]]) if len(split) else (np.nan,) * 2
-    )
+    variance = (history.variance[split[-1]] / heights[split[-1]], -x[split[-1]]) if len(split) else (np.nan,) * 2
     recent = min(len(x) - 1, 3)
     nearness = np.exp2((x[1:-1] - x[-2]) * np.array([[1.0], [0.25]]))
     row = (

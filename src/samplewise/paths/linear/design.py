@@ -31,9 +31,7 @@ class Design:
         self.targets = 1 if job.classes is None or len(job.classes) == 2 else len(job.classes)
         self.width = self.inputs + self.targets
         require_ordinary(job.train.y.astype(float, copy=False))
-        self.target_origin = (
-            self._targets(job.train.y[[self.first_counted % job.largest]])[0] * recipe.intercept
-        )
+        self.target_origin = self._targets(job.train.y[[self.first_counted % job.largest]])[0] * recipe.intercept
         self.train = self._reader(job.train, job.largest)
         self.test = self._reader(job.test, len(job.test))
         self.tested = len(job.test)
@@ -52,9 +50,7 @@ class Design:
                     gapped |= np.isnan(values).any(axis=0)
         if self.recipe.is_shift_invariant:
             counted = job.train if self.weights is None else job.train.select(np.flatnonzero(self.weights))
-            for _, values in read_pieces(
-                counted, min(len(counted), job.largest if impute else 1), gaps=impute
-            ):
+            for _, values in read_pieces(counted, min(len(counted), job.largest if impute else 1), gaps=impute):
                 first = values[np.isnan(values).argmin(axis=0), np.arange(self.count)]
                 origin = np.where(np.isnan(origin), first, origin)
                 if not np.isnan(origin).any():
@@ -81,8 +77,4 @@ class Design:
     def _targets(self, y: Array) -> Floats:
         """For a classifier, +1 for the row's class and −1 for the others."""
         classes = self._job.classes
-        return (
-            y[:, None]
-            if classes is None
-            else 2.0 * (y[:, None] == np.arange(len(classes))[-self.targets :]) - 1
-        )
+        return y[:, None] if classes is None else 2.0 * (y[:, None] == np.arange(len(classes))[-self.targets :]) - 1

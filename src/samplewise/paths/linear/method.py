@@ -78,9 +78,7 @@ class _Solver:
 class _LinearPass(Pass):
     def __init__(self, design: Design, job: Job, solve: Callable[[Ints], Floats]) -> None:
         self._design, self._solve = design, solve
-        self._first = (
-            None if job.classes is None else first_rows(job.train.y[: job.largest], len(job.classes))
-        )
+        self._first = None if job.classes is None else first_rows(job.train.y[: job.largest], len(job.classes))
         self.footprint = design.targets * design.inputs
         # Reading a large table once for many blocks costs less memory than keeping a copy of it.
         self.lookahead = job.largest * design.count // 2 * (job.largest * design.width > LARGEST_KEPT)
@@ -113,9 +111,7 @@ def _start(estimators: Sequence[Any], job: Job) -> Iterator[Pass]:
     if len(alphas) > 1 and len(alphas) * len(sizes) * design.targets * design.inputs <= 16 * WORKSPACE:
         tables = _Solver(design, job, alphas).coefficients(sizes)
         return (_LinearPass(design, job, partial(_look_up, table, sizes)) for table in tables)
-    return (
-        _LinearPass(design, job, partial(_solve_alone, _Solver(design, job, [alpha]))) for alpha in alphas
-    )
+    return (_LinearPass(design, job, partial(_solve_alone, _Solver(design, job, [alpha]))) for alpha in alphas)
 
 
 def _look_up(table: Floats, all_sizes: Ints, sizes: Ints) -> Floats:

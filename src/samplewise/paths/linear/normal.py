@@ -31,17 +31,13 @@ class NormalEquations:
             self._matrix = self._rows @ self._rows.T
             if design.recipe.is_shift_invariant and (design.recipe.intercept or design.weights is None):
                 # Centring leaves one direction empty. Filling it changes no slope.
-                self._matrix += (
-                    rows[:, :1] * rows[:, 0] * (self._matrix.trace() / size / (rows[:, 0] ** 2).sum())
-                )
+                self._matrix += rows[:, :1] * rows[:, 0] * (self._matrix.trace() / size / (rows[:, 0] ** 2).sum())
             self._magnitude = self._matrix.diagonal()
         else:
             sums = gram.at(size)
             mixed = view.features(sums).T
             self._matrix, self._right = view.features(mixed), view.targets(mixed)
-            self._magnitude = np.maximum(
-                sums.diagonal()[design.features] * view.gain**2, self._matrix.diagonal()
-            )
+            self._magnitude = np.maximum(sums.diagonal()[design.features] * view.gain**2, self._matrix.diagonal())
 
     def slopes(self, alphas: Sequence[float], tolerance: float) -> list[Floats | None]:
         """For each penalty, None if rounding could move predictions by more than `tolerance`."""
@@ -75,9 +71,7 @@ class NormalEquations:
         if not factor.smallest * magnitude.min() > self._clearance * trace:
             return None
         solution = factor.solve(self._right)
-        if factor.is_accurate or (
-            alpha > 0 and not minimum_norm and self._is_steady(factor, solution, tolerance)
-        ):
+        if factor.is_accurate or (alpha > 0 and not minimum_norm and self._is_steady(factor, solution, tolerance)):
             return self._primal(solution)
         return None
 

@@ -34,9 +34,7 @@ class RunningTriangle:
         return self._triangle
 
 
-def minimum_norm_slopes(
-    view: View, triangle: Floats, size: int, alphas: Sequence[float]
-) -> list[Floats | None]:
+def minimum_norm_slopes(view: View, triangle: Floats, size: int, alphas: Sequence[float]) -> list[Floats | None]:
     """For each penalty, None if rounding would decide the answer."""
     design = view.design
     rows = triangle[int(design.recipe.intercept) : design.inputs]  # the first row holds the means
@@ -65,9 +63,7 @@ def _with_clear_rank(features: Floats, targets: Floats, cutoff: float) -> Floats
     right[:rows] = targets
     clear = max(100 * cutoff, 10 * _SMALLEST_SINGULAR_VALUE)
     work = int(lapack.dgelsy_lwork(rows, columns, targets.shape[1], clear)[0])
-    factors, slopes, _, rank, _ = lapack.dgelsy(
-        features, right, np.zeros(columns, dtype=np.int32), clear, work
-    )
+    factors, slopes, _, rank, _ = lapack.dgelsy(features, right, np.zeros(columns, dtype=np.int32), clear, work)
     left_out = abs(factors[rank, rank]) if rank < min(rows, columns) else 0.0
     negligible = min(cutoff / 4, 1e-13) * np.sqrt(np.square(features).sum(axis=0).max())
     return slopes[:columns] if left_out <= negligible else None

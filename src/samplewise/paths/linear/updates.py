@@ -73,9 +73,7 @@ def solve_window(design: Design, gram: RunningGram, alpha: float, sizes: Ints, o
     if ahead[-1]:
         whitener, new = factor.whitener(), new[: ahead[-1]]
         whitened = new[:, used] @ whitener.T
-        ahead = ahead[
-            ahead <= _run_length(np.einsum("ij,ij->i", whitened, whitened).cumsum() < _MOST_LEVERAGE)
-        ]
+        ahead = ahead[ahead <= _run_length(np.einsum("ij,ij->i", whitened, whitened).cumsum() < _MOST_LEVERAGE)]
         residuals = new[: ahead[-1], design.inputs :] - new[: ahead[-1], used] @ start
         moves = _moves(whitened[: ahead[-1]], residuals)[ahead]
         out[: len(ahead), :, used] = (moves.reshape(-1, len(start)) @ whitener).reshape(moves.shape)

@@ -51,9 +51,7 @@ def horizontal(ax: Axes, curve: Curve) -> Floats:
             if x.min() > 0 or not uneven:
                 _scale(ax, "x", bool(uneven and x.max() > 20 * x.min()), x.max() / (x.min() or 1))
                 if ax.get_xscale() == "linear":
-                    ax.xaxis.set_major_locator(
-                        MaxNLocator("auto", integer=not (x % 1).any(), steps=[1, 2, 5, 10])
-                    )
+                    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=not (x % 1).any(), steps=[1, 2, 5, 10]))
                 return x
     category_ticks(ax.xaxis, values)
     return np.arange(len(values), dtype=float)

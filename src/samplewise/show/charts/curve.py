@@ -34,11 +34,7 @@ def draw_risk(
     if np.isfinite(curve.train_risk).any():
         # An exact curve's story is often in the third digit, which a far lower training risk would flatten.
         top, bottom = curve.risk.max(), curve.risk.min()
-        cut = (
-            exact
-            and curve.values is None
-            and 1e-9 * top < top - bottom < 0.25 * (top - np.nanmin(curve.train_risk))
-        )
+        cut = exact and curve.values is None and 1e-9 * top < top - bottom < 0.25 * (top - np.nanmin(curve.train_risk))
         if not cut or np.nanmax(curve.train_risk) > curve.risk.min():
             ax.plot(x, curve.train_risk, "--", color=COLORS[1], label="training risk")
         also += [] if cut else [curve.train_risk]
@@ -50,9 +46,7 @@ def draw_risk(
         also.append(np.array([curve.noise_floor.value]))
     if diagnosis and len(diagnosis.rises) <= _MOST_SHADED_RISES:
         for i, (start, end) in enumerate(diagnosis.rises):
-            ax.axvspan(
-                start, end, color=COLORS[3], alpha=0.12, linewidth=0, label=None if i else "risk rises"
-            )
+            ax.axvspan(start, end, color=COLORS[3], alpha=0.12, linewidth=0, label=None if i else "risk rises")
     if outlook is not None:
         fan = _draw_fan(ax, outlook)
         main, also = [*main, fan.risk], [*also, fan.low, fan.high]
@@ -85,9 +79,7 @@ def draw_split(ax: Axes, curve: Curve) -> None:
         bracket = np.isnan(curve.variance) & (curve.variance_high < curve.risk)
         if bracket.any():
             low, high = curve.variance_low[bracket], curve.variance_high[bracket]
-            ax.vlines(
-                x[bracket], low, high, color=COLORS[3], linewidth=3, alpha=0.5, label="variance: bracket"
-            )
+            ax.vlines(x[bracket], low, high, color=COLORS[3], linewidth=3, alpha=0.5, label="variance: bracket")
     risk_axis(ax, curve.risk, [*parts.values(), np.zeros(1)], depth=100)
     if ax.get_yscale() == "log":  # a part that is zero would plunge off the panel
         for drawn in ax.lines:
@@ -132,26 +124,14 @@ def _mark_sweep(ax: Axes, curve: Curve, x: Floats) -> None:
     sweep = curve.sweep
     assert sweep is not None
     regimes = np.array(sweep.regimes)
-    for names, shape, color in (
-        (["underfit"], "v", COLORS[5]),
-        (["overfit", "interpolating"], "^", COLORS[3]),
-    ):
+    for names, shape, color in ((["underfit"], "v", COLORS[5]), (["overfit", "interpolating"], "^", COLORS[3])):
         if (chosen := np.isin(regimes, names)).any():
             label = "underfits" if names[0] == "underfit" else "overfits"
-            ax.plot(
-                x[chosen],
-                curve.risk[chosen],
-                shape,
-                color=color,
-                markersize=6 if len(x) < 30 else 4,
-                label=label,
-            )
+            ax.plot(x[chosen], curve.risk[chosen], shape, color=color, markersize=6 if len(x) < 30 else 4, label=label)
     best = literal(f"best: {setting(curve.best_value)}")
     ax.plot(x[sweep.best], curve.risk[sweep.best], "*", color=COLORS[2], markersize=13, label=best)
     if sweep.simplest != sweep.best:
         label = literal(f"simplest as good: {setting(curve.simplest_value)}")
-        ax.plot(
-            x[sweep.simplest], curve.risk[sweep.simplest], "s", color=COLORS[2], markersize=6, label=label
-        )
+        ax.plot(x[sweep.simplest], curve.risk[sweep.simplest], "s", color=COLORS[2], markersize=6, label=label)
     if sweep.interpolation is not None:
         ax.axvline(x[sweep.interpolation], color=GREY, linestyle=":", label="interpolation threshold")

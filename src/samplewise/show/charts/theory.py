@@ -30,14 +30,10 @@ def draw_map(ax: Axes, grid: ComplexityMap) -> None:
     top = min(high, _COLOUR_RANGE * low) if log else high
     columns, rows = np.arange(len(grid.sizes)), np.arange(len(grid.values))
     norm = LogNorm(low, top) if log else Normalize(low, top)
-    cells = ax.pcolormesh(
-        columns, rows, grid.risk, norm=norm, cmap="viridis_r", shading="nearest", rasterized=True
-    )
+    cells = ax.pcolormesh(columns, rows, grid.risk, norm=norm, cmap="viridis_r", shading="nearest", rasterized=True)
     best = [grid.risk[:, i].tolist().index(lowest) if np.isfinite(lowest) else np.nan
             for i, lowest in enumerate(np.fmin.reduce(grid.risk))]  # fmt: skip
-    ax.plot(
-        columns, best, "o", color="white", markeredgecolor="#222222", markersize=4, label="best at this size"
-    )
+    ax.plot(columns, best, "o", color="white", markeredgecolor="#222222", markersize=4, label="best at this size")
     bar = ax.figure.colorbar(cells, ax=ax, format=tick, extend="max" if top < high else "neither")
     bar.set_label(literal(Units(grid.loss, None).risk_name))
     if log:
@@ -101,12 +97,7 @@ def draw_residuals(ax: Axes, fit: LinearFit) -> None:
     x = X[:, 0] if X.shape[1] == 1 else X @ np.ravel(fit.coef) + fit.intercept
     ax.axhline(0, color=GREY, linewidth=1)
     ax.errorbar(
-        x,
-        fit.mean_at_x,
-        np.sqrt(fit.variance_at_x),
-        fmt="o",
-        color=COLORS[0],
-        label="mean ± standard deviation",
+        x, fit.mean_at_x, np.sqrt(fit.variance_at_x), fmt="o", color=COLORS[0], label="mean ± standard deviation"
     )
     ax.set(xlabel="x" if X.shape[1] == 1 else "prediction", ylabel="residual of the best line")
     legend(ax)

@@ -20,9 +20,7 @@ _MOST_CROSSINGS = 4
 
 def comparison_page(comparison: Comparison) -> Page:
     first, last = next(iter(comparison.curves.values())), _last(comparison)
-    models = ", ".join(
-        f"{name!r}: {curve.setup.get('estimator')}" for name, curve in comparison.curves.items()
-    )
+    models = ", ".join(f"{name!r}: {curve.setup.get('estimator')}" for name, curve in comparison.curves.items())
     return Page(
         subject=parts.subject(first, counted(len(comparison.curves), "model")),
         headline=_headline(comparison),
@@ -37,9 +35,7 @@ def comparison_page(comparison: Comparison) -> Page:
         ],
         charts=_charts(comparison),
         sections=[
-            Section(
-                f"Under {name}", [_headline(other), *_crossings(other)], _charts(other), [_standings(other)]
-            )
+            Section(f"Under {name}", [_headline(other), *_crossings(other)], _charts(other), [_standings(other)])
             for name, other in comparison.other_losses.items()
         ],
         numbers=[_risks(comparison), *map(_paired, comparison.differences[:10])],
@@ -60,9 +56,7 @@ def _headline(comparison: Comparison) -> str:
         return f"Only {names[0]} could be measured."
     if len(names) > 1 and comparison.curves[names[0]].setup["repeats"] == 1:
         return "One repeat cannot tell these models apart."
-    return (
-        f"With {rows}, {names[0]} is best." if len(names) == 1 else f"With {rows}, {listed(names)} are tied."
-    )
+    return f"With {rows}, {names[0]} is best." if len(names) == 1 else f"With {rows}, {listed(names)} are tied."
 
 
 def _outlook(comparison: Comparison) -> str:
@@ -114,9 +108,7 @@ def _crossings(comparison: Comparison) -> Iterator[str]:
 
 def _standings(comparison: Comparison) -> Grid:
     units, rows = Units.of(next(iter(comparison.curves.values()))), []
-    for name, curve in sorted(
-        comparison.curves.items(), key=lambda item: item[1].risk[parts.last_point(item[1])]
-    ):
+    for name, curve in sorted(comparison.curves.items(), key=lambda item: item[1].risk[parts.last_point(item[1])]):
         last = parts.last_point(curve)
         row = [
             name,
@@ -124,9 +116,7 @@ def _standings(comparison: Comparison) -> Grid:
             units.error(curve.risk[last]),
             units.span(curve.low[last], curve.high[last]),
         ]
-        rows.append(
-            [*row, units.error(comparison.outlook.forecasts[name].risk[0])] if comparison.outlook else row
-        )
+        rows.append([*row, units.error(comparison.outlook.forecasts[name].risk[0])] if comparison.outlook else row)
     header = [
         "model",
         "rows",
@@ -150,11 +140,7 @@ def _charts(comparison: Comparison) -> list[Chart]:
 def _risks(comparison: Comparison) -> Grid:
     curves = comparison.curves.values()
     rows = [
-        [
-            f"{comparison.sizes[i]:,}",
-            *(number(curve.risk[i]) for curve in curves),
-            comparison.leaders[i] or "tie",
-        ]
+        [f"{comparison.sizes[i]:,}", *(number(curve.risk[i]) for curve in curves), comparison.leaders[i] or "tie"]
         for i in spread_out(len(comparison.sizes), parts.MOST_ROWS)
     ]
     name = Units.of(next(iter(comparison.curves.values()))).risk_name

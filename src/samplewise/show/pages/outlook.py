@@ -75,14 +75,8 @@ def goal_sentence(goal: RowsNeeded) -> str:
     units = Units.of(goal.curve)
     aim = f"The goal of {units.with_risk(goal.risk)}"
     if math.isinf(goal.size):
-        hope = (
-            f" At the hopeful end of the range, {goal.low:,} rows reach it."
-            if math.isfinite(goal.low)
-            else ""
-        )
-        return (
-            f"{aim} is {'probably ' * bool(hope)}out of reach: the error is forecast to level off near {units.error(goal.floor)}.{hope}"
-        )
+        hope = f" At the hopeful end of the range, {goal.low:,} rows reach it." if math.isfinite(goal.low) else ""
+        return f"{aim} is {'probably ' * bool(hope)}out of reach: the error is forecast to level off near {units.error(goal.floor)}.{hope}"
     most = f"{goal.high:,}" if math.isfinite(goal.high) else "out of reach"
     verb = "is reached with" if goal.size <= goal.curve.sizes[last_point(goal.curve)] else "needs"
     rows = f"{goal.size:,}" if goal.size < 1000 else number(goal.size, 2)

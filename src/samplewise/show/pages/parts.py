@@ -70,11 +70,7 @@ def curve_grid(curve: Curve) -> Grid:
         return [a if a == b else f"{a} to {b}" for a, b in ends] or None
 
     bias = "bias²" if curve.loss == "squared" else "bias"
-    variance = (
-        cells(curve.variance)
-        if curve.variance_low is None
-        else spans(curve.variance_low, curve.variance_high)
-    )
+    variance = cells(curve.variance) if curve.variance_low is None else spans(curve.variance_low, curve.variance_high)
     columns = {
         curve.param or "rows": [
             f"{curve.sizes[i]:,}" if curve.values is None else setting(curve.values[i]) for i in shown
@@ -145,7 +141,5 @@ def _written(value: Any) -> str:
 
 def _place(curve: Curve, i: int) -> str:
     return (
-        counted(int(curve.sizes[i]), "row")
-        if curve.values is None
-        else f"{curve.param} = {setting(curve.values[i])}"
+        counted(int(curve.sizes[i]), "row") if curve.values is None else f"{curve.param} = {setting(curve.values[i])}"
     )

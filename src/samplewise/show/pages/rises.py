@@ -32,19 +32,15 @@ def sentences(analysis: Analysis) -> Iterator[str]:
             start, end = curve.risk[np.searchsorted(curve.sizes, [rise.from_size, rise.to_size])]
             through = f", mostly through {rise.carried_by}" if rise.carried_by else ""
             early = (
-                rise.to_size * _FAR_BELOW <= curve.sizes[last_point(curve)]
-                and curve.risk[last_point(curve)] < start
+                rise.to_size * _FAR_BELOW <= curve.sizes[last_point(curve)] and curve.risk[last_point(curve)] < start
             )
             risks = f"{number(start)} to {number(end)}"
             errors = (
-                f" (a typical error of {units.error(start)} to {units.error(end)})"
-                if curve.loss == "squared"
-                else ""
+                f" (a typical error of {units.error(start)} to {units.error(end)})" if curve.loss == "squared" else ""
             )
             yield (
                 f"From {rise.from_size:,} to {counted(rise.to_size, 'row')} the risk, or {units.risk_name}, rises "
-                f"from {risks}{errors}{through}."
-                + (" That only matters if you train on so few rows." if early else "")
+                f"from {risks}{errors}{through}." + (" That only matters if you train on so few rows." if early else "")
             )
     yield from (f"Cause ({cause.kind}): {cause.summary}" for cause in analysis.causes)
     for remedy in analysis.remedies[:1]:
@@ -68,8 +64,7 @@ def sections(analysis: Analysis) -> Iterator[Section]:
             for rise in rises[:12]
         ]
         yield Section(
-            "Where more data hurts",
-            grids=[Grid(f"{len(rows)} of {counted(len(rises), 'rise')}", header, rows)],
+            "Where more data hurts", grids=[Grid(f"{len(rows)} of {counted(len(rises), 'rise')}", header, rows)]
         )
     yield from (_cause(cause, analysis.curve) for cause in analysis.causes)
     yield from (_remedy(remedy, analysis) for remedy in analysis.remedies)
@@ -91,9 +86,7 @@ def _cause(cause: Cause, curve: Curve) -> Section:
 
 def _evidence(evidence: Mapping[str, Any]) -> Iterator[Grid]:
     tables = {
-        name: rows
-        for name, rows in evidence.items()
-        if rows and isinstance(rows, list) and isinstance(rows[0], dict)
+        name: rows for name, rows in evidence.items() if rows and isinstance(rows, list) and isinstance(rows[0], dict)
     }
     if single := [[_title(name), _cell(value)] for name, value in evidence.items() if name not in tables]:
         yield Grid("Evidence", ["what", "value"], single)
@@ -128,8 +121,6 @@ def _remedy(remedy: Remedy, analysis: Analysis) -> Section:
         ]
         for i in spread_out(len(curve.sizes), MOST_ROWS)
     ]
-    grid = Grid(
-        "Gain at each size; a negative gain is a cost", ["rows", "risk", "gain", "95% interval"], rows
-    )
+    grid = Grid("Gain at each size; a negative gain is a cost", ["rows", "risk", "gain", "95% interval"], rows)
     chart = Chart("With and without it", draw, f"With {remedy.name}: {describe(curve)}")
     return Section(f"Remedy: {remedy.name}", [remedy.summary], [chart], [grid], remedy.code)

@@ -39,9 +39,7 @@ def sweep_page(curve: Curve) -> Page:
         lead="" if simplest == best else f"{named[simplest]} is simpler, and as good within noise.",
         sureness=_sureness(curve),
         tone="go",
-        figures=Grid(
-            units.caption, ["", str(curve.param), "error", "95% range" if curve.evidence else "bounds"], rows
-        ),
+        figures=Grid(units.caption, ["", str(curve.param), "error", "95% range" if curve.evidence else "bounds"], rows),
         points=list(_regimes(curve)),
         charts=parts.curve_charts(curve, panels(curve)),
         numbers=[parts.curve_grid(curve)],
@@ -54,9 +52,7 @@ def sweep_page(curve: Curve) -> Page:
 def map_page(grid: ComplexityMap) -> Page:
     best, first = grid.best_values, grid.curves[0]
     measured = np.flatnonzero(~np.isnan(grid.risk).all(axis=0))
-    ends = [
-        f"{setting(best[i])} with {counted(int(grid.sizes[i]), 'row')}" for i in np.unique(measured[[0, -1]])
-    ]
+    ends = [f"{setting(best[i])} with {counted(int(grid.sizes[i]), 'row')}" for i in np.unique(measured[[0, -1]])]
     headline = f"The best {grid.param} is {listed(ends)}."
     shown = spread_out(len(grid.values), 12)
     rows = [
@@ -71,9 +67,7 @@ def map_page(grid: ComplexityMap) -> Page:
         charts=[Chart(f"Error by rows and {grid.param}", panels(grid)["risk"], f"Heat map. {headline}")],
         numbers=[Grid(f"Risk as {Units.of(first).risk_name}, for each {grid.param}", header, rows)],
         notes=grid.notes,
-        call=parts.python_call(
-            "complexity_map", first, param=grid.param, values=grid.values, sizes=grid.sizes
-        ),
+        call=parts.python_call("complexity_map", first, param=grid.param, values=grid.values, sizes=grid.sizes),
         facts=parts.facts(first),
     )
 
@@ -81,11 +75,7 @@ def map_page(grid: ComplexityMap) -> Page:
 def _sureness(curve: Curve) -> str:
     if curve.sweep is None or curve.values is None:
         return ""
-    good = [
-        setting(value)
-        for value, regime in zip(curve.values, curve.sweep.regimes, strict=True)
-        if regime == "good"
-    ]
+    good = [setting(value) for value, regime in zip(curve.values, curve.sweep.regimes, strict=True) if regime == "good"]
     if len(good) > 1:
         return f"On the same draws, {listed(good)} cannot be told apart."
     return "On the same draws, every other value is worse." if len(curve.values) > 1 else ""

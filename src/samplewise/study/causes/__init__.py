@@ -32,9 +32,7 @@ EXPLANATIONS = (
     Explanation("interpolation", interpolation.explain, interpolation.suspect),
     Explanation("surrogate", surrogate.explain, unless=("drift", "interpolation")),
     Explanation("switching", switching.explain, switching.suspect, unless=("drift", "interpolation")),
-    Explanation(
-        "leverage", leverage.explain, leverage.suspect, unless=("drift", "interpolation", "switching")
-    ),
+    Explanation("leverage", leverage.explain, leverage.suspect, unless=("drift", "interpolation", "switching")),
 )
 
 

@@ -17,14 +17,7 @@ from samplewise.learners.fitting import final_step
 from samplewise.study.findings import Cause
 from samplewise.study.followup.case import Case, Suspicion, place
 from samplewise.study.followup.lab import Lab
-from samplewise.study.followup.parts import (
-    has_intercept,
-    is_linear,
-    is_local,
-    is_slow,
-    standardised,
-    steps_of,
-)
+from samplewise.study.followup.parts import has_intercept, is_linear, is_local, is_slow, standardised, steps_of
 
 _NEARLY_ZERO = 0.25
 """A training loss counts as near zero below this share of the risk on new rows."""
@@ -75,9 +68,7 @@ def explain(case: Case) -> Cause | None:
             break
     else:
         return None
-    where = (
-        f"about its {counted(count, 'parameter')}" if near_count else "about as many as it can fit exactly"
-    )
+    where = f"about its {counted(count, 'parameter')}" if near_count else "about as many as it can fit exactly"
     outcome = f"moves to {moved:,} rows" if moved else "is gone"
     summary = (
         f"The risk peaks at {peak:,} rows, {where}. There the model bends to fit every row, noise "
@@ -106,9 +97,7 @@ def _small(curve: Curve, point: int) -> str:
 def _last_close_fit(case: Case) -> int | None:
     """The last point on the way up at which the training loss is near zero."""
     curve, sizes = case.curve, case.curve.sizes
-    climbing = (sizes <= case.rise.to_size) & (
-        (3 * sizes >= case.rise.to_size) | (sizes == sizes[case.top - 1])
-    )
+    climbing = (sizes <= case.rise.to_size) & ((3 * sizes >= case.rise.to_size) | (sizes == sizes[case.top - 1]))
     close = np.flatnonzero(climbing & (curve.train_risk <= _NEARLY_ZERO * curve.median))
     exact = close[curve.train_risk[close] <= 1e-6 * curve.median[close]]
     return int((exact if len(exact) else close)[-1]) if len(close) else None

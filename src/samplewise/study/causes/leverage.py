@@ -52,11 +52,7 @@ def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
         return None
     start, end = np.unravel_index(np.argmax(clarity), clarity.shape)
     repeats = _WANTED_Z**2 / clarity[start, end]
-    return (
-        Suspicion(int(plan.sizes[start]), int(plan.sizes[end]), repeats, hidden=True)
-        if repeats < 20_000
-        else None
-    )
+    return Suspicion(int(plan.sizes[start]), int(plan.sizes[end]), repeats, hidden=True) if repeats < 20_000 else None
 
 
 class _Spiked(Source):
@@ -110,9 +106,7 @@ def explain(case: Case) -> Cause | None:
         _residuals("others", 1 - rare.share, other_errors, None),
     ]
     if lab.task.classifier:
-        misfit = (
-            f"gets {check[0]['mean_error']:.0%} of them wrong, and {check[1]['mean_error']:.0%} of the others"
-        )
+        misfit = f"gets {check[0]['mean_error']:.0%} of them wrong, and {check[1]['mean_error']:.0%} of the others"
     else:
         floor = 1e-9 * check[0]["typical_error"]
         theirs, usual = (number(row["typical_error"] * (row["typical_error"] > floor)) for row in check)
@@ -175,11 +169,6 @@ def _examples(lab: Lab, positions: Array, leverage: Floats, errors: Floats) -> l
         if X is not None and X.shape[1] <= 5:
             entry["x"] = X[i].tolist() if X.shape[1] > 1 else X[i, 0].item()
         table.append(
-            entry
-            | {
-                "y": rows.y[i].item(),
-                "leverage_ratio": float(leverage[positions[i]]),
-                "error": float(errors[i]),
-            }
+            entry | {"y": rows.y[i].item(), "leverage_ratio": float(leverage[positions[i]]), "error": float(errors[i])}
         )
     return table

@@ -102,9 +102,7 @@ def _find(lab: Lab) -> RareRows | None:
     rows, often = lab.population, frequencies(lab)
     if not 0 < lab.inputs.width <= _MOST_COLUMNS:
         return None
-    some = np.random.default_rng(lab.main.seed).permutation(len(rows))[
-        : max(_CHUNK, 2_000_000 // lab.inputs.width)
-    ]
+    some = np.random.default_rng(lab.main.seed).permutation(len(rows))[: max(_CHUNK, 2_000_000 // lab.inputs.width)]
     if (X := lab.inputs.matrix(rows.select(some))) is None:
         return None
     rule = Rule(lab.inputs, *_whitening(X, often[some] / often[some].sum()))
@@ -154,17 +152,9 @@ def without(lab: Lab, rare: RareRows) -> Source:
         points = lab.population.index[kept]
         total = sum(source.exact_p[point] for point in points)
         features = source.example()[0]
-        X = (
-            take(features, points)
-            if hasattr(features, "iloc")
-            else [source.exact_X[point] for point in points]
-        )
+        X = take(features, points) if hasattr(features, "iloc") else [source.exact_X[point] for point in points]
         whole = source.exact_y is None or source.y.dtype.kind != "f"
-        y = (
-            source.y[points]
-            if whole or source.exact_y is None
-            else [source.exact_y[point] for point in points]
-        )
+        y = source.y[points] if whole or source.exact_y is None else [source.exact_y[point] for point in points]
         return Discrete(X, y, [source.exact_p[point] / total for point in points])
     assert isinstance(source, Simulator)
 

@@ -82,9 +82,7 @@ def _census(case: Case) -> Census | None:
     if lab.exact:
         glance = summed(lab, np.array([case.rise.to_size]))
     else:
-        glance = counted_over_fits(
-            lab, case.plan.at([case.rise.to_size]).times(min(case.plan.repeats, 24)), 500
-        )
+        glance = counted_over_fits(lab, case.plan.at([case.rise.to_size]).times(min(case.plan.repeats, 24)), 500)
     if glance.chances[:_FEW].sum() < 0.75:
         return None
     if lab.exact:

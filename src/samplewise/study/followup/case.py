@@ -8,7 +8,7 @@ import numpy as np
 
 from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
-from samplewise.core.words import number
+from samplewise.core.words import number, spread_out
 from samplewise.insight import moves
 from samplewise.insight.shape import Diagnosis, Rise
 from samplewise.study.followup.lab import Lab
@@ -59,18 +59,13 @@ class Case:
 
     def move(self, curve: Curve) -> str:
         """What a curve does over the rise, such as 'goes from 0.1 to 0.2'."""
-        risks, floor = (
-            curve.risk[[place(curve, size) for size in self.ends]],
-            moves.rounding_error(self.curve),
-        )
+        risks, floor = (curve.risk[[place(curve, size) for size in self.ends]], moves.rounding_error(self.curve))
         before, after = (number(0 if abs(risk) <= floor else risk) for risk in risks)
         return f"stays at {before}" if before == after else f"goes from {before} to {after}"
 
     def around(self, points: int = 8) -> Plan:
         """The same draws at a few sizes over the rise and just past it. An exact curve keeps them all."""
-        sizes = self.plan.sizes[
-            np.isfinite(self.curve.risk[np.searchsorted(self.curve.sizes, self.plan.sizes)])
-        ]
+        sizes = self.plan.sizes[np.isfinite(self.curve.risk[np.searchsorted(self.curve.sizes, self.plan.sizes)])]
         near = sizes[(2 * sizes >= self.rise.from_size) & (sizes <= 3 * self.rise.to_size)]
         return self.plan.at([*spread(near, 40 if self.lab.exact else points), *self.ends])
 
@@ -125,4 +120,4 @@ def place(curve: Curve, size: int) -> int:
 
 def spread(sizes: Any, points: int) -> Ints:
     """At most `points` of the sizes, evenly through the list."""
-    return np.asarray(sizes)[np.unique(np.linspace(0, len(sizes) - 1, points).round().astype(int))]
+    return np.asarray(sizes)[spread_out(len(sizes), points)]

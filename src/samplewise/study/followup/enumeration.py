@@ -30,15 +30,11 @@ def exact_cost(estimator: Any, discrete: Discrete, sizes: Ints, loss: Any) -> fl
         return math.inf
     rule = choose_rule(estimator, Problem(estimator, discrete, loss), sizes)
     seconds = rule.seconds(sizes, NEGLIGIBLE if rule.bounded else VANISHING)
-    slowness = (
-        _SLOW if is_slow(estimator) else _REFITTED * overhead(estimator) if isinstance(rule, Fitted) else 1
-    )
+    slowness = _SLOW if is_slow(estimator) else _REFITTED * overhead(estimator) if isinstance(rule, Fitted) else 1
     return 1 + 1_000 * seconds * slowness
 
 
-def enumerated(
-    estimator: Any, discrete: Discrete, sizes: Ints | None, loss: Any, seconds: float | None
-) -> Curve | str:
+def enumerated(estimator: Any, discrete: Discrete, sizes: Ints | None, loss: Any, seconds: float | None) -> Curve | str:
     """The exact curve, or the reason why there is none."""
     fits = min(_FITS_BY_DEFAULT if sizes is None else _FITS_WHEN_ASKED, 500 * (seconds or math.inf))
     too_long = "summing over every training set would take too long"
@@ -62,9 +58,7 @@ def depends_on_order(curve: Curve) -> bool:
     return bool(curve.setup["order_matters"])
 
 
-def _longest(
-    lengths: tuple[int, ...], estimator: Any, discrete: Discrete, loss: Any, fits: float
-) -> Curve | None:
+def _longest(lengths: tuple[int, ...], estimator: Any, discrete: Discrete, loss: Any, fits: float) -> Curve | None:
     for length in lengths:
         sizes = np.arange(1, length + 1)
         if exact_cost(estimator, discrete, sizes, loss) <= fits:

@@ -65,10 +65,7 @@ class Lab:
         default = max(self.main_cost / 2, 200) if is_slow(estimator) else max(self.main_cost, FITS)
         self.max_fits, self.spent = int(default if max_fits is None else max_fits), 0.0
         # By these a curve whose risk is all but zero still knows what counts as rounding.
-        self._scale = {
-            "baseline": curve.setup.get("baseline"),
-            "original_risk": float(np.nanmedian(curve.risk)),
-        }
+        self._scale = {"baseline": curve.setup.get("baseline"), "original_risk": float(np.nanmedian(curve.risk))}
         self._seeds = 0
         self._deadline, self._pace = math.inf, 0.0
         if options.budget and started is not None:
@@ -203,9 +200,7 @@ class Lab:
     def notes(self) -> list[str]:
         notes = list(dict.fromkeys(self._notes))
         if self.spent:
-            notes.append(
-                f"Follow-ups took the work of {math.ceil(self.spent):,} of {self.max_fits:,} allowed fits."
-            )
+            notes.append(f"Follow-ups took the work of {math.ceil(self.spent):,} of {self.max_fits:,} allowed fits.")
         if self._left_out:
             limits = "max_fits" if math.isinf(self._deadline) else "budget or max_fits"
             left_out = listed(dict.fromkeys(self._left_out), most=5)

@@ -9,15 +9,10 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from samplewise.core.arrays import Floats, numeric_matrix
 from samplewise.core.rows import Rows
-from samplewise.learners.fitting import final_step, seeded
+from samplewise.learners.fitting import final_step, parts_of, seeded
 
 _LINEAR = ("sklearn.linear_model", "sklearn.discriminant_analysis", "sklearn.naive_bayes", "samplewise.")
-_LOCAL = (
-    "sklearn.tree",
-    "sklearn.dummy",
-    "sklearn.neighbors._classification",
-    "sklearn.neighbors._regression",
-)
+_LOCAL = ("sklearn.tree", "sklearn.dummy", "sklearn.neighbors._classification", "sklearn.neighbors._regression")
 _SLOW = ("sklearn.ensemble", "sklearn.neural_network", "sklearn.gaussian_process", "sklearn.model_selection")
 _SLOW_LIBRARIES = ("xgboost", "lightgbm", "catboost", "skorch", "scikeras", "keras", "torch")
 
@@ -43,8 +38,7 @@ def is_local(estimator: Any) -> bool:
 
 def is_slow(estimator: Any) -> bool:
     """Whether even a fit on a few rows takes long. The kind decides, not a clock, so that runs repeat."""
-    inner = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
-    return any(_comes_from(part, _SLOW + _SLOW_LIBRARIES) for part in (estimator, *inner))
+    return any(_comes_from(part, _SLOW + _SLOW_LIBRARIES) for part in parts_of(estimator))
 
 
 def overhead(estimator: Any) -> float:

@@ -22,9 +22,7 @@ def merged(curve: Curve, more: Curve) -> Curve:
         for name in ("sizes", *_COLUMNS)
         if getattr(curve, name) is not None
     }
-    return replace(
-        curve, **columns, evidence=Evidence.side_by_side([curve.evidence, more.evidence]).columns(order)
-    )
+    return replace(curve, **columns, evidence=Evidence.side_by_side([curve.evidence, more.evidence]).columns(order))
 
 
 def overlaid(curve: Curve, closer: Curve) -> Curve:

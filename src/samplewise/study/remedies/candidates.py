@@ -47,9 +47,7 @@ def tuned_ridge(case: Case) -> Iterator[Candidate]:
     intercept = has_intercept(model)
     argument = "" if intercept else "fit_intercept=False"
     if isinstance(last, LinearDiscriminantAnalysis):
-        yield Candidate(
-            "shrinkage tuned on the training rows", *_set(model, solver="lsqr", shrinkage="auto"), 2
-        )
+        yield Candidate("shrinkage tuned on the training rows", *_set(model, solver="lsqr", shrinkage="auto"), 2)
     elif case.lab.task.classifier:
         if case.curve.loss not in ("log", "brier"):
             alphas = (0.1, 1.0, 10.0, 100.0, 1000.0)
@@ -102,10 +100,7 @@ def squares(case: Case) -> Iterator[Candidate]:
     model = case.lab.estimator
     if 0 < case.lab.inputs.width <= 10 and not isinstance(final_step(model), LeastAbsolute):
         step = make_pipeline(PolynomialFeatures(2, include_bias=False), clone(final_step(model), safe=False))
-        imports = (
-            "from sklearn.pipeline import make_pipeline",
-            "from sklearn.preprocessing import PolynomialFeatures",
-        )
+        imports = ("from sklearn.pipeline import make_pipeline", "from sklearn.preprocessing import PolynomialFeatures")
         code = f"make_pipeline(PolynomialFeatures(2, include_bias=False), {_last(model)[1]})"
         yield Candidate("add squares and products of the features", *_swap(model, step, code, *imports))
 
@@ -150,9 +145,7 @@ def monotone(case: Case) -> Iterator[Candidate]:
     argument = "" if loss is None else f", loss={loss!r}" if isinstance(loss, str) else ", loss=loss"
     guarded = Monotone(clone(case.lab.estimator, safe=False), loss=loss)
     rungs = int(case.curve.sizes[-1]).bit_length() + 1
-    yield Candidate(
-        "keep a larger fit only if it is no worse", guarded, f"sw.Monotone(model{argument})", rungs
-    )
+    yield Candidate("keep a larger fit only if it is no worse", guarded, f"sw.Monotone(model{argument})", rungs)
 
 
 SUITED: dict[str, tuple[Proposal, ...]] = {

@@ -43,9 +43,7 @@ def gains(original: Curve, changed: Curve, level: float = 0.95) -> Gains:
 
 
 def _first(evidence: Evidence, repeats: int) -> Evidence:
-    return replace(
-        evidence, repeat_risks=evidence.repeat_risks[:repeats], training_effects=evidence.row_effects[:0]
-    )
+    return replace(evidence, repeat_risks=evidence.repeat_risks[:repeats], training_effects=evidence.row_effects[:0])
 
 
 def in_words(case: Case, changed: Curve, found: Gains, removes_rise: bool) -> str:
@@ -61,11 +59,7 @@ def in_words(case: Case, changed: Curve, found: Gains, removes_rise: bool) -> st
     opening = "It removes the rise." if removes_rise else "It helps, but is not shown to remove every rise."
     sentences = [opening, f"At {at(top)}."]
     costly = np.flatnonzero(found.high < -floor)
-    worst = (
-        costly[np.argmin(found.mean[costly] / np.maximum(np.abs(before[costly]), floor))]
-        if len(costly)
-        else None
-    )
+    worst = costly[np.argmin(found.mean[costly] / np.maximum(np.abs(before[costly]), floor))] if len(costly) else None
     if last not in (top, worst):
         sentences.append(f"At {at(last)}.")
     if worst is None:

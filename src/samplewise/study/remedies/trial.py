@@ -33,21 +33,11 @@ def trial(candidate: Candidate, case: Case, cases: list[Case], plans: list[Plan]
     if not (_gains_on_rise(case, curve) and mean_risk(case.curve, curve) < mean_risk(case.curve, case.curve)):
         return None
     covered = [c for c in cases if np.isin(c.ends, curve.sizes[np.isfinite(curve.risk)]).all()]
-    removes = (
-        len(covered) == len(cases) and all(c.is_gone_from(curve) for c in cases) and not diagnose(curve).rises
-    )
+    removes = len(covered) == len(cases) and all(c.is_gone_from(curve) for c in cases) and not diagnose(curve).rises
     found = gains(case.curve, curve)
     summary = " ".join(filter(None, [in_words(case, curve, found, removes), candidate.caution]))
     return Remedy(
-        candidate.name,
-        candidate.estimator,
-        curve,
-        candidate.code,
-        summary,
-        removes,
-        found.mean,
-        found.low,
-        found.high,
+        candidate.name, candidate.estimator, curve, candidate.code, summary, removes, found.mean, found.low, found.high
     )
 
 
@@ -60,16 +50,11 @@ def mean_risk(original: Curve, changed: Curve) -> float:
 
 
 def _gains_on_rise(case: Case, curve: Curve) -> bool:
-    return bool(
-        gains(case.curve, curve, _SURE).low[place(curve, case.rise.to_size)]
-        > moves.rounding_error(case.curve)
-    )
+    return bool(gains(case.curve, curve, _SURE).low[place(curve, case.rise.to_size)] > moves.rounding_error(case.curve))
 
 
 def _measure(candidate: Candidate, case: Case, plan: Plan) -> Curve:
-    return case.lab.measure(
-        f"Trying a remedy: {candidate.name}", plan, candidate.estimator, inner=candidate.inner
-    )[0]
+    return case.lab.measure(f"Trying a remedy: {candidate.name}", plan, candidate.estimator, inner=candidate.inner)[0]
 
 
 def _affordable(candidate: Candidate, case: Case, is_backed: bool) -> Plan:
