@@ -9,7 +9,8 @@ import pytest
 from matplotlib import pyplot
 
 import samplewise as sw
-from samplewise.cli.main import app, main
+from samplewise.cli.main import main
+from samplewise.cli.parser import build_parser
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -33,7 +34,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             if words[:1] == ["samplewise"] and page.name in RUN_IN_FULL:
                 assert main(words[1:]) == 0
             elif words[:1] == ["samplewise"]:
-                app.parse_args(words[1:], exit_on_error=False)
+                build_parser().parse_args(words[1:])
     pyplot.close("all")
 
 

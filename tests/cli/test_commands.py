@@ -191,6 +191,7 @@ def test_a_column_name_cannot_steer_the_terminal(capsys):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys; from samplewise.cli.main import main; main(['analyze', '--help']); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert "--target" in loaded and not {"numpy", "pandas", "sklearn", "matplotlib"} & set(loaded)
+    command = [sys.executable, "-X", "importtime", "-m", "samplewise", "analyze", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "--target" in done.stdout and "argparse" in done.stderr.split()
+    assert not {"numpy", "pandas", "sklearn", "matplotlib", "rich"} & set(done.stderr.split())

@@ -1,11 +1,9 @@
 """The exact command."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from argparse import Namespace
 from typing import Any
 
 import samplewise as sw
-from samplewise.cli.flags import Output
 from samplewise.cli.models import load_model
 from samplewise.cli.reading import ReadOptions, read_points
 from samplewise.cli.results import check_outputs, deliver, tell
@@ -17,34 +15,25 @@ from samplewise.study.analyze import conclude, explain
 from samplewise.study.followup.lab import Lab
 
 
-@dataclass(frozen=True)
-class Learner:
-    name: str
-    alpha: float | None
-    intercept: bool
-
-    def build(self, *, classify: bool) -> Any:
-        key = self.name.strip().lower().replace("_", "-")
-        if key == "least-squares":
-            return sw.LeastSquares(alpha=self.alpha or 0.0, fit_intercept=self.intercept)
-        if self.alpha is not None or self.intercept:
-            raise ValueError("--alpha and --intercept go with --model least-squares alone.")
-        if key == "least-absolute":
-            return sw.LeastAbsolute()
-        model = load_model(self.name, classify=classify, impute=False)
-        return model if ":" in self.name else seeded(model, 0)
-
-
-def exact(
-    path: Path, learner: Learner, sizes: str, loss: str | None, follow_up: bool, output: Output, reading: ReadOptions
-) -> None:
-    check_outputs(output, path)
-    grid = parse_sizes(sizes)
-    distribution = sw.Discrete(*read_points(path, reading, tell=tell))
-    classify = wants_labels(loss) if loss else distribution.y.dtype.kind not in "fiu"
-    model = learner.build(classify=classify)
-    loss = loss or ("absolute" if isinstance(model, sw.LeastAbsolute) else None)
+def exact(given: Namespace) -> None:
+    check_outputs(given)
+    sizes = parse_sizes(given.sizes)
+    points = sw.Discrete(*read_points(given.file, ReadOptions.of(given), tell=tell))
+    model = _learner(given, classify=wants_labels(given.loss) if given.loss else points.y.dtype.kind not in "fiu")
+    loss = given.loss or ("absolute" if isinstance(model, sw.LeastAbsolute) else None)
     # `analyze` would turn to sampling where this command must refuse.
-    curve = sw.exact_curve(model, distribution, sizes=grid, loss=loss)
-    lab = Lab(model, distribution, loss, curve, Options(progress=not output.quiet))
-    deliver(explain(lab, curve) if follow_up else conclude(curve), output)
+    curve = sw.exact_curve(model, points, sizes=sizes, loss=loss)
+    lab = Lab(model, points, loss, curve, Options(progress=not given.quiet))
+    deliver(explain(lab, curve) if given.follow_up else conclude(curve), given)
+
+
+def _learner(given: Namespace, *, classify: bool) -> Any:
+    name = given.model.strip().lower().replace("_", "-")
+    if name == "least-squares":
+        return sw.LeastSquares(alpha=given.alpha or 0.0, fit_intercept=given.intercept)
+    if given.alpha is not None or given.intercept:
+        raise ValueError("--alpha and --intercept go with --model least-squares alone.")
+    if name == "least-absolute":
+        return sw.LeastAbsolute()
+    model = load_model(given.model, classify=classify, impute=False)
+    return model if ":" in name else seeded(model, 0)

@@ -1,85 +1,52 @@
-"""The flags that several commands share. Nothing heavy is imported here, so that `--help` stays quick."""
+"""The flags that several commands share. Nothing heavy is imported here."""
 
-from dataclasses import dataclass
+from argparse import ArgumentParser
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
-
-from samplewise.cli.read_options import ReadOptions
+from typing import Any
 
 
-def _flags(group: str) -> Parameter:
-    return Parameter(name="*", group=group, negative=(), show_default=False)
+def repeated(parser: Any, flag: str, metavar: str, text: str) -> None:
+    parser.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{text} Can be repeated.")
 
 
-@_flags("Data")
-@dataclass(frozen=True, kw_only=True)
-class Data:
-    """Which columns play which part.
-
-    Attributes:
-        target: The column to predict.
-        example: A bundled table instead of FILE: diabetes, iris, wine, breast-cancer or digits.
-        drop: A column to leave out. Can be repeated.
-        group: A column, such as a patient, whose rows are never split between training and testing.
-        time: A column of dates or numbers. Training rows then always precede test rows.
-        weight: A column of row weights, used in the fit and in the loss.
-        stratify: Keep the class shares in every subset, which gives a kinder curve.
-    """
-
-    target: str | None = None
-    example: str | None = None
-    drop: tuple[str, ...] = ()
-    group: str | None = None
-    time: str | None = None
-    weight: str | None = None
-    stratify: bool = False
+def add_data(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help="A CSV, TSV, xlsx or Parquet file.")
+    group = parser.add_argument_group("data")
+    add = group.add_argument
+    add("--target", metavar="COL", help="The column to predict.")
+    add("--example", metavar="NAME", help="A bundled table instead: diabetes, iris, wine, breast-cancer or digits.")
+    repeated(group, "--drop", "COL", "A column to leave out.")
+    add("--group", metavar="COL", help="A column, such as a patient, whose rows stay on one side of every split.")
+    add("--time", metavar="COL", help="A column of dates or numbers. Training rows then always precede test rows.")
+    add("--weight", metavar="COL", help="A column of row weights, used in the fit and in the loss.")
+    add("--stratify", action="store_true", help="Keep the class shares in every subset, which gives a kinder curve.")
 
 
-@_flags("Effort")
-@dataclass(frozen=True, kw_only=True)
-class Effort:
-    """How much to measure, and where.
-
-    Attributes:
-        repeats: Training sets per size. The default suits the table's size.
-        seed: The seed of all draws; 0 by default.
-        jobs: Worker processes, or -1 for one per core. The result does not depend on it.
-        budget: Seconds to spend. Sizes and repeats are cut to fit.
-        checkpoint: A file that keeps finished repeats, so that the same command resumes.
-        scheduler: The address of a Dask scheduler to run on.
-        refit: Refit at every size, even where one pass would give the same curve.
-    """
-
-    repeats: int | None = None
-    seed: int = 0
-    jobs: int | None = None
-    budget: float | None = None
-    checkpoint: Path | None = None
-    scheduler: str | None = None
-    refit: bool = False
+def add_effort(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("effort").add_argument
+    add("--repeats", metavar="N", type=int, help="Training sets per size. The default suits the table's size.")
+    add("--seed", metavar="N", type=int, default=0, help="The seed of all draws; 0 by default.")
+    add("--jobs", metavar="N", type=int, help="Worker processes, or -1 for one per core. The result is the same.")
+    add("--budget", metavar="SECONDS", type=float, help="Cut sizes and repeats to fit this time.")
+    add("--checkpoint", metavar="PATH", type=Path, help="Keep finished repeats, so that the same command resumes.")
+    add("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+    add("--refit", action="store_true", help="Refit at every size, even where one pass would give the same curve.")
 
 
-@_flags("Output")
-@dataclass(frozen=True, kw_only=True)
-class Output:
-    """Where the result goes.
-
-    Attributes:
-        out: Write the report to this HTML file.
-        plot: Write the plot to this PNG, SVG or PDF file.
-        json: Print the result as JSON instead of words.
-        quiet: Show no progress.
-    """
-
-    out: Path | None = None
-    plot: Path | None = None
-    json: bool = False
-    quiet: bool = False
-    command: Annotated[str, Parameter(parse=False)] = ""
+def add_output(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add("--out", metavar="PATH", type=Path, help="Write the report to this HTML file.")
+    add("--plot", metavar="PATH", type=Path, help="Write the plot to this PNG, SVG or PDF file.")
+    add("--json", action="store_true", help="Print the result as JSON instead of words.")
+    add("--quiet", action="store_true", help="Show no progress.")
 
 
-Reading = Annotated[ReadOptions, _flags("Reading the file")]
-Repeated = Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)]
-Switch = Annotated[bool, Parameter(negative=(), show_default=False)]
+def add_reading(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the file")
+    add = group.add_argument
+    add("--encoding", metavar="NAME", help="Such as cp1251. UTF-8, UTF-16 and cp1252 need no flag.")
+    add("--sheet", metavar="NAME", help="The sheet of a workbook, by name or by number from 1.")
+    add("--decimal", metavar="MARK", help="point or comma, for numbers such as 1,234 that can be read both ways.")
+    add("--date-order", type=str.lower, choices=("dmy", "mdy", "ymd"), help="For dates such as 01/02/2024.")
+    repeated(group, "--text", "COL", "A column to read as categories, exactly as written.")
+    repeated(group, "--missing", "TEXT", "One more spelling of a missing value, such as 999.")

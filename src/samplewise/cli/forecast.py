@@ -1,12 +1,10 @@
 """The forecast command."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from argparse import Namespace
 
 import numpy as np
 
 import samplewise as sw
-from samplewise.cli.flags import Output
 from samplewise.cli.reading import ReadOptions, read_curve
 from samplewise.cli.results import check_outputs, deliver, tell
 from samplewise.cli.values import parse_goal, parse_sizes
@@ -15,24 +13,16 @@ from samplewise.show.pages.outlook import forecast_page
 from samplewise.study.analyze import REACH
 
 
-def forecast(
-    path: Path,
-    at: Sequence[str],
-    goal: str | None,
-    accuracy: bool,
-    loss: str | None,
-    output: Output,
-    reading: ReadOptions,
-) -> None:
-    check_outputs(output, path)
-    sizes, aim = parse_sizes(",".join(at) if at else None, "--at"), parse_goal(goal)
-    if accuracy and aim is not None:
-        if not 0.5 <= aim <= 1:
-            raise ValueError(f"With --accuracy, --goal is an accuracy from 0.5 to 1, such as 0.95 or 95%, not {goal}.")
-        aim = round(1 - aim, 15)
-    curve = read_curve(path, accuracy=accuracy, loss=loss, options=reading, tell=tell)
+def forecast(given: Namespace) -> None:
+    check_outputs(given)
+    sizes, goal = parse_sizes(",".join(given.at) if given.at else None, "--at"), parse_goal(given.goal)
+    if given.accuracy and goal is not None:
+        if not 0.5 <= goal <= 1:
+            raise ValueError(f"With --accuracy, --goal is an accuracy from 0.5 to 1, such as 95%, not {given.goal}.")
+        goal = round(1 - goal, 15)
+    curve = read_curve(given.file, accuracy=given.accuracy, loss=given.loss, options=ReadOptions.of(given), tell=tell)
     largest = int(curve.sizes[np.isfinite(curve.risk)].max(initial=1))
     outlook = sw.forecast(curve, sizes or [factor * largest for factor in REACH])
-    needed = None if aim is None else sw.rows_needed(curve, aim)
+    needed = None if goal is None else sw.rows_needed(curve, goal)
     data = plain({"format": FORMAT, "curve": curve, "forecast": outlook, "goal": needed})
-    deliver(outlook, output, data=data, page=lambda: forecast_page(outlook, needed))
+    deliver(outlook, given, data=data, page=lambda: forecast_page(outlook, needed))

@@ -3,12 +3,12 @@
 import io
 import json
 import sys
+from argparse import Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from samplewise.cli.flags import Output
 from samplewise.core.files import check_writable, write_atomically
 from samplewise.core.words import printable
 
@@ -22,38 +22,38 @@ def tell(note: str) -> None:
     print(printable(note), file=sys.stderr)
 
 
-def check_outputs(output: Output, source: Path | None, *others: Path | None) -> None:
-    taken = {source.resolve()} if source else set()
-    for path in filter(None, (output.out, output.plot, *others)):
+def check_outputs(given: Namespace, *others: Path | None) -> None:
+    taken = {given.file.resolve()} if given.file else set()
+    for path in filter(None, (given.out, given.plot, *others)):
         if path.resolve() in taken:
             raise ValueError(f"{path} is given twice, so writing it would destroy a file. Choose another name.")
         taken.add(path.resolve())
         check_writable(path)
-    if output.plot and output.plot.suffix.lower() not in _PICTURES:
-        raise ValueError(f"--plot must end in {', '.join(_PICTURES)}, but is {output.plot}.")
+    if given.plot and given.plot.suffix.lower() not in _PICTURES:
+        raise ValueError(f"--plot must end in {', '.join(_PICTURES)}, but is {given.plot}.")
 
 
 def deliver(
-    result: Any, output: Output, *, data: dict[str, Any] | None = None, page: Callable[[], "Page"] | None = None
+    result: Any, given: Namespace, *, data: dict[str, Any] | None = None, page: Callable[[], "Page"] | None = None
 ) -> None:
     """`data` and `page` stand in for the result's own JSON and page."""
-    if output.json:
+    if given.json:
         print(json.dumps(data or result.to_dict(), allow_nan=False), flush=True)
-        if not output.out and not output.plot:
+        if not given.out and not given.plot:
             return
     from samplewise.show import pages, report, terminal
 
-    shown = replace(page() if page else pages.page_of(result), call=output.command)
-    if not output.json:
+    shown = replace(page() if page else pages.page_of(result), call=given.command)
+    if not given.json:
         terminal.print_answer(shown)
-    written: Sequence[tuple[str, Path | None]] = (("Report", output.out), ("Plot", output.plot))
-    if output.out:
-        report.write_page(shown, output.out)
-    if output.plot:
-        write_atomically(output.plot, _picture(result, output.plot.suffix.lower()))
+    written: Sequence[tuple[str, Path | None]] = (("Report", given.out), ("Plot", given.plot))
+    if given.out:
+        report.write_page(shown, given.out)
+    if given.plot:
+        write_atomically(given.plot, _picture(result, given.plot.suffix.lower()))
     for name, path in written:
         if path:
-            print(f"\n{name}: {printable(path)}", file=sys.stderr if output.json else sys.stdout)
+            print(f"\n{name}: {printable(path)}", file=sys.stderr if given.json else sys.stdout)
 
 
 def _picture(result: Any, suffix: str) -> bytes:

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Array: TypeAlias = NDArray[Any]
+MaybeNone: TypeAlias = Any
+"""As in typeshed: for a field whose presence follows from the call, so that callers need not check it."""
 
 
 def take(X: Any, index: Ints) -> Any:

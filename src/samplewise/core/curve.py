@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.arrays import Array, Floats, Ints, MaybeNone
 from samplewise.core.evidence import Evidence
 from samplewise.core.files import PathLike, write_atomically
 from samplewise.core.points import average_points
@@ -79,12 +79,12 @@ class Curve(Result):
     high: Floats
     train_risk: Floats
     median: Floats
-    variance: Floats | None = None
-    bias_plus_noise: Floats | None = None
-    variance_low: Floats | None = None
-    variance_high: Floats | None = None
-    bias: Floats | None = None
-    noise: Floats | None = None
+    variance: Floats | MaybeNone = None
+    bias_plus_noise: Floats | MaybeNone = None
+    variance_low: Floats | MaybeNone = None
+    variance_high: Floats | MaybeNone = None
+    bias: Floats | MaybeNone = None
+    noise: Floats | MaybeNone = None
     fit_time: Floats | None = None
     heavy_tail: Array | None = None
     loss: str
@@ -92,9 +92,9 @@ class Curve(Result):
     notes: tuple[str, ...] = ()
     noise_floor: NoiseFloor | None = None
     param: str | None = None
-    values: Array | None = None
-    sweep: Sweep | None = None
-    step_signs: Floats | None = None
+    values: Array | MaybeNone = None
+    sweep: Sweep | MaybeNone = None
+    step_signs: Floats | MaybeNone = None
     setup: dict[str, Any] = field(default_factory=dict)
     evidence: Evidence | None = unlisted(default=None)
 

@@ -5,8 +5,6 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import cyclopts
-
 from samplewise.core.files import write_atomically
 from samplewise.gallery.build import TEMPLATES, prepare
 from samplewise.gallery.catalogue import entry_names, run_entries
@@ -27,4 +25,4 @@ def write_docs(folder: Path, names: Sequence[str] = ()) -> None:
 
 
 if __name__ == "__main__":
-    cyclopts.run(write_docs)
+    write_docs(Path(sys.argv[1]), sys.argv[2:])

@@ -75,7 +75,7 @@ def find_posterior(
     free = int(free_constant)
     level = float(y.mean()) if free_constant else 0.0
     # Past its first row and column, this triangle is the same regression with the constant integrated out.
-    triangle = np.linalg.qr(np.column_stack([design, y - level]), mode="r")
+    triangle = np.asarray(np.linalg.qr(np.column_stack([design, y - level]), mode="r"))
     left, singular, right = np.linalg.svd(triangle[free:, free:-1])
     singular[singular <= np.abs(triangle[:, :-1]).max() * max(design.shape) * _EPS] = 0
     along, across = np.split(left.T @ triangle[free:, -1], [len(singular)])

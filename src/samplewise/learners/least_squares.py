@@ -47,8 +47,8 @@ class LeastSquares(RegressorMixin, BaseEstimator):
         kept = singular > singular[0] * max(X.shape) * np.finfo(float).eps
         kept[np.count_nonzero(weights) - bool(self.fit_intercept) :] = False  # centring uses up one row
         gain = singular[kept] / (singular[kept] ** 2 + float(self.alpha))
-        self.coef_ = right[kept].T @ (gain * (left[:, kept].T @ ((y - y_mean) * root)))
-        self.intercept_ = float(y_mean - x_mean @ self.coef_)
+        self.coef_: Floats = right[kept].T @ (gain * (left[:, kept].T @ ((y - y_mean) * root)))
+        self.intercept_: float = float(y_mean - x_mean @ self.coef_)
         self.rank_ = int(kept.sum())
         return self
 

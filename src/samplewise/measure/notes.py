@@ -37,7 +37,7 @@ def source_notes(run: Run) -> Iterator[str]:
         return
     y = table.rows.y
     if table.dropped:
-        yield f"{counted(table.dropped, 'row')} with a missing target {'was' if table.dropped == 1 else 'were'} dropped."
+        yield f"Dropped {counted(table.dropped, 'row')} with a missing target."
     if task.classes is None and np.ptp(y.astype(float)) == 0:
         yield f"The target is constant: it is {y[0]:g} in every row."
     elif task.classes is None and y.dtype.kind in "iub":
@@ -100,7 +100,7 @@ def curve_notes(columns: dict[str, Any], failures: Array, repeats: int, run: Run
     if (broken := np.isnan(columns["risk"]) & (failures == 0)).any():
         yield f"Some predictions or losses {at_sizes(sizes[broken])} were not finite, so the risk there is NaN."
     if len(risks) < repeats:
-        yield f"The loss was undefined in {repeats - len(risks)} of {repeats} repeats, whose test rows had one class or no weight."
+        yield f"Left out {repeats - len(risks)} of {repeats} repeats, whose test rows had one class or no weight."
     if columns["heavy_tail"].any():
         yield (
             f"Heavy tails {at_sizes(sizes[columns['heavy_tail']])}: a few repeats carry the mean, which may be "

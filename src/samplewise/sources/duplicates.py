@@ -41,7 +41,7 @@ def duplicate_notes(rows: Rows, hashes: Array | None, own_test: Rows | None, gro
     if own_test is not None:
         tested = row_hashes(own_test)
         if tested is not None and (shared := int(np.isin(with_target(own_test, tested), keys).sum())):
-            yield f"Copies of training rows make up {counted(shared, 'test row')}. Such duplicates leak, and flatter the risk."
+            yield f"Duplicates of training rows make up {counted(shared, 'test row')}. They leak and flatter the risk."
         return
     places = len(keys) if groups is None else len(pd.unique(keys ^ pd.util.hash_array(groups)))
     if copies := places - len(pd.unique(keys)):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from samplewise.core.arrays import Array, Floats, count_features, count_rows
+from samplewise.core.arrays import Array, Floats, MaybeNone, count_features, count_rows
 from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
 from samplewise.core.task import Task
@@ -46,7 +46,8 @@ class Simulator(Source):
             raise ValueError("Simulator needs functions: draw(n, rng) -> (X, y) and truth(X) -> E[y|x].")
         if not isinstance(test_rows, int | np.integer) or test_rows < 1:
             raise ValueError(f"test_rows must be a positive whole number, not {test_rows!r}.")
-        self.generate, self.truth, self.test_rows = draw, truth, int(test_rows)
+        self.generate, self.test_rows = draw, int(test_rows)
+        self.truth: Callable[[Any], Any] | MaybeNone = truth
 
     def sample(self, n: int, generator: np.random.Generator) -> Rows:
         """Checked rows in random order, since a generator may return them sorted."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from samplewise.core.arrays import Array, Floats, count_rows, numeric_matrix, take
+from samplewise.core.arrays import Array, Floats, MaybeNone, count_rows, numeric_matrix, take
 from samplewise.core.result import Result
 from samplewise.core.rows import Rows
 from samplewise.core.task import Output, Task
@@ -43,7 +43,7 @@ class Ensemble(Result):
     fits: Floats
     mean: Floats
     truth: Floats | None
-    bias: Floats | None
+    bias: Floats | MaybeNone
     variance: Floats
     size: int
 

@@ -118,7 +118,7 @@ def test_examples():
 
 
 def test_options_import_nothing_heavy():
-    check = "import sys, samplewise.cli.read_options; sys.exit('numpy' in sys.modules)"
+    check = "import sys, samplewise.cli.reading.options; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import pandas as pd
 
-from samplewise.cli.read_options import ReadOptions
 from samplewise.cli.reading.cells import fold
 from samplewise.cli.reading.columns import read_column
 from samplewise.cli.reading.curve_names import Measure, is_size, measure, words_of
 from samplewise.cli.reading.distinct import Distinct
 from samplewise.cli.reading.numerals import numeral
 from samplewise.cli.reading.opening import open_sheet, read_bytes
+from samplewise.cli.reading.options import ReadOptions
 from samplewise.cli.reading.sheet import Sheet
 from samplewise.core.curve import Curve
 from samplewise.core.files import PathLike

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from samplewise.cli.read_options import ReadOptions
 from samplewise.cli.reading.cells import fold
 from samplewise.cli.reading.columns import Column, read_column, read_labels
 from samplewise.cli.reading.features import expand, has_labels, usable
 from samplewise.cli.reading.margins import drop_last, ends_with_sums
 from samplewise.cli.reading.opening import open_sheet, read_bytes
+from samplewise.cli.reading.options import ReadOptions
 from samplewise.cli.reading.sheet import Sheet
 from samplewise.cli.reading.target import read_target
 from samplewise.core.files import PathLike

@@ -10,11 +10,11 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from samplewise.cli.read_options import ReadOptions
 from samplewise.cli.reading.cells import quoted, tidy
 from samplewise.cli.reading.header import Wanted, unique_names
 from samplewise.cli.reading.limits import check_shape
 from samplewise.cli.reading.numerals import marks_in
+from samplewise.cli.reading.options import ReadOptions
 from samplewise.cli.reading.sheet import Sheet
 from samplewise.cli.reading.text import Text, decode, find_layout
 from samplewise.core.arrays import Array

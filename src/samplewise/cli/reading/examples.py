@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from samplewise.cli.read_options import ReadOptions
 from samplewise.cli.reading.cells import fold
 from samplewise.cli.reading.dataset import Dataset, dataset_of
+from samplewise.cli.reading.options import ReadOptions
 from samplewise.cli.reading.sheet import Sheet
 from samplewise.core.words import nearest
 

@@ -4,11 +4,11 @@ import gzip
 import zlib
 from pathlib import Path
 
-from samplewise.cli.read_options import ReadOptions
 from samplewise.cli.reading.delimited import Plan, read_delimited
 from samplewise.cli.reading.header import Wanted
 from samplewise.cli.reading.limits import MOST_BYTES, check_bytes
 from samplewise.cli.reading.margins import trim
+from samplewise.cli.reading.options import ReadOptions
 from samplewise.cli.reading.parquet import read_parquet
 from samplewise.cli.reading.sheet import Sheet
 from samplewise.cli.reading.workbook import read_workbook

@@ -4,11 +4,11 @@ from typing import Any
 
 import pandas as pd
 
-from samplewise.cli.read_options import ReadOptions
 from samplewise.cli.reading.cells import tidy
 from samplewise.cli.reading.dates import days_of
 from samplewise.cli.reading.header import unique_names
 from samplewise.cli.reading.limits import check_shape
+from samplewise.cli.reading.options import ReadOptions
 from samplewise.cli.reading.sheet import Sheet
 
 

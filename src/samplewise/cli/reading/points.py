@@ -7,13 +7,13 @@ from fractions import Fraction
 
 import pandas as pd
 
-from samplewise.cli.read_options import ReadOptions
 from samplewise.cli.reading.cells import NO_NUMBER, fold, tidy
 from samplewise.cli.reading.columns import read_labels
 from samplewise.cli.reading.distinct import Distinct
 from samplewise.cli.reading.numbers import read_numbers
 from samplewise.cli.reading.numerals import numeral
 from samplewise.cli.reading.opening import open_sheet, read_bytes
+from samplewise.cli.reading.options import ReadOptions
 from samplewise.cli.reading.sheet import Sheet
 from samplewise.core.files import PathLike
 from samplewise.core.words import listed

@@ -7,9 +7,9 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
-from samplewise.cli.read_options import ReadOptions
 from samplewise.cli.reading.cells import fold, quoted, tidy
 from samplewise.cli.reading.numerals import marks_in
+from samplewise.cli.reading.options import ReadOptions
 from samplewise.core.words import nearest
 
 

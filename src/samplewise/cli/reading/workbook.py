@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from samplewise.cli.read_options import ReadOptions
 from samplewise.cli.reading.cells import fold
 from samplewise.cli.reading.header import HEAD_ROWS, Wanted, find_header, unique_names
 from samplewise.cli.reading.limits import check_bytes, check_shape
+from samplewise.cli.reading.options import ReadOptions
 from samplewise.cli.reading.sheet import Sheet
 from samplewise.core.words import listed, nearest
 

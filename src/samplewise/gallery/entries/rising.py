@@ -1,5 +1,7 @@
 """Least squares on two points gets worse with more data, because its variance grows."""
 
+import numpy as np
+
 import samplewise as sw
 from samplewise.core.words import number
 from samplewise.gallery.exhibit import Exhibit
@@ -34,7 +36,7 @@ def run() -> Exhibit:
             "(2019). Every curve is an exact sum over training sets, with no sampling.",
             "The world has two points: a = (1, 1), drawn once in a thousand times, and b = (1/10, 1). Least "
             "squares fits a line through the origin. A training set of b alone gives the slope 10, which is "
-            f"close to the best slope, {number(best.coef, 4)}. But a row pulls on the fit in proportion to "
+            f"close to the best slope, {number(np.ravel(best.coef)[0], 4)}. But a row pulls on the fit in proportion to "
             "x², so one copy of a weighs as much as a hundred of b. In a small set it "
             "drags the slope near 1.",
             "Each new row is one more chance to draw a, and for a long while there are too few copies of b "

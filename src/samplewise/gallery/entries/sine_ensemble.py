@@ -1,7 +1,5 @@
 """The same bumps under three penalties: what bias and variance look like."""
 
-import numpy as np
-
 import samplewise as sw
 from samplewise.core.words import number
 from samplewise.gallery.exhibit import Exhibit
@@ -19,7 +17,7 @@ def run() -> Exhibit:
         ax.plot(ensemble.X, ensemble.mean, color=COLORS[0], linewidth=2.2, label="mean fit")
         ax.plot(ensemble.X, ensemble.truth, color=COLORS[3], linestyle="--", label="truth")
         ax.set(title=f"Penalty {penalty}", xlabel="x", ylim=(-1.9, 1.9))
-        terms.append((number(np.mean(ensemble.bias), 2), number(np.mean(ensemble.variance), 2)))
+        terms.append((number(ensemble.bias.mean(), 2), number(ensemble.variance.mean(), 2)))
     axes[0].set_ylabel("y")
     axes[0].legend(frameon=False)
 

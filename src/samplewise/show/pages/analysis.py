@@ -109,7 +109,8 @@ def _context(curve: Curve, diagnosis: Diagnosis) -> Iterator[str]:
         hint = " With so rare a class, the losses auc and balanced_accuracy say more." if rare else ""
         yield f"Ignoring the features would give {units.error(baseline)}.{hint}"
     if floor := curve.noise_floor:
-        yield f"No model is likely to get below about {units.error(floor.value, 2)}: the noise, estimated from {floor.method}."
+        noise = units.error(floor.value, 2)
+        yield f"No model is likely to get below about {noise}: the noise, estimated from {floor.method}."
 
 
 def _other_loss(curve: Curve) -> str:

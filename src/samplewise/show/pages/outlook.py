@@ -14,10 +14,10 @@ from samplewise.show.units import Units
 
 def forecast_page(outlook: Forecast, goal: RowsNeeded | None = None) -> Page:
     curve, units = outlook.curve, Units.of(outlook.curve)
-    span = units.span(outlook.low[-1], outlook.high[-1])
+    rows, span = counted(int(outlook.sizes[-1]), "row"), units.span(outlook.low[-1], outlook.high[-1])
     return Page(
         subject=subject(curve),
-        headline=f"With {counted(int(outlook.sizes[-1]), 'row')}, the {units.error_name} should be about {units.error(outlook.risk[-1])}.",
+        headline=f"With {rows}, the {units.error_name} should be about {units.error(outlook.risk[-1])}.",
         lead=goal_sentence(goal) if goal else "",
         sureness=f"Nine times in ten, such a forecast holds within {span}.",
         figures=outlook_grid(curve, outlook),
@@ -76,7 +76,8 @@ def goal_sentence(goal: RowsNeeded) -> str:
     aim = f"The goal of {units.with_risk(goal.risk)}"
     if math.isinf(goal.size):
         hope = f" At the hopeful end of the range, {goal.low:,} rows reach it." if math.isfinite(goal.low) else ""
-        return f"{aim} is {'probably ' * bool(hope)}out of reach: the error is forecast to level off near {units.error(goal.floor)}.{hope}"
+        verdict = "is probably out of reach" if hope else "is out of reach"
+        return f"{aim} {verdict}: the error is forecast to level off near {units.error(goal.floor)}.{hope}"
     most = f"{goal.high:,}" if math.isfinite(goal.high) else "out of reach"
     verb = "is reached with" if goal.size <= goal.curve.sizes[last_point(goal.curve)] else "needs"
     rows = f"{goal.size:,}" if goal.size < 1000 else number(goal.size, 2)

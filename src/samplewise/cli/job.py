@@ -1,0 +1,81 @@
+"""The table, models and options that the flags of a measuring command ask for."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import joblib
+
+from samplewise.cli.models import load_model
+from samplewise.cli.reading import Dataset, ReadOptions, example_dataset, read_dataset
+from samplewise.cli.results import tell
+from samplewise.core.curve import Curve
+from samplewise.core.losses import wants_labels
+from samplewise.sources.table import Table
+
+
+class Job:
+    def __init__(self, given: Namespace) -> None:
+        self._given, self._dataset = given, (found := _read(given))
+        self.classify = any(map(wants_labels, given.loss)) if given.loss else found.classify
+        self.has_gaps = bool(found.X.isna().any(axis=None))
+        if not self.classify and found.y.dtype.kind not in "fiub":
+            raise ValueError(f"--loss {given.loss[0]} needs a numeric target, but {found.y.name!r} holds labels.")
+        if self.classify and found.y.dtype.kind == "f" and (found.y.dropna() % 1).any():
+            raise ValueError(f"This loss is for classes, but {found.y.name!r} is a quantity. Use squared or absolute.")
+        self.table = Table(
+            found.X, found.y, groups=found.groups, time=found.time, weights=found.weights, stratify=given.stratify
+        )
+        self.options: dict[str, Any] = {
+            "repeats": given.repeats,
+            "random_state": given.seed,
+            "n_jobs": given.jobs,
+            "fast": not given.refit,
+            "checkpoint": given.checkpoint,
+            "budget": given.budget,
+            "progress": not given.quiet,
+        }
+
+    def model(self, name: str) -> Any:
+        return load_model(name, classify=self.classify, impute=self.has_gaps)
+
+    def noted(self, result: Any, curve: Curve) -> Any:
+        """A curve, map or comparison, with the notes from reading its table. `curve` is one of its curves."""
+        chosen = [] if self._given.loss else [self._dataset.task_note]
+        if chosen and (task := curve.setup["task"]) != ("classification" if self.classify else "regression"):
+            chosen = [f"The task is {task}, because that is what your model does."]
+        return replace(result, notes=(*filter(None, chosen), *self._dataset.notes, *result.notes))
+
+    @contextmanager
+    def cluster(self) -> Iterator[None]:
+        if (address := self._given.scheduler) is None:
+            yield
+            return
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise ValueError("--scheduler needs Dask. Install samplewise with its extra 'dask'.") from error
+        try:
+            client = Client(address, timeout=10)
+        except (OSError, ValueError) as error:
+            raise ValueError(f"No Dask scheduler answers at {address}. Check the address. ({error})") from error
+        with client, joblib.parallel_config(backend="dask"):
+            yield
+
+
+def _read(given: Namespace) -> Dataset:
+    roles = {"group": given.group, "time": given.time, "weight": given.weight}
+    if given.example is not None:
+        if given.file or given.target or any(roles.values()):
+            raise ValueError("--example brings its own table: leave out FILE, --target, --group, --time and --weight.")
+        return example_dataset(given.example, given.drop)
+    if given.file is None:
+        raise ValueError("Give a FILE and its --target column, or try --example diabetes.")
+    if given.target is None:
+        raise ValueError("Name the column to predict with --target.")
+    found = read_dataset(given.file, target=given.target, drop=given.drop, options=ReadOptions.of(given), **roles)
+    for note in found.file_notes:
+        tell(note)
+    return found

@@ -1,0 +1,110 @@
+"""The commands and their own flags."""
+
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn
+
+from samplewise import __version__
+from samplewise.cli.flags import add_data, add_effort, add_output, add_reading, repeated
+
+_MODELS = "linear, least-squares, knn, kernel, tree, forest, boosting, svm, naive-bayes, lda, mlp, or module:attr"
+_LOSSES = "squared, absolute, zero-one, brier, log, auc, or a scikit-learn scorer such as f1."
+_SIZES = "Training sizes, such as 20,50,100 or 1:40, or fractions of the pool such as 0.5,1.0."
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(prog="samplewise", description="Will more data help my model, and if not, why?")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="name", title="commands", metavar="COMMAND")
+    for add in (_analyze, _compare, _sweep, _exact, _forecast, _gallery):
+        add(commands)
+    return parser
+
+
+@contextmanager
+def _command(commands: Any, name: str, summary: str, usage: str, *shared: Any) -> Iterator[ArgumentParser]:
+    """A command's own flags come first in its help, and the shared ones after."""
+    parser = commands.add_parser(name, help=summary, description=summary, usage=f"%(prog)s {usage}", allow_abbrev=False)
+    yield parser
+    for add in shared:
+        add(parser)
+
+
+def _measuring(commands: Any, name: str, summary: str, usage: str = "") -> Any:
+    usage = f"FILE --target COL {usage}[options]"
+    return _command(commands, name, summary, usage, add_data, add_effort, add_output, add_reading)
+
+
+def _add_follow_up(parser: ArgumentParser) -> None:
+    text = "Skip the experiments that explain and fix a rising curve."
+    parser.add_argument("--no-follow-up", dest="follow_up", action="store_false", help=text)
+
+
+def _analyze(commands: Any) -> None:
+    with _measuring(commands, "analyze", "Say whether more rows will help a model on a table.") as parser:
+        add = parser.add_argument
+        add("--model", metavar="NAME", default="linear", help=f"{_MODELS}. The default is linear.")
+        repeated(parser, "--loss", "NAME", _LOSSES)
+        add("--sizes", metavar="LIST", help=_SIZES)
+        add("--goal", metavar="RISK", help="A risk to reach, such as 0.05 or 5%%. Under squared loss, a mean square.")
+        add("--save", metavar="PATH", type=Path, help="Save the curve, for the forecast command or for Python.")
+        add("--max-fits", metavar="N", type=int, help="The most fits to spend on follow-up experiments.")
+        _add_follow_up(parser)
+
+
+def _compare(commands: Any) -> None:
+    with _measuring(commands, "compare", "Say which model is best at each size.", "--model A --model B ") as parser:
+        repeated(parser, "--model", "NAME", f"{_MODELS}.")
+        repeated(parser, "--loss", "NAME", _LOSSES)
+        parser.add_argument("--sizes", metavar="LIST", help=_SIZES)
+
+
+def _sweep(commands: Any) -> None:
+    summary = "Find the best value of one hyperparameter."
+    with _measuring(commands, "sweep", summary, "--param NAME --values LIST ") as parser:
+        add = parser.add_argument
+        add("--param", metavar="NAME", required=True, help="The hyperparameter, such as alpha or max_depth.")
+        add("--values", metavar="LIST", required=True, help="Its values, such as 1,2,4,None or 1:20.")
+        add("--model", metavar="NAME", default="linear", help=f"{_MODELS}. The default is linear.")
+        add("--loss", metavar="NAME", action="append", default=[], help=_LOSSES)
+        add("--sizes", "--size", metavar="LIST", help="One size, by default half the pool; or several, for a map.")
+
+
+def _exact(commands: Any) -> None:
+    summary = "Compute the learning curve of a small distribution, with no sampling error."
+    with _command(commands, "exact", summary, "POINTS [options]", add_output, add_reading) as parser:
+        add = parser.add_argument
+        add("file", metavar="POINTS", type=Path, help="A table with columns x (or x1, x2, ...), y and p; 1/10 is fine.")
+        models = "least-squares (the default) or least-absolute, both through the origin; or any model of analyze."
+        add("--model", metavar="NAME", default="least-squares", help=models)
+        add("--sizes", metavar="LIST", default="1:40", help="Training sizes, such as 10,100,1000. The default is 1:40.")
+        add("--loss", metavar="NAME", help="By default squared; absolute for least-absolute; zero-one for labels.")
+        add("--alpha", metavar="A", type=float, help="A ridge penalty for least-squares.")
+        add("--intercept", action="store_true", help="Give least-squares an intercept.")
+        _add_follow_up(parser)
+
+
+def _forecast(commands: Any) -> None:
+    summary = "Forecast the error with more rows, from a curve measured here or elsewhere."
+    with _command(commands, "forecast", summary, "CURVE [options]", add_output, add_reading) as parser:
+        add = parser.add_argument
+        add("file", metavar="CURVE", type=Path, help="A saved curve, or a table of size, risk and perhaps train_risk.")
+        repeated(parser, "--at", "LIST", "Sizes to forecast; by default 2 and 10 times the largest.")
+        add("--goal", metavar="RISK", help="A risk to reach, such as 0.05 or 5%%; with --accuracy, an accuracy.")
+        add("--accuracy", action="store_true", help="The table holds accuracies, not errors.")
+        add("--loss", metavar="NAME", help="The table's loss. Numbers from 0 to 1 are otherwise read as error rates.")
+
+
+def _gallery(commands: Any) -> None:
+    summary = "Run the textbook experiments, and draw them on one HTML page."
+    with _command(commands, "gallery", summary, "[NAME ...] [--out FOLDER]") as parser:
+        add = parser.add_argument
+        add("entries", metavar="NAME", nargs="*", help="Only entries whose name starts so, such as rising or periodic.")
+        add("--out", metavar="FOLDER", type=Path, default=Path("gallery"), help="By default, a folder named gallery.")

@@ -1,0 +1,29 @@
+"""What settles how an ambiguous file is read."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Each field is the flag of the same name."""
+
+    encoding: str | None = None
+    sheet: str | None = None
+    decimal: str | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    text: Sequence[str] = ()
+    missing: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, given: Namespace) -> "ReadOptions":
+        return cls(**{item.name: getattr(given, item.name) for item in fields(cls)})
+
+    def __post_init__(self) -> None:
+        if self.decimal is not None:
+            mark = {"point": ".", "dot": ".", "comma": ","}.get(self.decimal.lower(), self.decimal)
+            if mark not in (".", ","):
+                raise ValueError(f"--decimal must be point or comma, not {self.decimal!r}.")
+            object.__setattr__(self, "decimal", mark)
