@@ -131,7 +131,7 @@ def test_training_rows_precede_test_rows():
     time = np.random.default_rng(0).integers(60, size=300)
     curve = sw.learning_curve(watched(), sw.Table(numbered(300), np.zeros(300), time=time), **QUICK)
     for train, test in Spy.splits():
-        assert time[train].max() < time[test].min()
+        assert time[train].max() < time[test].min() and (np.diff(time[train]) >= 0).all()
         assert set(np.flatnonzero((time > time[train].min()) & (time < time[test].min()))) <= set(train)
     assert curve.variance is None
 

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from samplewise.core.version import VERSION
+
 if TYPE_CHECKING:
     from samplewise.core.curve import Curve as Curve
     from samplewise.core.storage import load as load
@@ -41,7 +43,7 @@ if TYPE_CHECKING:
     from samplewise.study.model_size import minimum_norm_sweep as minimum_norm_sweep
     from samplewise.theory.minimum_norm import minimum_norm_curve as minimum_norm_curve
 
-__version__ = "0.1.0"
+__version__ = VERSION
 
 # Names load on first use, because importing scikit-learn takes seconds and `--help` should not wait for it.
 _HOMES = {

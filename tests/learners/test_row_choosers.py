@@ -78,10 +78,9 @@ def test_monotone_skips_sizes_that_the_estimator_refuses():
     assert [size for size, _, _ in model.history_] == [8, 16, 30]
 
 
-@pytest.mark.parametrize(("newest", "expected"), [("first", 0.5), ("last", 8.5)])
-def test_recent_window_keeps_the_newest_rows(newest, expected):
-    model = sw.RecentWindow(sw.LeastSquares(), 2, newest=newest).fit(np.zeros((10, 1)), np.arange(10))
-    assert model.predict([[0]]) == pytest.approx(expected)
+def test_recent_window_keeps_the_newest_rows():
+    model = sw.RecentWindow(sw.LeastSquares(), 2).fit(np.zeros((10, 1)), np.arange(10))
+    assert model.predict([[0]]) == pytest.approx(8.5)
 
 
 @pytest.mark.parametrize(
@@ -90,11 +89,10 @@ def test_recent_window_keeps_the_newest_rows(newest, expected):
         sw.Monotone(GaussianNB(), holdout=1),
         sw.Monotone(GaussianNB(), confidence=0.2),
         sw.RecentWindow(GaussianNB(), 0),
-        sw.RecentWindow(GaussianNB(), newest="middle"),
     ],
 )
 def test_bad_parameters_are_named(model):
-    with pytest.raises(ValueError, match=r"^(holdout|confidence|rows|newest) must"):
+    with pytest.raises(ValueError, match=r"^(holdout|confidence|rows) must"):
         model.fit(*plants.class_rows(0, 20, 2))
 
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
-from samplewise import __version__
 from samplewise.cli.flags import add_data, add_effort, add_output, add_reading, repeated
+from samplewise.core.version import VERSION
 
 _MODELS = "linear, least-squares, knn, kernel, tree, forest, boosting, svm, naive-bayes, lda, mlp, or module:attr"
 _LOSSES = "squared, absolute, zero-one, brier, log, auc, or a scikit-learn scorer such as f1."
@@ -21,7 +21,7 @@ class _Parser(ArgumentParser):
 
 def build_parser() -> ArgumentParser:
     parser = _Parser(prog="samplewise", description="Will more data help my model, and if not, why?")
-    parser.add_argument("--version", action="version", version=__version__)
+    parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(dest="name", title="commands", metavar="COMMAND")
     for add in (_analyze, _compare, _sweep, _exact, _forecast, _gallery):
         add(commands)

@@ -11,10 +11,10 @@ import numpy as np
 import scipy
 import sklearn
 
-from samplewise import __version__
 from samplewise.core.curve import Curve
 from samplewise.core.progress import tracker
 from samplewise.core.result import one_line
+from samplewise.core.version import VERSION
 from samplewise.measure import notes
 from samplewise.measure.baseline import baseline_risk
 from samplewise.measure.budget import budget_notes, within_budget
@@ -124,7 +124,7 @@ def _curves(run: Run, totals: Totals, number: int, asked: Any, shared: list[str]
 
 
 def _setup(run: Run, repeats: int) -> dict[str, Any]:
-    versions = {"samplewise": __version__, "python": platform.python_version(), "numpy": np.__version__}
+    versions = {"samplewise": VERSION, "python": platform.python_version(), "numpy": np.__version__}
     return run.source.describe() | {
         "task": "regression" if run.request.task.classes is None else "classification",
         "repeats": repeats,

@@ -42,8 +42,8 @@ class Run:
         endless = self.source.pool is None
         seeds = self.request.generator(number, 1).integers(2**63, size=2)
         return [
-            Job(training.rows, draw.test, np.split(training.cuts, edges), classes, outputs, int(seed), endless)
-            for training, seed in zip(draw.trainings, seeds, strict=False)
+            Job(each.rows, draw.test, np.split(each.cuts, edges), classes, outputs, int(seed), endless, each.time)
+            for each, seed in zip(draw.trainings, seeds, strict=False)
         ]
 
 

@@ -20,6 +20,7 @@ class Job:
         classes: The sorted labels for a classifier, else None. A prefix may lack some of them.
         seed: For an estimator whose `random_state` is None.
         from_distribution: No class was swapped in, so a prefix with one class must not be an error.
+        time: Of each training row. Prefixes grow into the past, but an estimator expects its rows oldest first.
     """
 
     train: Rows
@@ -29,6 +30,7 @@ class Job:
     outputs: frozenset[Output]
     seed: int
     from_distribution: bool = False
+    time: Ints | None = None
 
     @property
     def sizes(self) -> Ints:

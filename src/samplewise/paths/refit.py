@@ -13,7 +13,7 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from samplewise.core.arrays import Array, Ints
+from samplewise.core.arrays import Array, Ints, take
 from samplewise.core.outputs import ask
 from samplewise.core.task import Output
 from samplewise.learners.fitting import OneClass, seeded, weight_arguments
@@ -65,6 +65,9 @@ class _Fitter:
         X = job.train.features(0, size) if self._stacked is None else self._stacked[tested:][:size].copy()
         y = job.train.y[:size]
         weights = None if job.train.weights is None else job.train.weights[:size].copy()
+        if job.time is not None:
+            order = np.argsort(job.time[:size], kind="stable")
+            X, y, weights = take(X, order), y[order], None if weights is None else weights[order]
         labels = y.copy() if job.classes is None else job.classes[y]
         try:
             with config_context(skip_parameter_validation=self._checked or None):

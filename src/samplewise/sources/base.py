@@ -16,12 +16,13 @@ from samplewise.core.task import Task
 class Training:
     """One repeat's training rows in order, and where to cut them for each size.
 
-    `swapped` marks the sizes at which a row was moved in so that no class is missing.
+    `swapped` marks the sizes at which a row was moved in so that no class is missing. `time` is each row's, if it has one.
     """
 
     rows: Rows
     cuts: Ints
     swapped: Array | None = None
+    time: Ints | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """Rolling origins: one test block per repeat, and training sets that grow back from its start."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from samplewise.core.arrays import Ints
@@ -41,7 +43,8 @@ class RollingOrigins:
         earlier = request.generator(number, 0).permutation(earlier)  # rows of one moment come in random order
         latest_first = earlier[np.argsort(-self.time[earlier], kind="stable")]
         training = nest(encoded(self.rows.select(latest_first), request.task), request)
-        return Draw((training,), encoded(test, request.task))
+        time = self.time[np.searchsorted(self.rows.index, training.rows.index)]
+        return Draw((replace(training, time=time),), encoded(test, request.task))
 
     def _before(self, moment: int, tested: np.ndarray) -> Ints:
         allowed = self.time < moment

@@ -36,8 +36,8 @@ def run() -> Exhibit:
             "(2019). Every curve is an exact sum over training sets, with no sampling.",
             "The world has two points: a = (1, 1), drawn once in a thousand times, and b = (1/10, 1). Least "
             "squares fits a line through the origin. A training set of b alone gives the slope 10, which is "
-            f"close to the best slope, {number(np.ravel(best.coef)[0], 4)}. But a row pulls on the fit in proportion to "
-            "x², so one copy of a weighs as much as a hundred of b. In a small set it "
+            f"close to the best slope, {number(np.ravel(best.coef)[0], 4)}. But a row pulls on the fit in "
+            "proportion to x², so one copy of a weighs as much as a hundred of b. In a small set it "
             "drags the slope near 1.",
             "Each new row is one more chance to draw a, and for a long while there are too few copies of b "
             f"to resist it. From 1 row to 40, bias² falls by {number(curve.bias[0] - curve.bias[39], 2)} "

@@ -125,9 +125,9 @@ def recent_window(case: Case) -> Iterator[Candidate]:
     rows = case.rise.from_size
     yield Candidate(
         f"train on the newest {rows:,} rows",
-        RecentWindow(clone(case.lab.estimator, safe=False), rows, newest="first"),
-        f"sw.RecentWindow(model, {rows}, newest='first')",
-        caution="The window was picked from this curve. Pass the rows newest first, or set newest='last'.",
+        RecentWindow(clone(case.lab.estimator, safe=False), rows),
+        f"sw.RecentWindow(model, {rows})",
+        caution="The window was picked from this curve. Pass the rows oldest first.",
     )
 
 
