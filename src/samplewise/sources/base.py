@@ -16,7 +16,8 @@ from samplewise.core.task import Task
 class Training:
     """One repeat's training rows in order, and where to cut them for each size.
 
-    `swapped` marks the sizes at which a row was moved in so that no class is missing. `time` is each row's, if it has one.
+    `swapped` marks the sizes at which a row was moved in so that no class is missing.
+    `time` is each row's, if it has one.
     """
 
     rows: Rows
