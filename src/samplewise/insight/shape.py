@@ -159,7 +159,7 @@ def _flat_or_unclear(curve: Curve, evidence: Evidence, points: Ints) -> tuple[bo
     worst = int(np.argmax(np.nan_to_num(reach, nan=np.inf)))
     from_rows = np.sum((evidence.row_effects[:, points[worst]] - evidence.row_effects[:, points[-1]]) ** 2)
     lead = "No rise or fall stands out from the noise, and the curve is not shown to be flat."
-    if evidence.repeats_per_draw == 1:
+    if curve.setup.get("time"):
         return False, [f"{lead} A longer test period, with more distinct times, would settle it."]
     if from_rows > gaps.error[worst] ** 2 / 2:
         return False, [f"{lead} Most of that noise is from the table's few rows: only more rows would settle it."]

@@ -48,8 +48,8 @@ def learning_curve(
     >>> import samplewise as sw
     >>> from sklearn.datasets import load_diabetes
     >>> curve = sw.learning_curve(sw.LeastSquares(), *load_diabetes(return_X_y=True), sizes=[30, 300])
-    >>> bool(curve.high[1] < curve.low[0])
-    True
+    >>> curve.risk.round(-3).tolist(), bool(curve.low[1] < curve.risk[1] < curve.high[1])
+    ([6000.0, 3000.0], True)
     """
     options = Options(
         repeats=repeats,

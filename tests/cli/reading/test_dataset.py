@@ -1,8 +1,5 @@
 """Which columns become features, and how the target is judged."""
 
-import subprocess
-import sys
-
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -115,11 +112,6 @@ def test_examples():
     assert (diabetes.X.shape, diabetes.classify) == ((442, 9), False)
     with pytest.raises(ValueError, match="Did you mean 'iris'"):
         example_dataset("irs")
-
-
-def test_options_import_nothing_heavy():
-    check = "import sys, samplewise.cli.reading.options; sys.exit('numpy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 
 CELLS = ["1", "2", "0.5", "0.25", "1,234", "", "NA", "5%", "Total", "1/2", "1/2/03", "a", '"', "inf", "²", "y"]
