@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 from sklearn.datasets import make_moons
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
@@ -125,3 +126,8 @@ def test_all_models_stop_where_a_kernel_model_does(monkeypatch):
 def test_sizes_may_be_a_generator_and_one_repeat_gives_no_interval():
     found = sw.compare({"a": Ridge(), "b": Mean()}, *linear_rows(100), sizes=(n for n in (10, 40)), repeats=1)
     assert found.failures == {} and found.leaders == [None, None] and np.isnan(found.differences[0].low).all()
+
+
+def test_a_slow_model_sets_the_default_repeats_of_all():
+    found = sw.compare({"forest": RandomForestRegressor(2), "ridge": Ridge()}, *linear_rows(100), sizes=[20])
+    assert [curve.setup["repeats"] for curve in found.curves.values()] == [10, 10]

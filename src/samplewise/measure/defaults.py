@@ -13,6 +13,7 @@ from samplewise.core.arrays import Ints, count_features
 from samplewise.core.losses import Loss, RowLoss
 from samplewise.core.sizes import geometric_sizes
 from samplewise.learners.fitting import final_step, parts_of, seeded
+from samplewise.learners.kinds import is_slow
 from samplewise.measure.run import Run
 from samplewise.paths.refit import refit_block
 from samplewise.sources.base import Source
@@ -25,7 +26,13 @@ _DENSE_POINTS = 40
 _KERNEL_MACHINES = (KernelRidge, GaussianProcessRegressor, GaussianProcessClassifier, SVC, SVR, NuSVC, NuSVR)
 
 
-def default_repeats(source: Source, losses: Sequence[Loss]) -> int:
+def default_repeats(estimators: Sequence[Any], source: Source, losses: Sequence[Loss]) -> int:
+    """A forest or a network takes long even on a few rows, so it gets no more than a large table would."""
+    repeats = _repeats_for(source, losses)
+    return min(repeats, 10 if source.pool else 20) if any(map(is_slow, estimators)) else repeats
+
+
+def _repeats_for(source: Source, losses: Sequence[Loss]) -> int:
     """Small tables are cheap to fit and noisy to test on, so they get more repeats."""
     if not isinstance(source, Table):
         return 100

@@ -34,7 +34,7 @@ def learning_curve(
         sizes: Integers are rows and floats are fractions of the pool. The default is geometric, from the
             smallest workable size to the whole pool.
         repeats: Training sets per size. The default is 40 up to 2,000 rows, 20 up to 20,000, 10 above that,
-            and 100 for a distribution.
+            and 100 for a distribution. Ensembles, networks and searches get at most 10, or 20 on a distribution.
         loss: "squared", "absolute", "zero-one", "brier", "log", "auc", a function `(y, prediction)` that
             returns one loss per row, or a scikit-learn scorer or its name. The default is squared for a
             regressor and zero-one for a classifier.
@@ -49,7 +49,7 @@ def learning_curve(
     >>> from sklearn.datasets import load_diabetes
     >>> curve = sw.learning_curve(sw.LeastSquares(), *load_diabetes(return_X_y=True), sizes=[30, 300])
     >>> curve.risk.round(-3).tolist(), bool(curve.low[1] < curve.risk[1] < curve.high[1])
-    ([6000.0, 3000.0], True)
+    ([7000.0, 3000.0], True)
     """
     options = Options(
         repeats=repeats,

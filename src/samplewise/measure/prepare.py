@@ -25,7 +25,7 @@ def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Seque
             f"The target has only one class, {task.classes.tolist()[0]!r}. Classification needs at least two."
         )
     scored = tuple(make_loss(loss, task) for loss in losses)
-    repeats = int(options.repeats or defaults.default_repeats(source, scored))
+    repeats = int(options.repeats or defaults.default_repeats(estimators, source, scored))
     if isinstance(source, Table):
         _check_table(source, estimators, repeats)
     seed = np.random.default_rng().integers(2**32) if options.random_state is None else options.random_state

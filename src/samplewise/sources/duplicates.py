@@ -46,6 +46,6 @@ def duplicate_notes(rows: Rows, hashes: Array | None, own_test: Rows | None, gro
     places = len(keys) if groups is None else len(pd.unique(keys ^ pd.util.hash_array(groups)))
     if copies := places - len(pd.unique(keys)):
         yield (
-            f"The table has {counted(copies, 'exact duplicate row')} among {len(keys):,}. If they are copies "
+            f"The table has {counted(copies, 'exact duplicate row')} among {len(keys):,}. Where they are copies "
             "rather than coincidences, they leak between training and test rows and flatter the risk."
         )

@@ -91,13 +91,13 @@ def _shared_plan(runs: list[Run], options: Options) -> tuple[Ints, Options, list
     shortest = min((run.request for run in runs), key=lambda request: (request.sizes[-1], len(request.sizes)))
     start, end = max(run.request.sizes[0] for run in runs), shortest.sizes[-1]
     sizes = np.union1d(shortest.sizes[shortest.sizes > start], [min(start, end)])
-    notes = []
+    options, notes = replace(options, repeats=min(run.request.repeats for run in runs)), []
     if any(run.request.sizes[-1] > end for run in runs):
         notes.append(f"One of the models is a kernel model, so all stop at {end:,} rows. Name the sizes to go on.")
     if options.budget is None:
         return sizes, options, notes
     deadline, workers = time.monotonic() + options.budget, count_workers(options.n_jobs)
-    wanted = plan = replace(shortest, sizes=sizes)
+    wanted = plan = replace(shortest, sizes=sizes, repeats=options.repeats or shortest.repeats)
     for run in runs:
         request = replace(plan, task=run.request.task)
         plan = within_budget(replace(run, request=request), (deadline - time.monotonic()) / len(runs), workers).request

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted
 from samplewise.insight.shape import Diagnosis
-from samplewise.insight.verdict import can_be_negative
+from samplewise.insight.verdict import Verdict, can_be_negative
 from samplewise.show.page import Page
 from samplewise.show.pages import outlook, parts, rises
 from samplewise.show.plot import panels
 from samplewise.show.units import Units, percent
 from samplewise.study.findings import Analysis
 
-HEADLINES = {
+_HEADLINES = {
     "falling": "More data should help.",
     "stalled": "More data will barely help. Change the model or its features.",
     "rising": "More data is making this model worse. Change the model.",
@@ -20,6 +20,7 @@ HEADLINES = {
     "at-floor": "You can stop: the error is about as low as these features allow.",
     "too-noisy": "These measurements can't tell whether more data will help.",
 }
+_HEDGED = {"falling": "More data may help.", "stalled": "More data may not help much. Try another model or features."}
 _RARE = 0.15
 _TONES = {"collect": "go", "change-model": "change", "stop": "stop", "unsure": "plain"}
 _EXACT_HEADLINES = {
@@ -42,7 +43,7 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
         sureness = "Every training set is accounted for, so there is no sampling error."
         function = function if analysis.asked else "exact_curve"
     else:
-        headline, sureness = HEADLINES[analysis.verdict.reason], _sureness(analysis)
+        headline, sureness = decision(analysis.verdict), _sureness(analysis)
         lead = outlook.gains_sentence(forecast) if forecast else ""
     return Page(
         subject=parts.subject(curve),
@@ -74,6 +75,10 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
         call=parts.python_call(function, curve, **asked),
         facts=parts.facts(curve),
     )
+
+
+def decision(verdict: Verdict) -> str:
+    return (_HEADLINES | _HEDGED if verdict.confidence == "low" else _HEADLINES)[verdict.reason]
 
 
 def _sureness(analysis: Analysis) -> str:

@@ -8,7 +8,7 @@ from samplewise.core.words import counted, listed, number, spread_out
 from samplewise.insight.contest import Difference
 from samplewise.show.page import Chart, Grid, Page, Section
 from samplewise.show.pages import parts
-from samplewise.show.pages.analysis import HEADLINES
+from samplewise.show.pages.analysis import decision
 from samplewise.show.pages.outlook import gains_sentence
 from samplewise.show.plot import panels
 from samplewise.show.units import Units
@@ -90,7 +90,7 @@ def _advice(comparison: Comparison) -> str:
     best = comparison.contenders[_last(comparison)][0]
     found = conclude(comparison.curves[best])
     gains = f" {gains_sentence(found.forecast)}" if found.forecast else ""
-    return f"For {best}: {HEADLINES[found.verdict.reason]}{gains} Confidence: {found.verdict.confidence}."
+    return f"For {best}: {decision(found.verdict)}{gains} Confidence: {found.verdict.confidence}."
 
 
 def _crossings(comparison: Comparison) -> Iterator[str]:

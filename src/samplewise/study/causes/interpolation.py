@@ -14,10 +14,11 @@ from samplewise.core.sizes import geometric_sizes
 from samplewise.core.words import counted, number
 from samplewise.insight import moves
 from samplewise.learners.fitting import final_step
+from samplewise.learners.kinds import is_linear, is_local, is_slow
 from samplewise.study.findings import Cause
 from samplewise.study.followup.case import Case, Suspicion, place
 from samplewise.study.followup.lab import Lab
-from samplewise.study.followup.parts import has_intercept, is_linear, is_local, is_slow, standardised, steps_of
+from samplewise.study.followup.parts import has_intercept, standardised, steps_of
 
 _NEARLY_ZERO = 0.25
 """A training loss counts as near zero below this share of the risk on new rows."""

@@ -9,6 +9,7 @@ from samplewise.core.curve import Curve
 from samplewise.core.rows import Rows
 from samplewise.core.sizes import geometric_sizes
 from samplewise.core.words import counted, listed, number
+from samplewise.learners.kinds import is_slow
 from samplewise.sources.base import Draw, Request, Source
 from samplewise.sources.discrete import Discrete
 from samplewise.sources.nesting import encoded, nest
@@ -17,7 +18,6 @@ from samplewise.study.causes.rare_rows import RareRows, drawn, frequencies, rare
 from samplewise.study.findings import Cause
 from samplewise.study.followup.case import Case, Suspicion, place
 from samplewise.study.followup.lab import Lab
-from samplewise.study.followup.parts import is_slow
 
 _WORTH_A_LOOK = 0.02
 """The share of the risk that a predicted rise must reach."""

@@ -9,12 +9,13 @@ from scipy import special
 
 from samplewise.core.arrays import Array, Floats, take
 from samplewise.core.rows import Rows
+from samplewise.learners.kinds import is_local
 from samplewise.sources.base import Source
 from samplewise.sources.discrete import Discrete
 from samplewise.sources.simulator import Simulator
 from samplewise.sources.table import Table
 from samplewise.study.followup.lab import Lab
-from samplewise.study.followup.parts import Inputs, is_local
+from samplewise.study.followup.parts import Inputs
 from samplewise.study.followup.tables import rebuilt
 
 _MOST_SHARE = 0.2

@@ -11,10 +11,10 @@ from samplewise.core.task import Task
 from samplewise.core.words import number
 from samplewise.insight import moves
 from samplewise.learners.fitting import final_step
+from samplewise.learners.kinds import is_local
 from samplewise.learners.least_absolute import LeastAbsolute
 from samplewise.study.findings import Cause
 from samplewise.study.followup.case import Case, place
-from samplewise.study.followup.parts import is_local
 
 
 def _hinge(y: Array, scores: Floats) -> Floats:

@@ -14,9 +14,10 @@ from samplewise.exact.rules.choose import choose_rule
 from samplewise.exact.rules.fitted import Fitted
 from samplewise.insight.shape import diagnose
 from samplewise.learners.fitting import final_step
+from samplewise.learners.kinds import is_slow
 from samplewise.learners.monotone import Monotone
 from samplewise.sources.discrete import Discrete
-from samplewise.study.followup.parts import is_slow, overhead
+from samplewise.study.followup.parts import overhead
 
 _SHORT, _LONG = (100, 60, 40), (1_000, 500, 250)
 _FITS_BY_DEFAULT, _FITS_WHEN_ASKED = 5_000, 45_000

@@ -18,6 +18,7 @@ from samplewise.core.rows import Rows
 from samplewise.core.words import listed
 from samplewise.exact.curve import exact_curve
 from samplewise.learners.fitting import seeded
+from samplewise.learners.kinds import is_slow
 from samplewise.measure.engine import measure
 from samplewise.measure.notes import shortened
 from samplewise.measure.options import Options
@@ -29,7 +30,7 @@ from samplewise.sources.discrete import Discrete
 from samplewise.sources.simulator import Simulator
 from samplewise.sources.table import Table
 from samplewise.study.followup.enumeration import depends_on_order, exact_cost
-from samplewise.study.followup.parts import Inputs, is_slow
+from samplewise.study.followup.parts import Inputs
 from samplewise.study.followup.plans import OutOfBudget, Plan, View, fits_per_repeat
 
 FITS = 30_000

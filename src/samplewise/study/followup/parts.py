@@ -1,4 +1,4 @@
-"""Looks inside an estimator: its steps, what its last step sees, and what kind of model that is."""
+"""Looks inside an estimator: its steps, and what its last step sees."""
 
 from typing import Any
 
@@ -9,12 +9,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 from samplewise.core.arrays import Floats, numeric_matrix
 from samplewise.core.rows import Rows
-from samplewise.learners.fitting import final_step, parts_of, seeded
-
-_LINEAR = ("sklearn.linear_model", "sklearn.discriminant_analysis", "sklearn.naive_bayes", "samplewise.")
-_LOCAL = ("sklearn.tree", "sklearn.dummy", "sklearn.neighbors._classification", "sklearn.neighbors._regression")
-_SLOW = ("sklearn.ensemble", "sklearn.neural_network", "sklearn.gaussian_process", "sklearn.model_selection")
-_SLOW_LIBRARIES = ("xgboost", "lightgbm", "catboost", "skorch", "scikeras", "keras", "torch")
+from samplewise.learners.fitting import final_step, seeded
 
 
 def steps_of(estimator: Any) -> list[Any]:
@@ -25,22 +20,6 @@ def steps_of(estimator: Any) -> list[Any]:
     return [inner for step in active for inner in steps_of(step)]
 
 
-def is_linear(estimator: Any) -> bool:
-    """Whether the cost of a fit grows no faster than the rows."""
-    last = final_step(estimator)
-    return is_linear(last.estimator) if hasattr(last, "estimator") else _comes_from(last, _LINEAR)
-
-
-def is_local(estimator: Any) -> bool:
-    """Whether the model predicts from nearby rows alone, so that a far-off row has no pull elsewhere."""
-    return _comes_from(final_step(estimator), _LOCAL)
-
-
-def is_slow(estimator: Any) -> bool:
-    """Whether even a fit on a few rows takes long. The kind decides, not a clock, so that runs repeat."""
-    return any(_comes_from(part, _SLOW + _SLOW_LIBRARIES) for part in parts_of(estimator))
-
-
 def overhead(estimator: Any) -> float:
     """The work of a fit on a few rows, in fits of a bare model. Checking and routing the input takes it."""
     return sum(10 if isinstance(step, ColumnTransformer) else 1 for step in steps_of(estimator))
@@ -48,14 +27,6 @@ def overhead(estimator: Any) -> float:
 
 def has_intercept(estimator: Any) -> bool:
     return bool(getattr(final_step(estimator), "fit_intercept", True))
-
-
-def _comes_from(part: Any, modules: tuple[str, ...]) -> bool:
-    return any(kind.__module__.startswith(modules) for kind in type(part).__mro__[:-1] if _is_model(kind))
-
-
-def _is_model(kind: type) -> bool:
-    return hasattr(kind, "fit")
 
 
 class Inputs:

@@ -10,8 +10,9 @@ from samplewise.core.arrays import Array, Ints
 from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
 from samplewise.core.task import Task
+from samplewise.learners.kinds import is_linear
 from samplewise.sources.base import Draw, Request, Source
-from samplewise.study.followup.parts import is_linear, overhead
+from samplewise.study.followup.parts import overhead
 
 _TEST_STREAM = 7
 
