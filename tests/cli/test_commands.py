@@ -195,3 +195,13 @@ def test_help_imports_nothing_heavy():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "--target" in done.stdout and "argparse" in done.stderr.split()
     assert not {"numpy", "pandas", "sklearn", "matplotlib", "rich"} & set(done.stderr.split())
+
+
+@pytest.mark.parametrize("spelling", ["male.", "ｍａｌｅ", "MALE"])
+def test_another_spelling_of_a_label_is_the_same_label(spelling, as_json):
+    penguins = load_penguins()
+    penguins.loc[0, "sex"] = spelling
+    penguins.to_csv("typed.csv", index=False)
+    flags = [*MASS[1:], *QUICK, "--no-follow-up"]
+    clean, typed = (as_json("analyze", name, *flags)["curve"]["risk"] for name in ("penguins.csv", "typed.csv"))
+    assert typed == clean

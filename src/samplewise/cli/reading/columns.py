@@ -1,6 +1,7 @@
 """What a column holds: numbers, dates, booleans or labels. Each distinct cell is read once."""
 
 import math
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
@@ -46,15 +47,15 @@ def read_column(sheet: Sheet, name: str) -> Column:
 
 
 def read_labels(sheet: Sheet, name: str, *, as_written: bool = False) -> pd.Series:
-    """Spellings that differ only in letter case are one label, unless `as_written`."""
+    """Spellings that differ only in letter case, character width or a full stop are one label, unless `as_written`."""
     distinct = Distinct.of(sheet, name, frozenset({""}) if as_written else MISSING)
     if not as_written and "+" in distinct.cells:
         distinct = Distinct.of(sheet, name, MISSING - {"-", "--", "---"})
     labels = [_label(cell) for cell in distinct.cells]
     if total := next((label for label in labels if label.casefold() in _TOTALS), None):
         distinct.note(f"read {total!r} as a value like any other. If such rows add up others, delete them.")
-    if not as_written and len({label.casefold() for label in labels}) < len(set(labels)):
-        labels = _in_usual_case(distinct, labels)
+    if not as_written and len(set(map(_bare, labels))) < len(set(labels)):
+        labels = _in_usual_spelling(distinct, labels)
     # A word such as "none" sorts where missing values do, so that both spellings give the same matrix.
     order = sorted(set(labels), key=lambda label: (label.casefold() in NO_NUMBER, label.casefold(), label))
     return distinct.spread(labels, pd.CategoricalDtype(order))
@@ -66,14 +67,19 @@ def _label(cell: object) -> str:
     return text[:-2] if text.endswith(".0") and text[:-2].lstrip("-").isdigit() else text
 
 
-def _in_usual_case(distinct: Distinct, labels: list[str]) -> list[str]:
+def _bare(label: str) -> str:
+    folded = unicodedata.normalize("NFKC", label).casefold()
+    return folded.removesuffix(".") if folded[-2:-1].isalpha() else folded
+
+
+def _in_usual_spelling(distinct: Distinct, labels: list[str]) -> list[str]:
     counts: Counter[str] = Counter()
     for label, count in zip(labels, distinct.counts, strict=True):
         counts[label] += count
-    usual = {label.casefold(): label for label in sorted(counts, key=lambda label: (counts[label], label))}
-    merged = [f"{label!r} as {usual[label.casefold()]!r}" for label in counts if usual[label.casefold()] != label]
-    distinct.note(f"read {listed(merged, most=4)}. If letter case matters, give {distinct.flag('--text')}.")
-    return [usual[label.casefold()] for label in labels]
+    usual = {_bare(label): label for label in sorted(counts, key=lambda label: (counts[label], label))}
+    merged = [f"{label!r} as {usual[_bare(label)]!r}" for label in counts if usual[_bare(label)] != label]
+    distinct.note(f"read {listed(merged, most=4)}. If they differ, give {distinct.flag('--text')}.")
+    return [usual[_bare(label)] for label in labels]
 
 
 def _finite(sheet: Sheet, values: pd.Series) -> pd.Series:

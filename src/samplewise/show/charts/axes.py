@@ -78,7 +78,10 @@ def risk_axis(ax: Axes, main: Array, also: Sequence[Array] = (), *, depth: float
     log = len(positive) > 0 and main.min() >= 0 and positive.max() > _LOG_RANGE * positive.min()
     if log:
         floor = max(positive.min(), 1e-7 * np.quantile(positive, 0.8))
-        low, high = max(min(every.min(), floor), floor / depth) / 1.25, min(every.max(), 3 * main.max()) * 1.4
+        low, high = (
+            max(min(every[every > 0].min(), floor), floor / depth) / 1.25,
+            min(every.max(), 3 * main.max()) * 1.4,
+        )
     else:
         low, high = every.min(), min(every.max(), main.max() + 0.5 * abs(main.max()) + 0.1 * (not main.any()))
         pad = 0.06 * (high - low) or 0.1 * abs(high) or 0.1
