@@ -46,3 +46,9 @@ def test_a_negative_loss_is_judged_by_its_direction():
     rows = linear_rows(150, 20)
     verdict = sw.analyze(Ridge(), *rows, loss=lambda y, p: np.abs(y - p) - 100, follow_up=False).verdict
     assert (verdict.action, verdict.confidence, verdict.recent) == ("collect", "low", None)
+
+
+def test_gains_from_memorising_copies_are_not_promised_with_confidence():
+    X, y = linear_rows(1000, noise=3)
+    verdict = sw.analyze(KNeighborsRegressor(1), np.tile(X, (3, 1)), np.tile(y, 3), follow_up=False).verdict
+    assert (verdict.action, verdict.confidence) == ("collect", "moderate")

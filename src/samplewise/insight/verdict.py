@@ -12,6 +12,7 @@ from samplewise.insight.shape import Diagnosis
 WORTHWHILE = 0.05
 """More rows are worth collecting if ten times as many are forecast to cut the error by this share."""
 _STALLED = 0.025
+_MANY_TWINS = 0.1
 _NEAR_FLOOR = 1.1
 _NEGLIGIBLE = 1e-4
 
@@ -76,7 +77,8 @@ def judge(curve: Curve, diagnosis: Diagnosis, outlook: Forecast | None) -> Verdi
     promising, assured = recent.share >= _STALLED, False
     if outlook is not None:
         promising = gain_share(curve.loss, curve.risk[last], outlook.risk[-1]) >= WORTHWHILE
-        assured = outlook.high[-1] < curve.risk[last]
+        # Among many repeated rows, a model can gain by memorising twins, which new rows may not have.
+        assured = outlook.high[-1] < curve.risk[last] and (curve.setup.get("repeated_rows") or 0) < _MANY_TWINS
     if _no_better_than_constant(curve, last, outlook):
         return Verdict("change-model", "no-better-than-constant", "high" if stalled else "moderate", recent)
     # A forecast alone does not send anyone to collect data: the measured curve must leave room for it.

@@ -129,5 +129,6 @@ def _setup(run: Run, repeats: int) -> dict[str, Any]:
         "task": "regression" if run.request.task.classes is None else "classification",
         "repeats": repeats,
         "seed": run.request.seed,
+        "repeated_rows": run.source.repeated_share if isinstance(run.source, Table) else None,
         "versions": versions | {"scipy": scipy.__version__, "scikit-learn": sklearn.__version__},
     }

@@ -5,6 +5,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from samplewise.core.arrays import Array, count_features, count_rows
 from samplewise.core.rows import Rows
@@ -75,6 +76,13 @@ class Table(Source):
     @cached_property
     def hashes(self) -> Array | None:
         return row_hashes(self.rows)
+
+    @cached_property
+    def repeated_share(self) -> float | None:
+        """The share of rows whose features an earlier row has too, where such twins can straddle a split."""
+        if self.hashes is None or self.groups is not None or self.test is not None:
+            return None
+        return 1 - len(pd.unique(self.hashes)) / len(self.hashes)
 
     def example(self) -> tuple[Any, Array]:
         return self.rows.X, self.rows.y if self.test is None else np.concatenate([self.rows.y, self.test.y])

@@ -57,7 +57,7 @@ def about_backtest(backtest: Backtest | None) -> list[str]:
 def _about_peak(history: History) -> list[str]:
     if history.peak is None:
         return []
-    peak = f"The curve has a peak at {history.sizes[history.peak]:,} rows"
+    peak = f"The measured points have a peak at {history.sizes[history.peak]:,} rows"
     if history.descent is history:
         return [f"{peak}, with too few sizes after it to show the descent. Measure more sizes above it."]
     return [f"{peak}. Only the sizes from there on inform the forecast."]

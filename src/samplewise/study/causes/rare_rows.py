@@ -19,6 +19,8 @@ from samplewise.study.followup.parts import Inputs
 from samplewise.study.followup.tables import rebuilt
 
 _MOST_SHARE = 0.2
+_MOST_SHARE_FOR_CLASSES = 0.05
+"""No residual narrows a classifier's far rows, and dropping many rows changes any curve."""
 _MOST_COLUMNS = 300
 _FAR = 1e-3
 """A row is far out if normal features would put it that far this rarely."""
@@ -78,7 +80,9 @@ _FOUND: "WeakKeyDictionary[Lab, RareRows | None]" = WeakKeyDictionary()
 
 def rare_rows(lab: Lab) -> RareRows | None:
     if lab not in _FOUND:
-        _FOUND[lab] = None if is_local(lab.estimator) else _find(lab)
+        found = None if is_local(lab.estimator) else _find(lab)
+        common = found is not None and lab.task.classifier and found.share > _MOST_SHARE_FOR_CLASSES
+        _FOUND[lab] = None if common else found
     return _FOUND[lab]
 
 
