@@ -58,7 +58,7 @@ class OwnKernel(RBF):
         LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto"),
         LinearDiscriminantAnalysis(shrinkage=0.5),
     ],
-    ids=repr,
+    ids=lambda model: type(model).__name__,
 )
 def test_what_is_unsupported_or_invalid_is_refitted(model):
     assert choose_path([model], make_job(model, *table("plain"))).name == "refit"
