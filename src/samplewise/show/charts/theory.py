@@ -85,7 +85,7 @@ def draw_free_lunch(ax: Axes, lunch: NoFreeLunch) -> None:
 def draw_ledger(ax: Axes, ledger: Ledger) -> None:
     heights = [ledger.before, -ledger.lost, ledger.added, ledger.after]
     bottoms = [0, ledger.before, ledger.before - ledger.lost, 0]
-    names = [f"at {ledger.size - 1:,}", "old counts lose", "a new count adds", f"at {ledger.size:,}"]
+    names = [f"at {ledger.size - 1:,}", "old counts\nlose", "a new count\nadds", f"at {ledger.size:,}"]
     bars = ax.bar(names, heights, bottom=bottoms, color=[GREY, COLORS[1], COLORS[0], GREY])
     ax.bar_label(bars, [number(height) for height in heights])
     ax.set(xlabel="training rows", ylabel=f"chance of the slope {ledger.slopes[1]:g}")
