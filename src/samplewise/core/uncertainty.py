@@ -110,4 +110,7 @@ def capped(evidence: Evidence) -> Evidence:
     """
     risks = np.minimum(evidence.repeat_risks, np.quantile(evidence.repeat_risks, _CAP_QUANTILE, axis=0))
     row_effects = evidence.relative_row_effects * risks.mean(axis=0)
-    return replace(evidence, repeat_risks=risks, row_effects=row_effects)
+    before, after = np.ptp(evidence.repeat_risks, axis=0), np.ptp(risks, axis=0)
+    shrunk = np.divide(after, before, out=np.ones_like(after), where=before > 0)
+    training_effects = evidence.training_effects * shrunk
+    return replace(evidence, repeat_risks=risks, row_effects=row_effects, training_effects=training_effects)

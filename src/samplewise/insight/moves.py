@@ -12,6 +12,7 @@ from samplewise.core.uncertainty import Estimate, capped, difference, estimate
 
 ALPHA = 0.05
 """The chance of claiming any rise on a curve that has none, and likewise of any fall."""
+_CLEAR_Z = 7
 _ANCHORS = 24
 _LAGS = (1, 2, 4, 8)
 _CELLS_PER_CHUNK = 1_000_000
@@ -43,14 +44,17 @@ def change(evidence: Evidence, first: Ints, second: Ints) -> Estimate:
     return Estimate(*(np.where(again, *pair) for pair in zip(astuple(closer), astuple(found), strict=True)))
 
 
-def growth(curve: Curve, start: int, end: int) -> tuple[float, float, float]:
-    """The risk at the point `end` minus that at `start`, with a 95% interval or proved bounds."""
+def growth(curve: Curve, start: int, end: int, *, training: bool = False) -> tuple[float, float, float]:
+    """The risk at the point `end` minus that at `start`, with a 95% interval or proved bounds.
+
+    With `training` the interval also counts which rows the table happens to offer for training.
+    """
     if curve.evidence is None:
         height = curve.risk[end] - curve.risk[start]
         return float(height), curve.low[end] - curve.high[start], curve.high[end] - curve.low[start]
     draws = draws_behind(curve.evidence, start, end)
     ends = (draws.columns([end]), draws.columns([start]))
-    height, low, high = excess(*ends, heavy=not curve.setup.get("ceiling"))
+    height, low, high = excess(*ends, heavy=not curve.setup.get("ceiling"), training=training)
     return float(height[0]), float(low[0]), float(high[0])
 
 
@@ -63,14 +67,22 @@ def clarity(curve: Curve, start: int, end: int) -> float:
     return float(np.nanmax([0, *(gap.mean[0] / (gap.error[0] + rounding_error(curve)) for gap in gaps)]))
 
 
-def excess(upper: Evidence, lower: Evidence, *, heavy: bool, level: float = 0.95) -> tuple[Floats, ...]:
+def repeats_to_show(curve: Curve, start: int, end: int) -> float:
+    """How many repeats would make this rise stand well clear of the noise."""
+    assert curve.evidence is not None
+    return len(curve.evidence.repeat_risks) * (_CLEAR_Z / max(clarity(curve, start, end), 1)) ** 2
+
+
+def excess(
+    upper: Evidence, lower: Evidence, *, heavy: bool, level: float = 0.95, training: bool = False
+) -> tuple[Floats, ...]:
     """How far each column of `upper` lies above that of `lower`: the mean and the ends of its interval.
 
     Under `heavy` tails, capping the larger side gives a second bound, which is often far tighter.
     """
 
     def bound(first: Evidence, second: Evidence, side: int) -> Floats:
-        gap = _plain_gap(first, second)
+        gap = estimate(difference(first, second), training=training)
         return gap.mean + side * gap.margin(level)
 
     mean = (upper.repeat_risks - lower.repeat_risks).mean(axis=0)

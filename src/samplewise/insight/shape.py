@@ -167,6 +167,6 @@ def _flat_or_unclear(curve: Curve, evidence: Evidence, points: Ints) -> tuple[bo
 
 
 def _rise(curve: Curve, i: int, j: int, p_value: float) -> Rise:
-    height, low, high = moves.growth(curve, i, j)
+    height, low, high = moves.growth(curve, i, j, training=True)
     numbers = (max(height, 0.0), float(np.maximum(low, 0)), float(high), float(p_value))
     return Rise(int(curve.sizes[i]), int(curve.sizes[j]), *numbers, split.carrier(curve, i, j))

@@ -33,14 +33,14 @@ class Run:
         return 1 if self.source.repeats_per_draw == 1 else self.request.repeats_in_pair(number)
 
     def jobs(self, draw: Draw, number: int) -> list[Job]:
-        """One job per repeat of the draw, all cut into the same blocks."""
+        """One job per training of the draw, all cut into the same blocks."""
         task = self.request.task
         classes = task.classes if task.classifier else None
         outputs = frozenset(loss.output for loss in self.losses)
         width = 1 if classes is None or outputs == {"prediction"} else len(classes) + 1
         edges = _block_edges((self.request.sizes + len(draw.test)) * width)
         endless = self.source.pool is None
-        seeds = self.request.generator(number, 1).integers(2**63, size=2)
+        seeds = self.request.generator(number, 1).integers(2**63, size=2).repeat(2 if draw.strata else 1)
         return [
             Job(each.rows, draw.test, np.split(each.cuts, edges), classes, outputs, int(seed), endless, each.time)
             for each, seed in zip(draw.trainings, seeds, strict=False)

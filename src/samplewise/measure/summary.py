@@ -9,6 +9,7 @@ from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.evidence import Evidence
 from samplewise.core.losses import Loss
 from samplewise.core.uncertainty import risk_interval
+from samplewise.measure.strata import median_risk, rarity_effects
 from samplewise.measure.totals import LossTotals
 from samplewise.sources.base import Source
 
@@ -35,7 +36,7 @@ def summarise(
         "low": low,
         "high": high,
         "train_risk": np.vstack([draw.train_risk[:, points] for draw in totals.draws]).mean(axis=0) + blank,
-        "median": np.median(risks, axis=0),
+        "median": median_risk(totals.draws, points) + blank,
         "heavy_tail": _heavy_tail(risks) & np.isinf(loss.ceiling),
         "evidence": evidence,
     }
@@ -75,6 +76,7 @@ def _evidence(totals: LossTotals, points: slice, risks: Floats, sizes: Ints, sou
         return evidence
     facts = source.describe()
     training = _training_effects(weighted, sizes, source.pool, facts["rows"], facts["test_rows"])
+    training = np.vstack([training, *rarity_effects(totals.draws, points, sizes, facts["rows"])])
     shares = np.array([draw.bucket_shares for draw in totals.draws for _ in draw.risk]) * masses[:, None]
     if not (buckets := shares.shape[1]):
         return replace(evidence, training_effects=training)

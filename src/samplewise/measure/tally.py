@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from samplewise.core.arrays import Array, Floats
 from samplewise.core.losses import Buckets, Loss, RowLoss
 from samplewise.measure.run import Run
 from samplewise.paths.base import Block, Job
-from samplewise.sources.base import Draw
+from samplewise.sources.base import Draw, Strata
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,14 @@ class Scores:
     noise: float | None
     mass: float
     bucket_shares: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class MixedScores(Scores):
+    """The scores of a draw with strata, and the risk of each of its trainings before they were mixed."""
+
+    unmixed: Floats
+    strata: Strata
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +75,7 @@ def tally_draw(run: Run, number: int) -> Tally:
             for scorer in filter(None, scorers):
                 scorer.add(points, [block for block, _ in timed_blocks], jobs, part)
     unswapped = np.zeros(len(run.request.sizes), dtype=bool)
-    return Tally(
+    tally = Tally(
         number,
         [scorer.scores if scorer else None for scorer in scorers],
         seconds,
@@ -76,6 +85,28 @@ def tally_draw(run: Run, number: int) -> Tally:
         np.array([training.cuts for training in draw.trainings]),
         np.array([unswapped if training.swapped is None else training.swapped for training in draw.trainings]),
     )
+    return tally if draw.strata is None else _mixed(tally, draw.strata)
+
+
+def _mixed(tally: Tally, strata: Strata) -> Tally:
+    """From a row per training to a row per repeat."""
+
+    def mean(values: Floats) -> Floats:
+        weighted = values * np.tile(strata.chances, values.shape[1] // strata.chances.shape[1])
+        return weighted[0::2] + weighted[1::2]
+
+    def mixed(scores: Scores) -> MixedScores:
+        means = replace(scores, risk=mean(scores.risk), train_risk=mean(scores.train_risk))
+        return MixedScores(**vars(means), unmixed=scores.risk, strata=strata)
+
+    return replace(
+        tally,
+        scores=[scores and mixed(scores) for scores in tally.scores],
+        seconds=mean(tally.seconds),
+        failed=tally.failed[0::2] | tally.failed[1::2],
+        cuts=tally.cuts[0::2],
+        swapped=tally.swapped[0::2] | tally.swapped[1::2],
+    )
 
 
 class _Scorer:
@@ -84,6 +115,7 @@ class _Scorer:
         weights = np.ones(len(test)) if test.weights is None else test.weights
         self.loss, self.y, self.shares = loss, test.y, weights / weights.sum()
         self.buckets = _buckets(draw, run.source.units, loss.most_buckets)
+        self.chances = None if draw.strata is None else np.tile(draw.strata.chances, len(run.estimators))
         pulls = (run.points, self.buckets.count if self.buckets else 0)
         noise = run.source.noise(loss, run.request.task, test)
         self.scores = Scores(
@@ -106,12 +138,25 @@ class _Scorer:
                 job.train.y, block.train[loss.output], job.train.weights, job.blocks[part]
             )
             if pulls is not None:
+                if self.chances is not None:
+                    pulls *= self.chances[repeat, points, None]
                 scores.pulls[points] += pulls
                 pulls *= np.where(risk > 0, 1 / risk, 0)[:, None]
                 scores.relative_pulls[points] += pulls
-        if len(blocks) == 2 and isinstance(loss, RowLoss) and loss.between is not None:
-            first, second = (block.test[loss.output] for block in blocks)
-            scores.disagreement[points] = loss.disagreement(first, second, self.shares)
+        if isinstance(loss, RowLoss) and loss.between is not None:
+            scores.disagreement[points] = self._disagreement(loss, points, [b.test[loss.output] for b in blocks])
+
+    def _disagreement(self, loss: RowLoss, points: slice, answers: list[Array]) -> Floats | float:
+        """Between the two repeats of a pair; NaN for a lone repeat."""
+        if self.chances is None:
+            return loss.disagreement(answers[0], answers[1], self.shares) if len(answers) == 2 else np.nan
+        if len(answers) < 4:
+            return np.nan
+        chances = self.chances[:, points]
+        return sum(
+            chances[i] * chances[j] * loss.disagreement(answers[i], answers[j], self.shares)
+            for i, j in product((0, 1), (2, 3))
+        )
 
 
 def _defined(run: Run, loss: Loss, draw: Draw) -> bool:

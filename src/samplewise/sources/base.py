@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from samplewise.core.arrays import Array, Ints
+from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
 from samplewise.core.task import Task
@@ -27,6 +27,19 @@ class Training:
 
 
 @dataclass(frozen=True, eq=False)
+class Strata:
+    """Makes each repeat a weighted mean of two consecutive trainings. The arrays are (trainings, sizes).
+
+    Attributes:
+        chances: The weights, which add up to 1 within a repeat.
+        rare_counts: How many rare rows each training set holds: none in a repeat's first, some in its second.
+    """
+
+    chances: Floats
+    rare_counts: Ints
+
+
+@dataclass(frozen=True, eq=False)
 class Draw:
     """Repeats that share their test rows.
 
@@ -38,6 +51,7 @@ class Draw:
     trainings: tuple[Training, ...]
     test: Rows
     test_units: Ints | None = None
+    strata: Strata | None = None
 
 
 @dataclass(frozen=True, eq=False)

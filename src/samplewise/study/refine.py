@@ -14,6 +14,7 @@ from samplewise.core.words import counted, listed
 from samplewise.insight import moves
 from samplewise.insight.shape import diagnose
 from samplewise.study.causes import screen
+from samplewise.study.causes.rare_rows import rare_rows, split_by
 from samplewise.study.followup.case import Suspicion, place, spread
 from samplewise.study.followup.lab import Lab
 from samplewise.study.followup.plans import OutOfBudget, Plan
@@ -21,7 +22,6 @@ from samplewise.study.followup.splice import merged, overlaid, superseded
 
 _SUSPICIOUS = 0.005
 """A rise whose unadjusted p-value is below this gets a second look."""
-_WANTED_Z = 7
 _FEWEST_REPEATS, _MOST_REPEATS = 40, 4_000
 _FINEST_RATIO = 1.2
 _CHEAP = 1_500
@@ -30,7 +30,7 @@ _CHEAP = 1_500
 def refine(lab: Lab, curve: Curve) -> tuple[Curve, list[Plan]]:
     """The curve to report and the plans behind it. If neither look shows a rise, it is left as it is."""
     if lab.exact:
-        return curve, [lab.main]
+        return curve, [_beside_exact(lab, curve)]
     if lab.source.repeats_per_draw == 1:
         if diagnose(curve).rises:
             lab.note("With time there is only one test period, so the rise was not tested again on fresh draws.")
@@ -39,6 +39,14 @@ def refine(lab: Lab, curve: Curve) -> tuple[Curve, list[Plan]]:
         if suspicions := [*_visible(curve), *screen(lab, curve)]:
             return _look_again(lab, curve, suspicions)
     return curve, [lab.main]
+
+
+def _beside_exact(lab: Lab, curve: Curve) -> Plan:
+    """The draws for a remedy that cannot be summed. Plain ones could miss a rare point, and so flatter it."""
+    with lab.attempt("the search for rare points"):
+        if diagnose(curve).rises and (rare := rare_rows(lab)):
+            return replace(lab.main, repeats=lab.main.repeats // 2 or 1, split=split_by(lab, rare))
+    return lab.main
 
 
 def _visible(curve: Curve) -> list[Suspicion]:
@@ -54,17 +62,7 @@ def _visible(curve: Curve) -> list[Suspicion]:
     if (chances := np.where(apart, found.p_rise_alone, 1)).min() < _SUSPICIOUS:
         height = np.where(chances < _SUSPICIOUS, found.level[found.second] - found.level[found.first], -np.inf)
         pairs.append((found.first[np.argmax(height)], found.second[np.argmax(height)]))
-    repeats = len(curve.evidence.repeat_risks)
-    return [
-        Suspicion(int(curve.sizes[i]), int(curve.sizes[j]), repeats * shortfall(curve, i, j, _WANTED_Z))
-        for i, j in pairs
-    ]
-
-
-def shortfall(curve: Curve, start: int, end: int, wanted_z: float) -> float:
-    """By what factor the repeats must grow for this rise to stand `wanted_z` standard errors high."""
-    assert curve.evidence is not None
-    return float((wanted_z / max(moves.clarity(curve, start, end), 1)) ** 2)
+    return [Suspicion(int(curve.sizes[i]), int(curve.sizes[j]), moves.repeats_to_show(curve, i, j)) for i, j in pairs]
 
 
 def _look_again(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> tuple[Curve, list[Plan]]:
@@ -79,6 +77,8 @@ def _look_again(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> tuple[Cu
             wider = merged(curve, lab.measure("Adding sizes", lab.main.at(added), lab.estimator)[0])
         refined, plans = overlaid(wider, closer), [lab.main.at(wider.sizes), plan]
     look = f"{plan.repeats:,} fresh repeats from {plan.sizes[0]:,} to {plan.sizes[-1]:,} rows"
+    if plan.split:
+        look += ", each averaged over whether it draws a rare row"
     if not (confirmed := diagnose(refined).rises) and not claimed:
         lab.note(f"A possible rise was checked with {look}, and was not confirmed.")
         return curve, [lab.main]
@@ -98,7 +98,7 @@ def _plan(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> Plan:
     repeats, hidden = 2 * np.ceil(wanted / 2), any(s.hidden for s in suspicions)
     allowed = min(lab.left / 2, np.inf if hidden else max(2 * lab.main_cost, 3 * _CHEAP))
     window = np.unique(np.concatenate([_stretch(curve, suspicion) for suspicion in suspicions]))
-    near = lab.fresh(window, repeats)
+    near = lab.fresh(window, repeats, next((s.split for s in suspicions if s.split), None))
     whole = replace(near.at([*curve.sizes, *window]), test_rows=None)
     if (cost := lab.cost(whole)) <= min(allowed, max(_CHEAP, 1.5 * lab.cost(near))):
         # Where repeats are all but free, a weak hump need not hang on a guess of how many it takes.

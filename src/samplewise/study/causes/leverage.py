@@ -14,7 +14,7 @@ from samplewise.sources.base import Draw, Request, Source
 from samplewise.sources.discrete import Discrete
 from samplewise.sources.nesting import encoded, nest
 from samplewise.sources.simulator import Simulator
-from samplewise.study.causes.rare_rows import RareRows, drawn, frequencies, rare_rows, without
+from samplewise.study.causes.rare_rows import RareRows, drawn, frequencies, rare_rows, split_by, without
 from samplewise.study.findings import Cause
 from samplewise.study.followup.case import Case, Suspicion, place
 from samplewise.study.followup.lab import Lab
@@ -22,6 +22,7 @@ from samplewise.study.followup.lab import Lab
 _WORTH_A_LOOK = 0.02
 """The share of the risk that a predicted rise must reach."""
 _WANTED_Z = 8
+_FEWEST_REPEATS, _HOPELESS_REPEATS = 200, 20_000
 _MOST_NAMED, _MOST_SHOWN = 1_000, 10
 
 
@@ -45,14 +46,18 @@ def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
     extra = chance * harm.mean(axis=0)
     # From the row size to the column size. A rise that the ordinary rows make is not this cause's.
     heights = np.triu(extra - extra[:, None] + np.minimum(usual - usual[:, None], 0), 1)
-    noise = chance * (1 - chance) * np.mean(harm**2, axis=0) + np.var(risks[0::2], axis=0)
+    split = split_by(lab, rare)
+    # Plain draws must wait for a rare row. With a split, only the size of its harm is left to chance.
+    noise = np.mean(harm**2, axis=0) * chance * (chance / 2 if split else 1 - chance) + np.var(risks[0::2], axis=0)
     worthwhile = heights > _WORTH_A_LOOK * np.abs(usual + extra)
     clarity = np.nan_to_num(np.where(worthwhile, heights**2 / (noise + noise[:, None]), 0))
     if not clarity.any():
         return None
     start, end = np.unravel_index(np.argmax(clarity), clarity.shape)
-    repeats = _WANTED_Z**2 / clarity[start, end]
-    return Suspicion(int(plan.sizes[start]), int(plan.sizes[end]), repeats, hidden=True) if repeats < 20_000 else None
+    repeats = max(_WANTED_Z**2 / clarity[start, end], _FEWEST_REPEATS)
+    if repeats > _HOPELESS_REPEATS:
+        return None
+    return Suspicion(int(plan.sizes[start]), int(plan.sizes[end]), repeats, hidden=True, split=split)
 
 
 class _Spiked(Source):
@@ -79,6 +84,8 @@ class _Spiked(Source):
         ordinary, rare = pick(~self._rare.mask, count + 500), pick(self._rare.mask, 50)
         plain, tested = ordinary[:count], ordinary[count:]
         weights = np.repeat([(1 - share) / len(tested), share / len(rare)], [len(tested), len(rare)])
+        if not self._by_point:
+            weights[len(tested)] = 0  # a row that is trained on must not be tested on
         orders = (plain, np.concatenate([rare[:1], plain[1:]]))
         trainings = tuple(nest(self._encoded(order, None, request), request) for order in orders)
         return Draw(trainings, self._encoded(np.concatenate([tested, rare]), weights, request))

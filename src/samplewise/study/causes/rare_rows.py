@@ -1,6 +1,7 @@
 """Finds rows that lie far from the others and that a fit to the others gets wrong."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -16,6 +17,7 @@ from samplewise.sources.simulator import Simulator
 from samplewise.sources.table import Table
 from samplewise.study.followup.lab import Lab
 from samplewise.study.followup.parts import Inputs
+from samplewise.study.followup.rare_split import RareSplit
 from samplewise.study.followup.tables import rebuilt
 
 _MOST_SHARE = 0.2
@@ -84,6 +86,16 @@ def rare_rows(lab: Lab) -> RareRows | None:
         common = found is not None and lab.task.classifier and found.share > _MOST_SHARE_FOR_CLASSES
         _FOUND[lab] = None if common else found
     return _FOUND[lab]
+
+
+def split_by(lab: Lab, rare: RareRows) -> RareSplit | None:
+    """A simulator's rows are new in each draw, so they need the rule. Other rows are known by position."""
+    known = partial(_is_among, lab.population.index[rare.mask])
+    return RareSplit.of(lab.source, rare.rule.is_rare if isinstance(lab.source, Simulator) else known, rare.share)
+
+
+def _is_among(positions: Array, rows: Rows) -> Array:
+    return np.isin(rows.index, positions)
 
 
 def frequencies(lab: Lab) -> Floats:

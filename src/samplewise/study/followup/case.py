@@ -13,6 +13,7 @@ from samplewise.insight import moves
 from samplewise.insight.shape import Diagnosis, Rise
 from samplewise.study.followup.lab import Lab
 from samplewise.study.followup.plans import Plan
+from samplewise.study.followup.rare_split import RareSplit
 
 _MOST_CASES = 3
 _FEW_REPEATS, _MOST_FITS = 20, 4_000
@@ -26,6 +27,7 @@ class Suspicion:
         repeats: How many would show the rise if it is there.
         sizes: Sizes that the second look must have.
         hidden: Whether the first curve could not have shown it, so that its own cost is no guide.
+        split: The rare rows that the second look must average over.
     """
 
     from_size: int
@@ -33,6 +35,7 @@ class Suspicion:
     repeats: float
     sizes: tuple[int, ...] = ()
     hidden: bool = False
+    split: RareSplit | None = None
 
 
 @dataclass(frozen=True, eq=False)

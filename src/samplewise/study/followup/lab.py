@@ -32,6 +32,7 @@ from samplewise.sources.table import Table
 from samplewise.study.followup.enumeration import depends_on_order, exact_cost
 from samplewise.study.followup.parts import Inputs
 from samplewise.study.followup.plans import OutOfBudget, Plan, View, fits_per_repeat
+from samplewise.study.followup.rare_split import RareSplit
 
 FITS = 30_000
 """The default budget for a quick model. A slow one gets half of what its main curve took."""
@@ -87,14 +88,14 @@ class Lab:
             raise OutOfBudget
         self.spent += fits
 
-    def fresh(self, sizes: Any, repeats: float) -> Plan:
+    def fresh(self, sizes: Any, repeats: float, split: RareSplit | None = None) -> Plan:
         """Draws that nothing has seen yet. Small training sets are tested on no more rows than they need."""
         self._seeds += 1
         seed = int(np.random.SeedSequence([self.main.seed, self._seeds]).generate_state(1)[0])
         if self.source.repeats_per_draw == 1:
             repeats = self.main.repeats  # the repeats cut the test period into its blocks
-        plan = Plan(self.main.sizes, int(repeats), seed, 0).at(sizes)
-        return replace(plan, test_rows=max(FEWEST_TEST_ROWS, plan.horizon))
+        plan = Plan(self.main.sizes, int(repeats), seed, 0, split=split).at(sizes)
+        return replace(plan, test_rows=max(FEWEST_TEST_ROWS, plan.rows_drawn))
 
     def cost(self, plan: Plan, estimator: Any = None, *, inner: int = 1) -> float:
         """The fits that `plan` takes for an estimator that makes `inner` fits of its own."""
@@ -144,7 +145,9 @@ class Lab:
         losses: Sequence[Any] | None = None,
         inner: int = 1,
     ) -> list[Curve]:
-        """One curve per loss."""
+        """One curve per loss. A plan's split knows the rare rows of the lab's own source only."""
+        if source not in (None, self.source):
+            plan = replace(plan, split=None)
         self.spend(self.cost(plan, estimator, inner=inner))
         view = View(source or self.source, plan, self._deadline)
         options = self._options(label, plan)

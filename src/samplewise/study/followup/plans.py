@@ -13,6 +13,7 @@ from samplewise.core.task import Task
 from samplewise.learners.kinds import is_linear
 from samplewise.sources.base import Draw, Request, Source
 from samplewise.study.followup.parts import overhead
+from samplewise.study.followup.rare_split import RareSplit
 
 _TEST_STREAM = 7
 
@@ -28,6 +29,7 @@ class Plan:
     Attributes:
         horizon: How many training rows are drawn, since a simulator's rows depend on that count.
         test_rows: The most rows of a table to test on; None for all.
+        split: If set, each repeat is averaged over whether it draws a rare row.
     """
 
     sizes: Ints
@@ -35,6 +37,11 @@ class Plan:
     seed: int
     horizon: int
     test_rows: int | None = None
+    split: RareSplit | None = None
+
+    @property
+    def rows_drawn(self) -> int:
+        return max(self.horizon, self.split.reach if self.split else 0)
 
     def at(self, sizes: Any) -> "Plan":
         sizes = np.unique(np.asarray(sizes, dtype=np.int64))
@@ -48,8 +55,8 @@ class View(Source):
     """A source's draws as a plan wants them. Being no `Table`, it skips the checks of the main run."""
 
     def __init__(self, source: Source, plan: Plan, deadline: float) -> None:
-        self._source, self._deadline = source, deadline
-        self._horizon = min(plan.horizon, source.pool or plan.horizon)
+        self._source, self._split, self._deadline = source, plan.split, deadline
+        self._horizon = min(plan.rows_drawn, source.pool or plan.rows_drawn)
         self._facts = source.describe()
         self._test_rows = None
         if plan.test_rows and source.units and plan.test_rows < self._facts["test_rows"]:
@@ -71,18 +78,24 @@ class View(Source):
     def draw(self, request: Request, number: int) -> Draw:
         if time.time() > self._deadline:
             raise OutOfBudget
-        wanted = len(request.sizes)
-        sizes = np.append(request.sizes, max(self._horizon, request.sizes[-1]))
-        draw = self._source.draw(replace(request, sizes=sizes), number)
+        draw = self._to_horizon(request, number)
+        if self._test_rows is None or draw.test_units is None or len(draw.test) <= self._test_rows:
+            return draw
+        generator = request.generator(number, _TEST_STREAM)
+        kept = np.sort(generator.choice(len(draw.test), self._test_rows, replace=False))
+        return replace(draw, test=draw.test.select(kept), test_units=draw.test_units[kept])
+
+    def _to_horizon(self, request: Request, number: int) -> Draw:
+        wanted, horizon = len(request.sizes), max(self._horizon, request.sizes[-1])
+        if self._split:
+            uncut = self._source.draw(replace(request, sizes=np.array([horizon])), number)
+            return self._split.apply(uncut, request, number, is_table=self.pool is not None)
+        draw = self._source.draw(replace(request, sizes=np.append(request.sizes, horizon)), number)
         trainings = tuple(
             replace(t, cuts=t.cuts[:wanted], swapped=None if t.swapped is None else t.swapped[:wanted])
             for t in draw.trainings
         )
-        if self._test_rows is None or draw.test_units is None or len(draw.test) <= self._test_rows:
-            return replace(draw, trainings=trainings)
-        generator = request.generator(number, _TEST_STREAM)
-        kept = np.sort(generator.choice(len(draw.test), self._test_rows, replace=False))
-        return Draw(trainings, draw.test.select(kept), draw.test_units[kept])
+        return replace(draw, trainings=trainings)
 
 
 def fits_per_repeat(estimator: Any, plan: Plan, source: Source, *, one_pass: bool, inner: int = 1) -> float:
@@ -95,11 +108,13 @@ def fits_per_repeat(estimator: Any, plan: Plan, source: Source, *, one_pass: boo
     tested = min(facts.get("test_rows") or facts["points"], plan.test_rows or np.inf)
     if source.repeats_per_draw == 1:
         tested = facts["test_rows"] / plan.repeats
-    drawing = facts.get("rows", plan.horizon) / 10_000
+    drawing = facts.get("rows", plan.rows_drawn) / 10_000
     if is_linear(estimator):
         fitting, predicting = n * width * (1 + width / 50) / 20_000, (n + tested) * width / 100_000
     else:
         fitting, predicting = (n / 500) ** 1.5, (n + tested) / 2_000
     if one_pass:
-        return float(drawing + 1 + fitting[-1] + np.sum(0.05 + predicting / 4))
-    return float(drawing + np.sum(inner * (overhead(estimator) + predicting) + min(inner, 5) * fitting))
+        training = 1 + fitting[-1] + np.sum(0.05 + predicting / 4)
+    else:
+        training = np.sum(inner * (overhead(estimator) + predicting) + min(inner, 5) * fitting)
+    return float(drawing + training * (2 if plan.split else 1))
