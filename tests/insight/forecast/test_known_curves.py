@@ -125,3 +125,12 @@ def test_rows_needed_finds_the_size_and_the_floor(loss):
     assert hopeless.size == hopeless.high == np.inf
     assert hopeless.floor == pytest.approx(0.1, abs=0.015)
     assert "out of reach" in repr(hopeless)
+
+
+def test_a_forecast_stays_above_noise_that_is_known():
+    points = sw.Discrete([1, 1, "1/10"], [21, -19, "1/10"], [0.0005, 0.0005, 0.999])
+    curve = sw.exact_curve(sw.LeastSquares(fit_intercept=False), points, sizes=[100, 150, 250, 400, 650, 1_000])
+    ahead = sw.forecast(curve, [10_000, 1_000_000])
+    assert curve.noise[-1] == pytest.approx(0.4)
+    assert (ahead.low >= 0.4 - 1e-9).all()
+    assert sw.rows_needed(curve, 0.399).size == np.inf

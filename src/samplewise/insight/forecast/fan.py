@@ -53,11 +53,13 @@ class Fan:
 def fan_of(history: History) -> Fan:
     descent, last = history.descent, history.risk[-1]
     lines = last + (last - descent.origin) * np.expm1(_log_changes(descent))
-    risk = np.clip(lines[0], history.bottom, history.ceiling)
+    least = min(history.noise, last)
+    risk = np.clip(lines[0], max(history.bottom, least), history.ceiling)
     # The curve's own uncertainty moves its whole continuation, independently of the error of extrapolating.
     low = risk - np.hypot(lines[0] - lines[1], last - history.low[-1])
     high = risk + np.hypot(lines[2] - lines[0], history.high[-1] - last)
-    low, high = _never_narrowing(low, high, history.bottom, history.ceiling)
+    bottom = max(history.bottom, least - (last - history.low[-1]))
+    low, high = _never_narrowing(low, high, bottom, history.ceiling)
     return Fan(
         np.append(history.sizes, history.sizes[-1] * np.exp2(AHEAD[1:])),
         np.append(history.risk, risk[1:]),

@@ -36,6 +36,8 @@ class History:
     error_rate: bool
     bottom: float
     ceiling: float
+    noise: float
+    """No risk lies below this; minus infinity unless the source knows the truth."""
 
     def part(self, index: slice | Array) -> "History":
         return replace(self, **{name: getattr(self, name)[index] for name in _COLUMNS})
@@ -127,6 +129,7 @@ def read_history(curve: Curve) -> History:
         # A custom loss can be negative. Its true bottom is unknown, so leave ample room.
         bottom=0.0 if lowest >= 0 else float(lowest - 4 * (spread or -lowest)),
         ceiling=max(ceiling, float(curve.risk[usable].max())),
+        noise=-math.inf if curve.noise is None else float(np.fmax(curve.noise[usable][-1], -math.inf)),
     ).part(usable)
 
 
