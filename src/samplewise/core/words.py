@@ -18,6 +18,11 @@ def number(value: float, digits: int = 3) -> str:
     return f"{round(value, decimals):,.{max(decimals, 0)}f}"
 
 
+def setting(value: object) -> str:
+    """A hyperparameter's value."""
+    return f"{value:.4g}" if isinstance(value, float) else " ".join(str(value).split())
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

@@ -51,16 +51,20 @@ def largest_size(estimators: tuple[Any, ...], source: Source) -> int:
     return min(largest, KERNEL_ROWS) if any(isinstance(part, _KERNEL_MACHINES) for part in parts) else largest
 
 
-def default_sizes(run: Run, *, dense: bool) -> Ints:
-    """Geometric, with points at half the pool, where the split is last known, and at n ≈ d."""
+def default_grids(run: Run) -> tuple[Ints, Ints]:
+    """Dense sizes for a one-pass path, and sparse ones for refitting.
+
+    Both are geometric, with points at half the pool, where the split is last known, and at n ≈ d.
+    """
     largest = int(run.request.sizes[-1])
     features = count_features(run.source.example()[0])
     landmarks = [run.source.pool // 2] if run.source.pool else []
     if features:
         landmarks.append(features + bool(getattr(final_step(run.estimators[0]), "fit_intercept", False)))
     smallest = _smallest_workable(run, largest)
-    points = _DENSE_POINTS if dense else int(np.clip(round(1.5 * np.log2(largest / smallest)) + 1, 10, 20))
-    return geometric_sizes(smallest, largest, points, landmarks)
+    few = int(np.clip(round(1.5 * np.log2(largest / smallest)) + 1, 10, 20))
+    dense, sparse = (geometric_sizes(smallest, largest, points, landmarks) for points in (_DENSE_POINTS, few))
+    return dense, sparse
 
 
 def _smallest_workable(run: Run, largest: int) -> int:

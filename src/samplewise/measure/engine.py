@@ -77,7 +77,7 @@ def _collect(run: Run, wanted: Run, store: Checkpoint | None, deadline: float, o
             totals.add(tally)
             advance(1)
             if tally.number == 0 and tally.failed.any(axis=0).all():
-                raise ValueError(f"Every size failed. The first error: {notes.shortened(tally.errors[0])}.")
+                raise _every_size_failed(tally.errors[0])
             now = time.monotonic()
             if totals.tallies and now + (now - started) / done / 2 > deadline:
                 break
@@ -118,9 +118,12 @@ def _curves(run: Run, totals: Totals, number: int, asked: Any, shared: list[str]
             )
         )
     if all(np.isnan(curve.risk).all() for curve in curves):
-        cause = notes.first_error(totals, 0) or "the predictions or losses were not finite"
-        raise ValueError(f"Every size failed. The first error: {notes.shortened(cause)}.")
+        raise _every_size_failed(notes.first_error(totals, 0) or "the predictions or losses were not finite")
     return curves
+
+
+def _every_size_failed(cause: str) -> ValueError:
+    return ValueError(f"Every size failed. The first error: {notes.shortened(cause)}.")
 
 
 def _setup(run: Run, repeats: int) -> dict[str, Any]:

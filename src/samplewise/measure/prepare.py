@@ -34,11 +34,9 @@ def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Seque
     run = Run(tuple(estimators), source, request, scored, REFIT)
     if sizes is not None:
         return _with_path(run) if options.fast else run
-    if options.fast:
-        dense = _with_path(_with_sizes(run, defaults.default_sizes(run, dense=True)))
-        if dense.path.name != REFIT.name:
-            return dense
-    return _with_sizes(run, defaults.default_sizes(run, dense=False))
+    dense, sparse = (_with_sizes(run, grid) for grid in defaults.default_grids(run))
+    quick = _with_path(dense) if options.fast else dense
+    return sparse if quick.path.name == REFIT.name else quick
 
 
 def _with_sizes(run: Run, sizes: np.ndarray) -> Run:

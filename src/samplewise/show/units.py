@@ -63,8 +63,3 @@ def percent(share: float) -> str:
     if 0 < abs(share) < 0.0005:
         return "0%"
     return f"{share:.0%}" if abs(share) >= 0.095 else f"{share:.1%}"
-
-
-def setting(value: object) -> str:
-    """A hyperparameter's value."""
-    return f"{value:.4g}" if isinstance(value, float) else " ".join(str(value).split())

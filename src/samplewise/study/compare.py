@@ -56,7 +56,9 @@ def compare(
             settings = replace(settings, random_state=run.request.seed)
         except ValueError as error:
             failures[str(name)] = str(error)
-    _check_comparable(runs, failures)
+    _require_one(runs, failures)
+    if len(scored := {run.losses[0].name for run in runs.values()}) > 1:
+        raise ValueError(f"The models have different default losses, {listed(sorted(scored))}. Name one loss.")
     shared, settings, notes = _shared_plan(list(runs.values()), settings)
     measured: dict[str, list[Curve]] = {}
     for name, run in runs.items():
@@ -67,7 +69,7 @@ def compare(
             raise
         except ValueError as error:
             failures[name] = str(error)
-    _check_comparable(measured, failures)
+    _require_one(measured, failures)
     first, *others = (
         read_comparison({name: curves[i] for name, curves in measured.items()}, failures, notes)
         for i in range(len(losses))
@@ -76,14 +78,11 @@ def compare(
     return replace(first, other_losses=dict(zip(names, others, strict=True)))
 
 
-def _check_comparable(working: Mapping[str, Any], failures: dict[str, str]) -> None:
+def _require_one(working: Mapping[str, Any], failures: dict[str, str]) -> None:
     if not working:
         causes = set(failures.values())
         each = " ".join(f"{name}: {error}" for name, error in failures.items())
         raise ValueError(causes.pop() if len(causes) == 1 else f"Every model failed. {each}")
-    scored = {run.losses[0].name for run in working.values() if isinstance(run, Run)}
-    if len(scored) > 1:
-        raise ValueError(f"The models have different default losses, {listed(sorted(scored))}. Name one loss.")
 
 
 def _shared_plan(runs: list[Run], options: Options) -> tuple[Ints, Options, list[str]]:
@@ -91,13 +90,14 @@ def _shared_plan(runs: list[Run], options: Options) -> tuple[Ints, Options, list
     shortest = min((run.request for run in runs), key=lambda request: (request.sizes[-1], len(request.sizes)))
     start, end = max(run.request.sizes[0] for run in runs), shortest.sizes[-1]
     sizes = np.union1d(shortest.sizes[shortest.sizes > start], [min(start, end)])
-    options, notes = replace(options, repeats=min(run.request.repeats for run in runs)), []
+    repeats = min(run.request.repeats for run in runs)
+    options, notes = replace(options, repeats=repeats), []
     if any(run.request.sizes[-1] > end for run in runs):
         notes.append(f"One of the models is a kernel model, so all stop at {end:,} rows. Name the sizes to go on.")
     if options.budget is None:
         return sizes, options, notes
     deadline, workers = time.monotonic() + options.budget, count_workers(options.n_jobs)
-    wanted = plan = replace(shortest, sizes=sizes, repeats=options.repeats or shortest.repeats)
+    wanted = plan = replace(shortest, sizes=sizes, repeats=repeats)
     for run in runs:
         request = replace(plan, task=run.request.task)
         plan = within_budget(replace(run, request=request), (deadline - time.monotonic()) / len(runs), workers).request

@@ -8,9 +8,9 @@ import numpy as np
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.curve import Curve
-from samplewise.core.result import Result, one_line
+from samplewise.core.result import Result
 from samplewise.core.storage import value_axis
-from samplewise.core.words import counted, merged_notes, number, spread_out
+from samplewise.core.words import counted, merged_notes, number, setting, spread_out
 from samplewise.measure.options import Options
 from samplewise.sources.base import Source
 from samplewise.study.curves import best_known_curves
@@ -49,7 +49,7 @@ class ComplexityMap(Result):
         lines = [f"ComplexityMap({self.loss} loss, {shape})", f"{'size':>8} {'risk':>10}  best {self.param}"]
         best, lowest = self.best_values, np.fmin.reduce(self.risk)
         for i in spread_out(len(self.sizes)):
-            lines.append(f"{self.sizes[i]:>8} {number(lowest[i]):>10}  {_shown(best[i])}")
+            lines.append(f"{self.sizes[i]:>8} {number(lowest[i]):>10}  {setting(best[i])}")
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
 
 
@@ -57,7 +57,7 @@ def measure_grid(
     models: list[Any], source: Source, param: str, values: list[Any], sizes: Any, loss: Any, options: Options
 ) -> ComplexityMap:
     curves = best_known_curves(models, source, sizes, loss, options)
-    said = [(_shown(value), curve.notes) for value, curve in zip(values, curves, strict=True)]
+    said = [(setting(value), curve.notes) for value, curve in zip(values, curves, strict=True)]
     return ComplexityMap(
         param=param,
         values=value_axis(values),
@@ -67,7 +67,3 @@ def measure_grid(
         curves=tuple(curves),
         notes=tuple(merged_notes(said, f"With {param} = {{}}: {{}}")),
     )
-
-
-def _shown(value: Any) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else one_line(value)

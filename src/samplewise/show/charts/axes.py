@@ -9,8 +9,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 from samplewise.core.arrays import Array, Floats
 from samplewise.core.curve import Curve
+from samplewise.core.words import setting
 from samplewise.show.style import literal
-from samplewise.show.units import setting
 
 _LOG_RANGE = 12
 _MOST_MARKERS = 45

@@ -5,11 +5,12 @@ from matplotlib.axes import Axes
 
 from samplewise.core.arrays import Floats
 from samplewise.core.curve import Curve
+from samplewise.core.words import setting
 from samplewise.insight.forecast import Forecast, forecast
 from samplewise.insight.shape import Diagnosis
 from samplewise.show.charts.axes import horizontal, legend, marker, risk_axis, size_axis
 from samplewise.show.style import COLORS, GREY, literal
-from samplewise.show.units import Units, setting
+from samplewise.show.units import Units
 
 _MOST_SHADED_RISES = 12
 _RISK_LINE = "risk"

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from samplewise.core.curve import Curve
-from samplewise.core.words import counted, number, spread_out
+from samplewise.core.words import counted, number, setting, spread_out
 from samplewise.show.page import Chart, Grid
 from samplewise.show.plot import Draw
-from samplewise.show.units import Units, setting
+from samplewise.show.units import Units
 
 MOST_ROWS = 60
 

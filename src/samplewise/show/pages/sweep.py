@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from samplewise.core.curve import Curve
-from samplewise.core.words import counted, listed, number, spread_out
+from samplewise.core.words import counted, listed, number, setting, spread_out
 from samplewise.show.page import Chart, Grid, Page
 from samplewise.show.pages import parts
 from samplewise.show.plot import panels
-from samplewise.show.units import Units, setting
+from samplewise.show.units import Units
 from samplewise.study.complexity import ComplexityMap
 
 _REGIMES = {
