@@ -1,6 +1,6 @@
 """Error rates of the diagnosis, its causes and its remedies, on data with a known answer.
 
-python benchmarks/diagnosis.py [--seeds 100] [--jobs 1] [rises] [causes] [KIND ...] [examples]
+python benchmarks/diagnosis.py [--seeds 100] [--jobs 1] [rises] [causes] [KIND ...] [heights] [examples]
 """
 
 import argparse
@@ -22,12 +22,16 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import plants
 
 
-def diagnosed(plant, seed):
-    """`analyze` up to its remedies: the rises before and after the second look, and the causes."""
+def looked_twice(plant, seed):
     estimator, source, options = plant(seed)
     first = sw.analyze(estimator, source, random_state=seed, follow_up=False, **options)
     lab = Lab(estimator, source, options.get("loss"), first.curve, Options(random_state=seed))
-    curve, plans = refine(lab, first.curve)
+    return first, lab, *refine(lab, first.curve)
+
+
+def diagnosed(plant, seed):
+    """`analyze` up to its remedies: the rises before and after the second look, and the causes."""
+    first, lab, curve, plans = looked_twice(plant, seed)
     diagnosis = sw.diagnose(curve)
     causes = find_causes(cases_of(lab, curve, diagnosis, plans))
     return first.diagnosis.rises, diagnosis.rises, [cause.kind for cause, _ in causes]
@@ -52,7 +56,12 @@ def header(*cells):
 
 def rises(arguments):
     header("curves", "runs", "a rise, `diagnose`", "a rise, `analyze`", "any cause")
-    for name, group in (("flat", plants.FLAT), ("improving", plants.IMPROVING)):
+    healthy = {
+        "flat": plants.FLAT,
+        "improving": plants.IMPROVING,
+        "improving, with rare far rows": plants.IMPROVING_WITH_RARE_ROWS,
+    }
+    for name, group in healthy.items():
         _, *columns = zip(*over_seeds(group, arguments), strict=True)
         row(name, arguments.seeds, *(sum(map(bool, column)) for column in columns))
     _, first, second, kinds = zip(*over_seeds([plants.least_squares_table], arguments), strict=True)
@@ -68,6 +77,33 @@ def causes(kinds, arguments):
         misses = [f"{name}: {(named or ['none'])[0]}" for name, _, _, named in found if named[:1] != [kind]]
         counts = ", ".join(f"{miss} ({misses.count(miss)})" for miss in dict.fromkeys(misses))
         row(kind, len(found), len(found) - len(misses), counts or "-")
+
+
+def height_is_covered(plant, population, seed):
+    """Whether the highest rise's interval holds the population's change between the same sizes."""
+    _, lab, curve, _ = looked_twice(plant, seed)
+    if not (found := sw.diagnose(curve).evidence):
+        return None
+    rise = max(found, key=lambda rise: rise.height)
+    sizes = [rise.from_size, rise.to_size]
+    if isinstance(population, sw.Discrete):
+        truth = sw.exact_curve(lab.estimator, population, sizes=sizes)
+    else:
+        truth = sw.learning_curve(lab.estimator, population, sizes=sizes, repeats=2_000)
+    return bool(rise.low <= np.diff(truth.risk)[0] <= rise.high)
+
+
+def heights(arguments):
+    header("rise", "runs with a rise", "95% interval holds the true height")
+    gaussian_classes = sw.Simulator(lambda n, rng: plants.class_rows(rng, n), test_rows=200)
+    settings = {
+        "20,000 rows from the rising distribution": (plants.rising_table, plants.RISING),
+        "peak of a ridge classifier, 400 rows": (plants.ridge_classifier_peak, gaussian_classes),
+    }
+    for name, setting in settings.items():
+        runs = (joblib.delayed(height_is_covered)(*setting, seed) for seed in range(arguments.seeds))
+        covered = [each for each in joblib.Parallel(arguments.jobs)(runs) if each is not None]
+        row(name, len(covered), sum(covered))
 
 
 def examples():
@@ -97,7 +133,7 @@ def examples():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["rises", "causes", "examples"])
+    parser.add_argument("parts", nargs="*", default=["rises", "causes", "heights", "examples"])
     parser.add_argument("--seeds", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
@@ -105,5 +141,7 @@ if __name__ == "__main__":
         rises(arguments)
     if chosen := [kind for kind in plants.PLANTS if {kind, "causes"} & set(arguments.parts)]:
         causes(chosen, arguments)
+    if "heights" in arguments.parts:
+        heights(arguments)
     if "examples" in arguments.parts:
         examples()

@@ -1,11 +1,13 @@
 """The whole job, on planted causes and healthy controls."""
 
 import json
+import re
 from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -18,7 +20,8 @@ from samplewise.study import causes
 from samplewise.study.followup.case import cases_of
 from samplewise.study.followup.lab import Lab
 from samplewise.study.refine import refine
-from samplewise.study.remedies.candidates import LAST_RESORTS, SUITED
+from samplewise.study.remedies.candidates import LAST_RESORTS, SUITED, clipped_features
+from samplewise.study.remedies.gains import gains
 
 SMALL_PEAK = {"sizes": [3, 5, 9, 16, 40], "repeats": 20}
 
@@ -127,6 +130,61 @@ def test_switching_is_counted_on_a_simulator():
     (cause, _), *_ = causes.find_causes(cases)
     assert cause.kind == "switching"
     assert sorted(row["risk"] for row in cause.evidence["solutions"]) == pytest.approx([0.394, 2.7], rel=0.05)
+
+
+def test_switching_is_suspected_though_no_two_fits_score_exactly_alike():
+    X, y = plants.rising_rows(0, 3_000, 0.3)
+    table = sw.Table(np.where(X == 1, 1, 0.25), y + 0.005 * np.random.default_rng(1).normal(size=len(y)))
+
+    def suspicion(model):
+        curve = sw.learning_curve(model, table, loss="absolute", repeats=10)
+        return causes.switching.suspect(Lab(model, table, "absolute", curve, Options()), curve)
+
+    assert suspicion(sw.LeastAbsolute()).sizes[:5] == (2, 3, 4, 5, 6)
+    assert suspicion(plants.THROUGH_ORIGIN) is None
+
+
+def test_a_majority_vote_switches_with_its_ties():
+    points = sw.Discrete([0, 1], [0, 1], [0.3, 0.7])
+    (case,) = cases_for(DummyClassifier(), points, sizes=range(1, 11))
+    assert (case.curve.method, causes.switching.explain(case).evidence["period"]) == ("exact", 2)
+
+
+def test_a_mean_is_fitted_for_squared_loss():
+    _, source, options = plants.mean_scored_by_hits(0)
+    (case,) = cases_for(DummyRegressor(), source, loss=options["loss"], sizes=[2, 64], repeats=40)
+    cause = causes.surrogate.explain(case)
+    assert (cause.kind, cause.evidence["own_loss"]) == ("surrogate", "squared")
+
+
+def test_repeated_rows_explain_a_late_peak():
+    X, y = (np.repeat(part, 4, axis=0) for part in plants.linear_rows(0, 40, 19))
+    (cause, _), *_ = causes.find_causes(cases_for(sw.LeastSquares(), sw.Table(X, y), sizes=[10, 26, 80], repeats=20))
+    assert re.search("about 2[4-7] rows to hold 20 distinct", cause.summary)
+
+
+def test_gains_are_paired_on_fewer_repeats_with_unequal_groups():
+    X, y = plants.linear_rows(0, 200, 3)
+    table = sw.Table(X, y, groups=np.random.default_rng(0).integers(30, size=200))
+    many, few = (sw.learning_curve(sw.LeastSquares(), table, sizes=[40, 100], repeats=n) for n in (20, 6))
+    assert gains(many, few).mean == pytest.approx(0, abs=1e-12)
+
+
+def test_a_remedy_for_the_worst_rise_comes_before_one_for_a_small_early_peak():
+    table = plants.drifting_level(0)
+    found = sw.analyze(sw.LeastSquares(), table, sizes=[2, 4, 60, 1_600], max_fits=1_500)
+    assert [cause.kind for cause in found.causes] == ["drift", "interpolation"]
+    assert isinstance(found.remedies[0].estimator, sw.RecentWindow)
+    assert found.remedies[1].curve.risk.mean() < found.remedies[0].curve.risk.mean()
+
+
+def test_clipping_remedies_far_rows_off_the_line():
+    estimator, source, _ = plants.far_rows_off_the_line(0)
+    (case,) = cases_for(estimator, source, sizes=[12, 40], repeats=4)
+    (candidate,) = clipped_features(case)
+    plan = case.plan.at(case.ends).times(20)
+    plain, clipped = (case.lab.curve("", plan, model) for model in (estimator, candidate.estimator))
+    assert clipped.risk[1] < clipped.risk[0] < plain.risk[0] < plain.risk[1]
 
 
 def test_remedies_help_are_ordered_and_share_the_sizes():

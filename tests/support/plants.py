@@ -155,6 +155,10 @@ def turning_boundary(seed):
     return GaussianNB(), table, {}
 
 
+def drifting_level(seed):
+    return _timed(seed, 2_000, lambda X, t, e: X[:, 0] + 4 * t + 0.5 * e)
+
+
 class Tiring(RegressorMixin, BaseEstimator):
     """Predicts the mean, plus an error that grows with the rows."""
 
@@ -185,6 +189,32 @@ def logistic_table(seed):
 def far_rows_on_the_line(seed):
     X, _ = rising_rows(seed, 5_000, 0.004)
     return THROUGH_ORIGIN, sw.Table(X, 3 * X[:, 0] + np.random.default_rng(seed + 1).normal(size=len(X))), {}
+
+
+def damped_rising_table(seed):
+    """The rising distribution's exact curve only falls under this penalty."""
+    return sw.LeastSquares(0.1, fit_intercept=False), sw.Table(*rising_rows(seed)), {}
+
+
+def common_far_rows(seed):
+    """So does its curve without a penalty, once one row in twenty is far out."""
+    return THROUGH_ORIGIN, sw.Table(*rising_rows(seed, 1_000, 0.05)), {}
+
+
+def heavy_tailed_features(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.standard_t(2.5, size=(2_000, 3))
+    return sw.LeastSquares(), sw.Table(X, X.sum(axis=1) + rng.standard_t(2.5, len(X))), {"sizes": 2 ** np.arange(4, 11)}
+
+
+def far_rows_in_wide_noise(seed):
+    """Ten rows are off the line, but each ordinary row helps more than its chance of being one of them hurts."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(8_000, 2))
+    y = 2 * X[:, 0] - X[:, 1] + 2 * rng.normal(size=len(X))
+    far = rng.random(len(X)) < 10 / len(X)
+    X[far, 0], y[far] = 10, -20
+    return LinearRegression(), sw.Table(X, y), {"sizes": 2 ** np.arange(3, 11)}
 
 
 def steady_time(seed):
@@ -231,4 +261,5 @@ IMPROVING = [
     *(ridge_table, naive_bayes_table, logistic_table, far_rows_on_the_line),
     *(steady_time, heavy_tailed_noise, dense_improving),
 ]
+IMPROVING_WITH_RARE_ROWS = [damped_rising_table, common_far_rows, heavy_tailed_features, far_rows_in_wide_noise]
 FLAT = [flat_labels, flat_dense, flat_heavy_tails, flat_constant]

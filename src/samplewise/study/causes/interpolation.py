@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -15,6 +16,7 @@ from samplewise.core.words import counted, number
 from samplewise.insight import moves
 from samplewise.learners.fitting import final_step
 from samplewise.learners.kinds import is_linear, is_local, is_slow
+from samplewise.sources.table import Table
 from samplewise.study.findings import Cause
 from samplewise.study.followup.case import Case, Suspicion, place
 from samplewise.study.followup.lab import Lab
@@ -23,7 +25,8 @@ from samplewise.study.followup.parts import has_intercept, standardised, steps_o
 _NEARLY_ZERO = 0.25
 """A training loss counts as near zero below this share of the risk on new rows."""
 _MOST_COLUMNS = 2_000
-_HUMP = 1.25
+_HUMP, _BOUNDED_HUMP = 1.25, 1.02
+"""An error rate cannot soar, so its peak is low."""
 
 
 def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
@@ -36,14 +39,15 @@ def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
     if before < 0 or before + 1 == len(curve.sizes):
         return None
     foot = int(np.argmin(np.nan_to_num(curve.median[: before + 1], nan=np.inf)))
-    blurred = close[near] and curve.median[near] > _HUMP * curve.median[foot]
+    hump = _BOUNDED_HUMP if curve.setup.get("ceiling") else _HUMP
+    blurred = close[near] and curve.risk[near] > curve.risk[foot] and curve.median[near] > hump * curve.median[foot]
     # Classifiers often make no error on a few rows, so for them only a wide gap in the grid is suspicious.
     gap = abs(np.log(curve.sizes[near] / count)) > (np.log(1.25) if lab.task.classifier else 0)
     stepped_over = gap and curve.train_risk[before] <= 1e-6 * curve.risk[before]
-    if not (blurred or stepped_over):
-        return None
-    start = foot if blurred else max(before - 1, 0)
-    return Suspicion(int(curve.sizes[start]), count, lab.main.repeats, (count,))
+    if blurred:
+        repeats = min(moves.repeats_to_show(curve, foot, near), 8 * lab.main.repeats)
+        return Suspicion(int(curve.sizes[foot]), count, repeats, (count,))
+    return Suspicion(int(curve.sizes[max(before - 1, 0)]), count, lab.main.repeats, (count,)) if stepped_over else None
 
 
 def explain(case: Case) -> Cause | None:
@@ -76,6 +80,8 @@ def explain(case: Case) -> Cause | None:
         f"included: at {curve.sizes[fitted]:,} rows its training loss is {_small(curve, fitted)}. "
         f"With {len(kept):,} of its {counted(columns, 'feature')}, the peak {outcome}."
     )
+    if near_count and (needed := _rows_to_hold(lab, count)) > 1.02 * count:
+        summary += f" The table repeats rows, so it takes about {needed:,} rows to hold {count:,} distinct ones."
     evidence = {
         "peak_size": peak,
         "parameters": count,
@@ -88,6 +94,16 @@ def explain(case: Case) -> Cause | None:
         "peak_size_with_fewer": moved,
     }
     return Cause("interpolation", summary, evidence, {f"{len(kept):,} of {columns:,} features": halved})
+
+
+def _rows_to_hold(lab: Lab, count: int) -> int:
+    """The usual size of a random subset with this many distinct rows. A copy adds no equation to solve."""
+    table = lab.source
+    if not isinstance(table, Table) or table.hashes is None or len(pd.unique(table.hashes)) <= count:
+        return count
+    generator = np.random.default_rng(lab.main.seed)
+    firsts = (np.flatnonzero(~pd.Index(generator.permutation(table.hashes)).duplicated()) for _ in range(15))
+    return 1 + int(np.median([positions[count - 1] for positions in firsts]))
 
 
 def _small(curve: Curve, point: int) -> str:

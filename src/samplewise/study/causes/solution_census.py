@@ -59,10 +59,10 @@ def _rounded(value: Any) -> Any:
     return f"{round(value, 9) + 0.0:.6g}" if isinstance(value, float) else value
 
 
-def counted_over_fits(lab: Lab, plan: Plan, probe_rows: int = 20_000) -> Census:
+def counted_over_fits(lab: Lab, plan: Plan, probe_rows: int = 20_000, *, by_scores: bool) -> Census:
     """Every fit answers on the same rows, and a few random sums of its answers tell it from other fits."""
     probe = _distinct(encoded(lab.sample(lab.population, probe_rows), lab.task))
-    preferred: tuple[Output, ...] = ("score", "probability") if lab.task.classifier else ()
+    preferred: tuple[Output, ...] = ("score", "probability") if lab.task.classifier and by_scores else ()
     output: Output = next((output for output in preferred if output in lab.task.outputs), "prediction")
     marks = [_Projection("projection", output, np.inf, seed) for seed in range(_PROJECTIONS)]
     source = _OnProbe(lab.source, probe)

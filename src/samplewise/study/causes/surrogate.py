@@ -61,8 +61,10 @@ _BY_KIND = (
 def own_loss(estimator: Any, task: Task) -> Any:
     """The loss that the last step minimises, or the nearest to it; None if there is no such loss."""
     last = final_step(estimator)
-    if is_local(estimator):
+    if is_local(estimator) and task.classifier:
         return None
+    if getattr(last, "strategy", None) == "median" or getattr(last, "criterion", None) == "absolute_error":
+        return "absolute"
     named = getattr(last, "loss", None)
     if (quantile := getattr(last, "quantile", None)) is not None and named in (None, "quantile"):
         return "absolute" if quantile == 0.5 else RowLoss("pinball", "prediction", np.inf, _Pinball(quantile))

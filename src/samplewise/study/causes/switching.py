@@ -1,8 +1,11 @@
 """The learner flips among a few fixed solutions. Their changing odds must account for the rise."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
 
-from samplewise.core.arrays import Ints
+from samplewise.core.arrays import Floats, Ints
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted, listed, number
 from samplewise.sources.discrete import Discrete
@@ -14,10 +17,11 @@ from samplewise.study.followup.lab import Lab
 _FEW = 6
 _COVERED = 0.9
 _EVERY_SIZE_TO = 36
+_ALIKE = 0.05
 
 
 def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
-    """A sparse grid misses flips, but fits that score exactly alike give them away."""
+    """A sparse grid misses flips, but fits that score alike give them away."""
     # Error counts also tie when the fits differ, unless the test rows are the whole distribution.
     if curve.evidence is None or (curve.setup.get("ceiling") and not isinstance(lab.source, Discrete)):
         return None
@@ -26,17 +30,32 @@ def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
     draws = risks[: len(risks) // 2 * 2].reshape(len(risks) // 2, -1)
     if not len(draws) or draws.shape[1] < 2 * _FEW:
         return None
-    steps = np.diff(np.sort(draws, axis=1), axis=1) > 1e-9 * np.abs(draws).max()
-    if not 1 < 1 + steps.sum(axis=1).max() <= min(_FEW, draws.shape[1] / 4):
+    if np.mean([_has_few_levels(draw) for draw in draws]) < 0.5:
         return None
     first, last = int(sizes[0]), int(min(sizes[-1], sizes[0] + _EVERY_SIZE_TO))
     return Suspicion(first, last, 200, tuple(range(first, last + 1)), hidden=True)
 
 
+def _has_few_levels(risks: Floats) -> bool:
+    """Whether the fits on one test set fall into a few tight clusters. One wild fit makes no cluster."""
+    gaps, reach = np.diff(np.sort(risks)), np.ptp(risks)
+    steps = gaps > 2 * _ALIKE * reach
+    members = np.bincount(np.cumsum([0, *steps]))
+    few = len(members) <= min(_FEW, len(risks) / 4) and reach > 1e-9 * np.abs(risks).max()
+    spread = gaps[~steps].sum()
+    return bool(few and (spread <= 1e-9 * reach or (spread <= 2 * _ALIKE * reach and (members > 2).sum() > 1)))
+
+
 def explain(case: Case) -> Cause | None:
-    census = _census(case)
-    if census is None:
-        return None
+    """Each census must bear it out before the next and costlier one is taken."""
+    cause = None
+    for census in _censuses(case):
+        if (cause := _from_census(case, census)) is None:
+            break
+    return cause
+
+
+def _from_census(case: Case, census: Census) -> Cause | None:
     chances, risks = census.chances[:_FEW], census.risks[:_FEW]
     # A solution that exists at one size only is a stage of a continuous change, not something to flip to.
     lasting = np.flatnonzero((chances > 0.005).sum(axis=1) >= min(3, len(census.sizes)))
@@ -76,20 +95,20 @@ def explain(case: Case) -> Cause | None:
     return Cause("switching", summary, evidence, lines=lines, lines_label="probability")
 
 
-def _census(case: Case) -> Census | None:
-    """None once a first glance at the top of the rise shows too many solutions."""
-    lab = case.lab
-    if lab.exact:
-        glance = summed(lab, np.array([case.rise.to_size]))
-    else:
-        glance = counted_over_fits(lab, case.plan.at([case.rise.to_size]).times(min(case.plan.repeats, 24)), 500)
+def _censuses(case: Case) -> Iterator[Census]:
+    """None at all if a first glance at the top of the rise shows too many solutions."""
+    lab, top = case.lab, np.array([case.rise.to_size])
+    # Scores tell fits apart that predict alike. But only flips of the prediction can make a rise come back.
+    count = partial(counted_over_fits, lab, by_scores=not case.periodic)
+    glance = summed(lab, top) if lab.exact else count(case.plan.at(top).times(min(case.plan.repeats, 24)), 500)
     if glance.chances[:_FEW].sum() < 0.75:
-        return None
+        return
     if lab.exact:
-        return summed(lab, _sizes(case, 100))
+        yield from (summed(lab, _sizes(case, points)) for points in ((100,) if case.periodic else (3, 100)))
+        return
     plan = case.plan.at(_sizes(case, 40 if case.periodic else 10))
     plan = plan if lab.source.repeats_per_draw == 1 else plan.times(min(plan.repeats, 100))
-    return counted_over_fits(lab, lab.within(plan, min(lab.left / 2, 5_000)))
+    yield count(lab.within(plan, min(lab.left / 2, 5_000)))
 
 
 def _sizes(case: Case, points: int) -> Ints:

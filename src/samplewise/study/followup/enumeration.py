@@ -21,7 +21,7 @@ from samplewise.study.followup.parts import overhead
 
 _SHORT, _LONG = (100, 60, 40), (1_000, 500, 250)
 _FITS_BY_DEFAULT, _FITS_WHEN_ASKED = 5_000, 45_000
-_REFITTED, _SLOW = 3, 50
+_SLOW = 50
 _RARE = 0.05
 
 
@@ -31,7 +31,7 @@ def exact_cost(estimator: Any, discrete: Discrete, sizes: Ints, loss: Any) -> fl
         return math.inf
     rule = choose_rule(estimator, Problem(estimator, discrete, loss), sizes)
     seconds = rule.seconds(sizes, NEGLIGIBLE if rule.bounded else VANISHING)
-    slowness = _SLOW if is_slow(estimator) else _REFITTED * overhead(estimator) if isinstance(rule, Fitted) else 1
+    slowness = _SLOW if is_slow(estimator) else overhead(estimator) if isinstance(rule, Fitted) else 1
     return 1 + 1_000 * seconds * slowness
 
 

@@ -36,6 +36,7 @@ class Inputs:
         earlier = steps_of(seeded(estimator, seed))[:-1]
         self._steps = make_pipeline(*earlier).fit(rows.features(), rows.y) if earlier else None
         first = self._transformed(rows.select(slice(2)))
+        self.is_sparse = sparse.issparse(first)
         self.width = np.shape(first)[1] if np.ndim(first) == 2 else 0
 
     def matrix(self, rows: Rows) -> Floats | None:

@@ -7,19 +7,19 @@ from samplewise.study.findings import Cause, Remedy
 from samplewise.study.followup.case import Case
 from samplewise.study.followup.plans import Plan
 from samplewise.study.remedies.candidates import LAST_RESORTS, SUITED, Proposal
-from samplewise.study.remedies.trial import mean_risk, trial
+from samplewise.study.remedies.trial import mean_risk, removes, trial
 
 
 def find_remedies(explained: list[tuple[Cause, Case]], cases: list[Case], plans: list[Plan]) -> list[Remedy]:
-    """Those that remove every rise come first; then the order is by the risk averaged over the sizes."""
+    """First those that remove every rise, then the worst one; within each, by the risk averaged over the sizes."""
     if not explained:
         return []
     worst = explained[0][1]
     helped: dict[str, list[Remedy]] = {}
     tried: dict[str, str] = {}
 
-    def rank(remedy: Remedy) -> tuple[bool, float]:
-        return not remedy.removes_rise, mean_risk(worst.curve, remedy.curve)
+    def rank(remedy: Remedy) -> tuple[bool, bool, float]:
+        return not remedy.removes_rise, not removes(remedy.curve, worst), mean_risk(worst.curve, remedy.curve)
 
     def run(proposals: Iterable[Proposal], case: Case) -> None:
         for propose in proposals:

@@ -12,7 +12,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticD
 from sklearn.ensemble import BaggingClassifier, BaggingRegressor
 from sklearn.linear_model import LinearRegression, QuantileRegressor, RidgeClassifierCV
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import PolynomialFeatures
+from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, RobustScaler
 
 from samplewise.learners.fitting import final_step
 from samplewise.learners.least_absolute import LeastAbsolute
@@ -24,6 +24,8 @@ from samplewise.study.followup.case import Case
 from samplewise.study.followup.parts import has_intercept
 
 _CLONE = "from sklearn.base import clone"
+_PIPELINE = "from sklearn.pipeline import make_pipeline"
+_PREPROCESSING = "from sklearn.preprocessing import"
 _BAGS = 10
 
 
@@ -61,6 +63,15 @@ def tuned_ridge(case: Case) -> Iterator[Candidate]:
 
 
 def stronger_penalty(case: Case) -> Iterator[Candidate]:
+    return _penalties(case, (1, 3, 10, 30) if case.lab.exact else (0.1, 1, 10))
+
+
+def heavy_penalty(case: Case) -> Iterator[Candidate]:
+    """To hold back a far row, a penalty must weigh as much as many ordinary ones."""
+    return _penalties(case, (1, 3, 10, 30, 100) if case.lab.exact else (1, 10, 100))
+
+
+def _penalties(case: Case, factors: tuple[float, ...]) -> Iterator[Candidate]:
     """A few penalties on the scale of the features. No label plays a part in choosing them."""
     lab, last = case.lab, final_step(case.lab.estimator)
     rows = lab.sample(lab.population, 1_000)
@@ -69,7 +80,7 @@ def stronger_penalty(case: Case) -> Iterator[Candidate]:
     weights = rows.weights
     unit = 1.0 if centred is None else float(np.average(centred**2, axis=0, weights=weights).sum()) or 1.0
     current = getattr(last, "alpha", None)
-    for factor in (1, 3, 10, 30) if lab.exact else (0.1, 1, 10):
+    for factor in factors:
         alpha = float(f"{factor * unit:.1g}")
         if isinstance(last, QuadraticDiscriminantAnalysis):
             setting, changed = (
@@ -96,11 +107,30 @@ def intercept(case: Case) -> Iterator[Candidate]:
         yield Candidate("add an intercept", *_set(model, fit_intercept=True))
 
 
+def ridge_with_intercept(case: Case) -> Iterator[Candidate]:
+    """An intercept alone brings a peak of its own at the smallest sizes, which the penalty removes."""
+    model = case.lab.estimator
+    if not (has_intercept(model) or case.lab.task.classifier or case.lab.exact):
+        yield Candidate("add an intercept, with a tuned ridge", *_swap(model, TunedRidge(), "sw.TunedRidge()"))
+
+
+def clipped_features(case: Case) -> Iterator[Candidate]:
+    """Three interquartile ranges are four standard deviations of a normal feature."""
+    model = case.lab.estimator
+    if has_intercept(model) and not (case.lab.inputs.is_sparse or isinstance(final_step(model), LeastAbsolute)):
+        limits = {"a_min": -3, "a_max": 3}
+        last = clone(final_step(model), safe=False)
+        step = make_pipeline(RobustScaler(), FunctionTransformer(np.clip, kw_args=limits), last)
+        code = f"make_pipeline(RobustScaler(), FunctionTransformer(np.clip, kw_args={limits}), {_last(model)[1]})"
+        imports = ("import numpy as np", _PIPELINE, f"{_PREPROCESSING} FunctionTransformer, RobustScaler")
+        yield Candidate("clip far-out feature values", *_swap(model, step, code, *imports), 2)
+
+
 def squares(case: Case) -> Iterator[Candidate]:
     model = case.lab.estimator
     if 0 < case.lab.inputs.width <= 10 and not isinstance(final_step(model), LeastAbsolute):
         step = make_pipeline(PolynomialFeatures(2, include_bias=False), clone(final_step(model), safe=False))
-        imports = ("from sklearn.pipeline import make_pipeline", "from sklearn.preprocessing import PolynomialFeatures")
+        imports = (_PIPELINE, f"{_PREPROCESSING} PolynomialFeatures")
         code = f"make_pipeline(PolynomialFeatures(2, include_bias=False), {_last(model)[1]})"
         yield Candidate("add squares and products of the features", *_swap(model, step, code, *imports))
 
@@ -150,13 +180,13 @@ def monotone(case: Case) -> Iterator[Candidate]:
 
 SUITED: dict[str, tuple[Proposal, ...]] = {
     "interpolation": (stronger_penalty, tuned_ridge),
-    "leverage": (intercept, stronger_penalty),
+    "leverage": (intercept, heavy_penalty, clipped_features),
     "switching": (intercept,),
     "surrogate": (scored_loss, intercept),
     "drift": (recent_window,),
     "unknown": (intercept, stronger_penalty),
 }
-LAST_RESORTS: tuple[Proposal, ...] = (squares, monotone, averaging)
+LAST_RESORTS: tuple[Proposal, ...] = (ridge_with_intercept, squares, monotone, averaging)
 """These take many fits, so each is tried only if nothing so far removes the rise."""
 
 

@@ -43,7 +43,15 @@ def gains(original: Curve, changed: Curve, level: float = 0.95) -> Gains:
 
 
 def _first(evidence: Evidence, repeats: int) -> Evidence:
-    return replace(evidence, repeat_risks=evidence.repeat_risks[:repeats], training_effects=evidence.row_effects[:0])
+    """The risks carry their weights, which must again average 1."""
+    weights = np.array(evidence.repeat_weights[:repeats])
+    scale = weights.mean() if len(weights) else 1.0
+    return replace(
+        evidence,
+        repeat_risks=evidence.repeat_risks[:repeats] / scale,
+        repeat_weights=tuple(weights / scale),
+        training_effects=evidence.row_effects[:0],
+    )
 
 
 def in_words(case: Case, changed: Curve, found: Gains, removes_rise: bool) -> str:

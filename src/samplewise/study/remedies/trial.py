@@ -25,20 +25,23 @@ def trial(candidate: Candidate, case: Case, cases: list[Case], plans: list[Plan]
     lab = case.lab
     curve = lab.exactly(candidate.estimator, lab.source, case.curve.sizes, lab.loss)
     if curve is None:
-        plan = _affordable(candidate, case, is_backed=case.plan is not plans[0])
+        plan = _affordable(candidate, case, cases, is_backed=case.plan is not plans[0])
         glimpse = _measure(candidate, case, plan.at([case.rise.to_size]))
         if not _gains_on_rise(case, glimpse):
             return None
         curve = _completed(candidate, case, plan, plans)
     if not (_gains_on_rise(case, curve) and mean_risk(case.curve, curve) < mean_risk(case.curve, case.curve)):
         return None
-    covered = [c for c in cases if np.isin(c.ends, curve.sizes[np.isfinite(curve.risk)]).all()]
-    removes = len(covered) == len(cases) and all(c.is_gone_from(curve) for c in cases) and not diagnose(curve).rises
+    cured = all(removes(curve, each) for each in cases) and not diagnose(curve).rises
     found = gains(case.curve, curve)
-    summary = " ".join(filter(None, [in_words(case, curve, found, removes), candidate.caution]))
+    summary = " ".join(filter(None, [in_words(case, curve, found, cured), candidate.caution]))
     return Remedy(
-        candidate.name, candidate.estimator, curve, candidate.code, summary, removes, found.mean, found.low, found.high
+        candidate.name, candidate.estimator, curve, candidate.code, summary, cured, found.mean, found.low, found.high
     )
+
+
+def removes(curve: Curve, case: Case) -> bool:
+    return bool(np.isin(case.ends, curve.sizes[np.isfinite(curve.risk)]).all()) and case.is_gone_from(curve)
 
 
 def mean_risk(original: Curve, changed: Curve) -> float:
@@ -57,23 +60,24 @@ def _measure(candidate: Candidate, case: Case, plan: Plan) -> Curve:
     return case.lab.measure(f"Trying a remedy: {candidate.name}", plan, candidate.estimator, inner=candidate.inner)[0]
 
 
-def _affordable(candidate: Candidate, case: Case, is_backed: bool) -> Plan:
+def _affordable(candidate: Candidate, case: Case, cases: list[Case], is_backed: bool) -> Plan:
     """The draws that showed the rise. A costly candidate gets fewer, but never too few to show that rise.
 
     `is_backed` says that another plan covers the sizes, so that this one can skip some.
     """
     lab, plan = case.lab, case.plan
     fewest = min(plan.repeats, _FEWEST_REPEATS)
-    if lab.exact:
+    if lab.exact and not plan.split:
         fewest = min(plan.repeats, 2 * _FEWEST_REPEATS)
     elif lab.source.repeats_per_draw == 1:
         fewest = plan.repeats
-    elif plan.repeats > _MANY_REPEATS:  # the rise comes from rare draws
+    elif plan.repeats > _MANY_REPEATS and not lab.exact:  # the rise comes from rare draws
         clarity = moves.clarity(case.curve, place(case.curve, case.rise.from_size), case.top)
         fewest = max(2 * int(plan.repeats * (_WANTED_Z / max(clarity, _WANTED_Z)) ** 2 / 2), fewest)
     may_thin = is_backed or len(plan.sizes) > _DENSE
+    ends = np.intersect1d(plan.sizes, [each.ends for each in cases])
     for points in (len(plan.sizes), 40, 12, 6, 2):
-        thinned = plan.at([*spread(plan.sizes, points), *case.ends])
+        thinned = plan.at([*spread(plan.sizes, points), *ends])
         each = lab.cost(thinned, candidate.estimator, inner=candidate.inner) / plan.repeats
         repeats = min(plan.repeats, max(fewest, min(lab.left / 2, _CHEAP) / each // 2 * 2))
         if repeats * each <= min(lab.left / 2, 2 * _CHEAP if may_thin and points > 6 else np.inf):
