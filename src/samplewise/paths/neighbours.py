@@ -38,6 +38,10 @@ class _NeighbourPass(Pass):
             [(part, RunningNearest(self._distances, X[part], self._k)) for part in pieces(len(X), _QUERIES)]
             for X in (test, train)
         )
+        # Below 2k + 2 rows the estimator drops its tree for dot products. Their rounding can put a row at a
+        # small distance from itself, which shows in the weights.
+        rounds = self._by_distance and _power(model) == 2 and model.algorithm == "auto" and _uses_tree(model, job)
+        self._fewest_rows = 2 * self._k + 2 if rounds else self._k
         self.footprint = _QUERIES * (self._classes or 1) // 4
 
     def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
@@ -50,7 +54,7 @@ class _NeighbourPass(Pass):
                         view = side[output][done : done + len(which), part]
                         view[:] = answers.take(which[:, : view.shape[1]], axis=0)
                     done += len(which)
-        return sizes < self._k
+        return sizes < self._fewest_rows
 
     def _vote(self, distances: Floats, rows: Ints, outputs: dict[Output, Array]) -> dict[Output, Array]:
         targets, weights = self._y[rows], self._weights(distances) if self._by_distance else None
