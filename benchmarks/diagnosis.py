@@ -64,10 +64,15 @@ def rises(arguments):
     for name, group in healthy.items():
         _, *columns = zip(*over_seeds(group, arguments), strict=True)
         row(name, arguments.seeds, *(sum(map(bool, column)) for column in columns))
-    _, first, second, kinds = zip(*over_seeds([plants.least_squares_table], arguments), strict=True)
-    peaks = (sum(any(17 <= top <= 25 for _, top in found) for found in column) for column in (first, second))
-    right = sum(found[:1] == ["interpolation"] for found in kinds)
-    row("peak near 21 (least squares, d = 20, 300 rows)", arguments.seeds, *peaks, f"{right} interpolation")
+    peaked = {
+        "peak near 21 (least squares, d = 20, 300 rows, σ = 0.5)": plants.least_squares_table,
+        "the same with σ = 0.03": plants.little_noise,
+    }
+    for name, plant in peaked.items():
+        _, first, second, kinds = zip(*over_seeds([plant], arguments), strict=True)
+        peaks = (sum(any(17 <= top <= 25 for _, top in found) for found in column) for column in (first, second))
+        right = sum(found[:1] == ["interpolation"] for found in kinds)
+        row(name, arguments.seeds, *peaks, f"{right} interpolation")
 
 
 def causes(kinds, arguments):

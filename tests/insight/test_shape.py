@@ -57,6 +57,20 @@ def test_flat_curves_rarely_rise_whatever_the_grid_and_the_tails(points, tail):
     assert sum(bool(sw.diagnose(curve_of(risks)).rises) for risks in draws) <= 3
 
 
+@pytest.mark.parametrize("index", [0.5, 1.5, 4])
+def test_many_repeats_with_heavy_tails_rarely_rise(index):
+    draws = (np.random.default_rng(seed).pareto(index, (1_000, 3)) for seed in range(100))
+    assert sum(bool(sw.diagnose(curve_of(risks)).rises) for risks in draws) <= 5
+
+
+def test_a_rise_in_the_tail_alone_needs_many_repeats():
+    def rises(repeats):
+        wild = 0.1 / np.random.default_rng(0).normal(size=repeats) ** 2
+        return sw.diagnose(curve_of(np.column_stack([np.ones(repeats), wild]))).rises
+
+    assert (rises(100), rises(2_000)) == ([], [(1, 2)])
+
+
 def test_the_interval_of_a_rise_covers_its_height():
     rises = [sw.diagnose(noisy(np.array([2.0, 3.0]), 0.5, seed)).evidence[0] for seed in range(200)]
     assert 0.9 <= np.mean([rise.low <= 1 <= rise.high for rise in rises]) < 1

@@ -144,6 +144,34 @@ def test_switching_is_suspected_though_no_two_fits_score_exactly_alike():
     assert suspicion(plants.THROUGH_ORIGIN) is None
 
 
+def test_switching_is_suspected_though_most_draws_never_switch():
+    estimator, source, options = plants.two_slopes_table(20)
+    curve = sw.learning_curve(estimator, source, random_state=20, **options)
+    assert np.mean(np.ptp(curve.evidence.repeat_risks, axis=1) > 0) < 0.25
+    assert causes.switching.suspect(Lab(estimator, source, None, curve, Options()), curve)
+
+
+def test_a_rise_that_the_table_is_too_small_to_vouch_for_is_a_note_and_no_claim():
+    X = np.where(np.arange(5_000) % 10, 0.1, 1)[:, None]
+    found = sw.analyze(sw.LeastAbsolute(), X, np.ones(len(X)), loss="absolute", sizes=range(8, 15))
+    assert not found.diagnosis.rises
+    assert any(re.search("Within this table the risk does rise from 1[01] to 12", note) for note in found.notes)
+    assert "only more rows would settle it" in found.diagnosis.notes[0]
+
+
+def test_a_peak_that_only_rare_wild_fits_make_is_found():
+    estimator, source, options = plants.little_noise(0)
+    first = sw.learning_curve(estimator, source, **options)
+    assert (np.diff(first.median[first.sizes <= 26]) < 0).all()
+    (cause, _), *_ = causes.find_causes(cases_for(estimator, source, **options))
+    assert (cause.kind, cause.evidence["peak_size"]) == ("interpolation", 21)
+
+
+def test_without_noise_there_is_no_peak_to_look_for():
+    found = sw.analyze(sw.LeastSquares(), *plants.linear_rows(0, noise=0))
+    assert (found.diagnosis.shape, found.causes) == ("improving", [])
+
+
 def test_a_majority_vote_switches_with_its_ties():
     points = sw.Discrete([0, 1], [0, 1], [0.3, 0.7])
     (case,) = cases_for(DummyClassifier(), points, sizes=range(1, 11))

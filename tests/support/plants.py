@@ -42,6 +42,11 @@ def least_squares_table(seed):
     return sw.LeastSquares(), sw.Table(*linear_rows(seed)), {}
 
 
+def little_noise(seed):
+    """The median risk only falls. The mean is still infinite at 21 rows."""
+    return LinearRegression(), sw.Table(*linear_rows(seed, noise=0.03)), {}
+
+
 def scaled_frame(seed):
     X, y = linear_rows(seed, features=12)
     frame = pd.DataFrame(X * np.geomspace(1, 1000, 12)).add_prefix("x")

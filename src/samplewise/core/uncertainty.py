@@ -8,7 +8,7 @@ from scipy import special
 from samplewise.core.arrays import Floats
 from samplewise.core.evidence import Evidence
 
-_CAP_QUANTILE = 0.7
+_CAPPED_SHARE, _MOST_CAPPED = 0.3, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,9 +106,11 @@ def capped(evidence: Evidence) -> Evidence:
     """The worst repeats of each column, cut down to a quantile.
 
     That can only lower a mean. So if a capped risk exceeds another raw risk, the raw risks differ too, and
-    this shows even where they have no finite variance.
+    this shows even where they have no finite variance. Many repeats cap a smaller share, so they see
+    further into the tail.
     """
-    risks = np.minimum(evidence.repeat_risks, np.quantile(evidence.repeat_risks, _CAP_QUANTILE, axis=0))
+    share = min(_CAPPED_SHARE, _MOST_CAPPED / len(evidence.repeat_risks))
+    risks = np.minimum(evidence.repeat_risks, np.quantile(evidence.repeat_risks, 1 - share, axis=0))
     row_effects = evidence.relative_row_effects * risks.mean(axis=0)
     before, after = np.ptp(evidence.repeat_risks, axis=0), np.ptp(risks, axis=0)
     shrunk = np.divide(after, before, out=np.ones_like(after), where=before > 0)

@@ -28,7 +28,7 @@ _CHEAP = 1_500
 
 
 def refine(lab: Lab, curve: Curve) -> tuple[Curve, list[Plan]]:
-    """The curve to report and the plans behind it. If neither look shows a rise, it is left as it is."""
+    """The curve to report and the plans behind it. A clear curve in which neither look shows a rise is kept."""
     if lab.exact:
         return curve, [_beside_exact(lab, curve)]
     if lab.source.repeats_per_draw == 1:
@@ -68,7 +68,7 @@ def _visible(curve: Curve) -> list[Suspicion]:
 def _look_again(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> tuple[Curve, list[Plan]]:
     plan = _plan(lab, curve, suspicions)
     (closer,) = lab.measure("Checking a suspected rise", plan, lab.estimator)
-    added, claimed = np.setdiff1d(plan.sizes, curve.sizes), diagnose(curve).rises
+    added, first = np.setdiff1d(plan.sizes, curve.sizes), diagnose(curve)
     if np.isin(curve.sizes, plan.sizes).all():
         refined, plans = superseded(curve, closer), [plan]
     else:
@@ -79,16 +79,32 @@ def _look_again(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> tuple[Cu
     look = f"{plan.repeats:,} fresh repeats from {plan.sizes[0]:,} to {plan.sizes[-1]:,} rows"
     if plan.split:
         look += ", each averaged over whether it draws a rare row"
-    if not (confirmed := diagnose(refined).rises) and not claimed:
-        lab.note(f"A possible rise was checked with {look}, and was not confirmed.")
+    confirmed = diagnose(refined).rises
+    caveat = "" if confirmed else _rise_in_this_table(closer)
+    if not (confirmed or first.rises or first.shape == "unclear"):
+        lab.note(f"A possible rise was checked with {look}, and was not confirmed.{caveat}")
         return curve, [lab.main]
     more = f", and added {counted(len(added), 'size')} ({listed(f'{n:,}' for n in added)})" if len(added) else ""
-    outcome = "" if confirmed else " They did not bear the rise out."
+    outcome = "" if confirmed else caveat or " They did not bear the rise out."
     lab.note(
         f"To check a suspected rise, the analysis went beyond the {lab.main.repeats:,} repeats of the first "
         f"curve: it measured {look}{more}. The curve shows the fresh figures at those sizes.{outcome}"
     )
     return refined, plans
+
+
+def _rise_in_this_table(curve: Curve) -> str:
+    """A sentence, if only the doubt about the table's rows keeps a rise from being claimed."""
+    assert curve.evidence is not None
+    none = curve.evidence.row_effects[:0]
+    draws_alone = replace(curve.evidence, row_effects=none, relative_row_effects=none)
+    if not (rises := diagnose(replace(curve, evidence=draws_alone)).rises):
+        return ""
+    start, end = rises[0]
+    return (
+        f" Within this table the risk does rise from {start:,} to {end:,} rows, "
+        "but the table is too small to show that the same holds for new data."
+    )
 
 
 def _plan(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> Plan:

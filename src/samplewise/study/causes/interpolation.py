@@ -27,6 +27,8 @@ _NEARLY_ZERO = 0.25
 _MOST_COLUMNS = 2_000
 _HUMP, _BOUNDED_HUMP = 1.25, 1.02
 """An error rate cannot soar, so its peak is low."""
+_REPEATS_FOR_TAIL, _HOPELESS_REPEATS = 400, 20_000
+"""At the peak, the capped mean of R repeats is roughly R / 100 times their median."""
 
 
 def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
@@ -44,10 +46,25 @@ def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
     # Classifiers often make no error on a few rows, so for them only a wide gap in the grid is suspicious.
     gap = abs(np.log(curve.sizes[near] / count)) > (np.log(1.25) if lab.task.classifier else 0)
     stepped_over = gap and curve.train_risk[before] <= 1e-6 * curve.risk[before]
+    if in_the_tail := _in_the_tail(curve, count):
+        return in_the_tail
     if blurred:
         repeats = min(moves.repeats_to_show(curve, foot, near), 8 * lab.main.repeats)
         return Suspicion(int(curve.sizes[foot]), count, repeats, (count,))
     return Suspicion(int(curve.sizes[max(before - 1, 0)]), count, lab.main.repeats, (count,)) if stepped_over else None
+
+
+def _in_the_tail(curve: Curve, count: int) -> Suspicion | None:
+    """With little noise the typical exact fit is good, and only rare wild ones make the peak."""
+    near = place(curve, count)
+    fits_exactly = curve.train_risk[near] <= 1e-6 * curve.median[near]
+    if curve.setup.get("ceiling") or curve.sizes[near] != count or not fits_exactly:
+        return None
+    # One row short of the count, the mean is already infinite.
+    steady = max(np.searchsorted(curve.sizes, count - 1), 1)
+    foot = int(np.argmin(np.nan_to_num(curve.risk[:steady], nan=np.inf)))
+    repeats = _REPEATS_FOR_TAIL * curve.risk[foot] / curve.median[near]
+    return Suspicion(int(curve.sizes[foot]), count, repeats, (count,)) if repeats <= _HOPELESS_REPEATS else None
 
 
 def explain(case: Case) -> Cause | None:

@@ -27,10 +27,12 @@ def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
         return None
     sizes = curve.sizes[np.isfinite(curve.risk)]
     risks = curve.evidence.repeat_risks[:, np.isfinite(curve.risk)]
-    draws = risks[: len(risks) // 2 * 2].reshape(len(risks) // 2, -1)
-    if not len(draws) or draws.shape[1] < 2 * _FEW:
+    draws = risks[: len(risks) // 2 * 2].reshape(-1, 2 * len(sizes))
+    if draws.shape[1] < 2 * _FEW:
         return None
-    if np.mean([_has_few_levels(draw) for draw in draws]) < 0.5:
+    # Where one solution is rare, most draws never leave the other, and say nothing either way.
+    varied = draws[np.ptp(draws, axis=1) > 1e-9 * np.abs(draws).max(axis=1)]
+    if not len(varied) or np.mean([_has_few_levels(draw) for draw in varied]) < 0.5:
         return None
     first, last = int(sizes[0]), int(min(sizes[-1], sizes[0] + _EVERY_SIZE_TO))
     return Suspicion(first, last, 200, tuple(range(first, last + 1)), hidden=True)
@@ -41,7 +43,7 @@ def _has_few_levels(risks: Floats) -> bool:
     gaps, reach = np.diff(np.sort(risks)), np.ptp(risks)
     steps = gaps > 2 * _ALIKE * reach
     members = np.bincount(np.cumsum([0, *steps]))
-    few = len(members) <= min(_FEW, len(risks) / 4) and reach > 1e-9 * np.abs(risks).max()
+    few = len(members) <= min(_FEW, len(risks) / 4)
     spread = gaps[~steps].sum()
     return bool(few and (spread <= 1e-9 * reach or (spread <= 2 * _ALIKE * reach and (members > 2).sum() > 1)))
 
