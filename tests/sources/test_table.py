@@ -60,6 +60,12 @@ def test_the_default_grid_starts_where_the_model_works():
     assert (curve.sizes[0], curve.sizes[-1]) == (7, 80) and 40 in curve.sizes and np.isfinite(curve.risk).all()
 
 
+def test_the_default_grid_starts_where_scaling_is_stable():
+    X = np.random.default_rng(0).normal(size=(40, 2))
+    models = (sw.LeastSquares(), sw.named_model("least-squares", classify=False))
+    assert [sw.learning_curve(model, X, X[:, 0], repeats=2).sizes[0] for model in models] == [2, 4]
+
+
 def test_the_default_grid_of_a_kernel_model_stops_early_and_says_so(monkeypatch):
     monkeypatch.setattr(defaults, "KERNEL_ROWS", 50)
     curve = sw.learning_curve(SVR(), *linear_rows(100), repeats=2)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.gaussian_process import GaussianProcessClassifier, GaussianProcessRegressor
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, NuSVC, NuSVR
 
 from samplewise.core.arrays import Ints, count_features
@@ -19,6 +20,8 @@ from samplewise.paths.refit import refit_block
 from samplewise.sources.base import Source
 from samplewise.sources.table import Table
 
+_FEWEST_ROWS_TO_SCALE = 4
+"""One over the variance of fewer normal rows has no finite mean, and such a risk would swamp the curve."""
 KERNEL_ROWS = 5_000
 SCORED_ROWS = 100
 _DISTRIBUTION_ROWS = 500
@@ -71,6 +74,8 @@ def _smallest_workable(run: Run, largest: int) -> int:
     """The first size, going up, at which a trial fit of some estimator works."""
     source, task = run.source, run.request.task
     size = 2 * len(task.classes) if task.classifier and task.classes is not None else 2
+    if any(isinstance(part, StandardScaler) for estimator in run.estimators for part in parts_of(estimator)):
+        size = max(size, _FEWEST_ROWS_TO_SCALE)
     if isinstance(source, Table) and source.groups is not None and source.time is None:
         size = max(size, round(len(source.rows) / (source.groups.max() + 1)))
     if source.pool is None and task.classifier:
