@@ -14,6 +14,7 @@ from support.results import KINDS, MARKUP, result
 
 import samplewise as sw
 from samplewise.show.pages import page_of
+from samplewise.show.terminal import print_answer
 
 BROWSER = shutil.which("chromium")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -83,6 +84,14 @@ def test_the_report_runs_from_the_answer_to_how_to_reproduce(tmp_path):
         "scikit-learn",
     ]
     assert (places := [html.index(mark) for mark in marks]) == sorted(places)
+
+
+def test_a_narrow_terminal_keeps_the_remedys_code_on_one_line(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "12")
+    analysis = result("analysis")
+    print_answer(page_of(analysis))
+    assert len(analysis.remedies[0].code) > 12
+    assert analysis.remedies[0].code in capsys.readouterr().out.splitlines()
 
 
 @pytest.mark.parametrize("measure", [sw.learning_curve, sw.analyze])

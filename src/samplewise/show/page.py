@@ -40,6 +40,7 @@ class Page:
     tone: str = "plain"
     figures: Grid | None = None
     points: Sequence[str] = ()
+    remedy_code: str | None = None
     charts: Sequence[Chart] = ()
     sections: Sequence[Section] = ()
     numbers: Sequence[Grid] = ()

@@ -32,6 +32,9 @@ def print_answer(page: Page) -> None:
         console.print()
     for point in page.points:
         say(point, bullet="- ")
+    if page.remedy_code:
+        console.print("\nThe remedy in Python", style="bold")
+        console.print(Text(printable(page.remedy_code)), soft_wrap=True)  # unbroken, so that it can be pasted
     if page.notes:
         console.print("\nNotes", style="bold")
     for note in dict.fromkeys(page.notes):

@@ -52,6 +52,7 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
         sureness=sureness,
         tone=("change" if diagnosis.rises else "plain") if exact else _TONES[analysis.verdict.action],
         figures=None if exact else outlook.outlook_grid(curve, forecast),
+        remedy_code=analysis.remedies[0].code if analysis.remedies else None,
         points=[
             *([outlook.goal_sentence(analysis.goal)] if analysis.goal else []),
             *rises.sentences(analysis),

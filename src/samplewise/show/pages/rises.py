@@ -18,6 +18,7 @@ from samplewise.show.units import Units
 from samplewise.study.findings import Analysis, Cause, Remedy
 
 _FAR_BELOW = 10
+_EVIDENCE_TITLES = {"rows": "positions, counting from 0"}
 
 
 def sentences(analysis: Analysis) -> Iterator[str]:
@@ -44,7 +45,7 @@ def sentences(analysis: Analysis) -> Iterator[str]:
             )
     yield from (f"Cause ({cause.kind}): {cause.summary}" for cause in analysis.causes)
     for remedy in analysis.remedies[:1]:
-        yield f"Remedy ({remedy.name}): {remedy.summary} In Python: {remedy.code}"
+        yield f"Remedy ({remedy.name}): {remedy.summary}"
 
 
 def sections(analysis: Analysis) -> Iterator[Section]:
@@ -88,8 +89,9 @@ def _evidence(evidence: Mapping[str, Any]) -> Iterator[Grid]:
     tables = {
         name: rows for name, rows in evidence.items() if rows and isinstance(rows, list) and isinstance(rows[0], dict)
     }
-    if single := [[_title(name), _cell(value)] for name, value in evidence.items() if name not in tables]:
-        yield Grid("Evidence", ["what", "value"], single)
+    if single := [name for name in evidence if name not in tables]:
+        cells = [[_EVIDENCE_TITLES.get(name, _title(name)), _cell(evidence[name])] for name in single]
+        yield Grid("Evidence", ["what", "value"], cells)
     for name, rows in tables.items():
         cells = [list(map(_cell, row.values())) for row in rows[:MOST_ROWS]]
         yield Grid(_title(name).capitalize(), list(map(_title, rows[0])), cells)
