@@ -167,9 +167,11 @@ def test_a_peak_that_only_rare_wild_fits_make_is_found():
     assert (cause.kind, cause.evidence["peak_size"]) == ("interpolation", 21)
 
 
-def test_without_noise_there_is_no_peak_to_look_for():
-    found = sw.analyze(sw.LeastSquares(), *plants.linear_rows(0, noise=0))
+@pytest.mark.parametrize(("features", "noise"), [(20, 0), (3, 0.1)])
+def test_no_peak_is_sought_without_noise_or_at_a_handful_of_rows(features, noise):
+    found = sw.analyze(sw.LeastSquares(), *plants.linear_rows(0, 300, features, noise))
     assert (found.diagnosis.shape, found.causes) == ("improving", [])
+    assert not any("fresh repeats" in note for note in found.notes)
 
 
 def test_a_majority_vote_switches_with_its_ties():
@@ -225,6 +227,14 @@ def test_remedies_help_are_ordered_and_share_the_sizes():
         assert remedy.curve.risk.mean() < found.curve.risk.mean()
         assert remedy.gain_low[found.curve.sizes == 9] > 0
     assert any("added" in note and "20 repeats" in note for note in found.notes)
+
+
+def test_a_penalty_is_not_picked_for_its_gain_at_one_wild_size():
+    model = Pipeline([("scale", StandardScaler()), ("fit", sw.LeastSquares())])
+    found = sw.analyze(model, *plants.linear_rows(0, 150, 8, noise=0.2), sizes=[2, 6, 9, 20, 50, 120])
+    assert len(found.remedies) == 2
+    assert found.curve.risk[0] > 10 * np.var(plants.linear_rows(0, 150, 8)[1])
+    assert all(remedy.curve.risk[-1] < 1.2 * found.curve.risk[-1] for remedy in found.remedies)
 
 
 def test_a_recent_window_removes_drift():

@@ -29,6 +29,8 @@ _HUMP, _BOUNDED_HUMP = 1.25, 1.02
 """An error rate cannot soar, so its peak is low."""
 _REPEATS_FOR_TAIL, _HOPELESS_REPEATS = 400, 20_000
 """At the peak, the capped mean of R repeats is roughly R / 100 times their median."""
+_TINY = 10
+"""A peak at fewer rows, on a far longer curve, is not worth thousands of fits."""
 
 
 def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
@@ -58,7 +60,8 @@ def _in_the_tail(curve: Curve, count: int) -> Suspicion | None:
     """With little noise the typical exact fit is good, and only rare wild ones make the peak."""
     near = place(curve, count)
     fits_exactly = curve.train_risk[near] <= 1e-6 * curve.median[near]
-    if curve.setup.get("ceiling") or curve.sizes[near] != count or not fits_exactly:
+    matters = count >= min(_TINY, curve.sizes[-1] / 20)
+    if curve.setup.get("ceiling") or curve.sizes[near] != count or not (fits_exactly and matters):
         return None
     # One row short of the count, the mean is already infinite.
     steady = max(np.searchsorted(curve.sizes, count - 1), 1)

@@ -1,13 +1,15 @@
 """What fixes a rise. Candidates that suit its cause are measured, and only those that help are kept."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
+from samplewise.core.curve import Curve
 from samplewise.core.words import listed
 from samplewise.study.findings import Cause, Remedy
 from samplewise.study.followup.case import Case
 from samplewise.study.followup.plans import Plan
 from samplewise.study.remedies.candidates import LAST_RESORTS, SUITED, Proposal
-from samplewise.study.remedies.trial import mean_risk, removes, trial
+from samplewise.study.remedies.trial import mean_relative_change, mean_risk, removes, trial
 
 
 def find_remedies(explained: list[tuple[Cause, Case]], cases: list[Case], plans: list[Plan]) -> list[Remedy]:
@@ -18,8 +20,8 @@ def find_remedies(explained: list[tuple[Cause, Case]], cases: list[Case], plans:
     helped: dict[str, list[Remedy]] = {}
     tried: dict[str, str] = {}
 
-    def rank(remedy: Remedy) -> tuple[bool, bool, float]:
-        return not remedy.removes_rise, not removes(remedy.curve, worst), mean_risk(worst.curve, remedy.curve)
+    def rank(remedy: Remedy, score: Callable[[Curve, Curve], float]) -> tuple[bool, bool, float]:
+        return not remedy.removes_rise, not removes(remedy.curve, worst), score(worst.curve, remedy.curve)
 
     def run(proposals: Iterable[Proposal], case: Case) -> None:
         for propose in proposals:
@@ -40,4 +42,5 @@ def find_remedies(explained: list[tuple[Cause, Case]], cases: list[Case], plans:
             run([resort], worst)
     if useless := [family for family in dict.fromkeys(tried.values()) if family not in helped]:
         worst.lab.note(f"Tried, with no clear gain: {listed(repr(family) for family in useless)}.")
-    return sorted((min(family, key=rank) for family in helped.values()), key=rank)
+    best = (min(family, key=partial(rank, score=mean_relative_change)) for family in helped.values())
+    return sorted(best, key=partial(rank, score=mean_risk))

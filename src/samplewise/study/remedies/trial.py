@@ -52,6 +52,13 @@ def mean_risk(original: Curve, changed: Curve) -> float:
     return float(risk[~np.isnan(original.risk)].mean())
 
 
+def mean_relative_change(original: Curve, changed: Curve) -> float:
+    """Each size counts from -1 to 1, so that one wild size cannot outvote a cost at all the others."""
+    before, after = original.risk[np.searchsorted(original.sizes, changed.sizes)], changed.risk
+    scale = np.abs(before) + np.abs(after) + moves.rounding_error(original)
+    return float(np.nanmean((after - before) / scale))
+
+
 def _gains_on_rise(case: Case, curve: Curve) -> bool:
     return bool(gains(case.curve, curve, _SURE).low[place(curve, case.rise.to_size)] > moves.rounding_error(case.curve))
 
@@ -74,6 +81,8 @@ def _affordable(candidate: Candidate, case: Case, cases: list[Case], is_backed: 
     elif plan.repeats > _MANY_REPEATS and not lab.exact:  # the rise comes from rare draws
         clarity = moves.clarity(case.curve, place(case.curve, case.rise.from_size), case.top)
         fewest = max(2 * int(plan.repeats * (_WANTED_Z / max(clarity, _WANTED_Z)) ** 2 / 2), fewest)
+        if case.curve.heavy_tail is not None and case.curve.heavy_tail[case.top] and not plan.split:
+            fewest = max(plan.repeats // 6 * 2, fewest)  # with fewer repeats a capped peak is lower, too
     may_thin = is_backed or len(plan.sizes) > _DENSE
     ends = np.intersect1d(plan.sizes, [each.ends for each in cases])
     for points in (len(plan.sizes), 40, 12, 6, 2):
