@@ -82,6 +82,7 @@ def row(folder, name, model, source):
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1] if len(sys.argv) > 1 else tempfile.mkdtemp()).resolve()
+    folder.mkdir(parents=True, exist_ok=True)
     print("| table | model | answer | confidence | error | at 10× | cause of a rise | CPU seconds | MB |")
     print("| --- " * 9 + "|")
     for name in sys.argv[2:] or TABLES:
