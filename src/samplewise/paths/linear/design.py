@@ -13,7 +13,7 @@ from samplewise.paths.linear.recipe import Recipe
 LARGEST_KEPT = 3 * WORKSPACE
 
 
-class Design:
+class DesignMatrix:
     """The columns are: 1, the features with 0 for a gap, a flag for each feature that has gaps, the targets.
 
     Where a shift does not matter, values are measured from the first row that counts. That keeps sums from

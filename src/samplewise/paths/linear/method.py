@@ -11,12 +11,12 @@ from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.learners.least_squares import LeastSquares
 from samplewise.paths.base import Block, Job
 from samplewise.paths.inputs import WORKSPACE
-from samplewise.paths.linear.design import LARGEST_KEPT, Design
+from samplewise.paths.linear.design import LARGEST_KEPT, DesignMatrix
 from samplewise.paths.linear.normal import NormalEquations
 from samplewise.paths.linear.orthogonal import RunningTriangle, minimum_norm_slopes
 from samplewise.paths.linear.recipe import alpha_of, recipe_of
 from samplewise.paths.linear.updates import FewRows, solve_window
-from samplewise.paths.linear.views import View, Views
+from samplewise.paths.linear.views import PrefixView, PrefixViews
 from samplewise.paths.onepass import Method, Pass
 from samplewise.paths.scores import class_scores, tiles, write_classes
 from samplewise.paths.sums import RunningGram, first_rows
@@ -25,10 +25,10 @@ from samplewise.paths.sums import RunningGram, first_rows
 class _Solver:
     """Coefficients as (penalties, sizes, targets, inputs), NaN where only a refit will do."""
 
-    def __init__(self, design: Design, job: Job, alphas: Sequence[float]) -> None:
+    def __init__(self, design: DesignMatrix, job: Job, alphas: Sequence[float]) -> None:
         self._design, self._job, self._alphas = design, job, alphas
         self._gram = RunningGram(design.weighted, design.width)
-        self._triangle, self._views = RunningTriangle(design), Views(design)
+        self._triangle, self._views = RunningTriangle(design), PrefixViews(design)
         self._updates = len(alphas) == 1 and design.recipe.has_fixed_features and not len(design.gapped)
         # A classifier's scores count only through their order.
         self._tolerance = 1e-8 if job.classes is None else 1e-5
@@ -63,7 +63,7 @@ class _Solver:
         sizes = self._job.sizes
         return FewRows(self._design, self._alphas[0], sizes[sizes < self._design.count])
 
-    def _one_size(self, view: View | None, size: int) -> list[Floats | None]:
+    def _one_size(self, view: PrefixView | None, size: int) -> list[Floats | None]:
         if view is None:
             return [None] * len(self._alphas)
         minimum_norm = self._design.recipe.minimum_norm
@@ -76,7 +76,7 @@ class _Solver:
 
 
 class _LinearPass(Pass):
-    def __init__(self, design: Design, job: Job, solve: Callable[[Ints], Floats]) -> None:
+    def __init__(self, design: DesignMatrix, job: Job, solve: Callable[[Ints], Floats]) -> None:
         self._design, self._solve = design, solve
         self._first = None if job.classes is None else first_rows(job.train.y[: job.largest], len(job.classes))
         self.footprint = design.targets * design.inputs
@@ -106,7 +106,7 @@ class _LinearPass(Pass):
 def _start(estimators: Sequence[Any], job: Job) -> Iterator[Pass]:
     recipe = recipe_of(estimators[0])
     assert recipe is not None
-    design, sizes = Design(recipe, job), job.sizes
+    design, sizes = DesignMatrix(recipe, job), job.sizes
     alphas = [alpha_of(estimator) for estimator in estimators]
     if len(alphas) > 1 and len(alphas) * len(sizes) * design.targets * design.inputs <= 16 * WORKSPACE:
         tables = _Solver(design, job, alphas).coefficients(sizes)

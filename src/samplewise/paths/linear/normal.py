@@ -10,7 +10,7 @@ from samplewise.core.arrays import Floats
 from samplewise.paths.cholesky import SMALLEST_EIGENVALUE, Cholesky
 from samplewise.paths.inputs import row_pieces
 from samplewise.paths.linear.recipe import EPSILON
-from samplewise.paths.linear.views import View
+from samplewise.paths.linear.views import PrefixView
 from samplewise.paths.sums import RunningGram
 
 # An eigendecomposition serves every penalty, and costs about as much as this many Cholesky factors.
@@ -20,7 +20,7 @@ _FACTORS_PER_SPECTRUM = 8
 class NormalEquations:
     """The primal form from the running Gram matrix or, with fewer rows than features, the dual form."""
 
-    def __init__(self, view: View, gram: RunningGram, size: int) -> None:
+    def __init__(self, view: PrefixView, gram: RunningGram, size: int) -> None:
         design = view.design
         self._view, self._recipe = view, design.recipe
         self._clearance = design.recipe.clearance(size, design.count)

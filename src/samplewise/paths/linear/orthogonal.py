@@ -8,9 +8,9 @@ from scipy.linalg import lapack
 
 from samplewise.core.arrays import Floats
 from samplewise.paths.inputs import row_pieces
-from samplewise.paths.linear.design import Design
+from samplewise.paths.linear.design import DesignMatrix
 from samplewise.paths.linear.recipe import EPSILON
-from samplewise.paths.linear.views import View
+from samplewise.paths.linear.views import PrefixView
 
 _SMALLEST_SINGULAR_VALUE = 1e-8
 
@@ -18,7 +18,7 @@ _SMALLEST_SINGULAR_VALUE = 1e-8
 class RunningTriangle:
     """R of the QR factorisation of the design's first rows: few rows with the same least-squares problem."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: DesignMatrix) -> None:
         self._design, self._done = design, 0
         self._triangle: Any = np.empty((0, design.width))
 
@@ -34,7 +34,7 @@ class RunningTriangle:
         return self._triangle
 
 
-def minimum_norm_slopes(view: View, triangle: Floats, size: int, alphas: Sequence[float]) -> list[Floats | None]:
+def minimum_norm_slopes(view: PrefixView, triangle: Floats, size: int, alphas: Sequence[float]) -> list[Floats | None]:
     """For each penalty, None if rounding would decide the answer."""
     design = view.design
     rows = triangle[int(design.recipe.intercept) : design.inputs]  # the first row holds the means

@@ -6,7 +6,7 @@ from scipy.linalg import blas, lapack
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.paths.cholesky import Cholesky, NestedSystems, prefixes
 from samplewise.paths.inputs import WORKSPACE, pieces
-from samplewise.paths.linear.design import Design
+from samplewise.paths.linear.design import DesignMatrix
 from samplewise.paths.sums import RunningGram
 
 _STEP = 48
@@ -18,7 +18,7 @@ _MOST_LEVERAGE = 1e6
 class FewRows:
     """Sizes below the number of features, in the dual form: one factor of the rows' inner products."""
 
-    def __init__(self, design: Design, alpha: float, sizes: Ints) -> None:
+    def __init__(self, design: DesignMatrix, alpha: float, sizes: Ints) -> None:
         self._design = design
         rows = design.weighted(slice(sizes[-1]))
         self._features, roots = rows[:, design.features], rows[:, :1]
@@ -42,7 +42,7 @@ class FewRows:
         return np.concatenate([intercepts, slopes.reshape(*duals.shape[:2], -1)], axis=2)
 
 
-def solve_window(design: Design, gram: RunningGram, alpha: float, sizes: Ints, out: Floats) -> int:
+def solve_window(design: DesignMatrix, gram: RunningGram, alpha: float, sizes: Ints, out: Floats) -> int:
     """Write the coefficients at the first size and those close after it. Returns how many; 0 if in doubt.
 
     The first size is solved afresh. The rest are updates in the coordinates that whiten its Gram matrix.
@@ -81,7 +81,7 @@ def solve_window(design: Design, gram: RunningGram, alpha: float, sizes: Ints, o
     return len(ahead)
 
 
-def _close_sizes(design: Design, sizes: Ints) -> Ints:
+def _close_sizes(design: DesignMatrix, sizes: Ints) -> Ints:
     """The first sizes, up to a gap across which solving afresh is cheaper than updating."""
     longest = min(max(_LONGEST_WINDOW, design.count), WORKSPACE // (design.targets * design.inputs))
     near = sizes[: np.searchsorted(sizes, sizes[0] + longest, side="right")]

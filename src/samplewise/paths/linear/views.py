@@ -6,16 +6,16 @@ from functools import partial
 import numpy as np
 
 from samplewise.core.arrays import Array, Floats, Ints
-from samplewise.paths.linear.design import Design
+from samplewise.paths.linear.design import DesignMatrix
 from samplewise.paths.linear.recipe import EPSILON
 from samplewise.paths.sums import RunningSums
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class PrefixView:
     """How one prefix sees the design: feature = (value + flag·fill − centre)·gain."""
 
-    design: Design
+    design: DesignMatrix
     fill: Floats
     centre: Floats
     gain: Floats
@@ -39,15 +39,15 @@ class View:
         return np.concatenate([intercept[:, None], slopes, slopes[:, self.design.gapped] * self.fill], axis=1)
 
 
-class Views:
+class PrefixViews:
     """The imputer's and scaler's statistics, which ignore weights, and the model's weighted means."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: DesignMatrix) -> None:
         self._design = design
         self._sums = RunningSums(partial(_with_squares, design), design.width + design.count)
         self._weighted_sums = RunningSums(design.train, design.width, design.weights)
 
-    def at(self, sizes: Ints) -> list[View | None]:
+    def at(self, sizes: Ints) -> list[PrefixView | None]:
         """None where the imputer would drop a column, which it warns of."""
         design, preparation = self._design, self._design.recipe.preparation
         flags = slice(design.features.stop, design.inputs)
@@ -65,7 +65,7 @@ class Views:
             centre[:, design.gapped] += weighted[:, flags] * fill
         usable = (observed.min(axis=1) > 0) | preparation.keep_empty
         return [
-            View(design, fill[i], centre[i], gain[i], target_centre[i]) if usable[i] else None
+            PrefixView(design, fill[i], centre[i], gain[i], target_centre[i]) if usable[i] else None
             for i in range(len(sizes))
         ]
 
@@ -77,6 +77,6 @@ class Views:
         return np.where(variance > rounding, 1 / np.sqrt(variance), 0.0)
 
 
-def _with_squares(design: Design, part: slice) -> Floats:
+def _with_squares(design: DesignMatrix, part: slice) -> Floats:
     rows = design.train(part)
     return np.hstack([rows, rows[:, design.features] ** 2])
