@@ -14,13 +14,13 @@ import numpy as np
 from forecasting import recipes
 from forecasting.corpus import read_lcdb, read_measured
 
-from samplewise.insight.forecast.network import WEIGHT_UNIT, Ensemble
+from samplewise.insight.forecast.network import WEIGHT_UNIT, Networks
 
 LEARNED = Path(__file__).parents[1] / "src/samplewise/insight/forecast/learned"
 CREDIT = "Fitted on LCDB 1.0 (Mohr, Viering, Loog and van Rijn, 2022; MIT licence). See NOTICE.txt."
 
 
-def write(name: str, ensemble: Ensemble) -> None:
+def write(name: str, ensemble: Networks) -> None:
     layers = [np.rint(layer / WEIGHT_UNIT).astype(int).tolist() for layer in ensemble.layers]
     plain = {"credit": CREDIT, "stretch": ensemble.stretch.tolist(), "layers": layers}
     (LEARNED / name).write_text(json.dumps(plain, separators=(",", ":")) + "\n", encoding="utf-8")

@@ -9,20 +9,21 @@ from pathlib import Path
 import samplewise as sw
 
 RECORDS = {
-    "study.findings": ["Analysis", "Cause", "Remedy"],
+    "analysis.result": ["Analysis"],
+    "explain.findings": ["Cause", "Remedy"],
     "insight.verdict": ["Verdict", "Gain"],
     "insight.shape": ["Diagnosis", "Rise"],
     "insight.split": ["Limit"],
     "insight.forecast": ["Forecast", "Backtest", "RowsNeeded"],
-    "study.comparison": ["Comparison", "Outlook"],
-    "insight.contest": ["Difference", "Crossing"],
+    "compare.comparison": ["Comparison", "Outlook"],
+    "insight.paired": ["Difference", "Crossing"],
     "core.curve": ["NoiseFloor", "Sweep"],
-    "study.complexity": ["ComplexityMap"],
+    "sweep.complexity": ["ComplexityMap"],
     "exact.ledger": ["Ledger"],
     "exact.linear_fit": ["LinearFit"],
-    "study.ensemble": ["Ensemble"],
-    "study.approximation": ["Approximation"],
-    "study.free_lunch": ["NoFreeLunch"],
+    "teaching.ensemble": ["Networks"],
+    "teaching.approximation": ["Approximation"],
+    "teaching.free_lunch": ["NoFreeLunch"],
 }
 CURVE_METHODS = ("from_points", "to_frame", "to_dict", "save")
 

@@ -155,9 +155,9 @@ def test_a_failing_size_is_nan_and_all_failing_is_an_error(fast):
 def test_log_loss_and_auc_use_probabilities_or_scores():
     (X, y), (X_test, y_test) = class_rows(80), class_rows(60, seed=1)
     table, whole = sw.Table(X, y, test=(X_test, y_test)), {"sizes": [80], "repeats": 2}
-    chances = GaussianNB().fit(X, y).predict_proba(X_test)
+    probabilities = GaussianNB().fit(X, y).predict_proba(X_test)
     assert sw.learning_curve(GaussianNB(), table, loss="log", **whole).risk[0] == pytest.approx(
-        log_loss(y_test, chances)
+        log_loss(y_test, probabilities)
     )
     scores = LinearSVC(dual=False).fit(X, y).decision_function(X_test)
     curve = sw.learning_curve(LinearSVC(dual=False), table, loss="auc", **whole)

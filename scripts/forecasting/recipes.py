@@ -7,7 +7,7 @@ from forecasting.corpus import Record
 from forecasting.examples import Examples, cut_examples, with_borrowed
 from forecasting.training import fit_ensemble
 
-from samplewise.insight.forecast.network import Ensemble
+from samplewise.insight.forecast.network import Networks
 
 LEARNERS_PER_TABLE = 20
 
@@ -16,7 +16,7 @@ def error_rate_examples(lcdb: list[Record]) -> Examples:
     return cut_examples(lcdb, error_rate=True, variations=2, formulas=6_000)
 
 
-def fit_error_rates(examples: Examples, lcdb: list[Record]) -> Ensemble:
+def fit_error_rates(examples: Examples, lcdb: list[Record]) -> Networks:
     return fit_ensemble(examples, lcdb, _by_family(lcdb), members=8, steps=2_500)
 
 
@@ -29,7 +29,7 @@ def other_loss_examples(measured: list[Record], lcdb: list[Record]) -> Examples:
     )
 
 
-def fit_other_losses(examples: Examples, measured: list[Record], lcdb: list[Record]) -> Ensemble:
+def fit_other_losses(examples: Examples, measured: list[Record], lcdb: list[Record]) -> Networks:
     importance = np.append(np.ones(len(measured)), _by_family(lcdb))
     return fit_ensemble(examples, measured + lcdb, importance, members=6, steps=2_500)
 

@@ -8,7 +8,7 @@ from forecasting.corpus import Record, deal_families
 from forecasting.examples import AS_MEASURED, FORMULA, Examples
 
 from samplewise.insight.forecast.features import CENTRE_TERMS, SPREAD_TERMS, describe
-from samplewise.insight.forecast.network import WEIGHT_UNIT, Ensemble, split_outputs
+from samplewise.insight.forecast.network import WEIGHT_UNIT, Networks, split_outputs
 from samplewise.insight.forecast.window import Windows
 
 HIDDEN = (64, 64, 64)
@@ -40,37 +40,37 @@ class Tensors(NamedTuple):
 
 def fit_ensemble(
     examples: Examples, records: list[Record], importance: np.ndarray, members: int, steps: int
-) -> Ensemble:
+) -> Networks:
     """Each member leaves out its own share of the families, which then shows how wide intervals must be."""
     real = examples.kind != FORMULA
     used = np.unique(examples.record[real])
     hands = np.full(len(records), -1)
     hands[used] = deal_families([records[i] for i in used], members, seed=1)
     hand = np.where(real, hands[examples.record], -1)
-    chance = _chances(examples, importance)
+    probability = _probabilities(examples, importance)
     tensors = _tensors(examples)
     networks, misses, masses = [], [], []
     for member in range(members):
-        layers = _train(tensors, chance * (hand != member), steps, np.random.default_rng(member))
+        layers = _train(tensors, probability * (hand != member), steps, np.random.default_rng(member))
         networks.append([np.rint(layer / WEIGHT_UNIT) * WEIGHT_UNIT for layer in layers])
         held_out = np.flatnonzero((hand == member) & (examples.kind == AS_MEASURED))
         for view in range(2):
             misses.append(_misses(networks[-1], tensors, view, held_out))
             in_reach = examples.weights[held_out] * (np.abs(examples.octaves[held_out] - 2.75) < 1.8)
-            masses.append(in_reach * chance[held_out, None])
+            masses.append(in_reach * probability[held_out, None])
     miss, mass = np.concatenate(misses, axis=1).reshape(2, -1), np.concatenate(masses).ravel()
     stretch = np.array([np.quantile(side, 1 - TAIL, weights=mass, method="inverted_cdf") for side in miss])
-    return Ensemble([np.array(layer) for layer in zip(*networks, strict=True)], stretch.astype(float).round(3))
+    return Networks([np.array(layer) for layer in zip(*networks, strict=True)], stretch.astype(float).round(3))
 
 
-def _chances(examples: Examples, importance: np.ndarray) -> np.ndarray:
+def _probabilities(examples: Examples, importance: np.ndarray) -> np.ndarray:
     """How often to draw each example. A long curve gives many, so each of them counts for less."""
     real = examples.kind != FORMULA
     record = examples.record[real]
-    chance = np.full(len(real), FORMULA_SHARE / max((~real).sum(), 1))
-    chance[real] = importance[record] / np.sqrt(np.bincount(record)[record])
-    chance[real] *= (1 - FORMULA_SHARE) / chance[real].sum()
-    return chance
+    probability = np.full(len(real), FORMULA_SHARE / max((~real).sum(), 1))
+    probability[real] = importance[record] / np.sqrt(np.bincount(record)[record])
+    probability[real] *= (1 - FORMULA_SHARE) / probability[real].sum()
+    return probability
 
 
 def _tensors(examples: Examples) -> Tensors:
@@ -95,9 +95,9 @@ def _without(windows: Windows, names: tuple[str, ...]) -> Windows:
     return windows._replace(**{name: np.full_like(getattr(windows, name), np.nan) for name in names})
 
 
-def _train(tensors: Tensors, chance: np.ndarray, steps: int, rng: np.random.Generator) -> list[np.ndarray]:
+def _train(tensors: Tensors, probability: np.ndarray, steps: int, rng: np.random.Generator) -> list[np.ndarray]:
     """AdamW with a short warm-up and a linear decay."""
-    rows = rng.choice(len(chance), (steps, BATCH), p=chance / chance.sum())
+    rows = rng.choice(len(probability), (steps, BATCH), p=probability / probability.sum())
     views = rng.choice(len(VIEWS), (steps, BATCH), p=list(VIEWS.values()))
     sample = tensors.features[views[:100].ravel(), rows[:100].ravel()]
     mean, spread = sample.mean(axis=0), sample.std(axis=0) + np.float32(0.05)
@@ -163,7 +163,7 @@ def _loss_gradient(outputs: np.ndarray, tensors: Tensors, rows: np.ndarray) -> n
 
 def _misses(layers: list[np.ndarray], tensors: Tensors, view: int, rows: np.ndarray) -> np.ndarray:
     """How many spreads below and above the forecast each later point lies."""
-    outputs = Ensemble([layer[None] for layer in layers], np.ones(2)).outputs(tensors.features[view, rows])[0]
+    outputs = Networks([layer[None] for layer in layers], np.ones(2)).outputs(tensors.features[view, rows])[0]
     centre, below, above = _lines(outputs, tensors, rows)
     error = centre - tensors.changes[rows]
     return np.array([error / (below + 1e-12), -error / (above + 1e-12)])

@@ -85,11 +85,13 @@ def test_the_jackknife_of_a_scorer_agrees_with_the_loss_it_equals():
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 4)), min_size=4, max_size=30))
 def test_auc_counts_ties_as_half_and_its_pulls_sum_to_zero(rows):
     y, score = np.array([(False, 1), (True, 1), *rows]).T
-    chances = np.column_stack([1 - score / 4, score / 4])[None]
+    probabilities = np.column_stack([1 - score / 4, score / 4])[None]
     each = np.arange(len(y))
-    risk, pulls = make_loss("auc", BINARY).score(y, chances, np.full(len(y), 1 / len(y)), Buckets(each, each, len(y)))
+    risk, influence = make_loss("auc", BINARY).score(
+        y, probabilities, np.full(len(y), 1 / len(y)), Buckets(each, each, len(y))
+    )
     assert risk[0] == pytest.approx(1 - metrics.roc_auc_score(y, score))
-    assert pulls.sum() == pytest.approx(0)
+    assert influence.sum() == pytest.approx(0)
 
 
 def test_several_losses_share_their_fits():

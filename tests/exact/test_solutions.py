@@ -19,13 +19,15 @@ LEARNERS = [
 
 @given(distributions(), st.sampled_from(LEARNERS), st.integers(1, 4))
 def test_each_solution_is_listed_once_with_its_chance(points, learner, size):
-    (estimator, fit), chances = learner, Counter()
+    (estimator, fit), probabilities = learner, Counter()
     for rows, weight in training_sets(points.exact_p, size):
         (coef,), intercept = fit([points.exact_X[i] for i in rows], [points.exact_y[i] for i in rows])
-        chances[coef, intercept] += weight
+        probabilities[coef, intercept] += weight
     table = sw.solutions(estimator, points, size=size)
-    assert table.coef.tolist() == [float(coef) for coef, _ in sorted(chances)]
-    assert table.probability.tolist() == pytest.approx([chances[line] for line in sorted(chances)], rel=1e-12)
+    assert table.coef.tolist() == [float(coef) for coef, _ in sorted(probabilities)]
+    assert table.probability.tolist() == pytest.approx(
+        [probabilities[line] for line in sorted(probabilities)], rel=1e-12
+    )
     assert table.probability @ table.risk == pytest.approx(sw.exact_curve(estimator, points, sizes=[size]).risk[0])
 
 

@@ -26,9 +26,9 @@ def test_the_default_signal_has_unit_variance():
 def test_class_probabilities_are_calibrated(prior):
     source = sw.two_gaussians(3, distance=1.5, prior=prior)
     X, y = source.generate(ROWS, np.random.default_rng(0))
-    chance = source.truth(X)
-    for fifth in np.array_split(np.argsort(chance), 5):
-        assert y[fifth].mean() == pytest.approx(chance[fifth].mean(), abs=0.02)
+    probability = source.truth(X)
+    for fifth in np.array_split(np.argsort(probability), 5):
+        assert y[fifth].mean() == pytest.approx(probability[fifth].mean(), abs=0.02)
 
 
 def test_the_best_rule_errs_as_documented():

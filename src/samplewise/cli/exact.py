@@ -4,15 +4,15 @@ from argparse import Namespace
 from typing import Any
 
 import samplewise as sw
+from samplewise.analysis.analyze import conclude, explain
 from samplewise.cli.models import load_model
-from samplewise.cli.reading import ReadOptions, read_points
 from samplewise.cli.results import check_outputs, deliver, tell
 from samplewise.cli.values import parse_sizes
 from samplewise.core.losses import wants_labels
+from samplewise.experiment.lab import Lab
 from samplewise.learners.fitting import seeded
 from samplewise.measure.options import Options
-from samplewise.study.analyze import conclude, explain
-from samplewise.study.followup.lab import Lab
+from samplewise.reading import ReadOptions, read_points
 
 
 def exact(given: Namespace) -> None:

@@ -5,12 +5,12 @@ from argparse import Namespace
 import numpy as np
 
 import samplewise as sw
-from samplewise.cli.reading import ReadOptions, read_curve
+from samplewise.analysis.analyze import REACH
 from samplewise.cli.results import check_outputs, deliver, tell
 from samplewise.cli.values import parse_goal, parse_sizes
 from samplewise.core.result import FORMAT, plain
+from samplewise.reading import ReadOptions, read_curve
 from samplewise.show.pages.outlook import forecast_page
-from samplewise.study.analyze import REACH
 
 
 def forecast(given: Namespace) -> None:

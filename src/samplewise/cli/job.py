@@ -9,14 +9,14 @@ from typing import Any
 import joblib
 
 from samplewise.cli.models import load_model
-from samplewise.cli.reading import Dataset, ReadOptions, example_dataset, read_dataset
 from samplewise.cli.results import tell
 from samplewise.core.curve import Curve
 from samplewise.core.losses import wants_labels
+from samplewise.reading import Dataset, ReadOptions, example_dataset, read_dataset
 from samplewise.sources.table import Table
 
 
-class Job:
+class Invocation:
     def __init__(self, given: Namespace) -> None:
         self._given, self._dataset = given, (found := _read(given))
         self.classify = any(map(wants_labels, given.loss)) if given.loss else found.classify

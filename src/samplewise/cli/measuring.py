@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import samplewise as sw
-from samplewise.cli.job import Job
+from samplewise.cli.job import Invocation
 from samplewise.cli.results import check_outputs, deliver
 from samplewise.cli.values import parse_goal, parse_sizes, parse_values
 from samplewise.core.curve import Curve
@@ -13,7 +13,7 @@ from samplewise.core.curve import Curve
 
 def analyze(given: Namespace) -> None:
     check_outputs(given, given.save, given.checkpoint)
-    sizes, goal, job = parse_sizes(given.sizes), parse_goal(given.goal), Job(given)
+    sizes, goal, job = parse_sizes(given.sizes), parse_goal(given.goal), Invocation(given)
     model, follow = job.model(given.model), {"follow_up": given.follow_up, "max_fits": given.max_fits}
     with job.cluster():
         found = sw.analyze(model, job.table, sizes=sizes, loss=given.loss or None, goal=goal, **follow, **job.options)
@@ -30,7 +30,7 @@ def compare(given: Namespace) -> None:
     check_outputs(given, given.checkpoint)
     if len(names := given.model) < 2:
         raise ValueError("compare needs two or more models, such as --model linear --model forest.")
-    sizes, job = parse_sizes(given.sizes), Job(given)
+    sizes, job = parse_sizes(given.sizes), Invocation(given)
     models = {name if name not in names[:i] else f"{name} ({i + 1})": job.model(name) for i, name in enumerate(names)}
     with job.cluster():
         found = sw.compare(models, job.table, sizes=sizes, loss=given.loss or None, **job.options)
@@ -41,7 +41,7 @@ def sweep(given: Namespace) -> None:
     check_outputs(given, given.checkpoint)
     if len(given.loss) > 1:
         raise ValueError("sweep takes one --loss. Run it once for each.")
-    sizes, values, job = parse_sizes(given.sizes) or [None], parse_values(given.values, "--values"), Job(given)
+    sizes, values, job = parse_sizes(given.sizes) or [None], parse_values(given.values, "--values"), Invocation(given)
     model = job.model(given.model)
     options: dict[str, Any] = job.options | {
         "param": given.param,
@@ -57,5 +57,5 @@ def sweep(given: Namespace) -> None:
             deliver(curve, given, data=curve.to_dict() | {"curve": curve.to_dict()})
 
 
-def _labelled(curve: Curve, job: Job, model: str) -> Curve:
+def _labelled(curve: Curve, job: Invocation, model: str) -> Curve:
     return replace(job.noted(curve, curve), setup=curve.setup | {"model": f"Model {model!r}"})

@@ -31,9 +31,9 @@ def average_points(
     distinct, starts, counts = np.unique(n[order], return_index=True, return_counts=True)
     risks = risks[order]
     mean = np.add.reduceat(risks, starts) / counts
-    freedom = np.where(counts > 1, counts - 1, np.nan)
+    degrees_of_freedom = np.where(counts > 1, counts - 1, np.nan)
     squares = np.add.reduceat((risks - np.repeat(mean, counts)) ** 2, starts)
-    margin = special.stdtrit(freedom, 0.975) * np.sqrt(squares / freedom / counts)
+    margin = special.stdtrit(degrees_of_freedom, 0.975) * np.sqrt(squares / degrees_of_freedom / counts)
     columns = {
         "sizes": distinct.astype(np.int64),
         "risk": mean,

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from samplewise.core import notebook
+
 FORMAT = 1
 
 
@@ -19,9 +21,7 @@ class Result:
         return {"format": FORMAT, **plain_fields(self)}
 
     def _repr_html_(self) -> str | None:
-        from samplewise.show.report import notebook_html
-
-        return notebook_html(self)
+        return notebook.render(self) if notebook.render else None
 
 
 def unlisted(**options: Any) -> Any:

@@ -8,7 +8,7 @@ from scipy import special
 from samplewise.core.arrays import Floats
 from samplewise.core.evidence import Evidence
 
-_CAPPED_SHARE, _MOST_CAPPED = 0.3, 30
+_WINSORISED_SHARE, _MOST_WINSORISED = 0.3, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,15 +17,15 @@ class Estimate:
 
     mean: Floats
     error: Floats
-    freedom: Floats
+    degrees_of_freedom: Floats
 
     def margin(self, level: float = 0.95) -> Floats:
-        return special.stdtrit(self.freedom, (1 + level) / 2) * self.error
+        return special.stdtrit(self.degrees_of_freedom, (1 + level) / 2) * self.error
 
     def p_above_zero(self) -> Floats:
         """One-sided p-values against a true mean of zero or less; 1 where nothing is known."""
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.nan_to_num(special.stdtr(self.freedom, -self.mean / self.error), nan=1.0)
+            return np.nan_to_num(special.stdtr(self.degrees_of_freedom, -self.mean / self.error), nan=1.0)
 
 
 def difference(first: Evidence, second: Evidence) -> Evidence:
@@ -55,9 +55,9 @@ def estimate(evidence: Evidence, *, training: bool = True) -> Estimate:
     # Near n = d risks reach 1e80, whose fourth power overflows.
     scale = np.max([np.abs(effects).max(axis=0) for effects in sources], axis=0)
     scale[scale == 0] = 1
-    variances, freedoms = zip(*(_sum_of_squares(effects / scale) for effects in sources), strict=True)
+    variances, each_degrees = zip(*(_sum_of_squares(effects / scale) for effects in sources), strict=True)
     total = np.sum(variances, axis=0)
-    spread = np.sum(np.square(variances) / freedoms, axis=0)
+    spread = np.sum(np.square(variances) / each_degrees, axis=0)
     satterthwaite = np.divide(total**2, spread, out=np.ones_like(total), where=spread > 0)
     return Estimate(mean, scale * np.sqrt(total), satterthwaite)
 
@@ -70,9 +70,9 @@ def risk_interval(evidence: Evidence, ceiling: float) -> tuple[Floats, Floats]:
         if np.isfinite(ceiling):
             # Wilson's interval, for the number of rows that would give this margin.
             share, reach = mean / ceiling, margin / ceiling
-            pull = reach**2 / (share * (1 - share))
-            centre = (share + pull / 2) / (1 + pull)
-            half = np.sqrt(reach**2 + pull**2 / 4) / (1 + pull)
+            shrink = reach**2 / (share * (1 - share))
+            centre = (share + shrink / 2) / (1 + shrink)
+            half = np.sqrt(reach**2 + shrink**2 / 4) / (1 + shrink)
             low, high = ceiling * (centre - half), ceiling * (centre + half)
         else:
             low, high = mean * np.exp(-margin / mean), mean * np.exp(margin / mean)
@@ -98,18 +98,18 @@ def _sum_of_squares(effects: Floats) -> tuple[Floats, Floats]:
     squares = effects * effects
     total, most = squares.sum(axis=0), max(len(effects) - 1, 1)
     unevenness = np.einsum("ij,ij->j", squares, squares) - total**2 / len(effects)
-    freedom = np.divide(2 * total**2, unevenness, out=np.full_like(total, most), where=unevenness > 0)
-    return total, np.minimum(freedom, most)
+    degrees_of_freedom = np.divide(2 * total**2, unevenness, out=np.full_like(total, most), where=unevenness > 0)
+    return total, np.minimum(degrees_of_freedom, most)
 
 
-def capped(evidence: Evidence) -> Evidence:
+def winsorised(evidence: Evidence) -> Evidence:
     """The worst repeats of each column, cut down to a quantile.
 
-    That can only lower a mean. So if a capped risk exceeds another raw risk, the raw risks differ too, and
-    this shows even where they have no finite variance. Many repeats cap a smaller share, so they see
+    That can only lower a mean. So if a winsorised risk exceeds another raw risk, the raw risks differ too, and
+    this shows even where they have no finite variance. Many repeats cut a smaller share, so they see
     further into the tail.
     """
-    share = min(_CAPPED_SHARE, _MOST_CAPPED / len(evidence.repeat_risks))
+    share = min(_WINSORISED_SHARE, _MOST_WINSORISED / len(evidence.repeat_risks))
     risks = np.minimum(evidence.repeat_risks, np.quantile(evidence.repeat_risks, 1 - share, axis=0))
     row_effects = evidence.relative_row_effects * risks.mean(axis=0)
     before, after = np.ptp(evidence.repeat_risks, axis=0), np.ptp(risks, axis=0)

@@ -14,7 +14,7 @@ from samplewise.exact.arithmetic import ROUNDING
 
 
 @dataclass(frozen=True, eq=False)
-class Windows:
+class LikelyCounts:
     """One row per number of trials. Rows are padded with valid counts of weight 0, and each sums to 1."""
 
     counts: Floats
@@ -23,10 +23,10 @@ class Windows:
     rounding: float
 
 
-def rough_reach(trials: Floats | float, chance: float, cutoff: float) -> Floats:
+def rough_reach(trials: Floats | float, probability: float, cutoff: float) -> Floats:
     """A distance from the mean beyond which the probability is below `cutoff` (Bernstein's inequality)."""
     depth = -math.log(cutoff)
-    return depth / 3 + np.sqrt(depth**2 / 9 + 2 * depth * trials * chance * (1 - chance))
+    return depth / 3 + np.sqrt(depth**2 / 9 + 2 * depth * trials * probability * (1 - probability))
 
 
 def reach(trials: int, odds: float, cutoff: float) -> tuple[int, int]:
@@ -37,7 +37,7 @@ def reach(trials: int, odds: float, cutoff: float) -> tuple[int, int]:
     return int((below.cumprod() >= cutoff).sum()), int((above.cumprod() >= cutoff).sum())
 
 
-def windows(trials: Ints, odds: float, cutoff: float) -> Windows:
+def windows(trials: Ints, odds: float, cutoff: float) -> LikelyCounts:
     """The likely numbers of successes for each of `trials`. The odds of a success are at most 1."""
     left, right = (side + 1 for side in reach(int(trials.max()), odds, cutoff))
     m = trials[:, None].astype(float)
@@ -53,7 +53,7 @@ def windows(trials: Ints, odds: float, cutoff: float) -> Windows:
     np.maximum(counts[:, :left], 0, out=counts[:, :left])
     if (counts[:, -1] > trials).any():
         np.minimum(counts, m, out=counts)
-    return Windows(counts, weights, tails, (9 * weights.shape[1] + 4) * ROUNDING)
+    return LikelyCounts(counts, weights, tails, (9 * weights.shape[1] + 4) * ROUNDING)
 
 
 def _ratios(m: Floats, odds: float, left: int, right: int) -> tuple[Floats, Floats, Floats]:

@@ -91,7 +91,7 @@ def step_ledger(discrete: Discrete, *, size: int) -> Ledger:
         lost = p * probability(old, n - 1)
         added = probability(new, n) if new > old else arb(0)
         risk_change = (added - lost) * (rule.exact_risks[1] - rule.exact_risks[0])
-    before, after = rule.walk.chances[:, 1].tolist()
+    before, after = rule.walk.probabilities[:, 1].tolist()
     return Ledger(
         size=n,
         slopes=(float(rule.slopes[0]), float(rule.slopes[1])),

@@ -11,7 +11,7 @@ from samplewise.core.arrays import Floats
 from samplewise.core.result import Result
 from samplewise.core.words import listed, number
 from samplewise.exact.arithmetic import to_fmpq, to_fraction
-from samplewise.exact.lines import Design, Line
+from samplewise.exact.lines import ExactDesign, Line
 from samplewise.exact.problem import check_discrete
 from samplewise.sources.discrete import Discrete
 
@@ -129,14 +129,14 @@ def well_specified(discrete: Discrete, *, fit_intercept: bool = False) -> Discre
     points = []
     for group in groups:
         on_line, share = discrete.exact_y[group[0]] - residuals[group[0]], sum(p[i] for i in group)
-        points += [(discrete.exact_X[group[0]], on_line + e, share * chance) for e, chance in noise.items()]
+        points += [(discrete.exact_X[group[0]], on_line + e, share * probability) for e, probability in noise.items()]
     return Discrete(*zip(*points, strict=True))
 
 
 def _best_line(discrete: Discrete, fit_intercept: bool) -> tuple[Line, list[Fraction]]:
     if (y := check_discrete(discrete).exact_y) is None:
         raise ValueError(f"A line needs a numeric target, but y holds labels such as {discrete.y.tolist()[0]!r}.")
-    design = Design([list(map(to_fmpq, row)) for row in discrete.exact_X], list(map(to_fmpq, y)), fit_intercept)
+    design = ExactDesign([list(map(to_fmpq, row)) for row in discrete.exact_X], list(map(to_fmpq, y)), fit_intercept)
     line = design.fit(list(map(to_fmpq, discrete.exact_p)))
     return line, [-to_fraction(residual) for residual in design.residuals(line)]
 

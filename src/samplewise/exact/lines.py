@@ -19,7 +19,7 @@ class Line:
         return coef[0] if len(coef) == 1 else coef, float(self.intercept)
 
 
-class Design:
+class ExactDesign:
     """Points to fit a line to, with or without an intercept."""
 
     def __init__(self, X: list[list[fmpq]], y: list[fmpq], fit_intercept: bool) -> None:
@@ -68,6 +68,6 @@ def _solve(columns: list[list[fmpq]], weighted: list[list[fmpq]], y: list[fmpq],
         return [fmpq(0)] * len(columns)
     # Both the ridge and the smallest solution lie in the span of the rows, and there the system is regular.
     basis = fmpq_mat(rank, len(columns), echelon.entries()[: rank * len(columns)])
-    back, pull = basis.transpose(), basis * fmpq_mat(weighted)
-    system = pull * rows * back + basis * back * alpha
-    return (back * system.solve(pull * fmpq_mat(len(y), 1, y))).entries()
+    back, projected = basis.transpose(), basis * fmpq_mat(weighted)
+    system = projected * rows * back + basis * back * alpha
+    return (back * system.solve(projected * fmpq_mat(len(y), 1, y))).entries()

@@ -39,9 +39,9 @@ class Split:
         for i, row in enumerate(gaps):
             # Measuring from the likeliest model keeps a small variance from cancelling away.
             away = row - likeliest[i, :, None]
-            pull = away * weights
-            drift = pull.sum(axis=1)
-            means[i], variances[i] = likeliest[i] + drift, np.vecdot(pull, away) - drift**2
+            weighted = away * weights
+            drift = weighted.sum(axis=1)
+            means[i], variances[i] = likeliest[i] + drift, np.vecdot(weighted, away) - drift**2
             _zero_if_rounding(variances[i], away, grain)
         return self.mass @ (means + self.scatter) ** 2, self.mass @ np.maximum(variances, 0)
 

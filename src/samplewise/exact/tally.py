@@ -13,7 +13,7 @@ _BLOCK = 1024
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class BatchScores:
     """The outcomes at one or more sizes.
 
     Attributes:
@@ -35,7 +35,7 @@ class Tally:
     rounding: float
 
 
-def summarise(tally: Tally, split: Split) -> Floats:
+def summarise(tally: BatchScores, split: Split) -> Floats:
     """The `COLUMNS`, as (columns, sizes). `error` bounds all but the effect of pruning."""
     terms = tally.weights * tally.risks
     models = terms.shape[1]

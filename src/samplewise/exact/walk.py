@@ -29,7 +29,7 @@ class Walk:
         signs: The proved sign of the change in the steep slope's chance since the size before, else NaN.
     """
 
-    chances: Floats
+    probabilities: Floats
     shares: Floats
     signs: Floats
 
@@ -38,11 +38,11 @@ def largest_count(threshold: fmpq, size: int) -> int:
     return (size * int(threshold.p) - 1) // int(threshold.q)
 
 
-def walk(chance: fmpq, threshold: fmpq, sizes: Ints) -> Walk:
+def walk(probability: fmpq, threshold: fmpq, sizes: Ints) -> Walk:
     top, bottom = int(threshold.p), int(threshold.q)
     rows, signs = [], []
     with precision(_BITS):
-        p, q = arb(chance), arb(1 - chance)
+        p, q = arb(probability), arb(1 - probability)
         # `edge` is pmf(k; n). The chances are kept apart, so that neither is 1 minus a rounded number.
         n, k, edge, lesser, steep = 1, 0, q, p, q
         spare = q

@@ -8,7 +8,7 @@ import numpy as np
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.curve import Curve
 from samplewise.core.evidence import Evidence
-from samplewise.core.uncertainty import Estimate, capped, difference, estimate
+from samplewise.core.uncertainty import Estimate, difference, estimate, winsorised
 
 ALPHA = 0.05
 """The chance of claiming any rise on a curve that has none, and likewise of any fall."""
@@ -58,19 +58,19 @@ def growth(curve: Curve, start: int, end: int, *, training: bool = False) -> tup
     return float(height[0]), float(low[0]), float(high[0])
 
 
-def clarity(curve: Curve, start: int, end: int) -> float:
+def z_score(curve: Curve, start: int, end: int) -> float:
     """How many standard errors the point `end` of a measured curve lies above the point `start`."""
     assert curve.evidence is not None
     draws = draws_behind(curve.evidence, start, end)
     upper, lower = draws.columns([end]), draws.columns([start])
-    gaps = [_plain_gap(upper, lower), _log_gap(capped(upper), lower)]
+    gaps = [_plain_gap(upper, lower), _log_gap(winsorised(upper), lower)]
     return float(np.nanmax([0, *(gap.mean[0] / (gap.error[0] + rounding_error(curve)) for gap in gaps)]))
 
 
 def repeats_to_show(curve: Curve, start: int, end: int) -> float:
     """How many repeats would make this rise stand well clear of the noise."""
     assert curve.evidence is not None
-    return len(curve.evidence.repeat_risks) * (_CLEAR_Z / max(clarity(curve, start, end), 1)) ** 2
+    return len(curve.evidence.repeat_risks) * (_CLEAR_Z / max(z_score(curve, start, end), 1)) ** 2
 
 
 def excess(
@@ -78,7 +78,7 @@ def excess(
 ) -> tuple[Floats, ...]:
     """How far each column of `upper` lies above that of `lower`: the mean and the ends of its interval.
 
-    Under `heavy` tails, capping the larger side gives a second bound, which is often far tighter.
+    Under `heavy` tails, winsorising the larger side gives a second bound, which is often far tighter.
     """
 
     def bound(first: Evidence, second: Evidence, side: int) -> Floats:
@@ -88,8 +88,8 @@ def excess(
     mean = (upper.repeat_risks - lower.repeat_risks).mean(axis=0)
     low, high = bound(upper, lower, -1), bound(upper, lower, 1)
     if heavy:
-        low = np.fmax(low, bound(capped(upper), lower, -1))
-        high = np.fmin(high, bound(upper, capped(lower), 1))
+        low = np.fmax(low, bound(winsorised(upper), lower, -1))
+        high = np.fmin(high, bound(upper, winsorised(lower), 1))
     return mean, low, high
 
 
@@ -100,12 +100,12 @@ def draws_behind(evidence: Evidence, start: int, end: int) -> Evidence:
 
 
 def steady_level(curve: Curve) -> Floats:
-    """The risk, but with the worst repeats capped where a few of them carry the mean."""
+    """The risk, but with the worst repeats winsorised where a few of them carry the mean."""
     if curve.evidence is None or curve.heavy_tail is None:
         return curve.risk
-    steady = capped(curve.evidence).repeat_risks.mean(axis=0)
+    steady = winsorised(curve.evidence).repeat_risks.mean(axis=0)
     if curve.evidence.second_look is not None:
-        closer = capped(curve.evidence.second_look).repeat_risks.mean(axis=0)
+        closer = winsorised(curve.evidence.second_look).repeat_risks.mean(axis=0)
         steady = np.where(np.isnan(closer), steady, closer)
     return np.where(curve.heavy_tail, steady, curve.risk)
 
@@ -132,7 +132,7 @@ def compare_measured(curve: Curve, evidence: Evidence, points: Ints) -> Comparis
     for draws, chosen in ((evidence, ~again), (evidence.second_look, again)):
         if draws is None or not chosen.any():
             continue
-        tests = [(draws, _plain_gap)] + ([] if curve.setup.get("ceiling") else [(capped(draws), _log_gap)])
+        tests = [(draws, _plain_gap)] + ([] if curve.setup.get("ceiling") else [(winsorised(draws), _log_gap)])
         for p, higher, lower in ((p_rise, second, first), (p_fall, first, second)):
             each = [_p_exceeds(test, higher[chosen], draws, lower[chosen], curve) for test in tests]
             p[chosen] = np.min(each, axis=0) * len(tests)

@@ -35,8 +35,10 @@ class LeastAbsolute(RegressorMixin, BaseEstimator):
                 "QuantileRegressor(alpha=0)."
             )
         weights = check_weights(sample_weight, len(y))
-        pulls = (X[:, 0] != 0) & (weights > 0)
-        slope = _median_slope(X[pulls, 0], y[pulls].astype(float), weights[pulls]) if pulls.any() else 0.0
+        influence = (X[:, 0] != 0) & (weights > 0)
+        slope = (
+            _median_slope(X[influence, 0], y[influence].astype(float), weights[influence]) if influence.any() else 0.0
+        )
         self.coef_ = np.array([slope])
         self.intercept_ = 0.0
         return self

@@ -104,7 +104,7 @@ class Monotone(RowChooser):
 
 
 class _Judge:
-    """A model's loss on the held-out rows, and each row's pull on it."""
+    """A model's loss on the held-out rows, and each row's influence on it."""
 
     def __init__(self, estimator: Any, loss: Any, X: Any, y: Array, held: Ints, weights: Floats | None) -> None:
         if y.dtype == object:
@@ -118,9 +118,9 @@ class _Judge:
 
     def score(self, model: Any) -> tuple[float, Floats]:
         answers = ask(model, self._loss.output, self._X, self._classes)
-        risk, pulls = self._loss.score(self._y, answers[None], self._shares, self._buckets)
-        assert pulls is not None
-        return float(risk[0]), pulls[0]
+        risk, influence = self._loss.score(self._y, answers[None], self._shares, self._buckets)
+        assert influence is not None
+        return float(risk[0]), influence[0]
 
 
 def _doubling(fewest: int, most: int) -> list[int]:

@@ -20,6 +20,7 @@ from samplewise.measure.tally import Scores, Tally
 FORMAT = 1
 _KIND = "samplewise checkpoint"
 _LONGEST_HEADER = 2**25
+_ON_DISK = {"influence": "pulls", "relative_influence": "relative_pulls"}
 
 
 class CheckpointError(ValueError):
@@ -87,7 +88,7 @@ class Checkpoint:
     def _parse(self, line: bytes) -> Tally:
         try:
             saved = json.loads(line, object_hook=_decode)
-            return Tally(**saved | {"scores": [scores and Scores(**scores) for scores in saved["scores"]]})
+            return Tally(**saved | {"scores": [scores and Scores(**_renamed(scores)) for scores in saved["scores"]]})
         except (ValueError, KeyError, TypeError, zlib.error) as error:
             raise CheckpointError(f"The checkpoint {self.path} is damaged ({error}). Choose another path.") from error
 
@@ -113,9 +114,13 @@ def _identity(run: Run, losses: Sequence[Any], budget: float | None) -> dict[str
     }
 
 
+def _renamed(scores: dict[str, Any]) -> dict[str, Any]:
+    return {item.name: scores[_ON_DISK.get(item.name, item.name)] for item in fields(Scores)}
+
+
 def _encode(value: Any) -> dict[str, Any]:
     if not isinstance(value, np.ndarray):
-        return {item.name: getattr(value, item.name) for item in fields(value)}
+        return {_ON_DISK.get(item.name, item.name): getattr(value, item.name) for item in fields(value)}
     packed = base64.b64encode(zlib.compress(value.tobytes(), 1)).decode()
     return {"dtype": value.dtype.str, "shape": value.shape, "bytes": packed}
 

@@ -12,18 +12,18 @@ def median_risk(draws: Sequence[Scores], points: slice) -> Floats:
     """Over training sets, each counted by its chance."""
     if (parts := _unmixed(draws, points)) is None:
         return np.median(np.vstack([draw.risk[:, points] for draw in draws]), axis=0)
-    risks, chances, _ = parts
-    return np.quantile(risks, 0.5, axis=0, weights=chances, method="inverted_cdf")
+    risks, probabilities, _ = parts
+    return np.quantile(risks, 0.5, axis=0, weights=probabilities, method="inverted_cdf")
 
 
 def rarity_effects(draws: Sequence[Scores], points: slice, sizes: Ints, rows: int) -> list[Floats]:
     """A table's m rare rows could as well have been m ± √m. Each moves a training set's count by n / rows."""
     if (parts := _unmixed(draws, points)) is None:
         return []
-    risks, chances, counts = parts
+    risks, probabilities, counts = parts
     harm = risks - risks[0::2].repeat(2, axis=0)
-    expected = np.average(counts, axis=0, weights=chances)
-    moment, spread = (np.sum(chances * (counts - expected) * values, axis=0) for values in (harm, counts))
+    expected = np.average(counts, axis=0, weights=probabilities)
+    moment, spread = (np.sum(probabilities * (counts - expected) * values, axis=0) for values in (harm, counts))
     harm_per_row = np.divide(moment, spread, out=np.zeros_like(spread), where=spread > 1e-12)
     return [harm_per_row * np.sqrt(expected * sizes / rows)]
 
@@ -34,6 +34,6 @@ def _unmixed(draws: Sequence[Scores], points: slice) -> tuple[Floats, Floats, In
         return None
     return (
         np.vstack([draw.unmixed[:, points] for draw in mixed]),
-        np.vstack([draw.strata.chances for draw in mixed]),
+        np.vstack([draw.strata.probabilities for draw in mixed]),
         np.vstack([draw.strata.rare_counts for draw in mixed]),
     )

@@ -80,14 +80,15 @@ def _evidence(totals: LossTotals, points: slice, risks: Floats, sizes: Ints, sou
     shares = np.array([draw.bucket_shares for draw in totals.draws for _ in draw.risk]) * masses[:, None]
     if not (buckets := shares.shape[1]):
         return replace(evidence, training_effects=training)
-    # A pull is measured from its own repeat's risk, which a large group sets by itself. Measure it from the mean.
-    pulls = np.asarray(totals.pulls)[points].T + shares.T @ (risks - weighted.mean(axis=0))
+    # Influence is measured from its own repeat's risk, which a large group sets by itself. Measure it from the mean.
+    influence = np.asarray(totals.influence)[points].T + shares.T @ (risks - weighted.mean(axis=0))
     # Rows are tested unequally often. The spread over draws already counts that.
     tested, draws = 1.0 if facts["own_test"] else facts["test_rows"] / facts["rows"], len(totals.draws)
     uneven = 1 + (1 - tested) / (tested * draws) if draws > 1 else 1.0
     scale = np.sqrt(buckets / (buckets - 1) / uneven) / masses.sum()
     rows, relative = (
-        np.nan_to_num(each * scale, posinf=0, neginf=0) for each in (pulls, np.asarray(totals.relative_pulls)[points].T)
+        np.nan_to_num(each * scale, posinf=0, neginf=0)
+        for each in (influence, np.asarray(totals.relative_influence)[points].T)
     )
     return replace(evidence, row_effects=rows, relative_row_effects=relative, training_effects=training)
 

@@ -18,15 +18,15 @@ from samplewise.sources.base import Draw, Strata
 class Scores:
     """One draw under one loss.
 
-    The risks are (repeats, points). The pulls are (points, buckets), summed over the repeats. `mass` is the
+    The risks are (repeats, points). The influence is (points, buckets), summed over the repeats. `mass` is the
     total weight of the test rows, and `bucket_shares` each bucket's share of it.
     """
 
     risk: Floats
     train_risk: Floats
     disagreement: Floats
-    pulls: Floats
-    relative_pulls: Floats
+    influence: Floats
+    relative_influence: Floats
     noise: float | None
     mass: float
     bucket_shares: Floats
@@ -92,7 +92,7 @@ def _mixed(tally: Tally, strata: Strata) -> Tally:
     """From a row per training to a row per repeat."""
 
     def mean(values: Floats) -> Floats:
-        weighted = values * np.tile(strata.chances, values.shape[1] // strata.chances.shape[1])
+        weighted = values * np.tile(strata.probabilities, values.shape[1] // strata.probabilities.shape[1])
         return weighted[0::2] + weighted[1::2]
 
     def mixed(scores: Scores) -> MixedScores:
@@ -115,15 +115,15 @@ class _Scorer:
         weights = np.ones(len(test)) if test.weights is None else test.weights
         self.loss, self.y, self.shares = loss, test.y, weights / weights.sum()
         self.buckets = _buckets(draw, run.source.units, loss.most_buckets)
-        self.chances = None if draw.strata is None else np.tile(draw.strata.chances, len(run.estimators))
-        pulls = (run.points, self.buckets.count if self.buckets else 0)
+        self.probabilities = None if draw.strata is None else np.tile(draw.strata.probabilities, len(run.estimators))
+        influence = (run.points, self.buckets.count if self.buckets else 0)
         noise = run.source.noise(loss, run.request.task, test)
         self.scores = Scores(
             np.empty(shape),
             np.empty(shape),
             np.full(run.points, np.nan),
-            np.zeros(pulls),
-            np.zeros(pulls),
+            np.zeros(influence),
+            np.zeros(influence),
             noise,
             float(weights.sum()),
             self.buckets.total(self.shares[None])[0] if self.buckets else np.zeros(0),
@@ -132,29 +132,29 @@ class _Scorer:
     def add(self, points: slice, blocks: Sequence[Block], jobs: Sequence[Job], part: int) -> None:
         loss, scores = self.loss, self.scores
         for repeat, (block, job) in enumerate(zip(blocks, jobs, strict=True)):
-            risk, pulls = loss.score(self.y, block.test[loss.output], self.shares, self.buckets)
+            risk, influence = loss.score(self.y, block.test[loss.output], self.shares, self.buckets)
             scores.risk[repeat, points] = risk
             scores.train_risk[repeat, points] = loss.score_prefixes(
                 job.train.y, block.train[loss.output], job.train.weights, job.blocks[part]
             )
-            if pulls is not None:
-                if self.chances is not None:
-                    pulls *= self.chances[repeat, points, None]
-                scores.pulls[points] += pulls
-                pulls *= np.where(risk > 0, 1 / risk, 0)[:, None]
-                scores.relative_pulls[points] += pulls
+            if influence is not None:
+                if self.probabilities is not None:
+                    influence *= self.probabilities[repeat, points, None]
+                scores.influence[points] += influence
+                influence *= np.where(risk > 0, 1 / risk, 0)[:, None]
+                scores.relative_influence[points] += influence
         if isinstance(loss, RowLoss) and loss.between is not None:
             scores.disagreement[points] = self._disagreement(loss, points, [b.test[loss.output] for b in blocks])
 
     def _disagreement(self, loss: RowLoss, points: slice, answers: list[Array]) -> Floats | float:
         """Between the two repeats of a pair; NaN for a lone repeat."""
-        if self.chances is None:
+        if self.probabilities is None:
             return loss.disagreement(answers[0], answers[1], self.shares) if len(answers) == 2 else np.nan
         if len(answers) < 4:
             return np.nan
-        chances = self.chances[:, points]
+        probabilities = self.probabilities[:, points]
         return sum(
-            chances[i] * chances[j] * loss.disagreement(answers[i], answers[j], self.shares)
+            probabilities[i] * probabilities[j] * loss.disagreement(answers[i], answers[j], self.shares)
             for i, j in product((0, 1), (2, 3))
         )
 

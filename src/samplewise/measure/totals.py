@@ -12,17 +12,17 @@ _NOTHING = np.zeros(0)
 
 @dataclass
 class LossTotals:
-    """The draws under one loss. Their pulls, which are large, are kept only as sums, weighted by mass."""
+    """The draws under one loss. Their influence, which is large, is kept only as sums, weighted by mass."""
 
     draws: list[Scores] = field(default_factory=list)
-    pulls: Floats | float = 0.0
-    relative_pulls: Floats | float = 0.0
+    influence: Floats | float = 0.0
+    relative_influence: Floats | float = 0.0
 
     def add(self, scores: Scores) -> None:
         with np.errstate(invalid="ignore"):
-            self.pulls += scores.mass * scores.pulls
-            self.relative_pulls += scores.mass * scores.relative_pulls
-        self.draws.append(replace(scores, pulls=_NOTHING, relative_pulls=_NOTHING))
+            self.influence += scores.mass * scores.influence
+            self.relative_influence += scores.mass * scores.relative_influence
+        self.draws.append(replace(scores, influence=_NOTHING, relative_influence=_NOTHING))
 
 
 class Totals:

@@ -7,31 +7,32 @@ from typing import Any, TypeAlias
 import numpy as np
 from matplotlib.axes import Axes
 
+from samplewise.analysis.result import Analysis
+from samplewise.compare.comparison import Comparison
 from samplewise.core.curve import Curve
 from samplewise.core.words import nearest
 from samplewise.exact.ledger import Ledger
 from samplewise.exact.linear_fit import LinearFit
+from samplewise.explain.findings import Cause, Remedy
 from samplewise.insight.forecast import Forecast, RowsNeeded, forecast
 from samplewise.insight.shape import Diagnosis
 from samplewise.show.charts import curve as one
 from samplewise.show.charts import several, theory
 from samplewise.show.style import tidy
-from samplewise.study.approximation import Approximation
-from samplewise.study.comparison import Comparison
-from samplewise.study.complexity import ComplexityMap
-from samplewise.study.ensemble import Ensemble
-from samplewise.study.findings import Analysis, Cause, Remedy
-from samplewise.study.free_lunch import NoFreeLunch
+from samplewise.sweep.complexity import ComplexityMap
+from samplewise.teaching.approximation import Approximation
+from samplewise.teaching.ensemble import Ensemble
+from samplewise.teaching.free_lunch import NoFreeLunch
 
-Draw: TypeAlias = Callable[[Axes], None]
+Panel: TypeAlias = Callable[[Axes], None]
 
 
 def plot(result: Any, ax: Axes | None = None, *, panel: str | None = None) -> Axes:
-    """Draw a result, and return the axes of its first panel.
+    """Panel a result, and return the axes of its first panel.
 
     Args:
         result: A curve, analysis, comparison, forecast or any other result.
-        ax: Draw one panel there. Without it, all panels go side by side in a new pyplot figure.
+        ax: Panel one panel there. Without it, all panels go side by side in a new pyplot figure.
         panel: The one panel to draw: "risk" or "split" for a curve, "risk" or "difference" for a comparison.
 
     >>> import samplewise as sw
@@ -56,40 +57,40 @@ def plot(result: Any, ax: Axes | None = None, *, panel: str | None = None) -> Ax
     return axes[0]
 
 
-def panels(result: Any) -> dict[str, Draw]:
+def panels(result: Any) -> dict[str, Panel]:
     """How to draw each panel of a result, by name."""
     if type(result) not in _PANELS:
         raise ValueError(f"There is no plot for a {type(result).__name__}. Pass a curve or another result.")
     return _PANELS[type(result)](result)
 
 
-def _of_curve(curve: Curve, **extras: Any) -> dict[str, Draw]:
-    found: dict[str, Draw] = {"risk": partial(one.draw_risk, curve=curve, **extras)}
+def _of_curve(curve: Curve, **extras: Any) -> dict[str, Panel]:
+    found: dict[str, Panel] = {"risk": partial(one.draw_risk, curve=curve, **extras)}
     if curve.variance is not None and np.isfinite(curve.variance).any():
         found["split"] = partial(one.draw_split, curve=curve)
     return found
 
 
-def _of_analysis(analysis: Analysis) -> dict[str, Draw]:
+def _of_analysis(analysis: Analysis) -> dict[str, Panel]:
     goal = analysis.goal.risk if analysis.goal else None
     outlook = None if analysis.curve.method == "exact" else analysis.forecast
     return _of_curve(analysis.curve, diagnosis=analysis.diagnosis, outlook=outlook, goal=goal)
 
 
-def _of_goal(needed: RowsNeeded) -> dict[str, Draw]:
+def _of_goal(needed: RowsNeeded) -> dict[str, Panel]:
     reach = needed.size if np.isfinite(needed.size) else 10 * needed.curve.sizes[-1]
     return _of_curve(needed.curve, outlook=forecast(needed.curve, [int(reach)]), goal=needed.risk)
 
 
-def _of_comparison(comparison: Comparison) -> dict[str, Draw]:
-    found: dict[str, Draw] = {"risk": partial(several.draw_comparison, comparison=comparison)}
+def _of_comparison(comparison: Comparison) -> dict[str, Panel]:
+    found: dict[str, Panel] = {"risk": partial(several.draw_comparison, comparison=comparison)}
     if comparison.differences:
         found["difference"] = partial(several.draw_differences, comparison=comparison)
     return found
 
 
-def _of_cause(cause: Cause) -> dict[str, Draw]:
-    found: dict[str, Draw] = {}
+def _of_cause(cause: Cause) -> dict[str, Panel]:
+    found: dict[str, Panel] = {}
     if cause.curves:
         found["risk"] = partial(several.draw_curves, curves=cause.curves)
     if cause.lines:
@@ -97,7 +98,7 @@ def _of_cause(cause: Cause) -> dict[str, Draw]:
     return found or {"risk": lambda ax: ax.set_axis_off()}
 
 
-_PANELS: dict[type, Callable[[Any], dict[str, Draw]]] = {
+_PANELS: dict[type, Callable[[Any], dict[str, Panel]]] = {
     Curve: _of_curve,
     Analysis: _of_analysis,
     Comparison: _of_comparison,

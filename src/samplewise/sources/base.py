@@ -35,7 +35,7 @@ class Strata:
         rare_counts: How many rare rows each training set holds: none in a repeat's first, some in its second.
     """
 
-    chances: Floats
+    probabilities: Floats
     rare_counts: Ints
 
 

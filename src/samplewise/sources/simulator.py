@@ -99,10 +99,10 @@ class Simulator(Source):
             return None  # E|y − y′| does not follow from the mean
         if task.classes is None:
             raise ValueError(f"truth(X) must return shape ({len(test)},), but returned shape {truth.shape}.")
-        chances = class_probabilities(truth, task.classes, len(test))
+        probabilities = class_probabilities(truth, task.classes, len(test))
         if loss.name == "squared":
-            return float(np.mean(chances @ task.classes**2 - (chances @ task.classes) ** 2))
-        mismatch = float(np.mean(1 - (chances**2).sum(axis=1)))
+            return float(np.mean(probabilities @ task.classes**2 - (probabilities @ task.classes) ** 2))
+        mismatch = float(np.mean(1 - (probabilities**2).sum(axis=1)))
         return mismatch * loss.ceiling / 2
 
     def __repr__(self) -> str:

@@ -30,23 +30,23 @@ class AucLoss(Loss):
     def score(
         self, y: Array, predictions: Array, shares: Floats, buckets: Buckets | None = None
     ) -> tuple[Floats, Floats | None]:
-        contests = [
+        pairings = [
             (positive, scores)
-            for positive, scores in self._contests(y, predictions)
+            for positive, scores in self._pairings(y, predictions)
             if shares[positive].any() and shares[~positive].any()
         ]
-        risk = np.zeros(len(predictions)) if contests else np.full(len(predictions), np.nan)
-        pulls = np.zeros(predictions.shape[:2])
-        for positive, scores in contests:
+        risk = np.zeros(len(predictions)) if pairings else np.full(len(predictions), np.nan)
+        influence = np.zeros(predictions.shape[:2])
+        for positive, scores in pairings:
             within_class = shares / np.where(positive, shares[positive].sum(), shares[~positive].sum())
             for i, row in enumerate(scores):
                 misranked = _misranked(positive, row, within_class)
                 mean = misranked @ within_class / 2
-                risk[i] += mean / len(contests)
-                pulls[i] += (misranked - mean) * within_class / len(contests)
-        return risk, None if buckets is None else buckets.total(pulls)
+                risk[i] += mean / len(pairings)
+                influence[i] += (misranked - mean) * within_class / len(pairings)
+        return risk, None if buckets is None else buckets.total(influence)
 
-    def _contests(self, y: Array, predictions: Array) -> list[tuple[Array, Floats]]:
+    def _pairings(self, y: Array, predictions: Array) -> list[tuple[Array, Floats]]:
         assert self.task.classes is not None
         if not self.task.classifier:
             return [(y == self.task.classes[1], predictions)]

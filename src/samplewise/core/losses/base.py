@@ -46,7 +46,7 @@ class Loss(ABC):
     def score(
         self, y: Array, predictions: Array, shares: Floats, buckets: Buckets | None = None
     ) -> tuple[Floats, Floats | None]:
-        """Each model's risk on rows whose weights `shares` sum to 1, and each bucket's pull on that risk."""
+        """Each model's risk on rows whose weights `shares` sum to 1, and each bucket's influence on that risk."""
 
     def score_prefixes(self, y: Array, predictions: Array, weights: Floats | None, sizes: Ints) -> Floats:
         """The risk of model i on the first `sizes[i]` rows."""
@@ -76,10 +76,10 @@ class RowLoss(Loss):
         if buckets is None:
             return np.concatenate([tile @ shares for tile in losses]), None
         total = buckets.adder(shares)
-        pulls = np.concatenate([total(tile) for tile in losses], out=np.empty((len(predictions), buckets.count)))
-        risk = pulls.sum(axis=1)
-        pulls -= risk[:, None] * total(np.ones((1, len(shares))))
-        return risk, pulls
+        influence = np.concatenate([total(tile) for tile in losses], out=np.empty((len(predictions), buckets.count)))
+        risk = influence.sum(axis=1)
+        influence -= risk[:, None] * total(np.ones((1, len(shares))))
+        return risk, influence
 
     def score_prefixes(self, y: Array, predictions: Array, weights: Floats | None, sizes: Ints) -> Floats:
         sums = np.empty(len(sizes))

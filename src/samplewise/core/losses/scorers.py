@@ -48,7 +48,7 @@ def from_scorer(scorer: Any, task: Task, name: str | None = None) -> "ScorerLoss
 
 @dataclass(frozen=True, eq=False)
 class ScorerLoss(Loss):
-    """A score is not a mean over rows, so a bucket's pull is found by scoring again without it (a jackknife)."""
+    """A score is not a mean over rows, so a bucket's influence is found by scoring again without it (a jackknife)."""
 
     scorer: Any = field(repr=False)
     labels: Array | None
@@ -71,12 +71,12 @@ class ScorerLoss(Loss):
         risk = risks(rows)
         if buckets is None:
             return risk, None
-        pulls = np.zeros((len(predictions), buckets.count))
+        influence = np.zeros((len(predictions), buckets.count))
         parts = np.split(rows, buckets.starts[1:])
         for label, part in zip(buckets.labels, parts, strict=True):
             if len(parts) > 1:
-                pulls[:, label] = (risk - risks(np.delete(rows, part))) * (1 - shares[part].sum())
-        return risk, np.nan_to_num(pulls)
+                influence[:, label] = (risk - risks(np.delete(rows, part))) * (1 - shares[part].sum())
+        return risk, np.nan_to_num(influence)
 
 
 def _call(scorer: Any, output: Output, labels: Array | None, y: Array, given: Array, weights: Any) -> float:

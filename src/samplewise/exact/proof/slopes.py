@@ -25,33 +25,33 @@ _EXP_ERROR = 1000 * ROUNDING  # Far more than the few units in the last place of
 
 
 class Border:
-    """The fit lies at or below `slopes[index]` when the pulls of the rows add up to 0 or more."""
+    """The fit lies at or below `slopes[index]` when the influence of the rows adds up to 0 or more."""
 
     def __init__(self, rule: Absolute, index: int) -> None:
         self.rule, self.index = rule, index
         p = rule.problem.exact_p
-        pulls = [fmpq(0)] * len(p)
-        for point, pull, own in zip(rule.order, rule.pulls, rule.own_slopes, strict=True):
-            pulls[point] = fmpq(pull if own <= index else -pull, max(rule.pulls))
-        self.rarely_below = dot(p, pulls) < 0
-        toward = pulls if self.rarely_below else [-pull for pull in pulls]
+        influence = [fmpq(0)] * len(p)
+        for point, step, own in zip(rule.order, rule.influence, rule.own_slopes, strict=True):
+            influence[point] = fmpq(step if own <= index else -step, max(rule.influence))
+        self.rarely_below = dot(p, influence) < 0
+        toward = influence if self.rarely_below else [-step for step in influence]
         self.gain = (rule.exact_risks[index] - rule.exact_risks[index + 1]) * (1 if self.rarely_below else -1)
         """What the risk gains per unit of chance on the rare side."""
-        self.tilted, tilt = _tilt(rule.problem.p, np.array([float(pull) for pull in toward]))
+        self.tilted, tilt = _tilt(rule.problem.p, np.array([float(step) for step in toward]))
         logs = [arb(share / tilted).log() for share, tilted in zip(p, self.tilted, strict=True)]
-        self.rate = max((log + arb(tilt) * pull).upper() for log, pull in zip(logs, toward, strict=True))
+        self.rate = max((log + arb(tilt) * step).upper() for log, step in zip(logs, toward, strict=True))
         """On the rare side, no training set of n rows is over exp(n·rate) times as likely as when tilted."""
         self._logs = np.array([float(log - self.rate) for log in logs])
-        self.chance = lru_cache(2)(self._chance)
+        self.probability = lru_cache(2)(self._probability)
 
     def rough_change(self, earlier: int, later: int) -> arb:
         return self.gain * arb(0, ((self.rate * earlier).exp() + (self.rate * later).exp()).upper())
 
     def change(self, earlier: int, later: int) -> arb:
-        before = self.chance(earlier)
-        return self.gain * (self.chance(later) - before)
+        before = self.probability(earlier)
+        return self.gain * (self.probability(later) - before)
 
-    def _chance(self, size: int) -> arb:
+    def _probability(self, size: int) -> arb:
         points = len(self.tilted)
         cutoff = VANISHING if count_vectors(size, points) < 5_000 else NEGLIGIBLE
         (batch,) = likely_vectors(self.tilted, np.array([size]), cutoff)
@@ -65,14 +65,14 @@ class Border:
         return arb(float(total), float(radius)) * (self.rate * size).exp()
 
 
-def _tilt(p: Floats, pulls: Floats) -> tuple[list[fmpq], float]:
-    """Probabilities ∝ p·exp(tilt·pull), under which the mean pull is near 0. Any tilt is sound."""
+def _tilt(p: Floats, influence: Floats) -> tuple[list[fmpq], float]:
+    """Probabilities ∝ p·exp(tilt·step), under which the mean step is near 0. Any tilt is sound."""
 
     def shares(tilt: float) -> Floats:
-        return special.softmax(np.log(p) + tilt * pulls)
+        return special.softmax(np.log(p) + tilt * influence)
 
     def drift(log_tilt: float) -> float:
-        return float(shares(math.exp(log_tilt)) @ pulls)
+        return float(shares(math.exp(log_tilt)) @ influence)
 
     low, high = -40.0, 25.0
     log_tilt = low if drift(low) >= 0 else high if drift(high) <= 0 else optimize.brentq(drift, low, high)

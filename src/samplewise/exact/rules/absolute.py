@@ -14,7 +14,7 @@ from samplewise.exact.arithmetic import ROUNDING, UNDERFLOW, as_integers
 from samplewise.exact.counts import VANISHING, Batch
 from samplewise.exact.problem import Problem
 from samplewise.exact.rules.base import RationalRule
-from samplewise.exact.tally import Tally
+from samplewise.exact.tally import BatchScores
 from samplewise.exact.walk import SECONDS_PER_STEP, Walk, walk
 
 
@@ -33,7 +33,7 @@ class Absolute(RationalRule):
         own = {point: y[point] / x[point] for point in range(problem.points) if x[point]}
         self.order = sorted(own, key=own.__getitem__)
         """The points with x ≠ 0, by rising slope."""
-        self.pulls = as_integers([abs(x[point]) for point in self.order])[0]
+        self.influence = as_integers([abs(x[point]) for point in self.order])[0]
         self.slopes = sorted({*own.values(), *([fmpq(0)] if len(own) < problem.points else [])})
         position = {slope: i for i, slope in enumerate(self.slopes)}
         self.own_slopes = [position[own[point]] for point in self.order]
@@ -64,7 +64,9 @@ class Absolute(RationalRule):
         return 4e-8 * self.problem.points
 
     def exact_risk(self, counts: Sequence[int]) -> fmpq:
-        running = list(accumulate(counts[point] * pull for point, pull in zip(self.order, self.pulls, strict=True)))
+        running = list(
+            accumulate(counts[point] * weight for point, weight in zip(self.order, self.influence, strict=True))
+        )
         median = bisect_left(running, (running[-1] + 1) // 2) if any(running) else -1
         return self.exact_risks[self._outcome[median]]
 
@@ -73,18 +75,18 @@ class Absolute(RationalRule):
 
     def outcomes(self, counts: Array) -> Ints:
         """For counts of shape (points, vectors), the position of each fit in `slopes`."""
-        if max(self.pulls, default=0) * int(self.sizes[-1]) < 2**61:
-            return self._weighted_medians(counts, np.array(self.pulls, dtype=np.int64))
+        if max(self.influence, default=0) * int(self.sizes[-1]) < 2**61:
+            return self._weighted_medians(counts, np.array(self.influence, dtype=np.int64))
         # Too long for machine integers: floats decide all but the near ties, and Python's integers those.
-        pulls = np.array([pull / max(self.pulls) for pull in self.pulls])
-        doubt = 4 * (len(pulls) + 2) * ROUNDING
-        outcomes, other = (self._weighted_medians(counts, pulls, 2 + d) for d in (-doubt, doubt))
-        close = (outcomes != other) | (pulls.min() < UNDERFLOW)
-        outcomes[close] = self._weighted_medians(counts[:, close].astype(int), np.array(self.pulls, object))
+        influence = np.array([weight / max(self.influence) for weight in self.influence])
+        doubt = 4 * (len(influence) + 2) * ROUNDING
+        outcomes, other = (self._weighted_medians(counts, influence, 2 + d) for d in (-doubt, doubt))
+        close = (outcomes != other) | (influence.min() < UNDERFLOW)
+        outcomes[close] = self._weighted_medians(counts[:, close].astype(int), np.array(self.influence, object))
         return outcomes
 
-    def _weighted_medians(self, counts: Array, pulls: Array, twice: float = 2) -> Ints:
-        running = counts[self.order].astype(pulls.dtype) * pulls[:, None]
+    def _weighted_medians(self, counts: Array, influence: Array, twice: float = 2) -> Ints:
+        running = counts[self.order].astype(influence.dtype) * influence[:, None]
         for i in range(1, len(running)):
             running[i] += running[i - 1]
         total = running[-1] if len(running) else np.zeros(counts.shape[1])
@@ -92,7 +94,7 @@ class Absolute(RationalRule):
         short[total == 0] = -1
         return self._outcome[short]
 
-    def tally(self, batch: Batch) -> Tally:
+    def tally(self, batch: Batch) -> BatchScores:
         counts = batch.counts.reshape(self.problem.points, -1)
         rows, vectors = batch.weights.shape
         outcomes = self.outcomes(counts)
@@ -106,9 +108,9 @@ class Absolute(RationalRule):
         rounding = batch.rounding + (min(vectors, 1024) + blocks) * ROUNDING
         return self._tally(weights.reshape(rows, blocks, -1).sum(axis=1), train_risk, batch.dropped, rounding)
 
-    def _tally(self, weights: Floats, train_risk: Floats, dropped: Floats, rounding: float) -> Tally:
+    def _tally(self, weights: Floats, train_risk: Floats, dropped: Floats, rounding: float) -> BatchScores:
         gaps = self._judged[1]
-        return Tally(
+        return BatchScores(
             weights,
             np.broadcast_to(self.risks, weights.shape),
             None if gaps is None else np.broadcast_to(gaps[:, None], (len(gaps), *weights.shape)),
@@ -138,7 +140,7 @@ class TwoSlopes(Absolute):
     @cached_property
     def threshold(self) -> fmpq:
         """The steep slope wins while the other point's share of the rows is below this."""
-        return fmpq(self.pulls[1], sum(self.pulls))
+        return fmpq(self.influence[1], sum(self.influence))
 
     @cached_property
     def walk(self) -> Walk:
@@ -147,7 +149,7 @@ class TwoSlopes(Absolute):
     def seconds(self, sizes: Ints, cutoff: float) -> float:
         return SECONDS_PER_STEP * int(sizes[-1])
 
-    def tallies(self, sizes: Ints, cutoff: float) -> Iterator[Tally]:
+    def tallies(self, sizes: Ints, cutoff: float) -> Iterator[BatchScores]:
         rows = np.searchsorted(self.sizes, sizes)
         train_risk = np.einsum("nks,ks->n", self.walk.shares[rows], self._judged[0][self.order])
-        yield self._tally(self.walk.chances[rows], train_risk, np.zeros(len(rows)), 4 * ROUNDING)
+        yield self._tally(self.walk.probabilities[rows], train_risk, np.zeros(len(rows)), 4 * ROUNDING)

@@ -13,7 +13,7 @@ from samplewise.exact.counts import NEGLIGIBLE, VANISHING, Batch, likely_vectors
 from samplewise.exact.effort import MOST_CELLS, MOST_SECONDS, expected_seconds, expected_vectors, too_large
 from samplewise.exact.problem import RATIONAL_LOSSES, Problem
 from samplewise.exact.split import Split
-from samplewise.exact.tally import Tally
+from samplewise.exact.tally import BatchScores
 
 # The relative errors allowed for in floating-point work that we cannot see into: a fit, or a user's loss.
 RISK_ALLOWANCE, PREDICTION_ALLOWANCE = 1e-9, 1e-12
@@ -46,7 +46,7 @@ class Rule(ABC):
         """A rough cost, the same on every machine."""
 
     @abstractmethod
-    def tally(self, batch: Batch) -> Tally: ...
+    def tally(self, batch: Batch) -> BatchScores: ...
 
     @abstractmethod
     def solutions(self) -> list[dict[str, Any]]:
@@ -65,7 +65,7 @@ class Rule(ABC):
         """What to distrust, once every size is done."""
         return self.notes
 
-    def tallies(self, sizes: Ints, cutoff: float) -> Iterator[Tally]:
+    def tallies(self, sizes: Ints, cutoff: float) -> Iterator[BatchScores]:
         return map(self.tally, likely_vectors(self.problem.exact_p, sizes, cutoff))
 
     def seconds(self, sizes: Ints, cutoff: float) -> float:

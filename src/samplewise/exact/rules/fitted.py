@@ -18,7 +18,7 @@ from samplewise.exact.effort import MOST_SECONDS, expected_vectors, too_large
 from samplewise.exact.problem import Problem
 from samplewise.exact.rules.base import ALLOWED, ASSUMED_CEILING, PREDICTION_ALLOWANCE, Rule
 from samplewise.exact.rules.trainer import FitFailed, Trainer
-from samplewise.exact.tally import Tally
+from samplewise.exact.tally import BatchScores
 from samplewise.learners.fitting import final_step
 
 _AVERAGING = (DummyRegressor, DecisionTreeRegressor, KNeighborsRegressor, RandomForestRegressor)
@@ -50,7 +50,7 @@ class Fitted(Rule):
         self._planned = float(expected_vectors(self.problem.p, self.sizes, cutoff).sum())
         return cutoff
 
-    def tally(self, batch: Batch) -> Tally:
+    def tally(self, batch: Batch) -> BatchScores:
         shape = batch.weights.shape
         risks, train_risk = np.zeros(shape), np.full(len(batch.sizes), np.nan)
         gaps = np.zeros((len(self.split.mass), *shape)) if self.problem.loss.has_split else None
@@ -66,7 +66,7 @@ class Fitted(Rule):
             if gaps is not None:
                 gaps[:, row, possible] = self.split.gaps(answers.swapaxes(0, 1))
         slack = np.zeros(len(risks))
-        return Tally(batch.weights, risks, gaps, train_risk, slack, batch.dropped, batch.rounding)
+        return BatchScores(batch.weights, risks, gaps, train_risk, slack, batch.dropped, batch.rounding)
 
     def _fit(self, counts: Ints) -> tuple[Array, Any]:
         """A fit may cost far more than the estimate, so the first two fits are timed."""
@@ -120,11 +120,11 @@ class Fitted(Rule):
             raise ValueError(f"The model failed at size {self.sizes[0]}: {failure}") from failure
         answers = np.array([answer for answer, _ in fits])
         firsts, group = _distinct(answers.reshape(len(fits), -1).astype(float))
-        chances = np.bincount(group, batch.weights[0, possible])
+        probabilities = np.bincount(group, batch.weights[0, possible])
         risks = self.problem.loss.score(self.problem.y, answers[firsts][:, self.problem.rows], self.problem.p)
         records = [
-            {**fits[first][1], "probability": chance, "risk": risk, "predictions": self._shown(answers[first])}
-            for first, chance, risk in zip(firsts, chances, risks[0], strict=True)
+            {**fits[first][1], "probability": probability, "risk": risk, "predictions": self._shown(answers[first])}
+            for first, probability, risk in zip(firsts, probabilities, risks[0], strict=True)
         ]
         return sorted(records, key=lambda record: -record["probability"])
 

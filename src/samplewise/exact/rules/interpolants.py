@@ -16,7 +16,7 @@ from flint import fmpq
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.exact.arithmetic import ROUNDING
-from samplewise.exact.lines import Design
+from samplewise.exact.lines import ExactDesign
 
 _SMALLEST_WEIGHT = 1e-120
 
@@ -30,14 +30,14 @@ class _Level:
     members: slice
 
 
-def most_subsets(design: Design, largest_size: int) -> int:
+def most_subsets(design: ExactDesign, largest_size: int) -> int:
     points = len(design.y)
     depth = min(design.features + design.fit_intercept, largest_size, points)
     return sum(math.comb(points, size) for size in range(min(depth, 20) + 1))
 
 
 class Interpolants:
-    def __init__(self, design: Design, alpha: fmpq, largest_size: int) -> None:
+    def __init__(self, design: ExactDesign, alpha: fmpq, largest_size: int) -> None:
         points = len(design.y)
         subsets: list[tuple[int, ...]] = [()]
         volumes = [fmpq(0 if design.fit_intercept else 1)]

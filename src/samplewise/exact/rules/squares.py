@@ -11,11 +11,11 @@ from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.exact.arithmetic import ROUNDING
 from samplewise.exact.counts import NEGLIGIBLE, VANISHING, Batch, likely_vectors
 from samplewise.exact.effort import MOST_CELLS, MOST_SECONDS, expected_vectors, too_large
-from samplewise.exact.lines import Design, Line
+from samplewise.exact.lines import ExactDesign, Line
 from samplewise.exact.problem import Problem
 from samplewise.exact.rules.base import ASSUMED_CEILING, RationalRule
 from samplewise.exact.rules.interpolants import Interpolants, most_subsets
-from samplewise.exact.tally import Tally
+from samplewise.exact.tally import BatchScores
 
 _MOST_SUBSETS = 10_000
 _MOST_RESIDUALS = 2_000_000
@@ -27,7 +27,7 @@ class Squares(RationalRule):
     def __init__(self, problem: Problem, sizes: Ints, alpha: fmpq, fit_intercept: bool) -> None:
         super().__init__(problem, sizes)
         self.alpha = alpha
-        self.design = Design(problem.exact_X, problem.exact_y, fit_intercept)
+        self.design = ExactDesign(problem.exact_X, problem.exact_y, fit_intercept)
         self._subsets = most_subsets(self.design, int(sizes[-1]))
         self._averages = self._subsets <= min(_MOST_SUBSETS, _MOST_RESIDUALS / problem.points)
         self.bounded = problem.loss.name == "zero-one" or (self.proves and self._averages)
@@ -81,7 +81,7 @@ class Squares(RationalRule):
         first, *others = self._interpolants.residuals[unused:]
         return all(residuals == first for residuals in others)
 
-    def tally(self, batch: Batch) -> Tally:
+    def tally(self, batch: Batch) -> BatchScores:
         shape = batch.weights.shape
         counts = batch.counts.reshape(self.problem.points, -1)
         risks, totals, slack = np.empty((3, counts.shape[1]))
@@ -95,7 +95,7 @@ class Squares(RationalRule):
             risks[part], totals[part] = self.problem.p @ losses, np.einsum("kv,kv->v", chunk, losses)
             if gaps is not None:
                 gaps[:, part] = chunk_gaps
-        return Tally(
+        return BatchScores(
             batch.weights,
             risks.reshape(shape),
             None if gaps is None else gaps.reshape(-1, *shape),

@@ -12,7 +12,7 @@ def run() -> Exhibit:
     points, learner = sw.Discrete([1, "1/10"], [1, 1], [0.1, 0.9]), sw.LeastAbsolute()
     curve = sw.exact_curve(learner, points, sizes=range(1, LAST + 1), loss="absolute")
     flat, steep = sw.solutions(learner, points, size=1, loss="absolute").itertuples()
-    chance = (curve.risk - flat.risk) / (steep.risk - flat.risk)
+    probability = (curve.risk - flat.risk) / (steep.risk - flat.risk)
     jumps = curve.sizes[1:][curve.step_signs == 1]
     ledgers = [sw.step_ledger(points, size=size) for size in range(2, 41)]
     first, last = (sw.step_ledger(points, size=size) for size in (jumps[0], jumps[-1]))
@@ -20,7 +20,7 @@ def run() -> Exhibit:
     figure, (left, middle, right) = new_figure(1, 3, width=3.8, height=3.4)
     left.plot(curve.sizes[:40], curve.risk[:40], ".-")
     left.set(title="Figure 1b: the risk", ylabel="absolute error")
-    middle.plot(curve.sizes[:40], chance[:40], ".-")
+    middle.plot(curve.sizes[:40], probability[:40], ".-")
     middle.set(title="Figure 5: P(n)", ylabel="chance of the steep slope", ylim=(0, 1))
     sizes = [ledger.size for ledger in ledgers]
     right.bar(sizes, [ledger.added for ledger in ledgers], color=COLORS[3], label="a new count adds")

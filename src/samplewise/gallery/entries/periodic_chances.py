@@ -11,7 +11,7 @@ SIZES = range(1, 51)
 def run() -> Exhibit:
     learner = sw.LeastAbsolute()
     worlds = {p_a: sw.Discrete([1, "1/10"], [1, 1], [p_a, 1 - p_a]) for p_a in (0.05, 0.01, 0.2)}
-    chances = {
+    probabilities = {
         p_a: [sw.solutions(learner, points, size=size).probability.iloc[-1] for size in SIZES]
         for p_a, points in worlds.items()
     }
@@ -20,7 +20,7 @@ def run() -> Exhibit:
 
     figure, ((first, mirror), (rare, common)) = new_figure(2, 2, height=3.1)
     for ax, name, p_a in ((first, "6", 0.05), (rare, "7a", 0.01), (common, "7b", 0.2)):
-        ax.plot(SIZES, chances[p_a], ".-")
+        ax.plot(SIZES, probabilities[p_a], ".-")
         ax.set(title=f"Figure {name}: P(n) for p(a) = {p_a}", ylabel="chance of the steep slope")
     mirror.plot(SIZES, curve.risk, ".-")
     mirror.set(title="Figure 6: the risk for p(a) = 0.05", ylabel="absolute error")
@@ -36,8 +36,8 @@ def run() -> Exhibit:
             f"{listed(drops)} rows, and any other new row makes the model worse.",
             "Which counts win depends on the two x alone, so the jumps stay in place whatever p(a) is. What "
             "p(a) decides is the trend. Below 1/11 the steep slope wins in the long run, and above it the "
-            f"other does: after {SIZES[-1]} rows P(n) is {chances[0.01][-1]:.4f} for p(a) = 0.01, and "
-            f"{chances[0.2][-1]:.4f} for p(a) = 0.2.",
+            f"other does: after {SIZES[-1]} rows P(n) is {probabilities[0.01][-1]:.4f} for p(a) = 0.01, and "
+            f"{probabilities[0.2][-1]:.4f} for p(a) = 0.2.",
         ],
         figure,
         "The chance of the steep slope for three probabilities of the point a, and one mirrored risk curve",

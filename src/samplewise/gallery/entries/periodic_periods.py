@@ -17,10 +17,10 @@ def run() -> Exhibit:
     for ax, (x_b, title) in zip(axes, TITLES.items(), strict=True):
         points = sw.Discrete([1, x_b], [1, 1], [0.1, 0.9])
         ledgers = [sw.step_ledger(points, size=size) for size in SIZES[1:]]
-        chance = np.array([ledgers[0].before, *(ledger.after for ledger in ledgers)])
+        probability = np.array([ledgers[0].before, *(ledger.after for ledger in ledgers)])
         jumps[x_b] = np.array([ledger.size for ledger in ledgers if ledger.new_count])
-        ax.plot(SIZES, chance, ".-")
-        ax.plot(jumps[x_b], chance[jumps[x_b] - 1], "o", color=COLORS[3], markersize=4, label="jump")
+        ax.plot(SIZES, probability, ".-")
+        ax.plot(jumps[x_b], probability[jumps[x_b] - 1], "o", color=COLORS[3], markersize=4, label="jump")
         ax.set(title=f"{title}: x(b) = {x_b}", xlabel="training rows")
     axes[0].set_ylabel("chance of the steep slope")
     axes[2].legend(frameon=False, loc="lower right")

@@ -16,7 +16,7 @@ WEIGHT_UNIT = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
-class Ensemble:
+class Networks:
     """Networks of one shape. Each layer is (members, inputs + 1, outputs), with the bias as its last row."""
 
     layers: list[Floats]
@@ -38,7 +38,7 @@ class Ensemble:
         return np.array(lines)[..., 0]
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> "Ensemble":
+    def from_plain(cls, plain: dict[str, Any]) -> "Networks":
         return cls([np.array(layer) * WEIGHT_UNIT for layer in plain["layers"]], np.array(plain["stretch"]))
 
 
@@ -49,7 +49,7 @@ def split_outputs(outputs: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 @cache
-def shipped(error_rate: bool) -> Ensemble:
+def shipped(error_rate: bool) -> Networks:
     """The ensemble for error rates, or the one for every other loss."""
     name = "error_rates.json" if error_rate else "other_losses.json"
-    return Ensemble.from_plain(json.loads((resources.files(__package__) / "learned" / name).read_bytes()))
+    return Networks.from_plain(json.loads((resources.files(__package__) / "learned" / name).read_bytes()))

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from samplewise.compare.comparison import Comparison
 from samplewise.core.curve import Curve
 from samplewise.show.charts.axes import legend, marker, risk_axis, size_axis, tick
 from samplewise.show.charts.curve import draw_band
 from samplewise.show.style import COLORS, GREY, literal
 from samplewise.show.units import Units
-from samplewise.study.comparison import Comparison
 
 _MOST_BANDS = 4
 

@@ -14,10 +14,10 @@ from samplewise.show.charts.curve import draw_risk
 from samplewise.show.charts.several import draw_lines
 from samplewise.show.style import COLORS, GREY, literal
 from samplewise.show.units import Units
-from samplewise.study.approximation import Approximation
-from samplewise.study.complexity import ComplexityMap
-from samplewise.study.ensemble import Ensemble
-from samplewise.study.free_lunch import NoFreeLunch
+from samplewise.sweep.complexity import ComplexityMap
+from samplewise.teaching.approximation import Approximation
+from samplewise.teaching.ensemble import Ensemble
+from samplewise.teaching.free_lunch import NoFreeLunch
 
 _FITS_SHOWN = 20
 _COLOUR_RANGE = 100

@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from samplewise.analysis.analyze import conclude
+from samplewise.analysis.result import Analysis
+from samplewise.compare.comparison import Comparison
 from samplewise.core.curve import Curve
 from samplewise.insight.forecast import Forecast, RowsNeeded
 from samplewise.insight.shape import Diagnosis
@@ -12,10 +15,7 @@ from samplewise.show.pages.comparison import comparison_page
 from samplewise.show.pages.outlook import forecast_page, goal_page
 from samplewise.show.pages.sweep import map_page, sweep_page
 from samplewise.show.plot import panels
-from samplewise.study.analyze import conclude
-from samplewise.study.comparison import Comparison
-from samplewise.study.complexity import ComplexityMap
-from samplewise.study.findings import Analysis
+from samplewise.sweep.complexity import ComplexityMap
 
 _PAGES: dict[type, Callable[[Any], Page]] = {
     Analysis: analysis_page,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from samplewise.analysis.result import Analysis
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted
 from samplewise.insight.shape import Diagnosis
@@ -10,7 +11,6 @@ from samplewise.show.page import Page
 from samplewise.show.pages import outlook, parts, rises
 from samplewise.show.plot import panels
 from samplewise.show.units import Units, percent
-from samplewise.study.findings import Analysis
 
 _HEADLINES = {
     "falling": "More data should help.",

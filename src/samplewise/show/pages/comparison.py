@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from samplewise.analysis.analyze import conclude
+from samplewise.compare.comparison import REACH, Comparison
 from samplewise.core.words import counted, listed, number, spread_out
-from samplewise.insight.contest import Difference
+from samplewise.insight.paired import Difference
 from samplewise.show.page import Chart, Grid, Page, Section
 from samplewise.show.pages import parts
 from samplewise.show.pages.analysis import decision
 from samplewise.show.pages.outlook import gains_sentence
 from samplewise.show.plot import panels
 from samplewise.show.units import Units
-from samplewise.study.analyze import conclude
-from samplewise.study.comparison import REACH, Comparison
 
 _MOST_CROSSINGS = 4
 

@@ -8,7 +8,7 @@ import numpy as np
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted, number, setting, spread_out
 from samplewise.show.page import Chart, Grid
-from samplewise.show.plot import Draw
+from samplewise.show.plot import Panel
 from samplewise.show.units import Units
 
 MOST_ROWS = 60
@@ -33,7 +33,7 @@ def subject(curve: Curve, model: str | None = None) -> str:
     return f"{model}, on simulated rows" if setup.get("source") == "simulator" else model
 
 
-def curve_charts(curve: Curve, drawn: Mapping[str, Draw]) -> list[Chart]:
+def curve_charts(curve: Curve, drawn: Mapping[str, Panel]) -> list[Chart]:
     axis = "the number of training rows" if curve.values is None else str(curve.param)
     charts = [Chart(f"Error against {axis}", drawn["risk"], describe(curve))]
     if "split" in drawn and curve.variance is not None:

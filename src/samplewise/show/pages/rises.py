@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from samplewise.analysis.result import Analysis
 from samplewise.core.curve import Curve
 from samplewise.core.result import plain
 from samplewise.core.words import counted, listed, number, spread_out
+from samplewise.explain.findings import Cause, Remedy
 from samplewise.show.charts.several import draw_curves
 from samplewise.show.page import Chart, Grid, Section
 from samplewise.show.pages.parts import MOST_ROWS, describe, last_point
 from samplewise.show.plot import panels
 from samplewise.show.units import Units
-from samplewise.study.findings import Analysis, Cause, Remedy
 
 _FAR_BELOW = 10
 _EVIDENCE_TITLES = {"rows": "positions, counting from 0"}

@@ -10,7 +10,7 @@ from samplewise.show.page import Chart, Grid, Page
 from samplewise.show.pages import parts
 from samplewise.show.plot import panels
 from samplewise.show.units import Units
-from samplewise.study.complexity import ComplexityMap
+from samplewise.sweep.complexity import ComplexityMap
 
 _REGIMES = {
     ("underfit",): "Too simple (underfitting)",

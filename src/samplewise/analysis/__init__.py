@@ -1,0 +1,1 @@
+"""The whole job: puts the answers to the single questions together."""

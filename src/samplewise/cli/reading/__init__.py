@@ -1,9 +1,0 @@
-"""Reads users' files: the clean file's result, or a message that names the line, the value and the fix."""
-
-from samplewise.cli.reading.curves import read_curve
-from samplewise.cli.reading.dataset import Dataset, read_dataset
-from samplewise.cli.reading.examples import EXAMPLES, example_dataset
-from samplewise.cli.reading.options import ReadOptions
-from samplewise.cli.reading.points import read_points
-
-__all__ = ["EXAMPLES", "Dataset", "ReadOptions", "example_dataset", "read_curve", "read_dataset", "read_points"]

@@ -1,0 +1,1 @@
+"""Runs further curves within one budget."""

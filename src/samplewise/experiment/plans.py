@@ -1,0 +1,120 @@
+"""Which draws an experiment uses, and what they cost."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from samplewise.core.arrays import Array, Ints
+from samplewise.core.losses import Loss
+from samplewise.core.rows import Rows
+from samplewise.core.task import Task
+from samplewise.experiment.parts import overhead
+from samplewise.experiment.rare_split import RareSplit
+from samplewise.learners.kinds import is_linear
+from samplewise.sources.base import Draw, Request, Source
+
+_TEST_STREAM = 7
+
+
+class OutOfBudget(Exception):
+    """An experiment does not fit in the fits or seconds that are left."""
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Plans that differ only in `sizes` and `repeats` share their draws, as far as both go.
+
+    Attributes:
+        horizon: How many training rows are drawn, since a simulator's rows depend on that count.
+        test_rows: The most rows of a table to test on; None for all.
+        split: If set, each repeat is averaged over whether it draws a rare row.
+    """
+
+    sizes: Ints
+    repeats: int
+    seed: int
+    horizon: int
+    test_rows: int | None = None
+    split: RareSplit | None = None
+
+    @property
+    def rows_drawn(self) -> int:
+        return max(self.horizon, self.split.reach if self.split else 0)
+
+    def at(self, sizes: Any) -> "Plan":
+        sizes = np.unique(np.asarray(sizes, dtype=np.int64))
+        return replace(self, sizes=sizes, horizon=max(self.horizon, int(sizes[-1])))
+
+    def times(self, repeats: float) -> "Plan":
+        return replace(self, repeats=int(repeats))
+
+
+class PlannedSource(Source):
+    """A source's draws as a plan wants them. Being no `Table`, it skips the checks of the main run."""
+
+    def __init__(self, source: Source, plan: Plan, deadline: float) -> None:
+        self._source, self._split, self._deadline = source, plan.split, deadline
+        self._horizon = min(plan.rows_drawn, source.pool or plan.rows_drawn)
+        self._facts = source.describe()
+        self._test_rows = None
+        if plan.test_rows and source.units and plan.test_rows < self._facts["test_rows"]:
+            self._test_rows = plan.test_rows
+            self._facts |= {"test_rows": plan.test_rows}
+            if self._facts["own_test"]:
+                self._facts |= {"own_test": False, "rows": source.units}
+        self.pool, self.units, self.repeats_per_draw = source.pool, source.units, source.repeats_per_draw
+
+    def example(self) -> tuple[Any, Array]:
+        return self._source.example()
+
+    def describe(self) -> dict[str, Any]:
+        return self._facts
+
+    def noise(self, loss: Loss, task: Task, test: Rows) -> float | None:
+        return self._source.noise(loss, task, test)
+
+    def draw(self, request: Request, number: int) -> Draw:
+        if time.time() > self._deadline:
+            raise OutOfBudget
+        draw = self._to_horizon(request, number)
+        if self._test_rows is None or draw.test_units is None or len(draw.test) <= self._test_rows:
+            return draw
+        generator = request.generator(number, _TEST_STREAM)
+        kept = np.sort(generator.choice(len(draw.test), self._test_rows, replace=False))
+        return replace(draw, test=draw.test.select(kept), test_units=draw.test_units[kept])
+
+    def _to_horizon(self, request: Request, number: int) -> Draw:
+        wanted, horizon = len(request.sizes), max(self._horizon, request.sizes[-1])
+        if self._split:
+            uncut = self._source.draw(replace(request, sizes=np.array([horizon])), number)
+            return self._split.apply(uncut, request, number, is_table=self.pool is not None)
+        draw = self._source.draw(replace(request, sizes=np.append(request.sizes, horizon)), number)
+        trainings = tuple(
+            replace(t, cuts=t.cuts[:wanted], swapped=None if t.swapped is None else t.swapped[:wanted])
+            for t in draw.trainings
+        )
+        return replace(draw, trainings=trainings)
+
+
+def fits_per_repeat(estimator: Any, plan: Plan, source: Source, *, one_pass: bool, inner: int = 1) -> float:
+    """The work of one repeat in small fits. A large fit counts as several, and one pass as a few.
+
+    It depends on the counts alone, never on a clock, so the same seed always buys the same experiments.
+    """
+    facts, n = source.describe(), plan.sizes.astype(float)
+    width = max(facts.get("features") or 20, 5)
+    tested = min(facts.get("test_rows") or facts["points"], plan.test_rows or np.inf)
+    if source.repeats_per_draw == 1:
+        tested = facts["test_rows"] / plan.repeats
+    drawing = facts.get("rows", plan.rows_drawn) / 10_000
+    if is_linear(estimator):
+        fitting, predicting = n * width * (1 + width / 50) / 20_000, (n + tested) * width / 100_000
+    else:
+        fitting, predicting = (n / 500) ** 1.5, (n + tested) / 2_000
+    if one_pass:
+        training = 1 + fitting[-1] + np.sum(0.05 + predicting / 4)
+    else:
+        training = np.sum(inner * (overhead(estimator) + predicting) + min(inner, 5) * fitting)
+    return float(drawing + training * (2 if plan.split else 1))

@@ -1,0 +1,1 @@
+"""Why a curve rises, and what fixes it."""

@@ -1,0 +1,183 @@
+"""Rare rows pull a wrong model far. The experiment leaves them out, which must remove the rise."""
+
+from typing import Any
+
+import numpy as np
+
+from samplewise.core.arrays import Array, Floats, numeric_matrix
+from samplewise.core.curve import Curve
+from samplewise.core.rows import Rows
+from samplewise.core.sizes import geometric_sizes
+from samplewise.core.words import counted, listed, number
+from samplewise.experiment.lab import Lab
+from samplewise.explain.case import Case, Suspicion, place
+from samplewise.explain.causes.rare_rows import RareRows, drawn, frequencies, rare_rows, split_by, without
+from samplewise.explain.findings import Cause
+from samplewise.learners.kinds import is_slow
+from samplewise.sources.base import Draw, Request, Source
+from samplewise.sources.discrete import Discrete
+from samplewise.sources.nesting import encoded, nest
+from samplewise.sources.simulator import Simulator
+
+_WORTH_A_LOOK = 0.02
+"""The share of the risk that a predicted rise must reach."""
+_WANTED_Z = 8
+_FEWEST_REPEATS, _HOPELESS_REPEATS = 200, 20_000
+_MOST_NAMED, _MOST_SHOWN = 1_000, 10
+
+
+def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
+    """Default repeats may never draw a rare row. So put one in, and weigh its effect by its chance."""
+    if is_slow(lab.estimator) or (rare := rare_rows(lab)) is None:
+        return None
+    known = curve.sizes[np.isfinite(curve.risk)]
+    ordinary = np.inf if isinstance(lab.source, Discrete) else np.count_nonzero(~rare.mask) // 2
+    largest = int(min(known[-1], 1 / rare.share, ordinary))
+    if largest <= known[0]:
+        return None
+    near = [known[np.argmin(np.abs(np.log(known / n)))] for n in geometric_sizes(known[0], largest, 10)]
+    plan = lab.fresh(np.minimum(near, largest), 32)
+    (spiked,) = lab.measure("Screening rare rows", plan, lab.estimator, source=_Spiked(lab, rare))
+    assert spiked.evidence is not None
+    risks = spiked.evidence.repeat_risks
+    usual, harm = np.median(risks[0::2], axis=0), risks[1::2] - risks[0::2]
+    harm = np.clip(harm, *np.quantile(harm, [0.15, 0.85], axis=0))
+    probability = 1 - (1 - rare.share) ** plan.sizes
+    extra = probability * harm.mean(axis=0)
+    # From the row size to the column size. A rise that the ordinary rows make is not this cause's.
+    heights = np.triu(extra - extra[:, None] + np.minimum(usual - usual[:, None], 0), 1)
+    split = split_by(lab, rare)
+    # Plain draws must wait for a rare row. With a split, only the size of its harm is left to chance.
+    noise = np.mean(harm**2, axis=0) * probability * (probability / 2 if split else 1 - probability) + np.var(
+        risks[0::2], axis=0
+    )
+    worthwhile = heights > _WORTH_A_LOOK * np.abs(usual + extra)
+    z_score = np.nan_to_num(np.where(worthwhile, heights**2 / (noise + noise[:, None]), 0))
+    if not z_score.any():
+        return None
+    start, end = np.unravel_index(np.argmax(z_score), z_score.shape)
+    repeats = max(_WANTED_Z**2 / z_score[start, end], _FEWEST_REPEATS)
+    if repeats > _HOPELESS_REPEATS:
+        return None
+    return Suspicion(int(plan.sizes[start]), int(plan.sizes[end]), repeats, hidden=True, split=split)
+
+
+class _Spiked(Source):
+    """Pairs of training sets that differ in one row: ordinary in the first, rare in the second."""
+
+    def __init__(self, lab: Lab, rare: RareRows) -> None:
+        self._source, self._rows, self._often, self._rare = lab.source, lab.population, frequencies(lab), rare
+        self._by_point = isinstance(lab.source, Discrete)
+
+    def example(self) -> tuple[Any, Array]:
+        return self._source.example()
+
+    def describe(self) -> dict[str, Any]:
+        return {"source": "spiked"}
+
+    def draw(self, request: Request, number: int) -> Draw:
+        generator, count, share = request.generator(number, 0), int(request.sizes[-1]), self._rare.share
+
+        def pick(among: Array, wanted: int) -> Array:
+            if not self._by_point:
+                return generator.permutation(np.flatnonzero(among))[:wanted]
+            return generator.choice(len(among), wanted, p=self._often * among / self._often[among].sum())
+
+        ordinary, rare = pick(~self._rare.mask, count + 500), pick(self._rare.mask, 50)
+        plain, tested = ordinary[:count], ordinary[count:]
+        weights = np.repeat([(1 - share) / len(tested), share / len(rare)], [len(tested), len(rare)])
+        if not self._by_point:
+            weights[len(tested)] = 0  # a row that is trained on must not be tested on
+        orders = (plain, np.concatenate([rare[:1], plain[1:]]))
+        trainings = tuple(nest(self._encoded(order, None, request), request) for order in orders)
+        return Draw(trainings, self._encoded(np.concatenate([tested, rare]), weights, request))
+
+    def _encoded(self, positions: Array, weights: Floats | None, request: Request) -> Rows:
+        rows = self._rows.select(positions)
+        return encoded(Rows(rows.X, rows.index, rows.y, weights), request.task)
+
+
+def explain(case: Case) -> Cause | None:
+    lab = case.lab
+    if (rare := rare_rows(lab)) is None or (curve := _curve_without(case, rare)) is None:
+        return None
+    rows, positions = lab.population, np.flatnonzero(rare.mask)
+    errors = rare.rule.errors(rows.select(positions), lab.task.classifier)
+    order = np.argsort(-(rare.leverage[positions] * (np.abs(errors) + lab.task.classifier)), kind="stable")
+    positions, errors = positions[order], errors[order]
+    others = drawn(lab, ~rare.mask, 2_000, np.random.default_rng([lab.main.seed, 1]))
+    other_errors = rare.rule.errors(others, lab.task.classifier)
+    often = frequencies(lab)
+    middle = np.quantile(rare.leverage, 0.5, weights=often, method="inverted_cdf")
+    ratio = float(np.median(rare.leverage[positions]) / middle)
+    check = [
+        _residuals("rare", rare.share, errors, often[positions]),
+        _residuals("others", 1 - rare.share, other_errors, None),
+    ]
+    if lab.task.classifier:
+        misfit = f"gets {check[0]['mean_error']:.0%} of them wrong, and {check[1]['mean_error']:.0%} of the others"
+    else:
+        floor = 1e-9 * check[0]["typical_error"]
+        theirs, usual = (number(row["typical_error"] * (row["typical_error"] > floor)) for row in check)
+        misfit = f"misses them by {theirs}, and the others by {usual}"
+    summary = (
+        f"Rare rows throw the model off: {_who(lab, rare, positions)}. They lie far from the rest, with "
+        f"{number(ratio)} times the leverage of a typical row. A fit to the rest {misfit}. More rows mean "
+        f"more chances to draw one. {case.story}; without them it {case.move(curve)}."
+    )
+    evidence: dict[str, Any] = {"share": rare.share, "leverage_ratio": ratio, "residual_check": check}
+    if not isinstance(lab.source, Simulator):
+        evidence = {"rows": rows.index[positions[:_MOST_NAMED]].tolist(), "count": len(positions), **evidence}
+    evidence["most_influential"] = _examples(lab, positions[:_MOST_SHOWN], rare.leverage / middle, errors)
+    return Cause("leverage", summary, evidence, {"without the rare rows": curve})
+
+
+def _curve_without(case: Case, rare: RareRows) -> Curve | None:
+    """Without rare rows, few repeats usually do. More are measured only if those leave it open."""
+    lab, source = case.lab, without(case.lab, rare)
+    plan = case.around()
+    plan = plan.at(np.minimum(plan.sizes, source.pool or plan.horizon))
+    for attempt in case.rounds(plan):
+        curve = lab.curve("Leaving out rare rows", attempt, source=source)
+        if case.is_gone_from(curve):
+            return curve
+        start, end = (place(curve, size) for size in case.ends)
+        if curve.low[end] > curve.high[start]:
+            break
+    return None
+
+
+def _residuals(name: str, share: float, errors: Floats, weights: Floats | None) -> dict[str, Any]:
+    mean, square = (float(np.average(values, weights=weights)) for values in (errors, errors**2))
+    return {"rows": name, "share": share, "mean_error": mean, "typical_error": square**0.5}
+
+
+def _labels(rows: Rows, positions: Array) -> list[Any]:
+    index = rows.index[positions]
+    return (rows.X.index[index] if hasattr(rows.X, "iloc") else index).tolist()
+
+
+def _who(lab: Lab, rare: RareRows, positions: Array) -> str:
+    odds = f"1 in {1 / rare.share:,.0f}"
+    if isinstance(lab.source, Simulator):
+        return f"about {odds}"
+    rows, noun = lab.population, "point" if isinstance(lab.source, Discrete) else "row"
+    by_label = hasattr(rows.X, "iloc") and noun == "row"
+    names = listed(_labels(rows, positions) if by_label else rows.index[positions].tolist(), most=6)
+    plural = "s" * (len(positions) > 1)
+    where = f"{noun}{plural} {names}" if by_label else f"position{plural} {names}, counting from 0"
+    return f"{counted(len(positions), noun)}, drawn {odds} ({where})"
+
+
+def _examples(lab: Lab, positions: Array, leverage: Floats, errors: Floats) -> list[dict[str, Any]]:
+    rows = lab.population.select(positions)
+    X = numeric_matrix(rows.features())
+    table = []
+    for i, label in enumerate(_labels(lab.population, positions)):
+        entry = {} if isinstance(lab.source, Simulator) else {"row": label}
+        if X is not None and X.shape[1] <= 5:
+            entry["x"] = X[i].tolist() if X.shape[1] > 1 else X[i, 0].item()
+        table.append(
+            entry | {"y": rows.y[i].item(), "leverage_ratio": float(leverage[positions[i]]), "error": float(errors[i])}
+        )
+    return table

@@ -1,0 +1,183 @@
+"""Finds rows that lie far from the others and that a fit to the others gets wrong."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy import special
+
+from samplewise.core.arrays import Array, Floats, take
+from samplewise.core.rows import Rows
+from samplewise.experiment.lab import Lab
+from samplewise.experiment.parts import Inputs
+from samplewise.experiment.rare_split import RareSplit
+from samplewise.experiment.tables import rebuilt
+from samplewise.learners.kinds import is_local
+from samplewise.sources.base import Source
+from samplewise.sources.discrete import Discrete
+from samplewise.sources.simulator import Simulator
+from samplewise.sources.table import Table
+
+_MOST_SHARE = 0.2
+_MOST_SHARE_FOR_CLASSES = 0.05
+"""No residual narrows a classifier's far rows, and dropping many rows changes any curve."""
+_MOST_COLUMNS = 300
+_FAR = 1e-3
+"""A row is far out if normal features would put it that far this rarely."""
+_GAP = 3
+"""Or if it is in a group whose leverage is this many times that of every other row."""
+_WRONG = 4
+"""A far row counts if its error is this many times the typical one."""
+_CHUNK = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class RareRule:
+    """Tells rare rows from ordinary ones. `model` was fitted on rows that are not far out."""
+
+    inputs: Inputs
+    centre: Floats
+    whitening: Floats
+    far: float = np.inf
+    model: Any = None
+    wrong: float = -np.inf
+
+    def leverage(self, rows: Rows) -> Floats:
+        """The hat value times the number of rows: 1 plus the squared Mahalanobis distance."""
+        parts = []
+        for start in range(0, len(rows), _CHUNK):
+            X = self.inputs.matrix(rows.select(slice(start, start + _CHUNK)))
+            if X is None:
+                raise ValueError("some features are not finite")
+            parts.append(1 + np.square((X - self.centre) @ self.whitening).sum(axis=1))
+        return np.concatenate(parts)
+
+    def errors(self, rows: Rows, classifier: bool) -> Floats:
+        """Residuals; for a classifier, 1 for each mistake."""
+        predictions = np.ravel(self.model.predict(rows.features()))
+        return (predictions != rows.y).astype(float) if classifier else rows.y - predictions
+
+    def is_rare(self, rows: Rows) -> Array:
+        rare = self.leverage(rows) > self.far
+        # A far row on the right side can still swing a classifier, so there being far is enough.
+        if np.isfinite(self.wrong) and rare.any():
+            rare[rare] = np.abs(self.errors(rows.select(np.flatnonzero(rare)), False)) > self.wrong
+        return rare
+
+
+@dataclass(frozen=True, eq=False)
+class RareRows:
+    """`mask` and `leverage` have one entry per row of `Lab.population`."""
+
+    rule: RareRule
+    mask: Array
+    leverage: Floats
+    share: float
+
+
+_FOUND: "WeakKeyDictionary[Lab, RareRows | None]" = WeakKeyDictionary()
+
+
+def rare_rows(lab: Lab) -> RareRows | None:
+    if lab not in _FOUND:
+        found = None if is_local(lab.estimator) else _find(lab)
+        common = found is not None and lab.task.classifier and found.share > _MOST_SHARE_FOR_CLASSES
+        _FOUND[lab] = None if common else found
+    return _FOUND[lab]
+
+
+def split_by(lab: Lab, rare: RareRows) -> RareSplit | None:
+    """A simulator's rows are new in each draw, so they need the rule. Other rows are known by position."""
+    known = partial(_is_among, lab.population.index[rare.mask])
+    return RareSplit.of(lab.source, rare.rule.is_rare if isinstance(lab.source, Simulator) else known, rare.share)
+
+
+def _is_among(positions: Array, rows: Rows) -> Array:
+    return np.isin(rows.index, positions)
+
+
+def frequencies(lab: Lab) -> Floats:
+    """How often each row of the population is drawn."""
+    rows = lab.population
+    by_point = isinstance(lab.source, Discrete) and rows.weights is not None
+    return np.asarray(rows.weights) if by_point else np.full(len(rows), 1 / len(rows))
+
+
+def drawn(lab: Lab, among: Array, count: int, generator: np.random.Generator) -> Rows:
+    """Random rows from part of the population, with repeats only where it is small or weighted."""
+    positions, rows = np.flatnonzero(among), lab.population
+    if isinstance(lab.source, Discrete):
+        probabilities = frequencies(lab)[positions]
+        chosen = generator.choice(positions, count, p=probabilities / probabilities.sum())
+        return Rows(rows.X, rows.index[chosen], rows.y[chosen])
+    return rows.select(generator.choice(positions, min(count, len(positions)), replace=False))
+
+
+def _find(lab: Lab) -> RareRows | None:
+    rows, often = lab.population, frequencies(lab)
+    if not 0 < lab.inputs.width <= _MOST_COLUMNS:
+        return None
+    some = np.random.default_rng(lab.main.seed).permutation(len(rows))[: max(_CHUNK, 2_000_000 // lab.inputs.width)]
+    if (X := lab.inputs.matrix(rows.select(some))) is None:
+        return None
+    rule = RareRule(lab.inputs, *_whitening(X, often[some] / often[some].sum()))
+    leverage = rule.leverage(rows)
+    far = _far(leverage, often, rule.whitening.shape[1])
+    if not (leverage > far).any():
+        return None
+    ordinary = drawn(lab, leverage <= far, 2_000, np.random.default_rng(lab.main.seed))
+    if lab.task.classifier and len(np.unique(ordinary.y)) < 2:
+        return None
+    rule = replace(rule, far=far, model=lab.fit(ordinary))
+    if not lab.task.classifier:
+        typical = np.sqrt(np.mean(rule.errors(ordinary, False) ** 2))
+        rule = replace(rule, wrong=_WRONG * typical + 1e-9 * np.abs(rows.y.astype(float)).max())
+    mask = rule.is_rare(rows)
+    return RareRows(rule, mask, leverage, float(often[mask].sum())) if mask.any() else None
+
+
+def _whitening(X: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    centre = X[0] + shares @ (X - X[0])
+    scale = np.sqrt(shares @ (X - centre) ** 2)
+    scale[scale == 0] = 1
+    scaled = (X - centre) / scale
+    variances, directions = np.linalg.eigh(scaled.T @ (scaled * shares[:, None]))
+    kept = variances > 1e-10
+    return centre, directions[:, kept] / np.sqrt(variances[kept]) / scale[:, None]
+
+
+def _far(leverage: Floats, often: Floats, directions: int) -> float:
+    """The leverage above which a row is far out."""
+    order = np.argsort(-leverage)
+    ranked = leverage[order][: np.searchsorted(np.cumsum(often[order]), _MOST_SHARE + 1e-9, side="right") + 1]
+    if len(ranked) < 2 or not directions:
+        return np.inf
+    far, ratios = max(1 + special.chdtri(directions, _FAR), ranked[-1] * (1 + 1e-9)), ranked[:-1] / ranked[1:]
+    if len(gaps := np.flatnonzero(ratios >= _GAP)):
+        far = min(far, np.sqrt(ranked[gaps[-1]] * ranked[gaps[-1] + 1]))
+    return float(far)
+
+
+def without(lab: Lab, rare: RareRows) -> Source:
+    """The same source with no rare row in it."""
+    source, kept = lab.source, np.flatnonzero(~rare.mask)
+    if isinstance(source, Table):
+        return rebuilt(source, kept, None if source.time is None else source.time[kept])
+    if isinstance(source, Discrete):
+        points = lab.population.index[kept]
+        total = sum(source.exact_p[point] for point in points)
+        features = source.example()[0]
+        X = take(features, points) if hasattr(features, "iloc") else [source.exact_X[point] for point in points]
+        whole = source.exact_y is None or source.y.dtype.kind != "f"
+        y = source.y[points] if whole or source.exact_y is None else [source.exact_y[point] for point in points]
+        return Discrete(X, y, [source.exact_p[point] / total for point in points])
+    assert isinstance(source, Simulator)
+
+    def ordinary_rows(n: int, generator: np.random.Generator) -> tuple[Any, Array]:
+        rows = source.sample(2 * n + 30, generator)
+        rows = rows.select(np.flatnonzero(~rare.rule.is_rare(rows))[:n])
+        return rows.features(), rows.y
+
+    return Simulator(ordinary_rows, test_rows=source.test_rows)

@@ -1,0 +1,126 @@
+"""The learner flips among a few fixed solutions. Their changing odds must account for the rise."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from samplewise.core.arrays import Floats, Ints
+from samplewise.core.curve import Curve
+from samplewise.core.words import counted, listed, number
+from samplewise.experiment.lab import Lab
+from samplewise.explain.case import Case, Suspicion, spread
+from samplewise.explain.causes.solution_census import Census, counted_over_fits, summed
+from samplewise.explain.findings import Cause
+from samplewise.sources.discrete import Discrete
+
+_FEW = 6
+_COVERED = 0.9
+_EVERY_SIZE_TO = 36
+_ALIKE = 0.05
+
+
+def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
+    """A sparse grid misses flips, but fits that score alike give them away."""
+    # Error counts also tie when the fits differ, unless the test rows are the whole distribution.
+    if curve.evidence is None or (curve.setup.get("ceiling") and not isinstance(lab.source, Discrete)):
+        return None
+    sizes = curve.sizes[np.isfinite(curve.risk)]
+    risks = curve.evidence.repeat_risks[:, np.isfinite(curve.risk)]
+    draws = risks[: len(risks) // 2 * 2].reshape(-1, 2 * len(sizes))
+    if draws.shape[1] < 2 * _FEW:
+        return None
+    # Where one solution is rare, most draws never leave the other, and say nothing either way.
+    varied = draws[np.ptp(draws, axis=1) > 1e-9 * np.abs(draws).max(axis=1)]
+    if not len(varied) or np.mean([_has_few_levels(draw) for draw in varied]) < 0.5:
+        return None
+    first, last = int(sizes[0]), int(min(sizes[-1], sizes[0] + _EVERY_SIZE_TO))
+    return Suspicion(first, last, 200, tuple(range(first, last + 1)), hidden=True)
+
+
+def _has_few_levels(risks: Floats) -> bool:
+    """Whether the fits on one test set fall into a few tight clusters. One wild fit makes no cluster."""
+    gaps, reach = np.diff(np.sort(risks)), np.ptp(risks)
+    steps = gaps > 2 * _ALIKE * reach
+    members = np.bincount(np.cumsum([0, *steps]))
+    few = len(members) <= min(_FEW, len(risks) / 4)
+    spread = gaps[~steps].sum()
+    return bool(few and (spread <= 1e-9 * reach or (spread <= 2 * _ALIKE * reach and (members > 2).sum() > 1)))
+
+
+def explain(case: Case) -> Cause | None:
+    """Each census must bear it out before the next and costlier one is taken."""
+    cause = None
+    for census in _censuses(case):
+        if (cause := _from_census(case, census)) is None:
+            break
+    return cause
+
+
+def _from_census(case: Case, census: Census) -> Cause | None:
+    probabilities, risks = census.probabilities[:_FEW], census.risks[:_FEW]
+    # A solution that exists at one size only is a stage of a continuous change, not something to flip to.
+    lasting = np.flatnonzero((probabilities > 0.005).sum(axis=1) >= min(3, len(census.sizes)))
+    probabilities, risks = probabilities[lasting], risks[lasting]
+    start, end = (int(np.argmin(np.abs(census.sizes - size))) for size in case.ends)
+    covered = probabilities.sum(axis=0)
+    if len(lasting) < 2 or min(covered[start], covered[end], np.median(covered)) < _COVERED:
+        return None
+    shift = probabilities[:, end] - probabilities[:, start]
+    explained, whole = shift @ (risks - risks.min()), census.mean_risk[end] - census.mean_risk[start]
+    if not (whole > 0 and 0.7 * whole <= explained <= 1.3 * whole):
+        return None
+    names = [_name(k, census.details[solution]) for k, solution in enumerate(lasting)]
+    culprit = int(np.argmax(shift * (risks - risks.min())))
+    summary = (
+        f"The model flips among {counted(len(lasting), 'solution')}, with risks of "
+        f"{listed(map(number, risks))}. More rows change only the odds. {case.story}, as the chance of "
+        f"the one with risk {number(risks[culprit])} goes from {probabilities[culprit, start]:.0%} to "
+        f"{probabilities[culprit, end]:.0%}."
+    )
+    period = case.periodic.period if case.periodic else None
+    if period:
+        summary += f" Such a rise comes every {period:.3g} rows."
+    table = [
+        {"solution": k + 1, **census.details[solution], "risk": float(risks[k])}
+        | {"probability_before": float(probabilities[k, start]), "probability_after": float(probabilities[k, end])}
+        for k, solution in enumerate(lasting)
+    ]
+    evidence = {
+        "from_size": case.ends[0],
+        "to_size": case.ends[1],
+        "period": period,
+        "share_of_rise_explained": float(explained / whole),
+        "solutions": table,
+    }
+    lines = {name: (census.sizes, line) for name, line in zip(names, probabilities, strict=True)}
+    return Cause("switching", summary, evidence, lines=lines, lines_label="probability")
+
+
+def _censuses(case: Case) -> Iterator[Census]:
+    """None at all if a first glance at the top of the rise shows too many solutions."""
+    lab, top = case.lab, np.array([case.rise.to_size])
+    # Scores tell fits apart that predict alike. But only flips of the prediction can make a rise come back.
+    count = partial(counted_over_fits, lab, by_scores=not case.periodic)
+    glance = summed(lab, top) if lab.exact else count(case.plan.at(top).times(min(case.plan.repeats, 24)), 500)
+    if glance.probabilities[:_FEW].sum() < 0.75:
+        return
+    if lab.exact:
+        yield from (summed(lab, _sizes(case, points)) for points in ((100,) if case.periodic else (3, 100)))
+        return
+    plan = case.plan.at(_sizes(case, 40 if case.periodic else 10))
+    plan = plan if lab.source.repeats_per_draw == 1 else plan.times(min(plan.repeats, 100))
+    yield count(lab.within(plan, min(lab.left / 2, 5_000)))
+
+
+def _sizes(case: Case, points: int) -> Ints:
+    start, end = case.ends
+    measured = case.curve.sizes[np.isfinite(case.curve.risk)]
+    near = measured[:points] if case.periodic else spread(measured[measured <= 3 * end], points)
+    between = np.linspace(start, end, 6).round().astype(np.int64)
+    return np.unique([*near, *between])
+
+
+def _name(position: int, details: dict) -> str:
+    coef = details.get("coef")
+    return f"solution {position + 1}" + (f" (slope {number(coef)})" if isinstance(coef, float) else "")

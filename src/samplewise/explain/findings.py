@@ -1,0 +1,62 @@
+"""What an experiment found: a cause, or a remedy."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from samplewise.core.arrays import Floats
+from samplewise.core.curve import Curve
+from samplewise.core.result import Result
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cause(Result):
+    """Why a curve rises, as an experiment showed.
+
+    Attributes:
+        kind: "interpolation", "leverage", "switching", "surrogate", "drift" or "unknown".
+        summary: The experiment and its numbers, in plain sentences.
+        evidence: Those numbers by name. A list of dicts is a table.
+        curves: The curves that the experiment measured, by label.
+        lines: Other quantities against the size, such as a solution's probability: label -> (sizes, values).
+        lines_label: What `lines` measure.
+    """
+
+    kind: str
+    summary: str
+    evidence: dict[str, Any] = field(default_factory=dict)
+    curves: dict[str, Curve] = field(default_factory=dict)
+    lines: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    lines_label: str = ""
+
+    def __repr__(self) -> str:
+        return f"Cause({self.kind!r}: {self.summary})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Remedy(Result):
+    """A change that helped, measured on the same draws as the original model.
+
+    Attributes:
+        name: What it is, in a few words.
+        estimator: The changed model, unfitted.
+        curve: Its learning curve.
+        code: The Python that builds it from `model`, the original.
+        summary: What it gains and costs, in plain sentences.
+        removes_rise: Whether its curve is free of the rise.
+        gain: The original's risk minus its risk, at each size of `curve`. A negative gain is a cost.
+        gain_low: Lower end of the 95% interval of the gain.
+        gain_high: Upper end of the same.
+    """
+
+    name: str
+    estimator: Any
+    curve: Curve
+    code: str
+    summary: str
+    removes_rise: bool
+    gain: Floats
+    gain_low: Floats
+    gain_high: Floats
+
+    def __repr__(self) -> str:
+        return f"Remedy({self.name!r}: {self.summary})"

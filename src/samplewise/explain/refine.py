@@ -1,0 +1,145 @@
+"""Takes a second look, on fresh draws, wherever a measured curve may rise.
+
+The first curve only chooses where to look. Pairs of sizes that are measured again are judged by the fresh
+draws alone, so choosing the most suspicious stretch adds no false rises.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from samplewise.core.arrays import Ints
+from samplewise.core.curve import Curve
+from samplewise.core.words import counted, listed
+from samplewise.experiment.lab import Lab
+from samplewise.experiment.plans import OutOfBudget, Plan
+from samplewise.experiment.splice import merged, overlaid, superseded
+from samplewise.explain.case import Suspicion, place, spread
+from samplewise.explain.causes import screen
+from samplewise.explain.causes.rare_rows import rare_rows, split_by
+from samplewise.insight import moves
+from samplewise.insight.shape import diagnose
+
+_SUSPICIOUS = 0.005
+"""A rise whose unadjusted p-value is below this gets a second look."""
+_FEWEST_REPEATS, _MOST_REPEATS = 40, 4_000
+_FINEST_RATIO = 1.2
+_CHEAP = 1_500
+
+
+def refine(lab: Lab, curve: Curve) -> tuple[Curve, list[Plan]]:
+    """The curve to report and the plans behind it. A clear curve in which neither look shows a rise is kept."""
+    if lab.exact:
+        return curve, [_beside_exact(lab, curve)]
+    if lab.source.repeats_per_draw == 1:
+        if diagnose(curve).rises:
+            lab.note("With time there is only one test period, so the rise was not tested again on fresh draws.")
+        return curve, [lab.main]
+    with lab.attempt("a second look at a suspected rise"):
+        if suspicions := [*_visible(curve), *screen(lab, curve)]:
+            return _look_again(lab, curve, suspicions)
+    return curve, [lab.main]
+
+
+def _beside_exact(lab: Lab, curve: Curve) -> Plan:
+    """The draws for a remedy that cannot be summed. Plain ones could miss a rare point, and so flatter it."""
+    with lab.attempt("the search for rare points"):
+        if diagnose(curve).rises and (rare := rare_rows(lab)):
+            return replace(lab.main, repeats=lab.main.repeats // 2 or 1, split=split_by(lab, rare))
+    return lab.main
+
+
+def _visible(curve: Curve) -> list[Suspicion]:
+    """Each significant rise, and the likeliest of the others."""
+    points = np.flatnonzero(np.isfinite(curve.risk))
+    if curve.evidence is None or len(points) < 2:
+        return []
+    found = moves.compare_measured(curve, curve.evidence, points)
+    pairs = [(place(curve, start), place(curve, end)) for start, end in diagnose(curve).rises]
+    apart = np.ones(len(found.first), dtype=bool)
+    for start, end in pairs:
+        apart &= (curve.sizes[found.first] > 2 * curve.sizes[end]) | (found.second < start)
+    if (probabilities := np.where(apart, found.p_rise_alone, 1)).min() < _SUSPICIOUS:
+        height = np.where(probabilities < _SUSPICIOUS, found.level[found.second] - found.level[found.first], -np.inf)
+        pairs.append((found.first[np.argmax(height)], found.second[np.argmax(height)]))
+    return [Suspicion(int(curve.sizes[i]), int(curve.sizes[j]), moves.repeats_to_show(curve, i, j)) for i, j in pairs]
+
+
+def _look_again(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> tuple[Curve, list[Plan]]:
+    plan = _plan(lab, curve, suspicions)
+    (closer,) = lab.measure("Checking a suspected rise", plan, lab.estimator)
+    added, first = np.setdiff1d(plan.sizes, curve.sizes), diagnose(curve)
+    if np.isin(curve.sizes, plan.sizes).all():
+        refined, plans = superseded(curve, closer), [plan]
+    else:
+        wider = curve
+        if len(added):
+            wider = merged(curve, lab.measure("Adding sizes", lab.main.at(added), lab.estimator)[0])
+        refined, plans = overlaid(wider, closer), [lab.main.at(wider.sizes), plan]
+    look = f"{plan.repeats:,} fresh repeats from {plan.sizes[0]:,} to {plan.sizes[-1]:,} rows"
+    if plan.split:
+        look += ", each averaged over whether it draws a rare row"
+    confirmed = diagnose(refined).rises
+    caveat = "" if confirmed else _rise_in_this_table(closer)
+    if not (confirmed or first.rises or first.shape == "unclear"):
+        lab.note(f"A possible rise was checked with {look}, and was not confirmed.{caveat}")
+        return curve, [lab.main]
+    more = f", and added {counted(len(added), 'size')} ({listed(f'{n:,}' for n in added)})" if len(added) else ""
+    outcome = "" if confirmed else caveat or " They did not bear the rise out."
+    lab.note(
+        f"To check a suspected rise, the analysis went beyond the {lab.main.repeats:,} repeats of the first "
+        f"curve: it measured {look}{more}. The curve shows the fresh figures at those sizes.{outcome}"
+    )
+    return refined, plans
+
+
+def _rise_in_this_table(curve: Curve) -> str:
+    """A sentence, if only the doubt about the table's rows keeps a rise from being claimed."""
+    assert curve.evidence is not None
+    none = curve.evidence.row_effects[:0]
+    draws_alone = replace(curve.evidence, row_effects=none, relative_row_effects=none)
+    if not (rises := diagnose(replace(curve, evidence=draws_alone)).rises):
+        return ""
+    start, end = rises[0]
+    return (
+        f" Within this table the risk does rise from {start:,} to {end:,} rows, "
+        "but the table is too small to show that the same holds for new data."
+    )
+
+
+def _plan(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> Plan:
+    """The whole grid if that is cheap, else the suspected stretches, else a few sizes in each."""
+    base = lab.main.repeats
+    wanted = np.clip(max(s.repeats for s in suspicions), max(base, _FEWEST_REPEATS), max(_MOST_REPEATS, base))
+    repeats, hidden = 2 * np.ceil(wanted / 2), any(s.hidden for s in suspicions)
+    allowed = min(lab.left / 2, np.inf if hidden else max(2 * lab.main_cost, 3 * _CHEAP))
+    window = np.unique(np.concatenate([_stretch(curve, suspicion) for suspicion in suspicions]))
+    near = lab.fresh(window, repeats, next((s.split for s in suspicions if s.split), None))
+    whole = replace(near.at([*curve.sizes, *window]), test_rows=None)
+    if (cost := lab.cost(whole)) <= min(allowed, max(_CHEAP, 1.5 * lab.cost(near))):
+        # Where repeats are all but free, a weak hump need not hang on a guess of how many it takes.
+        return whole.times(3 * repeats) if 3 * cost <= min(allowed, _CHEAP / 3) else whole
+    needed = [size for s in suspicions for size in (s.from_size, s.to_size, *s.sizes)]
+    for points in (len(window), 12, 6, 2):
+        plan = near.at([*spread(window, points), *needed])
+        if lab.cost(plan) <= allowed:
+            return plan
+    plan = lab.within(plan, allowed)
+    if plan.repeats < base:
+        raise OutOfBudget  # weaker evidence must not overrule the first curve
+    return plan
+
+
+def _stretch(curve: Curve, suspicion: Suspicion) -> Ints:
+    """The sizes around a suspected rise, far enough to see it turn, and finer near its top."""
+    sizes, top = curve.sizes[np.isfinite(curve.risk)], suspicion.to_size
+    reach = top * (8 if suspicion.hidden and not suspicion.sizes else 2.5)
+    first = max(np.searchsorted(sizes, suspicion.from_size / 1.5, side="right") - 1, 0)
+    near = sizes[first : np.searchsorted(sizes, reach) + 1]
+    near = np.unique([*near, suspicion.from_size, top, *suspicion.sizes])
+    at = int(np.searchsorted(near, top))
+    finer = [
+        np.geomspace(low, high, min(int(np.ceil(np.log(high / low) / np.log(_FINEST_RATIO))), 4) + 1)
+        for low, high in ((near[max(at - 1, 0)], top), (top, near[min(at + 1, len(near) - 1)]))
+    ]
+    return np.unique(np.concatenate([near, *finer]).round().astype(np.int64))

@@ -1,1 +1,0 @@
-"""Whole jobs, which run follow-up experiments."""

@@ -1,0 +1,153 @@
+"""Risk against a hyperparameter, at one training size or at many."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from samplewise.core.curve import RISK_COLUMNS, Curve
+from samplewise.core.evidence import Evidence
+from samplewise.core.files import PathLike
+from samplewise.core.result import one_line
+from samplewise.core.words import counted
+from samplewise.measure.defaults import largest_size
+from samplewise.measure.options import Options
+from samplewise.sources.base import Source
+from samplewise.sources.discrete import Discrete
+from samplewise.sources.resolve import as_source
+from samplewise.sweep.grid import ComplexityMap, measure_grid
+from samplewise.sweep.regimes import read_sweep
+from samplewise.sweep.variants import check_values, variants
+
+_SIMULATED_ROWS = 100
+_DISCRETE_ROWS = 20
+_DISCRETE_SETS = 500
+
+
+def complexity_curve(
+    estimator: Any,
+    data: Any,
+    y: Any = None,
+    *,
+    param: str,
+    values: Any,
+    size: int | float | None = None,
+    repeats: int | None = None,
+    loss: Any = None,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+    fast: bool = True,
+    checkpoint: PathLike | None = None,
+    budget: float | None = None,
+    progress: bool = False,
+) -> Curve:
+    """The risk against one hyperparameter, with the same draws for every value. On a `Discrete` it is exact.
+
+    The curve names its `best_value`, the `simplest_value` within noise of that, and the
+    `interpolation_threshold`. `sweep.regimes` marks each value "underfit", "good", "overfit",
+    "interpolating" or "failed". Which way is simpler is read from the training risk.
+
+    Args:
+        param: A name from `estimator.get_params()`. In a pipeline, "alpha" will do for "ridge__alpha" if no
+            other step has one.
+        values: Its settings: numbers, None, strings, tuples or whole steps.
+        size: Training rows, or a fraction of the pool. The default is half a table's pool, the most at which
+            the variance is known, 100 on a simulator, and up to 20 on a discrete distribution.
+        repeats: This and the other arguments are as for `learning_curve`.
+
+    >>> import samplewise as sw
+    >>> from sklearn.tree import DecisionTreeRegressor
+    >>> curve = sw.complexity_curve(
+    ...     DecisionTreeRegressor(), sw.noisy_sine(), param="max_depth", values=[1, 3, 6, None], repeats=20
+    ... )
+    >>> curve.best_value, curve.sweep.regimes
+    (3, ('underfit', 'good', 'overfit', 'interpolating'))
+    """
+    options = Options(
+        repeats=repeats,
+        random_state=random_state,
+        n_jobs=n_jobs,
+        fast=fast,
+        checkpoint=checkpoint,
+        budget=budget,
+        progress=progress,
+    )
+    if isinstance(size, Iterable):
+        raise ValueError("size is one number. For several sizes, call complexity_map(..., sizes=[...]).")
+    source, settings = as_source(data, y), check_values(values)
+    models = variants(estimator, param, settings)
+    size, why = _default_size(models, source) if size is None else (size, ())
+    curve = _joined(measure_grid(models, source, param, settings, [size], loss, options))
+    sweep, notes = read_sweep(curve)
+    setup = curve.setup | {"estimator": one_line(estimator)}
+    return replace(curve, sweep=sweep, notes=(*why, *curve.notes, *notes), setup=setup)
+
+
+def complexity_map(
+    estimator: Any,
+    data: Any,
+    y: Any = None,
+    *,
+    param: str,
+    values: Any,
+    sizes: Any = None,
+    loss: Any = None,
+    **options: Any,
+) -> ComplexityMap:
+    """One learning curve per value of a hyperparameter. `plot` draws it as a heat map.
+
+    Args:
+        param: As for `complexity_curve`, and so is `values`.
+        sizes: This and the other arguments are as for `learning_curve`. A `Discrete` needs it.
+
+    >>> import samplewise as sw
+    >>> source = sw.gaussian_linear(10)
+    >>> grid = sw.complexity_map(sw.LeastSquares(), source, param="alpha", values=[3, 9], sizes=[15, 40, 80])
+    >>> grid.risk.shape
+    (2, 3)
+    """
+    source, settings = as_source(data, y), check_values(values)
+    models = variants(estimator, param, settings)
+    return measure_grid(models, source, param, settings, sizes, loss, Options.from_keywords(options))
+
+
+def _joined(grid: ComplexityMap) -> Curve:
+    """A map of one size, as a curve along its values."""
+    curves = grid.curves
+    columns: dict[str, Any] = {}
+    for name in ("sizes", *RISK_COLUMNS, "fit_time", "heavy_tail"):
+        parts = [getattr(curve, name) for curve in curves]
+        if any(part is not None for part in parts):
+            columns[name] = np.concatenate([[np.nan] if part is None else part for part in parts])
+    evidence = [curve.evidence for curve in curves if curve.evidence is not None]
+    return replace(
+        next(curve for curve in curves if not np.isnan(curve.risk[0])),
+        **columns,
+        param=grid.param,
+        values=grid.values,
+        notes=grid.notes,
+        step_signs=None,
+        noise_floor=curves[0].noise_floor if all(curve.noise_floor for curve in curves) else None,
+        evidence=Evidence.side_by_side(evidence) if evidence else None,
+    )
+
+
+def _default_size(models: list[Any], source: Source) -> tuple[int, tuple[str, ...]]:
+    if isinstance(source, Discrete):
+        others = np.count_nonzero(source.p) - 1
+        sizes = range(1, _DISCRETE_ROWS + 1)
+        size = max((n for n in sizes if math.comb(n + others, n) <= _DISCRETE_SETS), default=1)
+        return size, (f"No size was given, so each model is trained on {counted(size, 'row')}.",)
+    if source.pool is None:
+        return _SIMULATED_ROWS, (f"No size was given, so each model is trained on {_SIMULATED_ROWS} rows.",)
+    has_split = source.repeats_per_draw == 2
+    size = min(largest_size(tuple(models), source), source.pool // 2 if has_split else source.pool)
+    if size == source.pool:
+        return size, ()
+    reason = "the most at which the variance is known" if size == source.pool // 2 else "to keep the fits quick"
+    return size, (
+        f"Each model is trained on {size:,} of the {source.pool:,} rows available, {reason}. More rows "
+        f"usually favour a more complex model; set the size to {source.pool} to use them all.",
+    )

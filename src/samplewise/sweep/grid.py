@@ -1,0 +1,69 @@
+"""Learning curves for each value of a hyperparameter, as one grid."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.curve import Curve
+from samplewise.core.result import Result
+from samplewise.core.storage import value_axis
+from samplewise.core.words import counted, merged_notes, number, setting, spread_out
+from samplewise.experiment.curves import best_known_curves
+from samplewise.measure.options import Options
+from samplewise.sources.base import Source
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ComplexityMap(Result):
+    """Risk over training sizes and the values of one hyperparameter, all on the same draws.
+
+    Attributes:
+        param: The hyperparameter.
+        values: Its values, in the order given.
+        sizes: Training rows.
+        risk: Values × sizes; NaN where a fit failed.
+        loss: Name of the loss.
+        curves: The learning curve of each value.
+        notes: Plain sentences on anything to distrust.
+    """
+
+    param: str
+    values: Array
+    sizes: Ints
+    risk: Floats
+    loss: str
+    curves: tuple[Curve, ...]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def best_values(self) -> list[Any]:
+        """For each size, the value with the lowest risk; NaN where every value failed."""
+        values = self.values.tolist()
+        return [math.nan if np.isnan(risks).all() else values[np.nanargmin(risks)] for risks in self.risk.T]
+
+    def __repr__(self) -> str:
+        shape = f"{counted(len(self.values), 'value')} × {counted(len(self.sizes), 'size')}"
+        lines = [f"ComplexityMap({self.loss} loss, {shape})", f"{'size':>8} {'risk':>10}  best {self.param}"]
+        best, lowest = self.best_values, np.fmin.reduce(self.risk)
+        for i in spread_out(len(self.sizes)):
+            lines.append(f"{self.sizes[i]:>8} {number(lowest[i]):>10}  {setting(best[i])}")
+        return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
+
+
+def measure_grid(
+    models: list[Any], source: Source, param: str, values: list[Any], sizes: Any, loss: Any, options: Options
+) -> ComplexityMap:
+    curves = best_known_curves(models, source, sizes, loss, options)
+    said = [(setting(value), curve.notes) for value, curve in zip(values, curves, strict=True)]
+    return ComplexityMap(
+        param=param,
+        values=value_axis(values),
+        sizes=curves[0].sizes,
+        risk=np.array([curve.risk for curve in curves]),
+        loss=curves[0].loss,
+        curves=tuple(curves),
+        notes=tuple(merged_notes(said, f"With {param} = {{}}: {{}}")),
+    )

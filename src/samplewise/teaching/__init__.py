@@ -1,0 +1,1 @@
+"""Textbook quantities, which need a known distribution."""

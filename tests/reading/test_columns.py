@@ -1,0 +1,114 @@
+"""How the cells of one column are read."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from samplewise.reading.numerals import numeral
+
+NAN = np.nan
+JANUARY_31 = 45322  # 2024, as a spreadsheet counts
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1,234.5", "2,000"], [1234.5, 2000]),
+        (["1.234,5", "2.000"], [1234.5, 2000]),
+        (["1\u00a0234,5", "2'000", "12,34,567"], [1234.5, 2000, 1234567]),
+        (["0,125", "1,250"], [0.125, 1.25]),
+        (["1,5", "2.5"], [1.5, 2.5]),
+        (["1.234", "2.345"], [1.234, 2.345]),
+        (["−1", "(2.5)", "3-", "+4", "５", "1E-2", ".5"], [-1, -2.5, -3, 4, 5, 0.01, 0.5]),
+        (["$1,200.50", "-$3", "5"], [1200.5, -3, 5]),
+        (["12 kg", "3.5 kg"], [12, 3.5]),
+        (["7%", "2,9 %"], [0.07, 0.029]),
+        (["1", "NA", "n/a", "-", "?", "None", "#DIV/0!", "NULL", "nan"], [1, *[NAN] * 8]),
+        (["true", "FALSE", "", "True"], [1, 0, NAN, 1]),
+        (["2024-01-31", "2024/1/31", "31 Jan 2024", "January 31, 2024", "31-Jan-24"], [JANUARY_31] * 5),
+        (["31.01.2024", "01.02.2024 12:00"], [JANUARY_31, JANUARY_31 + 1.5]),
+        (["1/31/24", "2/1/24 6:00 PM"], [JANUARY_31, JANUARY_31 + 1.75]),
+        (["2024-01-31T01:00:00+01:00", "2024-01-31T06:00Z"], [JANUARY_31, JANUARY_31 + 0.25]),
+        (["6:00", "12:00 AM", "6:00 pm", "36:00:00"], [0.25, 0, 0.75, 1.5]),
+    ],
+)
+def test_values(read_cells, cells, values):
+    np.testing.assert_array_equal(read_cells(cells).X["a"], values)
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["12", "1,234"], "line 3: column 'a' has '1,234'.*--decimal point for 1234"),
+        (["950", "1.500"], "line 3.*--decimal comma for 1500"),
+        (["1,5", "2.5", "1.234"], "line 4.*--decimal"),
+        (["1", "2", "about 3"], "line 4: column 'a' has 'about 3'.*--text a"),
+        (["<0.1"] * 40 + [f"{i}.5" for i in range(30)], "line 2: column 'a' has '<0.1'"),
+        (["300", "5k", "20"], "line 3: column 'a' has '5k'"),
+        ([f"{i} kg" for i in range(30)] + ["5 g"], "line 32: column 'a' has '5 g'"),
+        (["1.5", "inf"], "line 3.*not finite"),
+        (["01/01/2024", "01/02/2024"], "line 3.*--date-order dmy or --date-order mdy"),
+        (["13/02/2024", "02/14/2024", "15/02/2024"], "line 3: column 'a' has '02/14/2024'"),
+        (["2024-02-01", "2024-02-30"], "line 3: column 'a' has '2024-02-30'"),
+        (["2024-02-01", "2024-02-02", "soon"], "line 4: column 'a' has 'soon'"),
+        (["3. März 2024", "4. Oktober 2024"], "line 2.*like 2024-01-31"),
+    ],
+)
+def test_doubt_names_the_line_the_value_and_the_fix(read_cells, cells, message):
+    with pytest.raises(ValueError, match=message):
+        read_cells(cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "values"),
+    [
+        (["12", "1,234"], {"decimal": "point"}, [12, 1234]),
+        (["12", "1,234"], {"decimal": ","}, [12, 1.234]),
+        (["12", "1.234"], {"decimal": "comma"}, [12, 1234]),
+        (["01/02/2024"], {"date_order": "dmy"}, [JANUARY_31 + 1]),
+        (["01/02/2024"], {"date_order": "mdy"}, [JANUARY_31 - 29]),
+        (["24-02-01"], {"date_order": "ymd"}, [JANUARY_31 + 1]),
+        (["1.5", "-999.0", "inf", "n.m."], {"missing": ("-999", "inf", "N.M.")}, [1.5, NAN, NAN, NAN]),
+    ],
+)
+def test_flags_settle_doubt(read_cells, cells, options, values):
+    np.testing.assert_array_equal(read_cells(cells, **options).X["a"], values)
+
+
+def test_other_columns_settle_the_decimal_mark(read):
+    assert read("a;y\n1.234;0,5\n2.000;1,5\n").X["a"].tolist() == [1234, 2000]
+    assert read("a;y\n1.234;0.5\n2.000;1.5\n").X["a"].tolist() == [1.234, 2]
+    with pytest.raises(ValueError, match="--decimal"):
+        read("a;y\n1.234;0\n2.000;1\n")
+
+
+def test_a_surprise_far_down_a_column_is_still_read(read_cells):
+    assert read_cells(["0.5"] * 30_000 + ["1,234"]).X["a"].iloc[-1] == 1234
+    with pytest.raises(ValueError, match="line 30002: column 'a' has 'x'"):
+        read_cells(["0.5"] * 30_000 + ["x"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "labels"),
+    [
+        (["yes", "Yes ", "yes", "no"], {}, ["no", "yes"]),
+        (["AA", "Aa", "aa"], {"text": ("A",)}, ["AA", "Aa", "aa"]),
+        (["1.1", "1.10", "2.0", "2"], {"text": ("a",)}, ["1.1", "1.10", "2"]),
+        (["shed", "None", "NA", "", "-"], {}, ["shed", "None", "(missing)"]),
+        (["+", "-"], {}, ["+", "-"]),
+        (["1st", "2nd"], {}, ["1st", "2nd"]),
+        (["1-A", "2-A"], {}, ["1-A", "2-A"]),
+        (["1.2.10", "3.1.11"], {}, ["1.2.10", "3.1.11"]),
+    ],
+)
+def test_labels(read_cells, cells, options, labels):
+    X = read_cells(cells * 2, **options).X
+    assert list(X.columns) == [f"a={label}" for label in labels]
+    assert (X.sum(axis=1) == 1).all()
+
+
+@given(st.decimals(-(10**9), 10**9, places=3), st.sampled_from([",.", ".,", " ,", "'."]))
+def test_a_grouped_number_keeps_its_value_under_its_own_mark(value, marks):
+    written = f"{value:,}".translate(str.maketrans(",.", marks))
+    assert float(numeral(written).read(marks[1])) == float(value)

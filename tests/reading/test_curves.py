@@ -1,0 +1,76 @@
+import pytest
+
+import samplewise as sw
+from samplewise.reading import ReadOptions, read_curve
+
+
+@pytest.fixture
+def curve_of(save):
+    return lambda content, **given: read_curve(save(content), options=ReadOptions(), **given)
+
+
+@pytest.mark.parametrize(
+    ("content", "given"),
+    [
+        ("size,risk,train_risk\n100,0.3,0.05\n2000,0.12,0.1\n", {}),
+        ("My curve\nN;Test error;Training error\n2.000;0,12;0,1\n100;0,3;0,05\n", {}),
+        ('numSamples,val_loss,train_loss\n100,30%,5%\n"2,000",12.0%,10%\n', {}),
+        ("Training set size,Error (%),Train error (%)\n100,30,5\n2000,12,10\n", {}),
+        ("size,risk,train_risk\n100,30,5\n2000,12,10\n", {"loss": "Zero_One"}),
+        ("n,accuracy,train_accuracy\n100,70,95\n2000,88,90\n", {"accuracy": True}),
+        ("size,risk,train_risk\n100,0.7,0.95\n2000,0.88,0.9\n", {"accuracy": True}),
+        (
+            "train_sizes,test_scores_mean,test_scores_std,train_scores_mean\n100,.7,.1,.95\n2000,.88,.1,.9\n",
+            {"accuracy": True},
+        ),
+    ],
+)
+def test_usual_tables_give_the_same_curve(curve_of, content, given):
+    curve = curve_of(content, **given)
+    assert (curve.sizes.tolist(), curve.loss) == ([100, 2000], "zero-one")
+    assert (curve.risk.tolist(), curve.train_risk.tolist()) == ([0.3, 0.12], [0.05, 0.1])
+
+
+def test_an_assumed_loss_is_noted(curve_of):
+    rates, large = curve_of("size,risk\n10,0.5\n20,0.4\n"), curve_of("size,risk\n10,50\n20,40\n")
+    assert (rates.loss, large.loss, large.risk.tolist()) == ("zero-one", "unbounded", [50, 40])
+    assert "--loss" in rates.notes[0]
+    assert "--loss" in large.notes[0]
+    for named in (curve_of("n,mse\n10,0.5\n"), curve_of("size,risk\n10,0.5\n", loss="squared")):
+        assert (named.loss, named.notes) == ("squared", ())
+
+
+def test_repeats_are_averaged(curve_of):
+    curve = curve_of("run,size,risk\na,10,0.5\nb,10,0.25\na,20,0.25\nb,20,0.25\n")
+    assert curve.risk.tolist() == [0.375, 0.25]
+
+
+def test_a_saved_curve(tmp_path):
+    sw.Curve.from_points([10, 20], [3, 2], loss="squared").save(path := tmp_path / "curve")
+    assert read_curve(path, options=ReadOptions()).risk.tolist() == [3, 2]
+    with pytest.raises(ValueError, match="Leave out --accuracy"):
+        read_curve(path, accuracy=True, options=ReadOptions())
+
+
+@pytest.mark.parametrize(
+    ("content", "given", "message"),
+    [
+        ("size,accuracy\n10,0.9\n", {}, "Give --accuracy"),
+        ("size,error\n10,0.1\n", {"accuracy": True}, "Leave out --accuracy"),
+        ("size,accuracy (%)\n10,0.9\n", {"accuracy": True}, "write % after each"),
+        ("size,acc\n10,0.8\n20,0.9\n30,9.1\n", {"accuracy": True}, "line 4.*at most 1"),
+        ("size,val_loss,test_loss\n10,1,2\n", {}, "could each be the risk"),
+        ("epoch,risk\n10,0.1\n", {}, "no column 'size'"),
+        ("size,risk\n10,0.2\n-20,0.1\n", {}, "line 3: column 'size' has '-20'"),
+        ("size,risk\n1k,0.2\n2k,0.1\n", {}, "line 2: column 'size' has '1k'"),
+        ("size,risk\n500,0.2\n1.000,0.1\n", {}, "line 3.*--decimal"),
+        ("size,risk\n10,0.2\n20,nan\n", {}, "line 3.*finite"),
+        ("size,risk\n10,-0.2\n", {}, "line 2.*negative"),
+        ("model,size,risk\nknn,10,.3\nsvm,10,.2\nknn,20,.2\nsvm,20,.1\n", {}, "several curves: 'model'"),
+        ("size,risk\n10,0.2\n", {"loss": "squard"}, "Did you mean 'squared'"),
+        ('{"sizes": [1]}', {}, "not a saved curve"),
+    ],
+)
+def test_mistakes(curve_of, content, given, message):
+    with pytest.raises(ValueError, match=message):
+        curve_of(content, **given)
