@@ -1,0 +1,90 @@
+"""Files that release 0.1.0 wrote open whole, and resume, in every later one."""
+
+import base64
+import json
+import shutil
+import zlib
+
+import numpy as np
+import pytest
+from release import calls, interface
+from release.calls import FILES
+from support.models import Mean
+
+import samplewise as sw
+
+CURVES = [*(FILES / "curves" / f"{name}.json" for name in (*calls.CURVES, "json-output")), FILES / "curve-1.json"]
+RESUMED = json.loads((FILES / "resumed.json").read_text())
+PLANTED_SECONDS = 1e6
+
+
+def assert_holds(now, stored, path="curve"):
+    if isinstance(stored, dict):
+        for key, value in stored.items():
+            assert_holds(now[key], value, f"{path}.{key}")
+    else:
+        assert now == stored, path
+
+
+@pytest.mark.parametrize("path", CURVES, ids=lambda path: path.stem)
+def test_a_saved_curve_opens_whole(path, tmp_path):
+    sw.load(path).save(tmp_path / "again.json")
+    stored, again = (json.loads(file.read_text()) for file in (path, tmp_path / "again.json"))
+    assert_holds(again | {"format": 1}, stored.get("curve", stored))
+
+
+@pytest.mark.parametrize("path", CURVES[:-1], ids=lambda path: path.stem)
+def test_a_saved_curve_is_diagnosed_forecast_and_reported(path, tmp_path, monkeypatch):
+    # Drawing is most of the cost, and has its own tests.
+    monkeypatch.setattr("matplotlib.figure.Figure.draw", lambda figure, renderer: None)
+    curve = sw.load(path)
+    sw.report(curve, tmp_path / "report.html")
+    assert "<svg" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    if curve.param:
+        assert curve.best_value == curve.values[np.argmin(curve.risk)]
+        return
+    assert bool(sw.diagnose(curve).rises) == (path.stem in ("exact", "closed-form", "second-look"))
+    outlook = sw.forecast(curve, [2 * curve.sizes[-1]])
+    assert 0 <= outlook.low[0] <= outlook.risk[0] <= outlook.high[0] < np.inf
+
+
+def test_the_saved_curves_hold_the_optional_records():
+    assert sw.load(FILES / "curves" / "second-look.json").evidence.second_look.repeat_risks.size
+    assert sw.load(FILES / "curves" / "noise-floor.json").noise_floor.value > 0
+
+
+def plant_fit_times(path):
+    """Gives each stored fit a time that no real fit takes, and returns the number of stored draws."""
+    header, *draws = map(json.loads, path.read_text().splitlines())
+    for seconds in (draw["seconds"] for draw in draws):
+        planted = np.full(seconds["shape"], PLANTED_SECONDS, seconds["dtype"])
+        seconds["bytes"] = base64.b64encode(zlib.compress(planted.tobytes())).decode()
+    path.write_text("".join(json.dumps(line) + "\n" for line in (header, *draws)))
+    return len(draws)
+
+
+@pytest.mark.parametrize("name", RESUMED)
+def test_a_half_finished_checkpoint_keeps_its_draws_and_gives_the_released_curve(name, tmp_path):
+    released, (estimators, run) = RESUMED[name], calls.CHECKPOINTS[name]
+    if interface.settings(estimators) != released["settings"]:
+        pytest.skip("This scikit-learn has other defaults, so the checkpoint is of another model.")
+    folder = shutil.copytree(FILES / "checkpoints" / name, tmp_path / name)
+    (kept,) = {plant_fit_times(folder / file) / draws for file, draws in released["draws"].items()}
+    assert 0 < kept < 1
+    for curve, expected in zip(run(folder / "run"), released["curves"], strict=True):
+        assert (curve["sizes"], curve["setup"]["repeats"]) == (expected["sizes"], expected["setup"]["repeats"])
+        np.testing.assert_allclose(curve["fit_time"], kept * PLANTED_SECONDS, rtol=1e-3)
+        for column in ("risk", "low", "high", "train_risk", "median", "variance", "bias_plus_noise"):
+            if expected[column] is not None:
+                found, wanted = (np.array(each[column], dtype=float) for each in (curve, expected))
+                np.testing.assert_allclose(found, wanted, rtol=1e-6, atol=1e-9, err_msg=column)
+    for file, draws in released["draws"].items():
+        assert len((folder / file).read_text().splitlines()) == 1 + draws
+
+
+def test_a_finished_checkpoint_resumes_without_a_fit(tmp_path, monkeypatch):
+    path = shutil.copy(FILES / "checkpoint-1.jsonl", tmp_path)
+    monkeypatch.setattr(Mean, "fit", None)
+    X, y = np.arange(20.0)[:, None], np.arange(20.0) ** 2 % 7
+    curve = sw.learning_curve(Mean(), X, y, sizes=[2, 8, 16], repeats=4, checkpoint=path)
+    np.testing.assert_allclose(curve.high, sw.load(FILES / "curve-1.json").high)

@@ -1,0 +1,161 @@
+"""A program written against release 0.1.0 keeps working. Later releases may add, but not take away."""
+
+import dataclasses
+import inspect
+import json
+import pickle
+import subprocess
+import sys
+from operator import attrgetter
+
+import numpy as np
+import pytest
+from release import calls, interface
+from release.calls import AMOUNT, FILES, X
+from sklearn.linear_model import Ridge
+
+import samplewise as sw
+
+SIGNATURES, RECORDS, FLAGS, KEYS, DICTS = (
+    json.loads((FILES / f"{name}.json").read_text()) for name in ("signatures", "records", "flags", "keys", "dicts")
+)
+NAMES = [name for name in SIGNATURES if "." not in name]
+
+
+def positional(parameters):
+    return [name for name, parameter in parameters.items() if parameter["kind"] == "POSITIONAL_OR_KEYWORD"]
+
+
+def assert_calls_still_bind(function, released):
+    now = interface.parameters(function)
+    assert positional(now)[: len(positional(released))] == positional(released)
+    takes_options = any(parameter["kind"] == "VAR_KEYWORD" for parameter in now.values())
+    for name, parameter in released.items():
+        if name not in now:
+            assert parameter.get("in_options") and takes_options, f"{name} is gone"
+        elif parameter["default"] == "factory":
+            assert now[name]["default"] is not None, f"{name} is now required"
+        elif parameter["default"] is not None:
+            assert now[name]["default"] == parameter["default"], f"{name} has another default"
+    added = [name for name in now if name not in released and not now[name]["kind"].startswith("VAR")]
+    assert [name for name in added if now[name]["default"] is None] == []
+
+
+def test_every_name_is_still_exported():
+    assert set(NAMES) <= set(sw.__all__) & set(dir(sw))
+    assert isinstance(sw.__version__, str)
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_a_released_call_still_binds(name):
+    assert_calls_still_bind(attrgetter(name)(sw), SIGNATURES[name])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda **options: sw.learning_curves(Ridge(), X, AMOUNT, losses=["squared"], **options)["squared"],
+        lambda **options: sw.complexity_map(Ridge(), X, AMOUNT, param="alpha", values=[1, 9], **options).curves[0],
+        lambda **options: sw.approximation_error(Ridge(), sw.noisy_sine(), reference_size=500, **options).curve,
+        lambda **options: sw.analyze(Ridge(), X, AMOUNT, follow_up=False, **options).curve,
+        lambda **options: sw.compare({"a": Ridge(), "b": Ridge(9)}, X, AMOUNT, **options).curves["a"],
+    ],
+    ids=["learning_curves", "complexity_map", "approximation_error", "analyze", "compare"],
+)
+def test_the_shared_options_still_act(call, tmp_path):
+    options = {"repeats": 4, "random_state": 7, "n_jobs": 1, "fast": False, "progress": False}
+    for more in ({"budget": 600}, {"checkpoint": tmp_path / "run"}):
+        curve = call(sizes=[10, 20], **options, **more)
+        assert (curve.setup["repeats"], curve.setup["seed"], curve.method) == (4, 7, "refit")
+    assert list(tmp_path.glob("run*"))
+
+
+def test_no_subpackage_hides_a_function():
+    """Importing a subpackage binds its name on the package. Only a fresh process has yet to import them."""
+    program = f"""
+import inspect, samplewise as sw
+for name in sorted(sw.__all__, key=lambda name: name == "compare"):
+    getattr(sw, name)
+import samplewise.cli.main
+samplewise.cli.main.main({[*calls.COMMANDS["compare"].split(), "--json"]})
+from samplewise import compare
+assert inspect.isfunction(compare) and compare is sw.compare
+assert not [name for name in {NAMES} if not callable(getattr(sw, name))]
+"""
+    finished = subprocess.run([sys.executable, "-c", program], cwd=FILES, capture_output=True, check=False)
+    assert finished.returncode == 0, finished.stderr.decode(errors="replace")
+
+
+@pytest.mark.parametrize("name", RECORDS)
+def test_a_record_keeps_its_members(name):
+    released = RECORDS[name]
+    record = interface.follow(calls.results(), released["route"])
+    for member in released["members"]:
+        assert inspect.isroutine(getattr(record, member)) == (member in released["methods"]), member
+    for method, parameters in released["methods"].items():
+        assert_calls_still_bind(getattr(record, method), parameters)
+
+
+@pytest.mark.parametrize("name", [name for name, record in RECORDS.items() if "to_dict" in record["methods"]])
+def test_a_result_shows_itself_in_a_notebook(name, monkeypatch):
+    # Drawing is most of the cost, and has its own tests.
+    monkeypatch.setattr("matplotlib.figure.Figure.draw", lambda figure, renderer: None)
+    assert "</" in interface.follow(calls.results(), RECORDS[name]["route"])._repr_html_()
+
+
+def test_every_flag_keeps_its_meaning_and_default():
+    now = {f"{name} {flag}": found for name, flags in interface.flags().items() for flag, found in flags.items()}
+    assert set(FLAGS) - set(now) == set()
+    assert [flag for flag in now if now[flag]["required"] and not FLAGS.get(flag, {}).get("required")] == []
+    for flag, released in FLAGS.items():
+        assert (now[flag]["values"], now[flag]["default"]) == (released["values"], released["default"]), flag
+        assert now[flag]["repeats"] or not released["repeats"], flag
+        assert not now[flag]["choices"] or set() < set(released["choices"]) <= set(now[flag]["choices"]), flag
+
+
+@pytest.mark.parametrize("name", KEYS)
+def test_json_keeps_its_keys(name):
+    assert set(KEYS[name]) - interface.key_paths(calls.json_of(calls.COMMANDS[name])) == set()
+
+
+@pytest.mark.parametrize("name", DICTS)
+def test_to_dict_keeps_its_keys(name):
+    assert set(DICTS[name]) - interface.key_paths(calls.results()[name].to_dict()) == set()
+
+
+@pytest.mark.parametrize("name", [name for name in calls.CURVES if name not in ("second-look", "scorer")])
+def test_setup_reads_as_the_same_mapping(name):
+    released = json.loads((FILES / "curves" / f"{name}.json").read_text())["setup"]
+    setup = calls.CURVES[name]().setup
+    assert isinstance(setup, dict)
+    written = json.loads(json.dumps(setup))
+    for key in released.keys() - {"versions"}:
+        expected = pytest.approx(released[key]) if isinstance(released[key], float) else released[key]
+        assert written[key] == expected, key
+        assert key in setup and setup.get(key, "absent") == setup[key]
+    assert released.get("versions", {}).keys() <= setup.get("versions", {}).keys()
+    copy = dict(setup)
+    assert setup == copy == {**setup} == pickle.loads(pickle.dumps(setup))
+    assert list(setup) == list(setup.keys()) == list(written) and len(setup) == len(copy)
+    assert setup | {"mine": 1} == {"mine": 1} | setup == {**copy, "mine": 1}
+    assert (setup.get("mine"), setup.get("mine", 3)) == (None, 3)
+    with pytest.raises(KeyError):
+        setup["mine"]
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_a_curve_takes_a_plain_dict_and_plain_strings(by_hand, tmp_path):
+    given = {"setup": {"seed": 3, "mine": [1, 2]}, "notes": ("Measured by hand.", "Measured by hand, twice.")}
+    curve = calls.imported()
+    columns = {name: getattr(curve, name) for name in ("sizes", "risk", "low", "high", "train_risk", "median")}
+    if by_hand:
+        assert sw.Curve(**columns, loss="zero-one", method="imported").setup == {}
+        curve = sw.Curve(**columns, loss="zero-one", method="imported", **given)
+    else:
+        curve = dataclasses.replace(curve, **given)
+    curve.save(tmp_path / "curve.json")
+    for found in (curve, sw.load(tmp_path / "curve.json")):
+        assert (found.setup, found.notes) == (given["setup"], given["notes"])
+        assert " ".join(found.notes) == "Measured by hand. Measured by hand, twice."
+        assert sw.diagnose(found).rises == []
+        assert np.isfinite(sw.forecast(found, [3200]).risk).all()
