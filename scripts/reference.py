@@ -21,7 +21,7 @@ RECORDS = {
     "sweep.complexity": ["ComplexityMap"],
     "exact.ledger": ["Ledger"],
     "exact.linear_fit": ["LinearFit"],
-    "teaching.ensemble": ["Networks"],
+    "teaching.ensemble": ["Ensemble"],
     "teaching.approximation": ["Approximation"],
     "teaching.free_lunch": ["NoFreeLunch"],
 }
@@ -29,14 +29,16 @@ CURVE_METHODS = ("from_points", "to_frame", "to_dict", "save")
 
 
 def markdown(docstring):
-    """Argument lists become bullets, and examples code blocks."""
+    """The entries of a numpydoc section become bullets, and examples code blocks."""
     parts = []
     for part in inspect.cleandoc(docstring).split("\n\n"):
-        if part.startswith(">>>"):
-            part = f"```pycon\n{part}\n```"
-        elif re.match(r"(Args|Attributes|Returns|Raises):\n", part):
-            part = re.sub(r"^    (\w+):", r"- `\1`:", re.sub(r"\n {8}", " ", part.partition("\n")[2]), flags=re.M)
-        parts.append(part)
+        title, body = re.fullmatch(r"(?:(\w+)\n-+\n)?(.*)", part, flags=re.S).groups()
+        if body.startswith(">>>"):
+            body = f"```pycon\n{body}\n```"
+        elif title:
+            lead = "Returns " if title == "Returns" else "- "
+            body = re.sub(r"^(\S.*)\n {4}", rf"{lead}`\1`: ", body, flags=re.M).replace("\n    ", " ")
+        parts.append(body)
     return "\n\n".join(parts)
 
 

@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and its reference is current."""
 
+import inspect
 import re
 import runpy
 import shlex
@@ -49,5 +50,13 @@ def test_the_reference_is_generated_from_todays_docstrings():
     assert (ROOT / "docs" / "reference.md").read_text(encoding="utf-8") == generated, "run `make docs`"
 
 
-def test_type_checkers_see_every_public_name():
+def test_every_public_name_loads_and_is_documented():
     assert all(getattr(sw, name).__doc__ for name in sw.__all__)
+
+
+@pytest.mark.parametrize("name", [name for name in sw.__all__ if name.islower()])
+def test_an_editor_shows_every_argument_and_the_result(name):
+    function = getattr(sw, name)
+    signature = inspect.signature(function)
+    assert all(p.kind is not p.VAR_KEYWORD for p in signature.parameters.values())
+    assert signature.return_annotation is None or "Returns\n-------" in inspect.getdoc(function)

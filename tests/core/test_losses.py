@@ -78,7 +78,7 @@ def test_scorers_work_on_text_labels(loss, scorer):
 
 def test_the_jackknife_of_a_scorer_agrees_with_the_loss_it_equals():
     rows, test = class_rows(90), class_rows(20, seed=1)
-    by_rows, by_scorer = (on_all_rows(GaussianNB(), rows, test, loss) for loss in ("zero-one", "accuracy"))
+    by_rows, by_scorer = (on_all_rows(GaussianNB(), rows, test, loss) for loss in ("zero-one", "f1_micro"))
     np.testing.assert_allclose(by_scorer.evidence.row_effects, by_rows.evidence.row_effects, atol=1e-12)
 
 

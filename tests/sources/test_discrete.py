@@ -81,4 +81,4 @@ def test_the_last_draw_of_an_odd_number_of_repeats_is_single():
 
 @pytest.mark.parametrize(("loss", "noise"), [("zero-one", 0.12), ("brier", 0.24), ("log", None)])
 def test_noise(loss, noise):
-    assert LABELS.noise(make_loss(loss, TASK), TASK, draw([5]).test) == pytest.approx(noise)
+    assert LABELS.noise(make_loss(loss, TASK), draw([5]).test) == pytest.approx(noise)

@@ -1,6 +1,5 @@
 """The whole job: measure, diagnose, explain, remedy and forecast."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral, Real
@@ -10,6 +9,7 @@ import numpy as np
 
 from samplewise.analysis.result import Analysis
 from samplewise.core.curve import Curve
+from samplewise.core.files import PathLike
 from samplewise.core.sizes import check_sizes
 from samplewise.exact.curve import exact_curve
 from samplewise.experiment.enumeration import enumerated
@@ -24,11 +24,11 @@ from samplewise.insight.shape import diagnose
 from samplewise.insight.verdict import judge
 from samplewise.learners.fitting import final_step
 from samplewise.learners.least_absolute import LeastAbsolute
+from samplewise.measure.budget import Budget
 from samplewise.measure.engine import measure
 from samplewise.measure.learning import by_loss, loss_list
 from samplewise.measure.options import Options
 from samplewise.sources.base import Source
-from samplewise.sources.discrete import Discrete
 from samplewise.sources.resolve import as_source
 
 REACH = (2, 10)
@@ -44,48 +44,68 @@ def analyze(
     goal: float | None = None,
     follow_up: bool = True,
     max_fits: int | None = None,
-    **options: Any,
+    repeats: int | None = None,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+    fast: bool = True,
+    checkpoint: PathLike | None = None,
+    budget: float | None = None,
+    progress: bool = False,
 ) -> Analysis:
     """Will more data help this model, and if not, why? Measures, diagnoses, explains, remedies and forecasts.
 
     On a `Discrete` the curves are exact where that is possible and quick, and sampled otherwise.
 
-    Args:
-        estimator: Any scikit-learn estimator or pipeline. It is cloned, never changed.
-        data: The features X, or a `Table`, `Simulator` or `Discrete` alone.
-        y: The target, if `data` is X.
-        sizes: As for `learning_curve`. More may be added around a rise, and a note then names them.
-        loss: As for `learning_curve`, or a list. The first is analysed; the rest go to `other_curves`.
-        goal: A risk to reach. The answer then says how many rows that would take.
-        follow_up: False for one curve alone: no second look at a rise, no causes and no remedies.
-        max_fits: The most fits for follow-ups; a large fit counts as several. The default is 30,000 or the
-            work of the main curve if that is more, and for a slow model such as a forest half of that work.
-        options: `repeats`, `random_state`, `n_jobs`, `fast`, `checkpoint`, `budget` and `progress`, as for
-            `learning_curve`. Follow-ups get the seconds that the main curve leaves.
+    Parameters
+    ----------
+    estimator
+        Any scikit-learn estimator or pipeline. It is cloned, never changed.
+    data
+        The features X, or a `Table`, `Simulator` or `Discrete` alone.
+    y
+        The target, if `data` is X.
+    sizes
+        As for `learning_curve`. More may be added around a rise, and a note then names them.
+    loss
+        As for `learning_curve`, or a list. The first is analysed; the rest go to `other_curves`.
+    goal
+        A risk to reach. The answer then says how many rows that would take.
+    follow_up
+        False for one curve alone: no second look at a rise, no causes and no remedies.
+    max_fits
+        The most fits for follow-ups; a large fit counts as several. The default is 30,000 or the work of the main curve
+        if that is more, and for a slow model such as a forest half of that work.
+    repeats, random_state, n_jobs, fast, checkpoint, budget, progress
+        As for `learning_curve`. Follow-ups get the seconds that the main curve leaves.
 
+    Returns
+    -------
+    Analysis
+        The curve, its shape, causes, remedies, forecast and verdict.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> rising = sw.Discrete([1, "1/10"], [1, 1], [0.001, 0.999])
     >>> found = sw.analyze(sw.LeastSquares(fit_intercept=False), rising)
     >>> found.diagnosis.rises, found.causes[0].kind, found.remedies[0].name
     ([(1, 70)], 'leverage', 'add an intercept')
     """
-    started = time.time()
     if goal is not None and not (isinstance(goal, Real) and 0 <= goal < np.inf):
         raise ValueError(f"goal must be a risk of at least 0, not {goal!r}.")
     if max_fits is not None and (isinstance(max_fits, bool) or not isinstance(max_fits, Integral) or max_fits < 0):
         raise ValueError(f"max_fits must be a whole number of at least 0, not {max_fits!r}.")
-    source, losses, settings = as_source(data, y), loss_list(loss), Options.from_keywords(options)
+    source, losses, settings = as_source(data, y), loss_list(loss), Options.among(locals())
+    allowance = Budget(budget)
     sizes = None if sizes is None else check_sizes(sizes, source.pool)
-    (curve, *others), notes = _first_curves(estimator, source, sizes, losses, settings)
+    (curve, *others), notes = _first_curves(estimator, source, sizes, losses, settings, allowance)
     if losses[0] is None and isinstance(final_step(estimator), LeastAbsolute):
         notes.append(
             "The model is scored by squared loss, the default, but it minimises absolute loss. "
             "Pass loss='absolute' to score it by that."
         )
     if follow_up:
-        found = explain(
-            Lab(estimator, source, losses[0], curve, settings, max_fits=max_fits, started=started), curve, goal
-        )
+        found = explain(Lab(estimator, source, losses[0], curve, settings, allowance, max_fits), curve, goal)
     else:
         found = conclude(curve, goal=goal)
         if found.diagnosis.rises:
@@ -113,17 +133,17 @@ def explain(lab: Lab, curve: Curve, goal: float | None = None) -> Analysis:
 
 
 def _first_curves(
-    estimator: Any, source: Source, sizes: Any, losses: list[Any], options: Options
+    estimator: Any, source: Source, sizes: Any, losses: list[Any], options: Options, budget: Budget
 ) -> tuple[list[Curve], list[str]]:
     """One curve per loss, and notes on how they were made."""
     notes = []
-    if isinstance(source, Discrete):
-        found = enumerated(estimator, source, sizes, losses[0], options.budget)
+    if source.support:
+        found = enumerated(estimator, source.support, sizes, losses[0], options.budget)
         if isinstance(found, Curve):
-            others = [exact_curve(estimator, source, sizes=found.sizes, loss=loss) for loss in losses[1:]]
+            others = [exact_curve(estimator, source.support, sizes=found.sizes, loss=loss) for loss in losses[1:]]
             return [found, *others], ["The curve is exact, so it needed no repeats."] * bool(options.repeats)
         notes.append(f"The curve is sampled, not exact, because {found}.")
-    return measure([estimator], source, sizes=sizes, losses=losses, options=options)[0], notes
+    return measure([estimator], source, sizes=sizes, losses=losses, options=options, budget=budget)[0], notes
 
 
 def conclude(

@@ -15,17 +15,28 @@ from samplewise.insight.verdict import Verdict
 class Analysis(Result):
     """The whole answer for one model.
 
-    Attributes:
-        curve: The learning curve, under the first loss.
-        diagnosis: Its shape.
-        causes: Why it rises, strongest first; empty for a healthy curve.
-        remedies: What helped; those that remove the rise come first.
-        forecast: The risk at 2 and 10 times the largest size; None if the curve has too few points.
-        goal: The rows needed for the risk asked for with `goal`, else None.
-        verdict: Collect data, change the model or stop, and how sure that is.
-        other_curves: The curves under any further losses, by name.
-        notes: What the follow-up experiments did or left out.
-        asked: The keyword arguments of the call, for the report's "how to reproduce".
+    Attributes
+    ----------
+    curve
+        The learning curve, under the first loss.
+    diagnosis
+        Its shape.
+    causes
+        Why it rises, strongest first; empty for a healthy curve.
+    remedies
+        What helped; those that remove the rise come first.
+    forecast
+        The risk at 2 and 10 times the largest size; None if the curve has too few points.
+    goal
+        The rows needed for the risk asked for with `goal`, else None.
+    verdict
+        Collect data, change the model or stop, and how sure that is.
+    other_curves
+        The curves under any further losses, by name.
+    notes
+        What the follow-up experiments did or left out.
+    asked
+        The keyword arguments of the call, for the report's "how to reproduce".
     """
 
     curve: Curve

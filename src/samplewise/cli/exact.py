@@ -11,6 +11,7 @@ from samplewise.cli.values import parse_sizes
 from samplewise.core.losses import wants_labels
 from samplewise.experiment.lab import Lab
 from samplewise.learners.fitting import seeded
+from samplewise.measure.budget import Budget
 from samplewise.measure.options import Options
 from samplewise.reading import ReadOptions, read_points
 
@@ -23,7 +24,7 @@ def exact(given: Namespace) -> None:
     loss = given.loss or ("absolute" if isinstance(model, sw.LeastAbsolute) else None)
     # `analyze` would turn to sampling where this command must refuse.
     curve = sw.exact_curve(model, points, sizes=sizes, loss=loss)
-    lab = Lab(model, points, loss, curve, Options(progress=not given.quiet))
+    lab = Lab(model, points, loss, curve, Options(progress=not given.quiet), Budget())
     deliver(explain(lab, curve) if given.follow_up else conclude(curve), given)
 
 

@@ -44,7 +44,7 @@ class Invocation:
     def noted(self, result: Any, curve: Curve) -> Any:
         """A curve, map or comparison, with the notes from reading its table. `curve` is one of its curves."""
         chosen = [] if self._given.loss else [self._dataset.task_note]
-        if chosen and (task := curve.setup["task"]) != ("classification" if self.classify else "regression"):
+        if chosen and (task := curve.setup.task) != ("classification" if self.classify else "regression"):
             chosen = [f"The task is {task}, because that is what your model does."]
         return replace(result, notes=(*filter(None, chosen), *self._dataset.notes, *result.notes))
 

@@ -9,6 +9,7 @@ from samplewise.cli.job import Invocation
 from samplewise.cli.results import check_outputs, deliver
 from samplewise.cli.values import parse_goal, parse_sizes, parse_values
 from samplewise.core.curve import Curve
+from samplewise.core.setup import Setup
 
 
 def analyze(given: Namespace) -> None:
@@ -58,4 +59,4 @@ def sweep(given: Namespace) -> None:
 
 
 def _labelled(curve: Curve, job: Invocation, model: str) -> Curve:
-    return replace(job.noted(curve, curve), setup=curve.setup | {"model": f"Model {model!r}"})
+    return replace(job.noted(curve, curve), setup=curve.setup | Setup(model=f"Model {model!r}"))

@@ -1,6 +1,5 @@
 """Runs several models on the same draws."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -10,32 +9,55 @@ import numpy as np
 from samplewise.compare.comparison import Comparison, read_comparison
 from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
+from samplewise.core.files import PathLike
 from samplewise.core.sizes import check_sizes
 from samplewise.core.words import listed
-from samplewise.measure.budget import budget_notes, within_budget
+from samplewise.measure.budget import Budget, budget_notes, within_budget
 from samplewise.measure.checkpoint import CheckpointError
-from samplewise.measure.engine import measure
+from samplewise.measure.engine import execute
 from samplewise.measure.fingerprint import fingerprint
 from samplewise.measure.learning import by_loss, loss_list
 from samplewise.measure.options import Options
-from samplewise.measure.prepare import prepare
+from samplewise.measure.prepare import prepare, replanned
 from samplewise.measure.run import Run
-from samplewise.measure.workers import count_workers
+from samplewise.measure.workers import count_workers, one_thread
 from samplewise.sources.resolve import as_source
 
 MOST_MODELS = 50
 
 
 def compare(
-    models: Mapping[str, Any], data: Any, y: Any = None, *, sizes: Any = None, loss: Any = None, **options: Any
+    models: Mapping[str, Any],
+    data: Any,
+    y: Any = None,
+    *,
+    sizes: Any = None,
+    loss: Any = None,
+    repeats: int | None = None,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+    fast: bool = True,
+    checkpoint: PathLike | None = None,
+    budget: float | None = None,
+    progress: bool = False,
 ) -> Comparison:
     """Which model is best at each size, where that changes, and which is forecast to lead with more rows.
 
-    Args:
-        models: Estimators by name. One that fails is reported, and the others are kept.
-        loss: One loss, or a list, which costs no more fits. The other arguments are as for `learning_curve`,
-            except that `checkpoint` is the start of one file name per model.
+    Parameters
+    ----------
+    models
+        Estimators by name. One that fails is reported, and the others are kept.
+    loss
+        One loss, or a list, which costs no more fits. The other arguments are as for `learning_curve`, except that
+        `checkpoint` is the start of one file name per model.
 
+    Returns
+    -------
+    Comparison
+        The curves, their paired differences, and the leader at each size.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> models = {"plain": sw.LeastSquares(), "shrunk": sw.LeastSquares(alpha=100)}
     >>> found = sw.compare(models, sw.gaussian_linear(10), sizes=[13, 16, 100, 200])
@@ -44,7 +66,7 @@ def compare(
     """
     if not isinstance(models, Mapping) or not 2 <= len(models) <= MOST_MODELS:
         raise ValueError(f'compare needs 2 to {MOST_MODELS} models by name: {{"ridge": Ridge(), "tree": ...}}.')
-    source, losses, settings = as_source(data, y), loss_list(loss), Options.from_keywords(options)
+    source, losses, settings = as_source(data, y), loss_list(loss), Options.among(locals())
     if settings.budget and settings.checkpoint:
         raise ValueError("compare takes a budget or a checkpoint, not both: a resume could not repeat the plan.")
     sizes = None if sizes is None else check_sizes(sizes, source.pool)
@@ -59,12 +81,13 @@ def compare(
     _require_one(runs, failures)
     if len(scored := {run.losses[0].name for run in runs.values()}) > 1:
         raise ValueError(f"The models have different default losses, {listed(sorted(scored))}. Name one loss.")
-    shared, settings, notes = _shared_plan(list(runs.values()), settings)
+    sizes, repeats, notes = _shared_plan(list(runs.values()), settings)
     measured: dict[str, list[Curve]] = {}
     for name, run in runs.items():
         try:
-            own = _for_model(settings, name)
-            measured[name] = measure(run.estimators, source, sizes=shared, losses=losses, options=own)[0]
+            with one_thread():
+                shared = replanned(run, sizes, repeats, fast=settings.fast)
+            measured[name] = execute(shared, _for_model(settings, name), Budget())[0]
         except CheckpointError:
             raise
         except ValueError as error:
@@ -85,24 +108,26 @@ def _require_one(working: Mapping[str, Any], failures: dict[str, str]) -> None:
         raise ValueError(causes.pop() if len(causes) == 1 else f"Every model failed. {each}")
 
 
-def _shared_plan(runs: list[Run], options: Options) -> tuple[Ints, Options, list[str]]:
+def _shared_plan(runs: list[Run], options: Options) -> tuple[Ints, int, list[str]]:
     """The sparsest grid on which all models work. A budget is set by the slowest model."""
     shortest = min((run.request for run in runs), key=lambda request: (request.sizes[-1], len(request.sizes)))
     start, end = max(run.request.sizes[0] for run in runs), shortest.sizes[-1]
     sizes = np.union1d(shortest.sizes[shortest.sizes > start], [min(start, end)])
     repeats = min(run.request.repeats for run in runs)
-    options, notes = replace(options, repeats=repeats), []
+    notes: list[str] = []
     if any(run.request.sizes[-1] > end for run in runs):
         notes.append(f"One of the models is a kernel model, so all stop at {end:,} rows. Name the sizes to go on.")
     if options.budget is None:
-        return sizes, options, notes
-    deadline, workers = time.monotonic() + options.budget, count_workers(options.n_jobs)
+        return sizes, repeats, notes
+    budget, workers = Budget(options.budget), count_workers(options.n_jobs)
     wanted = plan = replace(shortest, sizes=sizes, repeats=repeats)
     for run in runs:
         request = replace(plan, task=run.request.task)
-        plan = within_budget(replace(run, request=request), (deadline - time.monotonic()) / len(runs), workers).request
+        plan = within_budget(
+            replace(run, request=request), Budget(max(budget.seconds_left, 1e-3) / len(runs)), workers
+        ).request
     notes += budget_notes(options.budget, wanted, plan.sizes, plan.repeats)
-    return plan.sizes, replace(options, budget=None, repeats=plan.repeats), notes
+    return plan.sizes, plan.repeats, notes
 
 
 def _for_model(options: Options, name: str) -> Options:

@@ -29,17 +29,28 @@ class Outlook:
 class Comparison(Result):
     """Several models on the same draws.
 
-    Attributes:
-        curves: Each model's learning curve, by name. A model that failed is in `failures` instead.
-        sizes: Training rows.
-        leaders: For each size, the model that is shown to beat all others; None for a tie.
-        contenders: For each size, the models not shown to be worse than the lowest, from the lowest up.
-        differences: For each pair of models, the paired difference with its interval at each size.
-        crossings: Where the better of two models changes, in order of size.
-        outlook: Who is forecast to lead at four times the rows; None if the curves have too few points.
-        failures: The error of each model that could not be measured.
-        other_losses: The same comparison under any further losses, by name.
-        notes: Plain sentences on anything to distrust.
+    Attributes
+    ----------
+    curves
+        Each model's learning curve, by name. A model that failed is in `failures` instead.
+    sizes
+        Training rows.
+    leaders
+        For each size, the model that is shown to beat all others; None for a tie.
+    contenders
+        For each size, the models not shown to be worse than the lowest, from the lowest up.
+    differences
+        For each pair of models, the paired difference with its interval at each size.
+    crossings
+        Where the better of two models changes, in order of size.
+    outlook
+        Who is forecast to lead at four times the rows; None if the curves have too few points.
+    failures
+        The error of each model that could not be measured.
+    other_losses
+        The same comparison under any further losses, by name.
+    notes
+        Plain sentences on anything to distrust.
     """
 
     curves: dict[str, Curve]
@@ -80,7 +91,7 @@ def read_comparison(curves: dict[str, Curve], failures: dict[str, str], notes: l
         failures=failures,
         notes=(
             *(f"{name} failed and is left out. {error}" for name, error in failures.items()),
-            *notes,
+            *map(str, notes),
             *merged_notes(list(said.items()), "For {}: {}"),
         ),
     )

@@ -1,7 +1,7 @@
 """The one record for measured, exact and imported curves."""
 
 import json
-from dataclasses import dataclass, field, fields
+from dataclasses import InitVar, dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike
 from samplewise.core.arrays import Array, Floats, Ints, MaybeNone
 from samplewise.core.evidence import Evidence
 from samplewise.core.files import PathLike, write_atomically
+from samplewise.core.losses import Scale, scale_of
 from samplewise.core.points import average_points
 from samplewise.core.result import Result, plain, unlisted
-from samplewise.core.words import counted, number, spread_out
+from samplewise.core.setup import Setup
+from samplewise.core.words import Note, counted, number, spread_out
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,32 +47,52 @@ class Sweep:
 class Curve(Result):
     """Risk against training size, or against a hyperparameter. All arrays have one entry per point.
 
-    Attributes:
-        sizes: Training rows.
-        risk: Expected loss on a new row; NaN where a fit failed.
-        low: Lower end of the 95% interval for the population, or a proved bound on an exact curve.
-        high: Upper end of the same.
-        train_risk: Loss on the training rows.
-        median: Median risk over repeats.
-        variance: The part of the risk that comes from the draw of the training set. NaN where only a
-            bracket is known; None if the loss or the design has no split.
-        bias_plus_noise: The rest of the risk.
-        variance_low: Lower end of the bracket on the variance.
-        variance_high: Upper end of the same.
-        bias: Bias (bias² under squared loss); None unless the source knows the truth.
-        noise: Noise; None unless the source knows the truth.
-        fit_time: Mean seconds per fit.
-        heavy_tail: True where a few repeats carry the mean, so that the median is the safer summary.
-        loss: Name of the loss.
-        method: "refit", "exact", "imported" or the name of a one-pass path.
-        notes: Plain sentences on anything to distrust.
-        noise_floor: A labelled estimate of the lowest reachable risk, where the data allows one.
-        param: The hyperparameter of a complexity curve.
-        values: Its values, which are the axis of a complexity curve.
-        step_signs: On an exact curve, the proved sign (1, 0, -1) of each step to the next size; NaN where it
-            is not proved. It is one shorter than the other arrays.
-        setup: How the curve was made: estimator, source, seed, repeats and versions.
-        evidence: The paired draws of a measured curve.
+    Attributes
+    ----------
+    sizes
+        Training rows.
+    risk
+        Expected loss on a new row; NaN where a fit failed.
+    low, high
+        The ends of the 95% interval for the population, or proved bounds on an exact curve.
+    train_risk
+        Loss on the training rows.
+    median
+        Median risk over repeats.
+    variance
+        The part of the risk that comes from the draw of the training set. NaN where only a bracket is known; None if
+        the loss or the design has no split.
+    bias_plus_noise
+        The rest of the risk.
+    variance_low, variance_high
+        The ends of the bracket on the variance.
+    bias
+        Bias (bias² under squared loss); None unless the source knows the truth.
+    noise
+        Noise; None unless the source knows the truth.
+    fit_time
+        Mean seconds per fit.
+    heavy_tail
+        True where a few repeats carry the mean, so that the median is the safer summary.
+    loss
+        Name of the loss.
+    method
+        "refit", "exact", "imported" or the name of a one-pass path.
+    notes
+        Plain sentences on anything to distrust.
+    noise_floor
+        A labelled estimate of the lowest reachable risk, where the data allows one.
+    param
+        The hyperparameter of a complexity curve.
+    values
+        Its values, which are the axis of a complexity curve.
+    step_signs
+        On an exact curve, the proved sign (1, 0, -1) of each step to the next size; NaN where it is not proved. It is
+        one shorter than the other arrays.
+    setup
+        How the curve was made: estimator, source, seed, repeats and versions.
+    evidence
+        The paired draws of a measured curve.
     """
 
     sizes: Ints
@@ -95,10 +117,16 @@ class Curve(Result):
     values: Array | MaybeNone = None
     sweep: Sweep | MaybeNone = None
     step_signs: Floats | MaybeNone = None
-    setup: dict[str, Any] = field(default_factory=dict)
+    setup: Setup = field(default_factory=Setup)
     evidence: Evidence | None = unlisted(default=None)
+    note_kinds: InitVar[dict[str, str] | None] = None
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, note_kinds: dict[str, str] | None) -> None:
+        # Users get plain sentences. Their kinds are kept beside them, through `replace` too, but are not saved.
+        kinds = {str(note): note.kind for note in self.notes if isinstance(note, Note)}
+        object.__setattr__(self, "note_kinds", (note_kinds or {}) | kinds)
+        object.__setattr__(self, "notes", tuple(map(str, self.notes)))
+        object.__setattr__(self, "setup", Setup.of(self.setup))
         for item in fields(self):
             value = getattr(self, item.name)
             if isinstance(value, np.ndarray):
@@ -112,12 +140,25 @@ class Curve(Result):
     ) -> "Curve":
         """Import a curve measured elsewhere. Sizes may be unsorted; repeated sizes are averaged.
 
+        Returns
+        -------
+        Curve
+            With the method "imported".
+
+        Examples
+        --------
         >>> import samplewise as sw
         >>> sw.Curve.from_points([200, 100, 100], [0.1, 0.2, 0.3]).risk.tolist()
         [0.25, 0.1]
         """
         columns, notes = average_points(sizes, risk, train_risk, loss)
         return cls(**columns, loss=loss, method="imported", notes=notes)
+
+    @property
+    def scale(self) -> Scale:
+        """The range and units of the curve's loss."""
+        scale = scale_of(self.loss)
+        return replace(scale, ceiling=self.setup.ceiling or scale.ceiling)
 
     @property
     def best_value(self) -> Any:
@@ -133,6 +174,11 @@ class Curve(Result):
     def interpolation_threshold(self) -> Any:
         """On a complexity curve, the simplest value at which the training risk reaches zero, or None."""
         return self._value_at(self.sweep.interpolation if self.sweep else None)
+
+    @property
+    def kinded_notes(self) -> list[Note]:
+        """A note of no known kind is only ever the same as itself."""
+        return [Note(vars(self)["note_kinds"].get(note, note), note) for note in self.notes]
 
     def _value_at(self, position: int | None) -> Any:
         return None if position is None or self.values is None else self.values.tolist()[position]

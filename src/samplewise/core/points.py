@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from samplewise.core.arrays import Floats
+from samplewise.core.losses import scale_of
 
-_RATES = ("zero-one", "auc")
 _LARGEST_SIZE = 10**15
 
 
@@ -24,8 +24,10 @@ def average_points(
     _require(np.isfinite(risks), risks, "Risks must be finite")
     _require(risks >= 0, risks, "Risks cannot be negative (flip the sign of a negated score)")
     _require(~np.isinf(training) & ~(training < 0), training, "Training risks must be finite and not negative")
-    ceiling = 1.0 if loss in _RATES else np.inf
-    _require(risks <= ceiling, risks, f"Under {loss} loss a risk is at most 1 (for another kind, name the loss)")
+    ceiling = scale_of(loss).ceiling
+    _require(
+        risks <= ceiling, risks, f"Under {loss} loss a risk is at most {ceiling:g} (for another kind, name the loss)"
+    )
 
     order = np.lexsort((risks, n))
     distinct, starts, counts = np.unique(n[order], return_index=True, return_counts=True)

@@ -11,10 +11,17 @@ from samplewise.core.curve import RISK_COLUMNS, Curve, NoiseFloor, Sweep
 from samplewise.core.evidence import Evidence
 from samplewise.core.files import PathLike
 from samplewise.core.result import FORMAT
+from samplewise.core.setup import Setup
 
 
 def load(path: PathLike) -> Curve:
-    """Read a curve that `Curve.save` wrote, or the curve inside the output of `--json`."""
+    """Read a curve that `Curve.save` wrote, or the curve inside the output of `--json`.
+
+    Returns
+    -------
+    Curve
+        As it was saved.
+    """
     try:
         saved = json.loads(Path(path).read_bytes())
     except OSError as error:
@@ -68,7 +75,7 @@ def _curve(saved: dict[str, Any]) -> Curve:
         param=saved["param"],
         values=values and value_axis([_restored(value) for value in values]),
         sweep=sweep and Sweep(**sweep | {"regimes": tuple(sweep["regimes"])}),
-        setup=dict(saved["setup"]),
+        setup=Setup.of(saved["setup"]),
         evidence=_evidence(saved["evidence"], len(sizes)) if saved.get("evidence") else None,
     )
 

@@ -36,6 +36,16 @@ class Task:
         """Encoded targets or predictions as the user knows them."""
         return self.classes[y] if self.classifier and self.classes is not None else y
 
+    def as_number(self, answers: Array) -> Array:
+        """An encoded target as a quantity: itself, or 1 for the last class and 0 for the others."""
+        return (answers if self.classes is None else answers == len(self.classes) - 1).astype(float)
+
+    def nearest_class(self, answers: Array) -> Array:
+        """A position in `classes` for each encoded target or prediction, a regressor's too."""
+        if self.classifier or self.classes is None:
+            return answers
+        return np.searchsorted((self.classes[1:].astype(float) + self.classes[:-1]) / 2, answers)
+
 
 def class_positions(classes: Array, labels: Any) -> Array:
     positions = np.minimum(np.searchsorted(classes, labels), len(classes) - 1)

@@ -5,6 +5,20 @@ import math
 from collections.abc import Iterable, Sequence
 
 
+class Note(str):
+    """A sentence for `notes`. Two of one `kind` say the same thing, perhaps in other numbers."""
+
+    kind: str
+
+    def __new__(cls, kind: str, text: str) -> "Note":
+        note = super().__new__(cls, text)
+        note.kind = kind
+        return note
+
+    def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
+        return self.kind, str(self)
+
+
 def number(value: float, digits: int = 3) -> str:
     """`value` to about `digits` significant digits, with an exponent only when very large or small."""
     if not math.isfinite(value):

@@ -7,6 +7,7 @@ import numpy as np
 from samplewise.core.arrays import Floats, Ints
 from samplewise.core.curve import Curve
 from samplewise.core.result import one_line
+from samplewise.core.setup import Setup
 from samplewise.core.sizes import check_sizes
 from samplewise.core.words import counted
 from samplewise.exact.arithmetic import UNDERFLOW, refusing_overflow
@@ -28,15 +29,26 @@ def exact_curve(estimator: Any, discrete: Discrete, *, sizes: Any, loss: Any = N
     `low` and `high` bound the true risk, rounding and pruning included. `step_signs` holds the sign of each
     step to the next size, which is proved even when the step is far below float precision.
 
-    Args:
-        estimator: `LeastSquares`, `LeastAbsolute` and their scikit-learn equivalents are evaluated from
-            counts, with proofs. Any other deterministic estimator that ignores row order is fitted once per
-            count vector, in floating point.
-        discrete: The distribution.
-        sizes: Training sizes, such as `range(1, 41)`.
-        loss: A name or a function, as for `learning_curve`. The default is "squared" for a regressor and
-            "zero-one" for a classifier.
+    Parameters
+    ----------
+    estimator
+        `LeastSquares`, `LeastAbsolute` and their scikit-learn equivalents are evaluated from counts, with proofs. Any
+        other deterministic estimator that ignores row order is fitted once per count vector, in floating point.
+    discrete
+        The distribution.
+    sizes
+        Training sizes, such as `range(1, 41)`.
+    loss
+        A name or a function, as for `learning_curve`. The default is "squared" for a regressor and "zero-one" for a
+        classifier.
 
+    Returns
+    -------
+    Curve
+        The risk with its bounds, its split, and the proved sign of each step.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> points = sw.Discrete([1, "1/10"], [1, 1], [0.001, 0.999])
     >>> curve = sw.exact_curve(sw.LeastSquares(fit_intercept=False), points, sizes=[1, 70, 1000])
@@ -71,12 +83,9 @@ def exact_curve(estimator: Any, discrete: Discrete, *, sizes: Any, loss: Any = N
         method="exact",
         notes=(*notes, *_open_steps(rule, signs, risk)),
         step_signs=signs,
-        setup={
-            "estimator": one_line(estimator),
-            **discrete.describe(),
-            "proved": rule.proves,
-            "order_matters": ORDER_MATTERS in notes,
-        },
+        setup=Setup(estimator=one_line(estimator))
+        | discrete.describe()
+        | Setup(proved=rule.proves, order_matters=ORDER_MATTERS in notes),
     )
 
 

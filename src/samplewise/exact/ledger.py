@@ -23,16 +23,26 @@ class Ledger(Result):
     A count is the number of training rows that are the point with the lesser slope. Low counts give the
     steep slope.
 
-    Attributes:
-        size: The size that the step arrives at.
-        slopes: The lesser slope and the steep one.
-        risks: Their risks under absolute loss.
-        before: The chance of the steep slope at `size` − 1.
-        after: Its chance at `size`.
-        lost: What the counts that already gave the steep slope lose.
-        new_count: The count that gives the steep slope for the first time at `size`, or None.
-        added: Its probability, or 0. Of this, `lost` is exactly the share `new_count` / `size`.
-        risk_change: The step of the risk.
+    Attributes
+    ----------
+    size
+        The size that the step arrives at.
+    slopes
+        The lesser slope and the steep one.
+    risks
+        Their risks under absolute loss.
+    before
+        The chance of the steep slope at `size` − 1.
+    after
+        Its chance at `size`.
+    lost
+        What the counts that already gave the steep slope lose.
+    new_count
+        The count that gives the steep slope for the first time at `size`, or None.
+    added
+        Its probability, or 0. Of this, `lost` is exactly the share `new_count` / `size`.
+    risk_change
+        The step of the risk.
     """
 
     size: int
@@ -59,10 +69,20 @@ class Ledger(Result):
 def step_ledger(discrete: Discrete, *, size: int) -> Ledger:
     """Why the curve of `LeastAbsolute` on two points moves as it does from `size` − 1 to `size`.
 
-    Args:
-        discrete: Two points with one feature, x ≠ 0 and different slopes y/x.
-        size: The size that the step arrives at, 2 or more.
+    Parameters
+    ----------
+    discrete
+        Two points with one feature, x ≠ 0 and different slopes y/x.
+    size
+        The size that the step arrives at, 2 or more.
 
+    Returns
+    -------
+    Ledger
+        What the step to this size loses and adds.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> sw.step_ledger(sw.Discrete([1, "1/10"], [1, 1], [0.1, 0.9]), size=12)
     Ledger(size 11 to 12, chance of slope 10)

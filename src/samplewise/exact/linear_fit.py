@@ -22,20 +22,34 @@ _MOST_POINTS = 250_000
 class LinearFit(Result):
     """The best line under squared loss, and its residuals y − prediction. The verdicts are exact.
 
-    Attributes:
-        coef: A number for one feature, else a tuple.
-        intercept: 0 for a line through the origin.
-        risk: The least squared risk of any line.
-        residuals: One per point.
-        residual_mean: Their mean.
-        residual_variance: Their variance.
-        x: The distinct rows of features that have a positive probability.
-        mean_at_x: The mean residual at each of them.
-        variance_at_x: The variance of the residuals at each of them.
-        centred: Whether the mean residual is 0.
-        mean_depends_on_x: Whether `mean_at_x` varies.
-        spread_depends_on_x: Whether `variance_at_x` varies.
-        well_specified: Whether the residuals are centred, with neither mean nor spread depending on x.
+    Attributes
+    ----------
+    coef
+        A number for one feature, else a tuple.
+    intercept
+        0 for a line through the origin.
+    risk
+        The least squared risk of any line.
+    residuals
+        One per point.
+    residual_mean
+        Their mean.
+    residual_variance
+        Their variance.
+    x
+        The distinct rows of features that have a positive probability.
+    mean_at_x
+        The mean residual at each of them.
+    variance_at_x
+        The variance of the residuals at each of them.
+    centred
+        Whether the mean residual is 0.
+    mean_depends_on_x
+        Whether `mean_at_x` varies.
+    spread_depends_on_x
+        Whether `variance_at_x` varies.
+    well_specified
+        Whether the residuals are centred, with neither mean nor spread depending on x.
     """
 
     coef: float | tuple[float, ...]
@@ -71,10 +85,20 @@ class LinearFit(Result):
 def linear_fit_check(discrete: Discrete, *, fit_intercept: bool = False) -> LinearFit:
     """Check the assumptions under which the variance of least squares can only fall.
 
-    Args:
-        discrete: A distribution with a numeric target.
-        fit_intercept: True to check a line with an intercept, not one through the origin.
+    Parameters
+    ----------
+    discrete
+        A distribution with a numeric target.
+    fit_intercept
+        True to check a line with an intercept, not one through the origin.
 
+    Returns
+    -------
+    LinearFit
+        The best line, and its residuals at each x.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> sw.linear_fit_check(sw.Discrete([1, "1/10"], [1, 1], [0.001, 0.999]))
     LinearFit(coef 9.181, intercept 0, risk 0.0736)
@@ -108,10 +132,20 @@ def well_specified(discrete: Discrete, *, fit_intercept: bool = False) -> Discre
     no intercept, least squares then has no bias, and its slope has the variance Var(ε)·E[1/Σx²], which only
     falls.
 
-    Args:
-        discrete: A distribution with a numeric target.
-        fit_intercept: True for the best line with an intercept.
+    Parameters
+    ----------
+    discrete
+        A distribution with a numeric target.
+    fit_intercept
+        True for the best line with an intercept.
 
+    Returns
+    -------
+    bool
+        Whether a linear model with such noise is right.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> counterpart = sw.well_specified(sw.Discrete([1, "1/10"], [1, 1], [0.001, 0.999]))
     >>> counterpart, sw.linear_fit_check(counterpart).well_specified

@@ -18,16 +18,14 @@ from samplewise.core.sizes import check_sizes
 from samplewise.exact.arithmetic import dot, to_fmpq
 from samplewise.sources.discrete import Discrete
 
-RATIONAL_LOSSES = ("squared", "absolute", "zero-one")
-
 
 def check_discrete(discrete: Any) -> Discrete:
-    if not isinstance(discrete, Discrete):
+    if (support := getattr(discrete, "support", None)) is None:
         raise ValueError(
             f"Exact results need a Discrete(X, y, p), not {type(discrete).__name__}. For a table or a "
             "simulator, use learning_curve."
         )
-    return discrete
+    return support
 
 
 def check_size(size: Any) -> Ints:
@@ -44,6 +42,7 @@ class Problem:
         self.source = source = check_discrete(discrete)
         self.task = make_task(estimator, source.y, [loss])
         self.loss = make_loss(loss, self.task)
+        self.scale = self.loss.scale
         first: dict[Any, int] = {}
         merged: defaultdict[int, Fraction] = defaultdict(Fraction)
         for row, point in enumerate(zip(source.exact_X, source.exact_y or source.y, strict=True)):
@@ -78,10 +77,8 @@ class Problem:
         return dot(self.exact_p, self._exact_losses(residuals))
 
     def _exact_losses(self, residuals: Sequence[fmpq]) -> list[fmpq]:
-        if self.loss.name == "squared":
-            return [residual * residual for residual in residuals]
-        if self.loss.name == "absolute":
-            return [abs(residual) for residual in residuals]
+        if power := self.scale.power:
+            return [abs(residual) ** power for residual in residuals]
         truths = self.nearest_classes([fmpq(0)] * self.points)
         return [fmpq(int(a != b)) for a, b in zip(self.nearest_classes(residuals), truths, strict=True)]
 
@@ -90,7 +87,7 @@ class Problem:
 
     def rounded(self, residuals: Sequence[fmpq]) -> Floats:
         """Exact residuals as floats. Under zero-one loss they move to the class, where no tie is left."""
-        if self.loss.name == "zero-one" and self.task.classes is not None:
+        if self.scale.error_rate and self.task.classes is not None:
             return self.task.classes[self.nearest_classes(residuals)].astype(float) - self.y
         return np.array([float(residual) for residual in residuals])
 

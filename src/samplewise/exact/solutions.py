@@ -18,12 +18,24 @@ def solutions(estimator: Any, discrete: Discrete, *, size: int, loss: Any = None
     `predictions`, one per point, which tell its solutions apart; they come likeliest first, and `coef` is NaN
     if it has none. A long list leaves out training sets 1e18 times less likely than the likeliest.
 
-    Args:
-        estimator: As for `exact_curve`.
-        discrete: The distribution.
-        size: The number of training rows.
-        loss: As for `exact_curve`.
+    Parameters
+    ----------
+    estimator
+        As for `exact_curve`.
+    discrete
+        The distribution.
+    size
+        The number of training rows.
+    loss
+        As for `exact_curve`.
 
+    Returns
+    -------
+    pandas.DataFrame
+        One row per distinct fit, with its probability and risk.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> points = sw.Discrete([1, "1/10"], [1, 1], [0.1, 0.9])
     >>> sw.solutions(sw.LeastAbsolute(), points, size=2, loss="absolute")

@@ -14,12 +14,11 @@ from samplewise.exact.problem import Problem
 class Split:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.noise = problem.source.noise(problem.loss, problem.task)
-        self.on_classes = problem.loss.name in ("zero-one", "brier")
+        self.noise = problem.source.noise(problem.loss)
+        self.on_classes = problem.loss.on_labels and problem.scale.quadratic
         classes = problem.task.classes
         self.width = len(classes) if self.on_classes and classes is not None else 1
-        halved = problem.loss.name == "zero-one" or (self.on_classes and self.width == 2)
-        self.mass = np.repeat(problem.p, self.width) / (2 if halved else 1)
+        self.mass = np.repeat(problem.p, self.width) * (problem.scale.ceiling / 2 if self.on_classes else 1)
         if self.noise is not None:
             self.targets = self._coordinates(problem.y[:, None])
             self.scatter = self._scatter()
@@ -31,7 +30,7 @@ class Split:
     def bias_and_variance(self, gaps: Floats, weights: Floats, risk: Floats) -> tuple[Floats, Floats]:
         """From gaps of shape (coordinates, sizes, models) and weights of shape (sizes, models)."""
         likeliest = gaps[:, np.arange(len(weights)), weights.argmax(axis=1)]
-        if self.problem.loss.name == "absolute":
+        if not self.problem.scale.quadratic:
             variance = self.mass @ [_half_mean_distance(row, weights) for row in gaps]
             return np.maximum(risk - variance - (self.noise or 0), 0), variance
         means, variances = np.empty_like(likeliest), np.empty_like(likeliest)
@@ -49,9 +48,7 @@ class Split:
         task = self.problem.task
         if not self.on_classes or task.classes is None:
             return task.decode(answers).astype(float)
-        if not task.classifier:
-            answers = np.searchsorted((task.classes[1:].astype(float) + task.classes[:-1]) / 2, answers)
-        shares = answers if answers.ndim == 3 else np.eye(self.width)[answers]
+        shares = answers if answers.ndim == 3 else np.eye(self.width)[task.nearest_class(answers)]
         return shares.transpose(0, 2, 1).reshape(len(self.mass), -1)
 
     def _scatter(self) -> Floats:

@@ -8,19 +8,19 @@ import numpy as np
 from samplewise.core.curve import RISK_COLUMNS, Curve
 from samplewise.core.progress import tracker
 from samplewise.core.result import one_line
+from samplewise.core.setup import Setup
 from samplewise.exact.curve import exact_curve
 from samplewise.measure.engine import measure
 from samplewise.measure.notes import shortened
 from samplewise.measure.options import Options
 from samplewise.sources.base import Source
-from samplewise.sources.discrete import Discrete
 
 
 def best_known_curves(models: list[Any], source: Source, sizes: Any, loss: Any, options: Options) -> list[Curve]:
     """One curve per model. A model that fails gets a curve of NaN; if all of them do, that is an error."""
     if isinstance(loss, list | tuple):
         raise ValueError("Give one loss at a time here, not a list.")
-    if not isinstance(source, Discrete):
+    if source.support is None:
         return [curves[0] for curves in measure(models, source, sizes=sizes, losses=[loss], options=options)]
     if sizes is None:
         raise ValueError("An exact curve has no default sizes. Give some, such as sizes=range(1, 41).")
@@ -28,7 +28,7 @@ def best_known_curves(models: list[Any], source: Source, sizes: Any, loss: Any, 
     with tracker(options.label, len(models)) as advance:
         for model in models:
             try:
-                outcomes.append(exact_curve(model, source, sizes=sizes, loss=loss))
+                outcomes.append(exact_curve(model, source.support, sizes=sizes, loss=loss))
             except ValueError as error:
                 outcomes.append(error)
             advance(1)
@@ -50,5 +50,5 @@ def _blank(like: Curve, model: Any, error: ValueError) -> Curve:
         **columns,
         step_signs=np.full(len(like.sizes) - 1, np.nan),
         notes=(f"The risk is NaN. {shortened(str(error))}.",),
-        setup=like.setup | {"estimator": one_line(model)},
+        setup=like.setup | Setup(estimator=one_line(model)),
     )

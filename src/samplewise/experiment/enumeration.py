@@ -56,7 +56,7 @@ def enumerated(estimator: Any, discrete: Discrete, sizes: Ints | None, loss: Any
 
 
 def depends_on_order(curve: Curve) -> bool:
-    return bool(curve.setup["order_matters"])
+    return bool(curve.setup.order_matters)
 
 
 def _longest(lengths: tuple[int, ...], estimator: Any, discrete: Discrete, loss: Any, fits: float) -> Curve | None:

@@ -1,7 +1,6 @@
 """Runs follow-up experiments on one model and source, within a budget of fits and seconds."""
 
 import math
-import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,14 +14,16 @@ from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
 from samplewise.core.losses import make_task
 from samplewise.core.rows import Rows
+from samplewise.core.setup import Setup
 from samplewise.core.words import listed
 from samplewise.exact.curve import exact_curve
 from samplewise.experiment.enumeration import depends_on_order, exact_cost
 from samplewise.experiment.parts import Inputs
-from samplewise.experiment.plans import OutOfBudget, Plan, PlannedSource, fits_per_repeat
+from samplewise.experiment.plans import Plan, PlannedSource, fits_per_repeat
 from samplewise.experiment.rare_split import RareSplit
 from samplewise.learners.fitting import seeded
 from samplewise.learners.kinds import is_slow
+from samplewise.measure.budget import Budget, OutOfBudget
 from samplewise.measure.engine import measure
 from samplewise.measure.notes import shortened
 from samplewise.measure.options import Options
@@ -30,20 +31,16 @@ from samplewise.measure.prepare import prepare
 from samplewise.measure.workers import one_thread
 from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Source
-from samplewise.sources.discrete import Discrete
-from samplewise.sources.simulator import Simulator
-from samplewise.sources.table import Table
 
 FITS = 30_000
 """The default budget for a quick model. A slow one gets half of what its main curve took."""
 FEWEST_TEST_ROWS = 1_000
 _FEWEST_REPEATS = 10
 _REPEATS_BESIDE_EXACT = 100
-_SAMPLE_ROWS = 20_000
 
 
 class Lab:
-    """`main` is the plan of the curve that is being followed up; `started` is when its run began."""
+    """`main` is the plan of the curve that is being followed up."""
 
     def __init__(
         self,
@@ -52,41 +49,25 @@ class Lab:
         loss: Any,
         curve: Curve,
         options: Options,
-        *,
+        budget: Budget,
         max_fits: int | None = None,
-        started: float | None = None,
     ) -> None:
         self.estimator, self.source, self.loss, self.options = estimator, source, loss, options
         self.task = make_task(estimator, source.example()[1], [loss])
         self.exact = curve.method == "exact"
-        repeats = curve.setup.get("repeats") or options.repeats or _REPEATS_BESIDE_EXACT
-        seed = curve.setup.get("seed", options.random_state or 0)
+        repeats = curve.setup.repeats or options.repeats or _REPEATS_BESIDE_EXACT
+        seed = (options.random_state or 0) if curve.setup.seed is None else curve.setup.seed
         self.main = Plan(curve.sizes, repeats, seed, int(curve.sizes[-1]))
         one_pass = curve.method != REFIT.name
         self.main_cost = repeats * fits_per_repeat(estimator, self.main, source, one_pass=one_pass)
         default = max(self.main_cost / 2, 200) if is_slow(estimator) else max(self.main_cost, FITS)
-        self.max_fits, self.spent = int(default if max_fits is None else max_fits), 0.0
+        self.budget = budget
+        budget.allow(int(default if max_fits is None else max_fits), done=0 if self.exact else self.main_cost)
         # By these a curve whose risk is all but zero still knows what counts as rounding.
-        self._scale = {"baseline": curve.setup.get("baseline"), "original_risk": float(np.nanmedian(curve.risk))}
+        self._scale = Setup(baseline=curve.setup.baseline, original_risk=float(np.nanmedian(curve.risk)))
         self._seeds = 0
-        self._deadline, self._pace = math.inf, 0.0
-        if options.budget and started is not None:
-            self._deadline = started + options.budget
-            self._pace = 0.0 if self.exact else (time.time() - started) / self.main_cost
         self._notes: list[str] = []
         self._left_out: list[str] = []
-
-    @property
-    def left(self) -> float:
-        """The fits that may still be spent."""
-        seconds = self._deadline - time.time()
-        in_time = seconds / self._pace if self._pace else math.inf if seconds > 0 else 0
-        return max(min(self.max_fits - self.spent, in_time), 0)
-
-    def spend(self, fits: float) -> None:
-        if fits > self.left:
-            raise OutOfBudget
-        self.spent += fits
 
     def fresh(self, sizes: Any, repeats: float, split: RareSplit | None = None) -> Plan:
         """Draws that nothing has seen yet. Small training sets are tested on no more rows than they need."""
@@ -102,7 +83,7 @@ class Lab:
         estimator = self.estimator if estimator is None else estimator
         options = self._options(None, plan.times(2))
         with one_thread():
-            run = prepare([estimator], PlannedSource(self.source, plan, math.inf), plan.sizes, [self.loss], options)
+            run = prepare([estimator], PlannedSource(self.source, plan, self.budget), plan.sizes, [self.loss], options)
         one_pass = run.path.name != REFIT.name
         return plan.repeats * fits_per_repeat(estimator, plan, self.source, one_pass=one_pass, inner=inner)
 
@@ -124,13 +105,13 @@ class Lab:
         return self.measure(label, plan, estimator, source=source, losses=[loss])[0]
 
     def exactly(self, estimator: Any, source: Source, sizes: Ints, loss: Any) -> Curve | None:
-        if not (self.exact and isinstance(source, Discrete)):
+        if not (self.exact and source.support):
             return None
         try:
-            if (fits := exact_cost(estimator, source, sizes, loss)) > self.left / 3:
+            if (fits := exact_cost(estimator, source.support, sizes, loss)) > self.budget.fits_left / 3:
                 return None
-            self.spend(fits)
-            curve = exact_curve(estimator, source, sizes=sizes, loss=loss)
+            self.budget.spend(fits)
+            curve = exact_curve(estimator, source.support, sizes=sizes, loss=loss)
         except ValueError:
             return None  # sampling takes what enumeration refuses, such as a randomised learner
         return None if depends_on_order(curve) else curve
@@ -148,8 +129,8 @@ class Lab:
         """One curve per loss. A plan's split knows the rare rows of the lab's own source only."""
         if source not in (None, self.source):
             plan = replace(plan, split=None)
-        self.spend(self.cost(plan, estimator, inner=inner))
-        view = PlannedSource(source or self.source, plan, self._deadline)
+        self.budget.spend(self.cost(plan, estimator, inner=inner))
+        view = PlannedSource(source or self.source, plan, self.budget)
         options = self._options(label, plan)
         found = measure([estimator], view, sizes=plan.sizes, losses=losses or [self.loss], options=options)[0]
         return [replace(curve, setup=curve.setup | self._scale) for curve in found]
@@ -162,15 +143,7 @@ class Lab:
 
     @cached_property
     def population(self) -> Rows:
-        """A table's rows, a distribution's points with their probabilities, or a large sample."""
-        if isinstance(self.source, Table):
-            return self.source.rows
-        if isinstance(self.source, Discrete):
-            return Rows.whole(*self.source.example(), self.source.p).select(np.flatnonzero(self.source.p))
-        assert isinstance(self.source, Simulator)
-        width = self.source.describe()["features"] or 100
-        rows = int(np.clip(2_000_000 // width, 2_000, _SAMPLE_ROWS))
-        return self.source.sample(rows, np.random.default_rng([self.main.seed, 0]))
+        return self.source.population(np.random.default_rng([self.main.seed, 0]))
 
     def sample(self, rows: Rows, count: int) -> Rows:
         """Up to `count` of these rows, in an order that the seed fixes."""
@@ -182,7 +155,7 @@ class Lab:
 
     def fit(self, rows: Rows) -> Any:
         one = replace(self.main.at([len(rows)]), test_rows=1)
-        self.spend(fits_per_repeat(self.estimator, one, self.source, one_pass=False))
+        self.budget.spend(fits_per_repeat(self.estimator, one, self.source, one_pass=False))
         model = seeded(self.estimator, self.main.seed)
         model.fit(rows.features(), rows.y)
         return model
@@ -203,10 +176,10 @@ class Lab:
 
     def notes(self) -> list[str]:
         notes = list(dict.fromkeys(self._notes))
-        if self.spent:
-            notes.append(f"Follow-ups took the work of {math.ceil(self.spent):,} of {self.max_fits:,} allowed fits.")
+        if spent := math.ceil(self.budget.spent):
+            notes.append(f"Follow-ups took the work of {spent:,} of {self.budget.max_fits:,} allowed fits.")
         if self._left_out:
-            limits = "max_fits" if math.isinf(self._deadline) else "budget or max_fits"
+            limits = "budget or max_fits" if self.budget.seconds else "max_fits"
             left_out = listed(dict.fromkeys(self._left_out), most=5)
             notes.append(f"Left out to keep to the budget: {left_out}. Raise {limits} to go on.")
         return notes

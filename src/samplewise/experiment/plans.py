@@ -1,6 +1,5 @@
 """Which draws an experiment uses, and what they cost."""
 
-import time
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,17 +8,14 @@ import numpy as np
 from samplewise.core.arrays import Array, Ints
 from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
-from samplewise.core.task import Task
+from samplewise.core.setup import Setup
 from samplewise.experiment.parts import overhead
 from samplewise.experiment.rare_split import RareSplit
 from samplewise.learners.kinds import is_linear
+from samplewise.measure.budget import Budget
 from samplewise.sources.base import Draw, Request, Source
 
 _TEST_STREAM = 7
-
-
-class OutOfBudget(Exception):
-    """An experiment does not fit in the fits or seconds that are left."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,32 +48,31 @@ class Plan:
 
 
 class PlannedSource(Source):
-    """A source's draws as a plan wants them. Being no `Table`, it skips the checks of the main run."""
+    """A source's draws as a plan wants them. It skips the checks of the main run."""
 
-    def __init__(self, source: Source, plan: Plan, deadline: float) -> None:
-        self._source, self._split, self._deadline = source, plan.split, deadline
+    def __init__(self, source: Source, plan: Plan, budget: Budget) -> None:
+        self._source, self._split, self._budget = source, plan.split, budget
         self._horizon = min(plan.rows_drawn, source.pool or plan.rows_drawn)
         self._facts = source.describe()
         self._test_rows = None
-        if plan.test_rows and source.units and plan.test_rows < self._facts["test_rows"]:
+        if plan.test_rows and source.units and plan.test_rows < (self._facts.test_rows or 0):
             self._test_rows = plan.test_rows
-            self._facts |= {"test_rows": plan.test_rows}
-            if self._facts["own_test"]:
-                self._facts |= {"own_test": False, "rows": source.units}
+            self._facts |= Setup(test_rows=plan.test_rows)
+            if self._facts.own_test:
+                self._facts |= Setup(own_test=False, rows=source.units)
         self.pool, self.units, self.repeats_per_draw = source.pool, source.units, source.repeats_per_draw
 
     def example(self) -> tuple[Any, Array]:
         return self._source.example()
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> Setup:
         return self._facts
 
-    def noise(self, loss: Loss, task: Task, test: Rows) -> float | None:
-        return self._source.noise(loss, task, test)
+    def noise(self, loss: Loss, test: Rows) -> float | None:
+        return self._source.noise(loss, test)
 
     def draw(self, request: Request, number: int) -> Draw:
-        if time.time() > self._deadline:
-            raise OutOfBudget
+        self._budget.spend(0)
         draw = self._to_horizon(request, number)
         if self._test_rows is None or draw.test_units is None or len(draw.test) <= self._test_rows:
             return draw
@@ -104,11 +99,11 @@ def fits_per_repeat(estimator: Any, plan: Plan, source: Source, *, one_pass: boo
     It depends on the counts alone, never on a clock, so the same seed always buys the same experiments.
     """
     facts, n = source.describe(), plan.sizes.astype(float)
-    width = max(facts.get("features") or 20, 5)
-    tested = min(facts.get("test_rows") or facts["points"], plan.test_rows or np.inf)
+    width = max(facts.features or 20, 5)
+    tested = min(facts.test_rows or facts.points or 0, plan.test_rows or np.inf)
     if source.repeats_per_draw == 1:
-        tested = facts["test_rows"] / plan.repeats
-    drawing = facts.get("rows", plan.rows_drawn) / 10_000
+        tested = (facts.test_rows or 0) / plan.repeats
+    drawing = (facts.rows or plan.rows_drawn) / 10_000
     if is_linear(estimator):
         fitting, predicting = n * width * (1 + width / 50) / 20_000, (n + tested) * width / 100_000
     else:

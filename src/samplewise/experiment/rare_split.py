@@ -14,7 +14,6 @@ from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.rows import Rows
 from samplewise.sources.base import Draw, Request, Source, Strata, Training
 from samplewise.sources.nesting import nest
-from samplewise.sources.table import Table
 
 _RARE_ROWS_IN_REACH = 30
 _LONGEST_REACH = 200_000
@@ -31,7 +30,7 @@ class RareSplit:
     @classmethod
     def of(cls, source: Source, is_rare: Callable[[Rows], Array], share: float) -> "RareSplit | None":
         """None unless every order of the rows is equally likely."""
-        if isinstance(source, Table) and (source.groups is not None or source.time is not None or source.stratify):
+        if not source.exchangeable:
             return None
         most = _LONGEST_REACH if source.pool is None else source.pool // 2
         return cls(is_rare, int(min(most, np.ceil(_RARE_ROWS_IN_REACH / share))))

@@ -10,7 +10,7 @@ from samplewise.core.curve import RISK_COLUMNS, Curve
 from samplewise.core.evidence import Evidence
 
 _COLUMNS = (*RISK_COLUMNS, "fit_time", "heavy_tail")
-_ABOUT_THE_DRAWS = ("Heavy tails", "All repeats agree", "With one repeat")
+_ABOUT_THE_DRAWS = ("heavy-tails", "repeats-agree", "one-repeat")
 
 
 def merged(curve: Curve, more: Curve) -> Curve:
@@ -59,15 +59,6 @@ def superseded(curve: Curve, closer: Curve) -> Curve:
 
 def _notes(curve: Curve, closer: Curve) -> tuple[str, ...]:
     """A note that both curves make, in other numbers, is kept in the words of `closer`."""
-    openings = {_opening(note) for note in closer.notes}
-    covered = len(closer.sizes) >= len(curve.sizes)
-    kept = (
-        note
-        for note in curve.notes
-        if _opening(note) not in openings and not (covered and note.startswith(_ABOUT_THE_DRAWS))
-    )
-    return (*kept, *closer.notes)
-
-
-def _opening(note: str) -> str:
-    return "".join(filter(str.isalpha, note))[:12]
+    replaced = {note.kind for note in closer.kinded_notes}
+    replaced.update(_ABOUT_THE_DRAWS if len(closer.sizes) >= len(curve.sizes) else ())
+    return (*(note for note in curve.kinded_notes if note.kind not in replaced), *closer.kinded_notes)

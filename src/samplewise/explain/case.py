@@ -79,7 +79,7 @@ class Case:
             return
         if plan.repeats > _FEW_REPEATS:
             yield plan.times(_FEW_REPEATS)
-        full = self.lab.within(plan, min(self.lab.left / 2, _MOST_FITS), estimator)
+        full = self.lab.within(plan, min(self.lab.budget.fits_left / 2, _MOST_FITS), estimator)
         if full.repeats > _FEW_REPEATS or plan.repeats <= _FEW_REPEATS:
             yield full
 

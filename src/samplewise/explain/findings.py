@@ -12,13 +12,20 @@ from samplewise.core.result import Result
 class Cause(Result):
     """Why a curve rises, as an experiment showed.
 
-    Attributes:
-        kind: "interpolation", "leverage", "switching", "surrogate", "drift" or "unknown".
-        summary: The experiment and its numbers, in plain sentences.
-        evidence: Those numbers by name. A list of dicts is a table.
-        curves: The curves that the experiment measured, by label.
-        lines: Other quantities against the size, such as a solution's probability: label -> (sizes, values).
-        lines_label: What `lines` measure.
+    Attributes
+    ----------
+    kind
+        "interpolation", "leverage", "switching", "surrogate", "drift" or "unknown".
+    summary
+        The experiment and its numbers, in plain sentences.
+    evidence
+        Those numbers by name. A list of dicts is a table.
+    curves
+        The curves that the experiment measured, by label.
+    lines
+        Other quantities against the size, such as a solution's probability: label -> (sizes, values).
+    lines_label
+        What `lines` measure.
     """
 
     kind: str
@@ -36,16 +43,24 @@ class Cause(Result):
 class Remedy(Result):
     """A change that helped, measured on the same draws as the original model.
 
-    Attributes:
-        name: What it is, in a few words.
-        estimator: The changed model, unfitted.
-        curve: Its learning curve.
-        code: The Python that builds it from `model`, the original.
-        summary: What it gains and costs, in plain sentences.
-        removes_rise: Whether its curve is free of the rise.
-        gain: The original's risk minus its risk, at each size of `curve`. A negative gain is a cost.
-        gain_low: Lower end of the 95% interval of the gain.
-        gain_high: Upper end of the same.
+    Attributes
+    ----------
+    name
+        What it is, in a few words.
+    estimator
+        The changed model, unfitted.
+    curve
+        Its learning curve.
+    code
+        The Python that builds it from `model`, the original.
+    summary
+        What it gains and costs, in plain sentences.
+    removes_rise
+        Whether its curve is free of the rise.
+    gain
+        The original's risk minus its risk, at each size of `curve`. A negative gain is a cost.
+    gain_low, gain_high
+        The ends of the 95% interval of the gain.
     """
 
     name: str

@@ -12,13 +12,14 @@ from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted, listed
 from samplewise.experiment.lab import Lab
-from samplewise.experiment.plans import OutOfBudget, Plan
+from samplewise.experiment.plans import Plan
 from samplewise.experiment.splice import merged, overlaid, superseded
 from samplewise.explain.case import Suspicion, place, spread
 from samplewise.explain.causes import screen
 from samplewise.explain.causes.rare_rows import rare_rows, split_by
 from samplewise.insight import moves
 from samplewise.insight.shape import diagnose
+from samplewise.measure.budget import OutOfBudget
 
 _SUSPICIOUS = 0.005
 """A rise whose unadjusted p-value is below this gets a second look."""
@@ -112,7 +113,7 @@ def _plan(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> Plan:
     base = lab.main.repeats
     wanted = np.clip(max(s.repeats for s in suspicions), max(base, _FEWEST_REPEATS), max(_MOST_REPEATS, base))
     repeats, hidden = 2 * np.ceil(wanted / 2), any(s.hidden for s in suspicions)
-    allowed = min(lab.left / 2, np.inf if hidden else max(2 * lab.main_cost, 3 * _CHEAP))
+    allowed = min(lab.budget.fits_left / 2, np.inf if hidden else max(2 * lab.main_cost, 3 * _CHEAP))
     window = np.unique(np.concatenate([_stretch(curve, suspicion) for suspicion in suspicions]))
     near = lab.fresh(window, repeats, next((s.split for s in suspicions if s.split), None))
     whole = replace(near.at([*curve.sizes, *window]), test_rows=None)

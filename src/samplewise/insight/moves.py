@@ -54,7 +54,7 @@ def growth(curve: Curve, start: int, end: int, *, training: bool = False) -> tup
         return float(height), curve.low[end] - curve.high[start], curve.high[end] - curve.low[start]
     draws = draws_behind(curve.evidence, start, end)
     ends = (draws.columns([end]), draws.columns([start]))
-    height, low, high = excess(*ends, heavy=not curve.setup.get("ceiling"), training=training)
+    height, low, high = excess(*ends, heavy=not curve.scale.bounded, training=training)
     return float(height[0]), float(low[0]), float(high[0])
 
 
@@ -119,9 +119,9 @@ def _seen_again(evidence: Evidence, first: Ints, second: Ints) -> Array:
 
 def rounding_error(curve: Curve) -> float:
     """Changes below this can come from floating point alone."""
-    known = (curve.setup.get(name) or 0.0 for name in ("baseline", "original_risk"))
+    known = (curve.setup.baseline or 0.0, curve.setup.original_risk or 0.0)
     scale = max(float(np.nanmedian(np.abs(curve.risk))), *known)
-    return 1e-9 * scale + (1e-13 if curve.loss == "absolute" else 1e-22)
+    return 1e-9 * scale + (1e-13 if curve.scale.power == 1 else 1e-22)
 
 
 def compare_measured(curve: Curve, evidence: Evidence, points: Ints) -> Comparisons:
@@ -132,7 +132,7 @@ def compare_measured(curve: Curve, evidence: Evidence, points: Ints) -> Comparis
     for draws, chosen in ((evidence, ~again), (evidence.second_look, again)):
         if draws is None or not chosen.any():
             continue
-        tests = [(draws, _plain_gap)] + ([] if curve.setup.get("ceiling") else [(winsorised(draws), _log_gap)])
+        tests = [(draws, _plain_gap)] + ([] if curve.scale.bounded else [(winsorised(draws), _log_gap)])
         for p, higher, lower in ((p_rise, second, first), (p_fall, first, second)):
             each = [_p_exceeds(test, higher[chosen], draws, lower[chosen], curve) for test in tests]
             p[chosen] = np.min(each, axis=0) * len(tests)

@@ -17,10 +17,12 @@ from samplewise.insight.moves import ALPHA, rounding_error
 class Difference:
     """The risk of `names[0]` minus that of `names[1]`, paired, at each size.
 
-    Attributes:
-        low: Lower end of the 95% interval.
-        high: Upper end of the same.
-        sign: -1 where the first is shown to be better, 1 where the second is, and 0 for a tie.
+    Attributes
+    ----------
+    low, high
+        The ends of the 95% interval.
+    sign
+        -1 where the first is shown to be better, 1 where the second is, and 0 for a tie.
     """
 
     names: tuple[str, str]

@@ -19,10 +19,14 @@ FLAT = 0.05
 class Rise:
     """One stretch of growth.
 
-    Attributes:
-        height: The risk at `to_size` minus that at `from_size`, with its 95% interval or proved bounds.
-        p_value: Adjusted for all comparisons on the curve; 0 where proved, NaN on an imported curve.
-        carried_by: "variance" or "bias", whichever makes up most of the rise; None if the split can't tell.
+    Attributes
+    ----------
+    height
+        The risk at `to_size` minus that at `from_size`, with its 95% interval or proved bounds.
+    p_value
+        Adjusted for all comparisons on the curve; 0 where proved, NaN on an imported curve.
+    carried_by
+        "variance" or "bias", whichever makes up most of the rise; None if the split can't tell.
     """
 
     from_size: int
@@ -38,15 +42,24 @@ class Rise:
 class Diagnosis(Result):
     """What a curve's evidence supports.
 
-    Attributes:
-        shape: "periodic", "peak", "dipping", "rising", "improving", "flat" or "unclear".
-        rises: `(from_size, to_size)` for each maximal stretch of growth.
-        period: The mean spacing of periodic rises, else None.
-        evidence: Each rise's height, interval and p-value.
-        last_move: "rise" or "fall", whichever was shown last along the curve; None if neither was.
-        limit: Which part of the split limits the model, at the largest size where the split is known.
-        unproved: On an exact curve, the steps whose sign is not proved.
-        notes: What the shape rests on where that is weak, and what would settle it.
+    Attributes
+    ----------
+    shape
+        "periodic", "peak", "dipping", "rising", "improving", "flat" or "unclear".
+    rises
+        `(from_size, to_size)` for each maximal stretch of growth.
+    period
+        The mean spacing of periodic rises, else None.
+    evidence
+        Each rise's height, interval and p-value.
+    last_move
+        "rise" or "fall", whichever was shown last along the curve; None if neither was.
+    limit
+        Which part of the split limits the model, at the largest size where the split is known.
+    unproved
+        On an exact curve, the steps whose sign is not proved.
+    notes
+        What the shape rests on where that is weak, and what would settle it.
     """
 
     shape: str
@@ -76,6 +89,13 @@ class _Findings:
 def diagnose(curve: Curve) -> Diagnosis:
     """Say whether and where the risk rises or falls. On a curve with no rise, at most 5% of runs claim one.
 
+    Returns
+    -------
+    Diagnosis
+        The shape, and each rise with its evidence.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> periodic = sw.Discrete([1, "1/10"], [1, 1], ["1/10", "9/10"])
     >>> sw.diagnose(sw.exact_curve(sw.LeastAbsolute(), periodic, sizes=range(1, 41), loss="absolute"))
@@ -159,7 +179,7 @@ def _flat_or_unclear(curve: Curve, evidence: Evidence, points: Ints) -> tuple[bo
     worst = int(np.argmax(np.nan_to_num(reach, nan=np.inf)))
     from_rows = np.sum((evidence.row_effects[:, points[worst]] - evidence.row_effects[:, points[-1]]) ** 2)
     lead = "No rise or fall stands out from the noise, and the curve is not shown to be flat."
-    if curve.setup.get("time"):
+    if curve.setup.time:
         return False, [f"{lead} A longer test period, with more distinct times, would settle it."]
     if from_rows > gaps.error[worst] ** 2 / 2:
         return False, [f"{lead} Most of that noise is from the table's few rows: only more rows would settle it."]

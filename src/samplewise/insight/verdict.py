@@ -32,25 +32,22 @@ class Gain:
 class Verdict:
     """What to do next.
 
-    Attributes:
-        action: "collect", "change-model", "stop" or "unsure".
-        reason: "falling", "stalled", "rising", "no-better-than-constant", "at-floor" or "too-noisy".
-        confidence: "high", "moderate" or "low": whether the measured curve and the forecast both bear it out.
-        recent: What the last doubling of the rows gained, as measured.
+    Attributes
+    ----------
+    action
+        "collect", "change-model", "stop" or "unsure".
+    reason
+        "falling", "stalled", "rising", "no-better-than-constant", "at-floor" or "too-noisy".
+    confidence
+        "high", "moderate" or "low": whether the measured curve and the forecast both bear it out.
+    recent
+        What the last doubling of the rows gained, as measured.
     """
 
     action: str
     reason: str
     confidence: str
     recent: Gain | None
-
-
-def gain_share(loss: str, before: float, after: float) -> float:
-    """The share by which the error falls. Under squared loss the error is the root, in the target's units."""
-    if not before > 0:
-        return 0.0
-    ratio = max(after, 0.0) / before
-    return float(1 - (np.sqrt(ratio) if loss == "squared" else ratio))
 
 
 def can_be_negative(curve: Curve) -> bool:
@@ -76,9 +73,9 @@ def judge(curve: Curve, diagnosis: Diagnosis, outlook: Forecast | None) -> Verdi
     falling, stalled = recent.low > 0, recent.high < _STALLED
     promising, assured = recent.share >= _STALLED, False
     if outlook is not None:
-        promising = gain_share(curve.loss, curve.risk[last], outlook.risk[-1]) >= WORTHWHILE
+        promising = curve.scale.gain(curve.risk[last], outlook.risk[-1]) >= WORTHWHILE
         # Among many repeated rows, a model can gain by memorising twins, which new rows may not have.
-        assured = outlook.high[-1] < curve.risk[last] and (curve.setup.get("repeated_rows") or 0) < _MANY_TWINS
+        assured = outlook.high[-1] < curve.risk[last] and (curve.setup.repeated_rows or 0) < _MANY_TWINS
     if _no_better_than_constant(curve, last, outlook):
         return Verdict("change-model", "no-better-than-constant", "high" if stalled else "moderate", recent)
     # A forecast alone does not send anyone to collect data: the measured curve must leave room for it.
@@ -93,18 +90,17 @@ def judge(curve: Curve, diagnosis: Diagnosis, outlook: Forecast | None) -> Verdi
 
 def _no_better_than_constant(curve: Curve, last: int, outlook: Forecast | None) -> bool:
     """A falling curve may only be catching up with a model that ignores the features."""
-    baseline = curve.setup.get("baseline")
+    baseline = curve.setup.baseline
     if not baseline or curve.risk[last] < 0.97 * baseline:
         return False
     return outlook is None or not (outlook.high[-1] < baseline and outlook.risk[-1] < 0.8 * baseline)
 
 
 def _at_floor(curve: Curve, last: int) -> bool:
-    negligible = _NEGLIGIBLE * (curve.setup.get("baseline") or np.nanmedian(curve.risk))
+    negligible = _NEGLIGIBLE * (curve.setup.baseline or np.nanmedian(curve.risk))
     if curve.risk[last] <= negligible + moves.rounding_error(curve):
         return True
-    # Only under these losses is the noise term the lowest possible risk.
-    if curve.loss not in ("squared", "brier"):
+    if not curve.scale.noise_is_floor:
         return False
     if curve.noise is not None:
         return bool(curve.risk[last] <= _NEAR_FLOOR * curve.noise[last])
@@ -114,7 +110,7 @@ def _at_floor(curve: Curve, last: int) -> bool:
 def _recent_gain(curve: Curve, points: np.ndarray) -> Gain | None:
     """From the size nearest to half the largest; None if the grid has no size near that."""
     last = points[-1]
-    if curve.setup.get("repeats") == 1 or can_be_negative(curve):
+    if curve.setup.repeats == 1 or can_be_negative(curve):
         return None
     distance = np.abs(np.log(2 * curve.sizes[points[:-1]] / curve.sizes[last]))
     if not len(distance) or distance.min() > np.log(3) or 4 * curve.sizes[points[0]] > 3 * curve.sizes[last]:
@@ -123,6 +119,6 @@ def _recent_gain(curve: Curve, points: np.ndarray) -> Gain | None:
     before = curve.risk[half]
     change, least, most = moves.growth(curve, int(half), int(last))
     shares = (
-        gain_share(curve.loss, before, before + step) if np.isfinite(step) else np.nan for step in (change, most, least)
+        curve.scale.gain(before, before + step) if np.isfinite(step) else np.nan for step in (change, most, least)
     )
     return Gain(int(curve.sizes[half]), int(curve.sizes[last]), *shares)

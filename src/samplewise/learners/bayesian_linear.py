@@ -26,26 +26,43 @@ class BayesianLinear(RegressorMixin, BaseEstimator):
     bSΦᵀy, and a new target has variance 1/b + φᵀSφ. Whatever is left at None is chosen by maximising the
     evidence p(y | X), which needs no held-out rows. It takes dense numeric features and no row weights.
 
-    Args:
-        basis: "polynomial", "gaussian" or "auto". "auto" tries both, unless `degree`, `bumps` or `width`
-            says which is meant.
-        degree: Of the polynomial. None tries 0 to 9, up to a third of the rows and 300 terms.
-        bumps: The number of Gaussian bumps, evenly spaced over one feature, or at k-means centres of several.
-        width: The standard deviation of a bump, after any rescaling.
-        prior_precision: a.
-        noise_precision: b.
-        standardize: Rescale each feature to [-1, 1] and give the constant a flat prior, so that units and
-            offsets do not matter. False is the textbook model, exactly as in the formulas above.
+    Parameters
+    ----------
+    basis
+        "polynomial", "gaussian" or "auto". "auto" tries both, unless `degree`, `bumps` or `width` says which is meant.
+    degree
+        Of the polynomial. None tries 0 to 9, up to a third of the rows and 300 terms.
+    bumps
+        The number of Gaussian bumps, evenly spaced over one feature, or at k-means centres of several.
+    width
+        The standard deviation of a bump, after any rescaling.
+    prior_precision
+        a.
+    noise_precision
+        b.
+    standardize
+        Rescale each feature to [-1, 1] and give the constant a flat prior, so that units and offsets do not matter.
+        False is the textbook model, exactly as in the formulas above.
 
-    Attributes:
-        coef_: The posterior mean, one weight per column of `design(X)`; the constant comes first.
-        covariance_: The posterior covariance.
-        prior_precision_: a, as given or chosen.
-        noise_precision_: b, as given or chosen.
-        log_evidence_: log p(y | X). With `standardize`, that of y around its own mean.
-        basis_: The settings of the basis that won.
-        candidates_: The settings and `log_evidence` of every basis that was tried.
+    Attributes
+    ----------
+    coef_
+        The posterior mean, one weight per column of `design(X)`; the constant comes first.
+    covariance_
+        The posterior covariance.
+    prior_precision_
+        a, as given or chosen.
+    noise_precision_
+        b, as given or chosen.
+    log_evidence_
+        log p(y | X). With `standardize`, that of y around its own mean.
+    basis_
+        The settings of the basis that won.
+    candidates_
+        The settings and `log_evidence` of every basis that was tried.
 
+    Examples
+    --------
     >>> import numpy as np, samplewise as sw
     >>> x = np.linspace(-1, 1, 40)[:, None]
     >>> y = x[:, 0] ** 2 + np.random.default_rng(0).normal(0, 0.1, 40)

@@ -20,6 +20,8 @@ class LeastAbsolute(RegressorMixin, BaseEstimator):
     Ties are decided in rational arithmetic, with each float read as the decimal that it prints as. If every
     x is 0, so is the slope.
 
+    Examples
+    --------
     >>> import samplewise as sw
     >>> sw.LeastAbsolute().fit([[1]] + [[0.1]] * 10, [1] * 11).coef_.tolist()
     [1.0]

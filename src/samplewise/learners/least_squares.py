@@ -17,10 +17,15 @@ class LeastSquares(RegressorMixin, BaseEstimator):
     It drops only directions that are zero to machine precision. `LinearRegression` cuts off earlier, which
     acts as a hidden penalty on nearly collinear features.
 
-    Args:
-        alpha: The ridge penalty. The intercept is not penalised.
-        fit_intercept: False for a model through the origin.
+    Parameters
+    ----------
+    alpha
+        The ridge penalty. The intercept is not penalised.
+    fit_intercept
+        False for a model through the origin.
 
+    Examples
+    --------
     >>> import samplewise as sw
     >>> sw.LeastSquares(fit_intercept=False).fit([[1, 1]], [2]).coef_.round(6).tolist()
     [1.0, 1.0]

@@ -19,19 +19,31 @@ class Monotone(RowChooser):
     This makes a rise unlikely, not impossible: the held-out rows are a sample too. It costs those rows, and
     about log₂ n fits.
 
-    Args:
-        estimator: Any estimator or pipeline.
-        loss: What "worse" means; anything that `learning_curve` takes.
-        holdout: The share of the rows to hold out.
-        confidence: How sure a paired t-test must be that the larger fit is no worse. At 0.5 its held-out
-            loss must simply be no higher.
-        random_state: The seed of the shuffle.
+    Parameters
+    ----------
+    estimator
+        Any estimator or pipeline.
+    loss
+        What "worse" means; anything that `learning_curve` takes.
+    holdout
+        The share of the rows to hold out.
+    confidence
+        How sure a paired t-test must be that the larger fit is no worse. At 0.5 its held-out loss must simply be no
+        higher.
+    random_state
+        The seed of the shuffle.
 
-    Attributes:
-        estimator_: The fit that was kept.
-        n_rows_: The rows that it was trained on.
-        history_: `(rows, held-out loss, accepted)` for each fit.
+    Attributes
+    ----------
+    estimator_
+        The fit that was kept.
+    n_rows_
+        The rows that it was trained on.
+    history_
+        `(rows, held-out loss, accepted)` for each fit.
 
+    Examples
+    --------
     >>> import samplewise as sw
     >>> models, source = (sw.LeastSquares(), sw.Monotone(sw.LeastSquares())), sw.gaussian_linear(20)
     >>> plain, guarded = (sw.learning_curve(m, source, sizes=[21], repeats=20) for m in models)

@@ -64,12 +64,22 @@ MODEL_NAMES = tuple(_CLASSIFIERS)
 def named_model(name: str, *, classify: bool, impute: bool = False) -> Any:
     """The estimator behind `--model NAME`.
 
-    Args:
-        name: "linear", "least-squares", "knn", "kernel", "tree", "forest", "boosting", "svm", "naive-bayes",
-            "lda" or "mlp".
-        classify: True for the classifier of that name, False for the regressor.
-        impute: Fill missing values with the mean of the training rows.
+    Parameters
+    ----------
+    name
+        "linear", "least-squares", "knn", "kernel", "tree", "forest", "boosting", "svm", "naive-bayes", "lda" or "mlp".
+    classify
+        True for the classifier of that name, False for the regressor.
+    impute
+        Fill missing values with the mean of the training rows.
 
+    Returns
+    -------
+    estimator
+        Unfitted; a pipeline if it has several steps.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> sw.named_model("tree", classify=True)
     DecisionTreeClassifier()

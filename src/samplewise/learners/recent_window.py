@@ -13,10 +13,15 @@ class RecentWindow(RowChooser):
 
     X must run from oldest to newest, as it does in a curve with `time`.
 
-    Args:
-        estimator: Any estimator or pipeline.
-        rows: How many rows to keep.
+    Parameters
+    ----------
+    estimator
+        Any estimator or pipeline.
+    rows
+        How many rows to keep.
 
+    Examples
+    --------
     >>> import samplewise as sw
     >>> model = sw.RecentWindow(sw.LeastSquares(), rows=2).fit([[0], [0], [0]], [9, 1, 1])
     >>> model.predict([[0]]).tolist()

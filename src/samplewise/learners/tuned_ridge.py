@@ -19,12 +19,18 @@ class TunedRidge(RegressorMixin, BaseEstimator):
     Picking one penalty by leave-one-out now and then picks almost none near n = d, which leaves a hump. The
     average does not, and it costs one SVD. A row's weight counts as that many copies of the row.
 
-    Args:
-        fit_intercept: False for a model through the origin. The intercept is not penalised.
+    Parameters
+    ----------
+    fit_intercept
+        False for a model through the origin. The intercept is not penalised.
 
-    Attributes:
-        alpha_: The penalty with the most evidence, on the scale of `LeastSquares`.
+    Attributes
+    ----------
+    alpha_
+        The penalty with the most evidence, on the scale of `LeastSquares`.
 
+    Examples
+    --------
     >>> import samplewise as sw
     >>> sw.TunedRidge().fit([[x] for x in range(10)], range(1, 21, 2)).coef_.round(3).tolist()
     [2.0]

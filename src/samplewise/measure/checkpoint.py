@@ -4,7 +4,7 @@ import base64
 import json
 import os
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from samplewise.core.files import PathLike, check_writable, write_atomically
+from samplewise.core.losses import as_scorer, is_scorer
 from samplewise.core.words import listed
 from samplewise.measure.fingerprint import fingerprint
 from samplewise.measure.run import Run
@@ -30,11 +31,25 @@ class CheckpointError(ValueError):
 class Checkpoint:
     """`run` is what the caller asked for, before any budget cut it down."""
 
-    def __init__(self, path: PathLike, run: Run, losses: Sequence[Any], budget: float | None) -> None:
+    def __init__(self, path: PathLike, run: Run, budget: float | None) -> None:
         self.path = Path(path)
         check_writable(self.path)
-        self._identity = _identity(run, losses, budget)
         self._header = self._read_header() if self.path.exists() and self.path.stat().st_size else None
+        self._identity = _identity(run, budget)
+        self._losses = run.losses
+        if self._header is None:
+            return
+        stored = self._header["identity"]
+        if stored.get("loss") != self._identity["loss"]:
+            # Release 0.1.0 took "accuracy" and its like for scorers, whose draws have another form.
+            pairs = zip(run.asked, run.losses, strict=True)
+            self._losses = tuple(as_scorer(x, loss.task) if is_scorer(x) else loss for x, loss in pairs)
+            self._identity = _identity(replace(run, losses=self._losses), budget)
+        if changed := [name for name, value in self._identity.items() if stored.get(name) != value]:
+            raise CheckpointError(
+                f"The checkpoint {self.path} is from a run that differs in its {listed(changed)}. "
+                "Repeat that run's call, or choose another path."
+            )
 
     def planned(self, run: Run) -> Run | None:
         """The run as an earlier call cut it down to its budget, so that a resume measures the same sizes."""
@@ -42,7 +57,8 @@ class Checkpoint:
             return None
         plan = self._header["plan"]
         repeats = plan["repeats"] if plan["wanted"] == run.request.repeats else run.request.repeats
-        return replace(run, request=replace(run.request, sizes=np.array(plan["sizes"]), repeats=repeats))
+        request = replace(run.request, sizes=np.array(plan["sizes"]), repeats=repeats)
+        return replace(run, request=request, losses=self._losses)
 
     def begin(self, run: Run, wanted: int) -> Iterator[Tally]:
         """Start the file, or yield the draws in it that `run` needs. A line cut off by a kill is removed."""
@@ -78,11 +94,6 @@ class Checkpoint:
             raise CheckpointError(f"{self.path} exists but is not a samplewise checkpoint. Choose another path.")
         if header["format"] != FORMAT:
             raise CheckpointError(f"The checkpoint {self.path} has format {header['format']}. Upgrade samplewise.")
-        if changed := [name for name, value in self._identity.items() if header["identity"].get(name) != value]:
-            raise CheckpointError(
-                f"The checkpoint {self.path} is from a run that differs in its {listed(changed)}. "
-                "Repeat that run's call, or choose another path."
-            )
         return header
 
     def _parse(self, line: bytes) -> Tally:
@@ -93,19 +104,19 @@ class Checkpoint:
             raise CheckpointError(f"The checkpoint {self.path} is damaged ({error}). Choose another path.") from error
 
 
-def _identity(run: Run, losses: Sequence[Any], budget: float | None) -> dict[str, Any]:
+def _identity(run: Run, budget: float | None) -> dict[str, Any]:
     source = run.source
     # One fixed draw shows the groups, times, weights and test rows, whatever kind the source is.
     probe = source.draw(replace(run.request, sizes=np.array([source.pool or 64]), repeats=1, seed=0), 0)
     rows = [probe.trainings[0].rows, probe.test]
     shown = [(part.index, part.y, part.weights) for part in rows]
-    truth = source.noise(run.losses[0], run.request.task, probe.test)
+    truth = source.noise(run.losses[0], probe.test)
     return {
         "data": fingerprint(
             [source.example(), shown, probe.test_units, probe.test.features(), truth and f"{truth:.9g}"]
         ),
         "model": fingerprint(run.estimators),
-        "loss": fingerprint([[loss.name for loss in run.losses], [x for x in losses if callable(x)]]),
+        "loss": fingerprint([[loss.name for loss in run.losses], [x for x in run.asked if callable(x)]]),
         "sizes": fingerprint(run.request.sizes.tolist()),
         "seed (random_state)": run.request.seed,
         "method (fast)": run.path.name,

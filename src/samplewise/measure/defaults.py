@@ -11,19 +11,18 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, NuSVC, NuSVR
 
 from samplewise.core.arrays import Ints, count_features
-from samplewise.core.losses import Loss, RowLoss
+from samplewise.core.losses import Loss
+from samplewise.core.losses.scorers import SCORED_ROWS
 from samplewise.core.sizes import geometric_sizes
 from samplewise.learners.fitting import final_step, parts_of, seeded
 from samplewise.learners.kinds import is_slow
 from samplewise.measure.run import Run
 from samplewise.paths.refit import refit_block
 from samplewise.sources.base import Source
-from samplewise.sources.table import Table
 
 _FEWEST_ROWS_TO_SCALE = 4
 """One over the variance of fewer normal rows has no finite mean, and such a risk would swamp the curve."""
 KERNEL_ROWS = 5_000
-SCORED_ROWS = 100
 _DISTRIBUTION_ROWS = 500
 _DENSE_POINTS = 40
 _KERNEL_MACHINES = (KernelRidge, GaussianProcessRegressor, GaussianProcessClassifier, SVC, SVR, NuSVC, NuSVR)
@@ -37,14 +36,13 @@ def default_repeats(estimators: Sequence[Any], source: Source, losses: Sequence[
 
 def _repeats_for(source: Source, losses: Sequence[Loss]) -> int:
     """Small tables are cheap to fit and noisy to test on, so they get more repeats."""
-    if not isinstance(source, Table):
+    facts = source.describe()
+    if facts.rows is None:
         return 100
     if source.most_repeats is not None:
-        # A measure of a whole block, such as F1, is badly biased on a small one.
-        rows, fewest = (10, 5) if all(isinstance(loss, RowLoss) for loss in losses) else (SCORED_ROWS, 3)
-        return min(source.most_repeats, int(np.clip(source.describe()["test_rows"] // rows, fewest, 20)))
-    rows = len(source.rows)
-    return 40 if rows <= 2_000 else 20 if rows <= 20_000 else 10
+        rows, fewest = (10, 5) if all(loss.by_row for loss in losses) else (SCORED_ROWS, 3)
+        return min(source.most_repeats, int(np.clip((facts.test_rows or 0) // rows, fewest, 20)))
+    return 40 if facts.rows <= 2_000 else 20 if facts.rows <= 20_000 else 10
 
 
 def largest_size(estimators: tuple[Any, ...], source: Source) -> int:
@@ -76,8 +74,8 @@ def _smallest_workable(run: Run, largest: int) -> int:
     size = 2 * len(task.classes) if task.classifier and task.classes is not None else 2
     if any(isinstance(part, StandardScaler) for estimator in run.estimators for part in parts_of(estimator)):
         size = max(size, _FEWEST_ROWS_TO_SCALE)
-    if isinstance(source, Table) and source.groups is not None and source.time is None:
-        size = max(size, round(len(source.rows) / (source.groups.max() + 1)))
+    if (facts := source.describe()).rows and facts.groups and not facts.time:
+        size = max(size, round(facts.rows / facts.groups))
     if source.pool is None and task.classifier:
         # Nothing is swapped into a sample from a distribution, so start where one class alone is very unlikely.
         y = source.example()[1]

@@ -1,6 +1,5 @@
 """Measures any number of estimators under any number of losses, all on the same draws."""
 
-import math
 import platform
 import time
 from collections.abc import Sequence
@@ -14,12 +13,12 @@ import sklearn
 from samplewise.core.curve import Curve
 from samplewise.core.progress import tracker
 from samplewise.core.result import one_line
+from samplewise.core.setup import Setup
 from samplewise.core.version import VERSION
+from samplewise.core.words import Note
 from samplewise.measure import notes
-from samplewise.measure.baseline import baseline_risk
-from samplewise.measure.budget import budget_notes, within_budget
+from samplewise.measure.budget import Budget, budget_notes, within_budget
 from samplewise.measure.checkpoint import Checkpoint
-from samplewise.measure.noise_floor import noise_floor
 from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare
 from samplewise.measure.run import Run
@@ -28,43 +27,56 @@ from samplewise.measure.totals import Totals
 from samplewise.measure.workers import count_workers, one_thread, tallies
 from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Source
-from samplewise.sources.table import Table
 
 
 def measure(
-    estimators: Sequence[Any], source: Source, *, sizes: Any, losses: Sequence[Any], options: Options
+    estimators: Sequence[Any],
+    source: Source,
+    *,
+    sizes: Any,
+    losses: Sequence[Any],
+    options: Options,
+    budget: Budget | None = None,
 ) -> list[list[Curve]]:
     """Curves indexed [estimator][loss]. The estimators must all be of one kind, classifiers or regressors.
 
     An estimator that fails at every size gets a curve of NaN; if all of them do, that is an error.
     """
-    deadline = time.monotonic() + (options.budget or math.inf)
+    budget = budget or Budget(options.budget)
     with one_thread():
-        wanted = prepare(estimators, source, sizes, losses, options)
-        store = Checkpoint(options.checkpoint, wanted, losses, options.budget) if options.checkpoint else None
-        run = (store and store.planned(wanted)) or _planned(wanted, deadline, options)
-    totals = _collect(run, wanted, store, deadline, options)
+        run = prepare(estimators, source, sizes, losses, options)
+    largest, remarks = run.request.sizes[-1], []
+    if sizes is None and source.pool and largest < source.pool:
+        text = (
+            f"A kernel model's cost grows with the square of the rows or faster, so the curve stops at "
+            f"{largest:,} of {source.pool:,} rows. Name larger sizes to go on."
+        )
+        remarks.append(Note("kernel-limit", text))
+    return execute(run, options, budget, remarks)
+
+
+def execute(wanted: Run, options: Options, budget: Budget, remarks: Sequence[Note] = ()) -> list[list[Curve]]:
+    """The curves of a run that is already prepared."""
     with one_thread():
-        shared = [*notes.source_notes(run), *notes.draw_notes(run, totals)]
-        if options.budget:
-            shared += budget_notes(options.budget, wanted.request, run.request.sizes, totals.repeats)
-        if sizes is None and source.pool and (largest := wanted.request.sizes[-1]) < source.pool:
-            shared.append(
-                f"A kernel model's cost grows with the square of the rows or faster, so the curve stops at "
-                f"{largest:,} of {source.pool:,} rows. Name larger sizes to go on."
-            )
-        by_loss = [_curves(run, totals, number, loss, shared) for number, loss in enumerate(losses)]
+        store = Checkpoint(options.checkpoint, wanted, budget.seconds) if options.checkpoint else None
+        run = (store and store.planned(wanted)) or _planned(wanted, budget, options)
+    totals = _collect(run, wanted, store, budget, options)
+    with one_thread():
+        shared = [*run.source.notes(run.request.task), *notes.draw_notes(run, totals)]
+        if budget.seconds:
+            shared += budget_notes(budget.seconds, wanted.request, run.request.sizes, totals.repeats)
+        by_loss = [_curves(run, totals, number, [*shared, *remarks]) for number in range(len(run.losses))]
     return [list(curves) for curves in zip(*by_loss, strict=True)]
 
 
-def _planned(run: Run, deadline: float, options: Options) -> Run:
+def _planned(run: Run, budget: Budget, options: Options) -> Run:
     """A one-pass path gains little from fewer sizes, so it simply stops at the deadline."""
-    if options.budget is None or run.path.name != REFIT.name:
+    if budget.seconds is None or run.path.name != REFIT.name:
         return run
-    return within_budget(run, deadline - time.monotonic(), count_workers(options.n_jobs))
+    return within_budget(run, budget, count_workers(options.n_jobs))
 
 
-def _collect(run: Run, wanted: Run, store: Checkpoint | None, deadline: float, options: Options) -> Totals:
+def _collect(run: Run, wanted: Run, store: Checkpoint | None, budget: Budget, options: Options) -> Totals:
     totals = Totals(len(run.losses))
     for tally in store.begin(run, wanted.request.repeats) if store else ():
         totals.add(tally)
@@ -78,25 +90,19 @@ def _collect(run: Run, wanted: Run, store: Checkpoint | None, deadline: float, o
             advance(1)
             if tally.number == 0 and tally.failed.any(axis=0).all():
                 raise _every_size_failed(tally.errors[0])
-            now = time.monotonic()
-            if totals.tallies and now + (now - started) / done / 2 > deadline:
+            if totals.tallies and (time.monotonic() - started) / done / 2 > budget.seconds_left:
                 break
     return totals
 
 
-def _curves(run: Run, totals: Totals, number: int, asked: Any, shared: list[str]) -> list[Curve]:
+def _curves(run: Run, totals: Totals, number: int, shared: list[str]) -> list[Curve]:
     """Every estimator's curve under one loss."""
     loss, sizes, source = run.losses[number], run.request.sizes, run.source
     if not totals.by_loss[number].draws:
         raise ValueError(f"The loss {loss.name!r} is undefined: no test set held more than one class.")
     failures = np.vstack([tally.failed for tally in totals.tallies]).sum(axis=0)
     seconds = np.vstack([tally.seconds for tally in totals.tallies]).mean(axis=0)
-    floor = noise_floor(source, loss) if isinstance(source, Table) else None
-    setup = _setup(run, totals.repeats) | {
-        "loss": asked if isinstance(asked, str) else loss.name,
-        "ceiling": loss.ceiling if math.isfinite(loss.ceiling) else None,
-        "baseline": baseline_risk(source, loss),
-    }
+    floor, setup = source.noise_floor(loss), _setup(run, number, totals.repeats)
     curves = []
     for i, estimator in enumerate(run.estimators):
         points = slice(i * len(sizes), (i + 1) * len(sizes))
@@ -112,9 +118,9 @@ def _curves(run: Run, totals: Totals, number: int, asked: Any, shared: list[str]
                 fit_time=seconds[points],
                 loss=loss.name,
                 method=run.path.name,
-                notes=(*shared, *notes.loss_notes(run, loss), *own),
+                notes=(*shared, *loss.notes(setup, run.request.repeats), *own),
                 noise_floor=None if refuted else floor,
-                setup={"estimator": one_line(estimator), **setup},
+                setup=Setup(estimator=one_line(estimator)) | setup,
             )
         )
     if all(np.isnan(curve.risk).all() for curve in curves):
@@ -126,12 +132,16 @@ def _every_size_failed(cause: str) -> ValueError:
     return ValueError(f"Every size failed. The first error: {notes.shortened(cause)}.")
 
 
-def _setup(run: Run, repeats: int) -> dict[str, Any]:
+def _setup(run: Run, number: int, repeats: int) -> Setup:
+    loss, asked = run.losses[number], run.asked[number]
     versions = {"samplewise": VERSION, "python": platform.python_version(), "numpy": np.__version__}
-    return run.source.describe() | {
-        "task": "regression" if run.request.task.classes is None else "classification",
-        "repeats": repeats,
-        "seed": run.request.seed,
-        "repeated_rows": run.source.repeated_share if isinstance(run.source, Table) else None,
-        "versions": versions | {"scipy": scipy.__version__, "scikit-learn": sklearn.__version__},
-    }
+    return run.source.describe() | Setup(
+        task="regression" if run.request.task.classes is None else "classification",
+        repeats=repeats,
+        seed=run.request.seed,
+        repeated_rows=run.source.repeated_share,
+        versions=versions | {"scipy": scipy.__version__, "scikit-learn": sklearn.__version__},
+        loss=asked if isinstance(asked, str) else loss.name,
+        ceiling=loss.scale.ceiling if loss.scale.bounded else None,
+        baseline=run.source.baseline(loss),
+    )

@@ -27,59 +27,91 @@ def learning_curve(
 ) -> Curve:
     """Measure the risk against the number of training rows, with a 95% interval and its split.
 
-    Args:
-        estimator: Any scikit-learn estimator or pipeline. It is cloned, never changed.
-        data: The features X, or a `Table`, `Simulator` or `Discrete` alone.
-        y: The target, if `data` is X.
-        sizes: Integers are rows and floats are fractions of the pool. The default is geometric, from the
-            smallest workable size to the whole pool.
-        repeats: Training sets per size. The default is 40 up to 2,000 rows, 20 up to 20,000, 10 above that,
-            and 100 for a distribution. Ensembles, networks and searches get at most 10, or 20 on a distribution.
-        loss: "squared", "absolute", "zero-one", "brier", "log", "auc", a function `(y, prediction)` that
-            returns one loss per row, or a scikit-learn scorer or its name. The default is squared for a
-            regressor and zero-one for a classifier.
-        random_state: The seed of all draws, and of any estimator whose own `random_state` is None.
-        n_jobs: Worker processes, or -1 for one per core. The result does not depend on it.
-        fast: Use a one-pass path where there is one. False refits at every size.
-        checkpoint: A file that keeps finished repeats, so that the same call resumes.
-        budget: Seconds to spend. Sizes and repeats are cut to fit, and the notes say how.
-        progress: Show progress on standard error.
+    Parameters
+    ----------
+    estimator
+        Any scikit-learn estimator or pipeline. It is cloned, never changed.
+    data
+        The features X, or a `Table`, `Simulator` or `Discrete` alone.
+    y
+        The target, if `data` is X.
+    sizes
+        Integers are rows and floats are fractions of the pool. The default is geometric, from the smallest workable
+        size to the whole pool.
+    repeats
+        Training sets per size. The default is 40 up to 2,000 rows, 20 up to 20,000, 10 above that, and 100 for a
+        distribution. Ensembles, networks and searches get at most 10, or 20 on a distribution.
+    loss
+        "squared", "absolute", "zero-one", "brier", "log", "auc", a function `(y, prediction)` that returns one loss per
+        row, or a scikit-learn scorer or its name. The default is squared for a regressor and zero-one for a classifier.
+    random_state
+        The seed of all draws, and of any estimator whose own `random_state` is None.
+    n_jobs
+        Worker processes, or -1 for one per core. The result does not depend on it.
+    fast
+        Use a one-pass path where there is one. False refits at every size.
+    checkpoint
+        A file that keeps finished repeats, so that the same call resumes.
+    budget
+        Seconds to spend. Sizes and repeats are cut to fit, and the notes say how.
+    progress
+        Show progress on standard error.
 
+    Returns
+    -------
+    Curve
+        The risk at each size, with its interval, split and notes.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> from sklearn.datasets import load_diabetes
     >>> curve = sw.learning_curve(sw.LeastSquares(), *load_diabetes(return_X_y=True), sizes=[30, 300])
     >>> curve.risk.round(-3).tolist(), bool(curve.low[1] < curve.risk[1] < curve.high[1])
     ([7000.0, 3000.0], True)
     """
-    options = Options(
-        repeats=repeats,
-        random_state=random_state,
-        n_jobs=n_jobs,
-        fast=fast,
-        checkpoint=checkpoint,
-        budget=budget,
-        progress=progress,
-    )
+    options = Options.among(locals())
     if isinstance(loss, list | tuple):
         raise ValueError("learning_curve takes one loss. For several, call learning_curves(..., losses=[...]).")
     return measure([estimator], as_source(data, y), sizes=sizes, losses=[loss], options=options)[0][0]
 
 
 def learning_curves(
-    estimator: Any, data: Any, y: Any = None, *, losses: Sequence[Any], sizes: Any = None, **options: Any
+    estimator: Any,
+    data: Any,
+    y: Any = None,
+    *,
+    losses: Sequence[Any],
+    sizes: Any = None,
+    repeats: int | None = None,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+    fast: bool = True,
+    checkpoint: PathLike | None = None,
+    budget: float | None = None,
+    progress: bool = False,
 ) -> dict[str, Curve]:
     """One curve per loss, by the loss's name, all from one set of fits.
 
-    Args:
-        losses: Anything that `learning_curve` takes as `loss`. The other arguments are the same as there.
+    Parameters
+    ----------
+    losses
+        Anything that `learning_curve` takes as `loss`. The other arguments are the same as there.
 
+    Returns
+    -------
+    dict[str, Curve]
+        Each curve under the name that its loss was asked by.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> curves = sw.learning_curves(sw.LeastSquares(), sw.noisy_sine(), losses=["squared", "absolute"], sizes=[9])
     >>> list(curves)
     ['squared', 'absolute']
     """
     losses = loss_list(losses)
-    found = measure([estimator], as_source(data, y), sizes=sizes, losses=losses, options=Options.from_keywords(options))
+    found = measure([estimator], as_source(data, y), sizes=sizes, losses=losses, options=Options.among(locals()))
     return by_loss(losses, found[0])
 
 

@@ -5,7 +5,6 @@ from numbers import Integral, Real
 from typing import Any
 
 from samplewise.core.files import PathLike
-from samplewise.core.words import nearest
 
 MOST_REPEATS = 1_000_000
 
@@ -33,11 +32,9 @@ class Options:
             raise ValueError(f"budget must be a positive number of seconds, not {self.budget!r}.")
 
     @classmethod
-    def from_keywords(cls, keywords: dict[str, Any]) -> "Options":
-        known = [item.name for item in fields(cls)]
-        if unknown := sorted(set(keywords) - set(known)):
-            raise ValueError(f"There is no option {unknown[0]!r}. {nearest(unknown[0], known)}")
-        return cls(**keywords)
+    def among(cls, arguments: dict[str, Any]) -> "Options":
+        """From the `locals()` of a public function, whose signature names them all."""
+        return cls(**{item.name: arguments[item.name] for item in fields(cls)})
 
     @property
     def label(self) -> str | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from samplewise.core.arrays import Ints
 from samplewise.core.losses import make_loss, make_task
 from samplewise.core.sizes import check_sizes
 from samplewise.learners.fitting import final_step, takes_weights
@@ -15,7 +16,6 @@ from samplewise.measure.run import Run
 from samplewise.paths.choose import choose_path
 from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Request, Source
-from samplewise.sources.table import Table
 
 
 def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Sequence[Any], options: Options) -> Run:
@@ -26,34 +26,33 @@ def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Seque
         )
     scored = tuple(make_loss(loss, task) for loss in losses)
     repeats = int(options.repeats or defaults.default_repeats(estimators, source, scored))
-    if isinstance(source, Table):
-        _check_table(source, estimators, repeats)
+    _check_design(source, estimators, repeats)
     seed = np.random.default_rng().integers(2**32) if options.random_state is None else options.random_state
     grid = [defaults.largest_size(tuple(estimators), source)] if sizes is None else sizes
     request = Request(task, check_sizes(grid, source.pool), repeats, int(seed))
-    run = Run(tuple(estimators), source, request, scored, REFIT)
+    run = Run(tuple(estimators), source, request, scored, REFIT, tuple(losses))
     if sizes is not None:
-        return _with_path(run) if options.fast else run
-    dense, sparse = (_with_sizes(run, grid) for grid in defaults.default_grids(run))
-    quick = _with_path(dense) if options.fast else dense
-    return sparse if quick.path.name == REFIT.name else quick
+        return replanned(run, request.sizes, repeats, fast=options.fast)
+    dense, sparse = defaults.default_grids(run)
+    quick = replanned(run, dense, repeats, fast=options.fast)
+    return replanned(run, sparse, repeats, fast=False) if quick.path.name == REFIT.name else quick
 
 
-def _with_sizes(run: Run, sizes: np.ndarray) -> Run:
-    return replace(run, request=replace(run.request, sizes=sizes))
-
-
-def _with_path(run: Run) -> Run:
+def replanned(run: Run, sizes: Ints, repeats: int, *, fast: bool) -> Run:
+    """`run` at other sizes and repeats, on the fastest path for those."""
+    run = replace(run, request=replace(run.request, sizes=sizes, repeats=repeats), path=REFIT)
+    if not fast:
+        return run
     return replace(run, path=choose_path(run.estimators, run.jobs(run.source.draw(run.request, 0), 0)[0]))
 
 
-def _check_table(table: Table, estimators: Sequence[Any], repeats: int) -> None:
-    if table.most_repeats is not None and repeats > table.most_repeats:
+def _check_design(source: Source, estimators: Sequence[Any], repeats: int) -> None:
+    if source.most_repeats is not None and repeats > source.most_repeats:
         raise ValueError(
-            f"With time, each repeat needs its own test block, and the test period has {table.most_repeats} "
-            f"distinct times. Ask for at most {table.most_repeats} repeats."
+            f"With time, each repeat needs its own test block, and the test period has {source.most_repeats} "
+            f"distinct times. Ask for at most {source.most_repeats} repeats."
         )
-    if table.rows.weights is not None and (deaf := [e for e in estimators if not takes_weights(e)]):
+    if source.describe().weights and (deaf := [e for e in estimators if not takes_weights(e)]):
         raise ValueError(
             f"{type(final_step(deaf[0])).__name__} does not take sample weights. "
             "Choose a model that does, or leave the weights out."

@@ -20,6 +20,8 @@ class Run:
     request: Request
     losses: tuple[Loss, ...]
     path: Path
+    asked: tuple[object, ...]
+    """Each loss as the caller gave it."""
 
     @property
     def points(self) -> int:

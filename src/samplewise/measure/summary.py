@@ -26,8 +26,8 @@ def summarise(
     risks += blank
     evidence = _evidence(totals, points, risks, sizes, source)
     risk = evidence.repeat_risks.mean(axis=0)
-    low, high = risk_interval(evidence, loss.ceiling)
-    if loss.ceiling == 1 and source.units:
+    low, high = risk_interval(evidence, loss.scale.ceiling)
+    if loss.scale.ceiling == 1 and source.units:
         # A kind of row that the table happens to lack could be this common (the rule of three, two-sided).
         high = np.maximum(high, 1 - 0.025 ** (1 / source.units))
     columns = {
@@ -37,7 +37,7 @@ def summarise(
         "high": high,
         "train_risk": np.vstack([draw.train_risk[:, points] for draw in totals.draws]).mean(axis=0) + blank,
         "median": median_risk(totals.draws, points) + blank,
-        "heavy_tail": _heavy_tail(risks) & np.isinf(loss.ceiling),
+        "heavy_tail": _heavy_tail(risks) & (not loss.scale.bounded),
         "evidence": evidence,
     }
     pairs = [draw for draw in totals.draws if len(draw.risk) == 2]
@@ -72,18 +72,18 @@ def _evidence(totals: LossTotals, points: slice, risks: Floats, sizes: Ints, sou
     weights = tuple((masses / masses.mean()).tolist()) if np.ptp(masses) > 1e-12 * masses[0] else ()
     weighted, nothing = risks * np.reshape(weights or 1.0, (-1, 1)), risks[:0]
     evidence = Evidence(weighted, source.repeats_per_draw, nothing, nothing, nothing, repeat_weights=weights)
-    if source.units is None or source.pool is None:
-        return evidence
     facts = source.describe()
-    training = _training_effects(weighted, sizes, source.pool, facts["rows"], facts["test_rows"])
-    training = np.vstack([training, *rarity_effects(totals.draws, points, sizes, facts["rows"])])
+    if not (source.units and source.pool and facts.rows and facts.test_rows):
+        return evidence
+    training = _training_effects(weighted, sizes, source.pool, facts.rows, facts.test_rows)
+    training = np.vstack([training, *rarity_effects(totals.draws, points, sizes, facts.rows)])
     shares = np.array([draw.bucket_shares for draw in totals.draws for _ in draw.risk]) * masses[:, None]
     if not (buckets := shares.shape[1]):
         return replace(evidence, training_effects=training)
     # Influence is measured from its own repeat's risk, which a large group sets by itself. Measure it from the mean.
     influence = np.asarray(totals.influence)[points].T + shares.T @ (risks - weighted.mean(axis=0))
     # Rows are tested unequally often. The spread over draws already counts that.
-    tested, draws = 1.0 if facts["own_test"] else facts["test_rows"] / facts["rows"], len(totals.draws)
+    tested, draws = 1.0 if facts.own_test else facts.test_rows / facts.rows, len(totals.draws)
     uneven = 1 + (1 - tested) / (tested * draws) if draws > 1 else 1.0
     scale = np.sqrt(buckets / (buckets - 1) / uneven) / masses.sum()
     rows, relative = (

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from samplewise.core.arrays import Array, Floats
-from samplewise.core.losses import Buckets, Loss, RowLoss
+from samplewise.core.losses import Buckets, Loss
 from samplewise.measure.run import Run
 from samplewise.paths.base import Block, Job
 from samplewise.sources.base import Draw, Strata
@@ -117,7 +117,7 @@ class _Scorer:
         self.buckets = _buckets(draw, run.source.units, loss.most_buckets)
         self.probabilities = None if draw.strata is None else np.tile(draw.strata.probabilities, len(run.estimators))
         influence = (run.points, self.buckets.count if self.buckets else 0)
-        noise = run.source.noise(loss, run.request.task, test)
+        noise = run.source.noise(loss, test)
         self.scores = Scores(
             np.empty(shape),
             np.empty(shape),
@@ -143,10 +143,10 @@ class _Scorer:
                 scores.influence[points] += influence
                 influence *= np.where(risk > 0, 1 / risk, 0)[:, None]
                 scores.relative_influence[points] += influence
-        if isinstance(loss, RowLoss) and loss.between is not None:
+        if loss.has_split:
             scores.disagreement[points] = self._disagreement(loss, points, [b.test[loss.output] for b in blocks])
 
-    def _disagreement(self, loss: RowLoss, points: slice, answers: list[Array]) -> Floats | float:
+    def _disagreement(self, loss: Loss, points: slice, answers: list[Array]) -> Floats | float:
         """Between the two repeats of a pair; NaN for a lone repeat."""
         if self.probabilities is None:
             return loss.disagreement(answers[0], answers[1], self.shares) if len(answers) == 2 else np.nan
@@ -162,7 +162,7 @@ class _Scorer:
 def _defined(run: Run, loss: Loss, draw: Draw) -> bool:
     """Test rows must carry weight, and a measure such as AUC or F1 needs two classes among them."""
     counted = draw.test.y if draw.test.weights is None else draw.test.y[draw.test.weights > 0]
-    needs_classes = run.request.task.classes is not None and not isinstance(loss, RowLoss)
+    needs_classes = run.request.task.classes is not None and not loss.by_row
     return len(counted) > 0 and not (needs_classes and np.ptp(counted) == 0)
 
 

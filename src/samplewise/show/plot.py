@@ -30,11 +30,22 @@ Panel: TypeAlias = Callable[[Axes], None]
 def plot(result: Any, ax: Axes | None = None, *, panel: str | None = None) -> Axes:
     """Panel a result, and return the axes of its first panel.
 
-    Args:
-        result: A curve, analysis, comparison, forecast or any other result.
-        ax: Panel one panel there. Without it, all panels go side by side in a new pyplot figure.
-        panel: The one panel to draw: "risk" or "split" for a curve, "risk" or "difference" for a comparison.
+    Parameters
+    ----------
+    result
+        A curve, analysis, comparison, forecast or any other result.
+    ax
+        Panel one panel there. Without it, all panels go side by side in a new pyplot figure.
+    panel
+        The one panel to draw: "risk" or "split" for a curve, "risk" or "difference" for a comparison.
 
+    Returns
+    -------
+    matplotlib.axes.Axes
+        Those of the first panel.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> curve = sw.Curve.from_points([10, 100, 1000], [0.3, 0.2, 0.15])
     >>> sw.plot(curve).get_ylabel()

@@ -19,9 +19,12 @@ _TEMPLATES = Environment(
 def report(result: Any, path: PathLike) -> None:
     """Write one HTML file that works offline: the answer, then plots, numbers, notes and how to reproduce it.
 
-    Args:
-        result: A curve, analysis, comparison, forecast or any other result.
-        path: The file. It appears whole or not at all.
+    Parameters
+    ----------
+    result
+        A curve, analysis, comparison, forecast or any other result.
+    path
+        The file. It appears whole or not at all.
     """
     write_page(page_of(result), path)
 

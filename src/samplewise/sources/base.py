@@ -1,15 +1,21 @@
 """What measuring needs from any source of rows."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.curve import NoiseFloor
 from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
+from samplewise.core.setup import Setup
 from samplewise.core.task import Task
+
+if TYPE_CHECKING:
+    from samplewise.sources.discrete import Discrete
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +79,22 @@ class Request:
 
 
 class Source(ABC):
+    """A subclass draws rows, and overrides whatever else it knows. Callers ask it, and never test its type."""
+
     pool: int | None = None
     """The most rows that one training set can have; None for a distribution."""
     units: int | None = None
     """How many rows or groups the draws' test rows are taken from, where draws reuse them."""
     repeats_per_draw: int = 2
+    most_repeats: int | None = None
+    repeated_share: float | None = None
+    """The share of rows whose features an earlier row has too, where such twins can straddle a split."""
+    exchangeable: bool = True
+    """Whether every order of the rows is equally likely."""
+    fresh_rows: bool = False
+    """Whether each draw has new rows, so that no row can be named."""
+    support: "Discrete | None" = None
+    """The points of a finite distribution, over which a curve can be summed exactly."""
 
     @abstractmethod
     def example(self) -> tuple[Any, Array]:
@@ -88,9 +105,53 @@ class Source(ABC):
         """Draw number `number`. Its randomness comes from `request.generator(number, ...)`."""
 
     @abstractmethod
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> Setup:
         """Plain facts about the source, for `Curve.setup`."""
 
-    def noise(self, loss: Loss, task: Task, test: Rows) -> float | None:
+    def noise(self, loss: Loss, test: Rows) -> float | None:
         """The noise term of the split, E L(y, y′) / 2, if the source knows the truth."""
         return None
+
+    def noise_floor(self, loss: Loss) -> NoiseFloor | None:
+        """An estimate of that noise, where it is not known."""
+        return None
+
+    def baseline(self, loss: Loss) -> float | None:
+        """The risk of ignoring the features."""
+        return None
+
+    def notes(self, task: Task) -> Iterator[str]:
+        """What to distrust about the rows."""
+        return iter(())
+
+    def population(self, generator: np.random.Generator) -> Rows:
+        """A table's rows, a distribution's points weighted by their probabilities, or a large sample."""
+        return Rows.whole(*self.example())
+
+    def rows_to_hold(self, distinct: int, generator: np.random.Generator) -> int:
+        """The usual size of a training set with this many distinct rows."""
+        return distinct
+
+    def without(self, is_dropped: Callable[[Rows], Array]) -> "Source":
+        """The same source, restricted to the other rows."""
+        raise ValueError(f"A {type(self).__name__} cannot leave rows out.")
+
+    def with_shuffled_time(self, generator: np.random.Generator) -> "Source":
+        """The same rows and design, in no order."""
+        return self
+
+
+class Distribution(Source):
+    """A source of endless independent rows, for which the textbook quantities are defined."""
+
+    @abstractmethod
+    def stand_in(self, count: int, generator: np.random.Generator) -> Rows:
+        """About `count` rows, perhaps with weights, whose fit stands for a fit to the distribution itself."""
+
+    @abstractmethod
+    def typical_inputs(self) -> Any:
+        """Inputs at which to compare fits."""
+
+    @abstractmethod
+    def mean_target(self, X: Any, task: Task) -> Floats | None:
+        """E[y | x], or for classes the probability of the last one; None if it is not known."""

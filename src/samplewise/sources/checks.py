@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from samplewise.core.arrays import Array, count_rows, numeric_matrix, take
+from samplewise.core.words import Note
 
 _SCREENED_ROWS = 2_000
 _FEWEST_ROWS = 20
@@ -32,11 +33,17 @@ def column_notes(X: Any, y: Any) -> list[str]:
     distinct = whole[(np.diff(np.sort(sample[:, whole], axis=0), axis=0) != 0).all(axis=0)]
     return [
         *(
-            f"{name(column)} copies the target, or nearly. Unless it is known before the target is, drop it."
+            Note(
+                "leak",
+                f"{name(column)} copies the target, or nearly. Unless it is known before the target is, drop it.",
+            )
             for column in _copies(sample, is_text, target[by_target])
         ),
         *(
-            f"{name(column)} looks like an id: each row has its own value. It can leak the rows' order; drop it."
+            Note(
+                "id",
+                f"{name(column)} looks like an id: each row has its own value. It can leak the rows' order; drop it.",
+            )
             for column in distinct
             if _is_id(X, column, is_text[column])
         ),

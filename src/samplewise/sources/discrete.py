@@ -1,44 +1,59 @@
 """A distribution on a few points, held exactly."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from samplewise.core.arrays import Array, Floats, Ints
-from samplewise.core.losses import Loss, RowLoss
+from samplewise.core.arrays import Array, Floats, Ints, take
+from samplewise.core.losses import Loss
 from samplewise.core.rationals import rational
 from samplewise.core.rows import Rows
+from samplewise.core.setup import Setup
 from samplewise.core.task import Task
 from samplewise.core.words import counted
-from samplewise.sources.base import Draw, Request, Source, Training
+from samplewise.sources.base import Distribution, Draw, Request, Training
+from samplewise.sources.nesting import encoded
 
 _LARGEST = 10**300
 _SUM_TOLERANCE = Fraction(1, 10**9)
 
 
-class Discrete(Source):
+class Discrete(Distribution):
     """A distribution on K points, for `exact_curve` and for `learning_curve`.
 
     Numbers may be ints, floats, Fractions or strings such as "1/10". A float is read as the decimal that it
     prints as. Points may share an x with different y, which is noise.
 
-    Args:
-        X: One row of features per point, or a flat list for one feature.
-        y: One number or class label per point.
-        p: The probabilities. A sum within 1e-9 of 1 is scaled to 1.
+    Parameters
+    ----------
+    X
+        One row of features per point, or a flat list for one feature.
+    y
+        One number or class label per point.
+    p
+        The probabilities. A sum within 1e-9 of 1 is scaled to 1.
 
-    Attributes:
-        X: The features as a K × d array of floats.
-        y: The targets as an array.
-        p: The probabilities as floats.
-        exact_X: The features as rows of Fractions.
-        exact_y: The targets as Fractions; None if they are labels.
-        exact_p: The probabilities as Fractions.
+    Attributes
+    ----------
+    X
+        The features as a K × d array of floats.
+    y
+        The targets as an array.
+    p
+        The probabilities as floats.
+    exact_X
+        The features as rows of Fractions.
+    exact_y
+        The targets as Fractions; None if they are labels.
+    exact_p
+        The probabilities as Fractions.
 
+    Examples
+    --------
     >>> import samplewise as sw
     >>> sw.Discrete([1, "1/10"], [1, 1], [0.001, 0.999])
     Discrete(2 points, 1 feature)
@@ -53,6 +68,7 @@ class Discrete(Source):
             )
         self.exact_X = tuple(_numbers("X", row) for row in rows)
         self.exact_y, self.y = _targets(targets)
+        self.support = self
         self.exact_p = _probabilities(shares)
         self.X: Floats = np.array(self.exact_X, dtype=float)
         self.p: Floats = np.array(self.exact_p, dtype=float)
@@ -72,25 +88,41 @@ class Discrete(Source):
             uniform = request.generator(number, side).random(request.sizes[-1])
             index = np.searchsorted(edges / edges[-1], uniform, side="right")
             trainings.append(Training(Rows(self._features, index, y[index]), request.sizes))
-        possible = np.flatnonzero(self.p)
-        return Draw(tuple(trainings), Rows(self._features, possible, y[possible], self.p[possible]))
+        return Draw(tuple(trainings), encoded(self.population(), request.task))
 
-    def describe(self) -> dict[str, Any]:
-        return {"source": "discrete", "points": len(self.p), "features": self.X.shape[1]}
+    def describe(self) -> Setup:
+        return Setup(source="discrete", points=len(self.p), features=self.X.shape[1])
 
-    def noise(self, loss: Loss, task: Task, test: Rows | None = None) -> float | None:
-        if not isinstance(loss, RowLoss) or not loss.has_split:
+    def noise(self, loss: Loss, test: Rows | None = None) -> float | None:
+        if not loss.has_split:
             return None
-        y, total = task.encode(self.y), 0.0
-        for group in self.same_x():
-            answers = y[group]
-            if loss.output == "probability" and task.classes is not None:
-                answers = np.eye(len(task.classes))[answers]
-            p = self.p[group]
-            # Each label of this x plays a model that always gives it.
-            for share, answer in zip(p / p.sum(), answers, strict=True):
-                total += share * loss.per_row(y[group], np.repeat([[answer]], len(p), axis=1))[0] @ p
-        return float(total / 2)
+        y, p = loss.task.encode(self.y), self.p
+        return float(sum(p[x] @ loss.between_labels(y[x, None], y[x]) @ p[x] / p[x].sum() for x in self.same_x()) / 2)
+
+    def population(self, generator: np.random.Generator | None = None) -> Rows:
+        return Rows.whole(self._features, self.y, self.p).select(np.flatnonzero(self.p))
+
+    def without(self, is_dropped: Callable[[Rows], Array]) -> "Discrete":
+        rows = self.population()
+        kept = rows.index[~is_dropped(rows)]
+        total = sum(self.exact_p[point] for point in kept)
+        X = take(self._features if hasattr(self._features, "iloc") else self.exact_X, kept)
+        y = take(self.exact_y if self.y.dtype.kind == "f" else self.y, kept)
+        return Discrete(X, y, [self.exact_p[point] / total for point in kept])
+
+    def stand_in(self, count: int, generator: np.random.Generator) -> Rows:
+        """Copies satisfy rules such as a least leaf size, and weights make up for their rounding."""
+        copies = np.ceil(self.p * count).astype(np.int64)
+        index = np.repeat(np.arange(len(copies)), copies)
+        return Rows(self._features, index, self.y[index], self.p[index] * count / copies[index])
+
+    def typical_inputs(self) -> Any:
+        return take(self._features, np.array(sorted((x[0] for x in self.same_x()), key=self.exact_X.__getitem__)))
+
+    def mean_target(self, X: Any, task: Task) -> Floats:
+        y = task.as_number(task.encode(self.y))
+        means = {tuple(self.X[x[0]]): np.average(y[x], weights=self.p[x]) for x in self.same_x()}
+        return np.array([means.get(tuple(x), np.nan) for x in np.asarray(X, dtype=float)])
 
     def same_x(self) -> list[Ints]:
         """The points of positive probability, grouped by their features."""

@@ -10,6 +10,7 @@ from samplewise.core.arrays import Array
 from samplewise.core.rows import Rows
 from samplewise.core.words import counted
 
+_SHUFFLES = 15
 _HASHED_CELLS = 50_000  # chunks that stay in the processor's cache
 
 
@@ -27,6 +28,14 @@ def row_hashes(rows: Rows) -> Array | None:
         return pd.util.hash_pandas_object(pd.DataFrame(X), index=False).to_numpy()[rows.index]
     except (TypeError, ValueError):
         return None
+
+
+def rows_to_hold(hashes: Array | None, distinct: int, generator: np.random.Generator) -> int:
+    """The median size of a random subset with this many distinct rows."""
+    if hashes is None or len(pd.unique(hashes)) <= distinct:
+        return distinct
+    firsts = (np.flatnonzero(~pd.Index(generator.permutation(hashes)).duplicated()) for _ in range(_SHUFFLES))
+    return 1 + int(np.median([positions[distinct - 1] for positions in firsts]))
 
 
 def duplicate_notes(rows: Rows, hashes: Array | None, own_test: Rows | None, groups: Array | None) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from samplewise.sources.base import Source
+from samplewise.sources.base import Distribution, Source
 from samplewise.sources.table import Table
 
 
@@ -14,3 +14,9 @@ def as_source(data: Any, y: Any = None) -> Source:
     if y is None:
         raise ValueError("y is missing. Pass X and y, or one Table, Simulator or Discrete alone.")
     return Table(data, y)
+
+
+def as_distribution(source: Any, refusal: str) -> Distribution:
+    if not isinstance(source, Distribution):
+        raise ValueError(refusal)
+    return source

@@ -6,26 +6,35 @@ from typing import Any
 
 import numpy as np
 
-from samplewise.core.arrays import Array, Floats, MaybeNone, count_features, count_rows
+from samplewise.core.arrays import Array, Floats, MaybeNone, count_features, count_rows, numeric_matrix, take
 from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
+from samplewise.core.setup import Setup
 from samplewise.core.task import Task
 from samplewise.sources import columns
-from samplewise.sources.base import Draw, Request, Source, Training
+from samplewise.sources.base import Distribution, Draw, Request, Training
 from samplewise.sources.nesting import encoded
 
 _EXAMPLE_ROWS = 5_000
+_POPULATION_CELLS, _POPULATION_ROWS = 2_000_000, (2_000, 20_000)
+_TYPICAL_INPUTS = 200
 
 
-class Simulator(Source):
+class Simulator(Distribution):
     """A distribution to sample from. Every repeat gets a fresh, independent training set.
 
-    Args:
-        draw: `draw(n, rng)` returns `(X, y)` with n independent rows; `rng` is a NumPy Generator.
-        truth: `truth(X)` returns E[y | x]. For classes that is the probability of the last class, or one column
-            of probabilities per class. With it, bias and noise are given separately.
-        test_rows: Fresh test rows for each pair of repeats.
+    Parameters
+    ----------
+    draw
+        `draw(n, rng)` returns `(X, y)` with n independent rows; `rng` is a NumPy Generator.
+    truth
+        `truth(X)` returns E[y | x]. For classes that is the probability of the last class, or one column of
+        probabilities per class. With it, bias and noise are given separately.
+    test_rows
+        Fresh test rows for each pair of repeats.
 
+    Examples
+    --------
     >>> import samplewise as sw
     >>> def line(n, rng):
     ...     X = rng.normal(size=(n, 1))
@@ -34,6 +43,8 @@ class Simulator(Source):
     >>> print(sw.learning_curve(sw.LeastSquares(), source, sizes=[20]).noise.round(1))
     [1.]
     """
+
+    fresh_rows = True
 
     def __init__(
         self,
@@ -81,35 +92,66 @@ class Simulator(Source):
         trainings = tuple(Training(fresh(int(request.sizes[-1]), i), request.sizes) for i in streams)
         return Draw(trainings, fresh(self.test_rows, 0))
 
-    def describe(self) -> dict[str, Any]:
-        return {
-            "source": "simulator",
-            "generator": getattr(self.generate, "__name__", type(self.generate).__name__),
-            "features": count_features(self._example.X),
-            "test_rows": self.test_rows,
-        }
+    def describe(self) -> Setup:
+        name = getattr(self.generate, "__name__", type(self.generate).__name__)
+        features = count_features(self._example.X)
+        return Setup(source="simulator", generator=name, features=features, test_rows=self.test_rows)
 
-    def noise(self, loss: Loss, task: Task, test: Rows) -> float | None:
-        if self.truth is None or not loss.has_split:
+    def noise(self, loss: Loss, test: Rows) -> float | None:
+        # Unless the loss is a squared distance, E L(y, y′) does not follow from the mean.
+        if self.truth is None or not (loss.has_split and loss.scale.quadratic):
             return None
-        truth = np.asarray(self.truth(test.features()), dtype=float)
-        if loss.name == "squared" and truth.size == len(test):
+        truth, task = self._truth_at(test.features(), loss.task), loss.task
+        if task.classes is None or (not loss.on_labels and truth.size == len(test)):
             return float(np.mean((task.decode(test.y) - truth.ravel()) ** 2))
-        if loss.name == "absolute":
-            return None  # E|y − y′| does not follow from the mean
-        if task.classes is None:
-            raise ValueError(f"truth(X) must return shape ({len(test)},), but returned shape {truth.shape}.")
-        probabilities = class_probabilities(truth, task.classes, len(test))
-        if loss.name == "squared":
-            return float(np.mean(probabilities @ task.classes**2 - (probabilities @ task.classes) ** 2))
-        mismatch = float(np.mean(1 - (probabilities**2).sum(axis=1)))
-        return mismatch * loss.ceiling / 2
+        probabilities, labels = _class_probabilities(truth, task.classes, len(test)), task.encode(task.classes)
+        return float(np.vecdot(probabilities @ loss.between_labels(labels[:, None], labels), probabilities).mean() / 2)
+
+    def mean_target(self, X: Any, task: Task) -> Floats | None:
+        if self.truth is None:
+            return None
+        truth = self._truth_at(X, task)
+        return (
+            truth.ravel() if task.classes is None else _class_probabilities(truth, task.classes, count_rows(X))[:, -1]
+        )
+
+    def _truth_at(self, X: Any, task: Task) -> Floats:
+        truth = np.asarray(self.truth(X), dtype=float)
+        if task.classes is None and truth.size != count_rows(X):
+            raise ValueError(f"truth(X) must return shape ({count_rows(X)},), but returned shape {truth.shape}.")
+        return truth
+
+    def population(self, generator: np.random.Generator) -> Rows:
+        rows = _POPULATION_CELLS // (count_features(self._example.X) or 100)
+        return self.sample(int(np.clip(rows, *_POPULATION_ROWS)), generator)
+
+    def stand_in(self, count: int, generator: np.random.Generator) -> Rows:
+        return self.sample(count, generator)
+
+    def without(self, is_dropped: Callable[[Rows], Array]) -> "Simulator":
+        def remaining_rows(n: int, generator: np.random.Generator) -> tuple[Any, Array]:
+            rows = self.sample(2 * n + 30, generator)  # ample, since only a small share is ever dropped
+            rows = rows.select(np.flatnonzero(~is_dropped(rows))[:n])
+            return rows.features(), rows.y
+
+        return Simulator(remaining_rows, test_rows=self.test_rows)
+
+    def typical_inputs(self) -> Any:
+        """An even grid over one feature, or some drawn rows."""
+        X = self.example()[0]
+        if (matrix := numeric_matrix(X)) is None or matrix.shape[1] != 1:
+            return take(X, np.arange(_TYPICAL_INPUTS))
+        grid = np.unique(matrix, axis=0)
+        if len(grid) > _TYPICAL_INPUTS:
+            low, high = np.quantile(matrix, [0.001, 0.999])
+            grid = np.linspace(low, high, _TYPICAL_INPUTS)[:, None]
+        return type(X)(grid, columns=X.columns) if hasattr(X, "columns") else grid
 
     def __repr__(self) -> str:
-        return f"Simulator({self.describe()['generator']}, truth {'known' if self.truth else 'unknown'})"
+        return f"Simulator({self.describe().generator}, truth {'known' if self.truth else 'unknown'})"
 
 
-def class_probabilities(truth: Floats, classes: Array, rows: int) -> Floats:
+def _class_probabilities(truth: Floats, classes: Array, rows: int) -> Floats:
     if truth.size == rows and len(classes) == 2:
         truth = truth.ravel()
         if classes.dtype.kind in "fi" and (truth.min() < 0 or truth.max() > 1):

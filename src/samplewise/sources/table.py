@@ -1,5 +1,6 @@
 """A user's rows, and the rules for splitting them."""
 
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -7,30 +8,49 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from samplewise.core.arrays import Array, count_features, count_rows
+from samplewise.core.arrays import Array, Ints, count_features, count_rows
+from samplewise.core.curve import NoiseFloor
+from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
+from samplewise.core.setup import Setup
+from samplewise.core.task import Task
+from samplewise.core.words import Note, counted
 from samplewise.sources import columns
 from samplewise.sources.base import Draw, Request, Source
-from samplewise.sources.duplicates import row_hashes
+from samplewise.sources.checks import column_notes
+from samplewise.sources.duplicates import duplicate_notes, row_hashes, rows_to_hold
+from samplewise.sources.noise_floor import noise_floor
 from samplewise.sources.rolling import RollingOrigins
 from samplewise.sources.shuffled import ShuffledPairs
 
 FEWEST_ROWS = 10
+_FEW_GROUPS = 20
 
 
 class Table(Source):
     """Rows from an unknown population. Those not set aside for testing are the pool.
 
-    Args:
-        X: Features in any form that the estimator takes: array, DataFrame, sparse matrix, list of texts.
-        y: The target. Rows where it is missing are dropped and counted.
-        groups: One label per row, such as a patient. No group is split between training and test rows.
-        time: One number or date per row. Training rows then always precede test rows.
-        weights: One weight per row, used in the fit and in the loss.
-        stratify: Keep the class shares in every subset. This measures a kinder curve than new rows would give.
-        test_size: The share of the rows to test on, or their number.
-        test: Your own `(X_test, y_test)`, or with weights `(X_test, y_test, weights)`. All of X is then the pool.
+    Parameters
+    ----------
+    X
+        Features in any form that the estimator takes: array, DataFrame, sparse matrix, list of texts.
+    y
+        The target. Rows where it is missing are dropped and counted.
+    groups
+        One label per row, such as a patient. No group is split between training and test rows.
+    time
+        One number or date per row. Training rows then always precede test rows.
+    weights
+        One weight per row, used in the fit and in the loss.
+    stratify
+        Keep the class shares in every subset. This measures a kinder curve than new rows would give.
+    test_size
+        The share of the rows to test on, or their number.
+    test
+        Your own `(X_test, y_test)`, or with weights `(X_test, y_test, weights)`. All of X is then the pool.
 
+    Examples
+    --------
     >>> import samplewise as sw
     >>> sw.Table([[row] for row in range(50)], range(50)).pool
     40
@@ -67,19 +87,16 @@ class Table(Source):
         )
         self.pool, self.units = self._splits.pool, self._splits.units
         self.repeats_per_draw = 2 if self.time is None else 1
-
-    @cached_property
-    def most_repeats(self) -> int | None:
-        """With `time`, each repeat needs a test block of its own."""
-        return self._splits.moments if isinstance(self._splits, RollingOrigins) else None
+        self.exchangeable = self.groups is None and self.time is None and not self.stratify
+        if isinstance(self._splits, RollingOrigins):
+            self.most_repeats = self._splits.moments  # each repeat needs a test block of its own
 
     @cached_property
     def hashes(self) -> Array | None:
         return row_hashes(self.rows)
 
     @cached_property
-    def repeated_share(self) -> float | None:
-        """The share of rows whose features an earlier row has too, where such twins can straddle a split."""
+    def repeated_share(self) -> float | None:  # type: ignore[override]
         if self.hashes is None or self.groups is not None or self.test is not None:
             return None
         return 1 - len(pd.unique(self.hashes)) / len(self.hashes)
@@ -90,21 +107,84 @@ class Table(Source):
     def draw(self, request: Request, number: int) -> Draw:
         return self._splits.draw(request, number)
 
-    def describe(self) -> dict[str, Any]:
-        return {
-            "source": "table",
-            "target": self.target,
-            "rows": len(self.rows),
-            "features": count_features(self.rows.X),
-            "pool": self.pool,
-            "test_rows": len(self.rows) - self.pool if self.test is None else len(self.test),
-            "test_size": None if self.test is not None else np.asarray(self.test_size).item(),
-            "own_test": self.test is not None,
-            "groups": None if self.groups is None else int(self.groups.max()) + 1,
-            "time": self.time is not None,
-            "weights": self.rows.weights is not None,
-            "stratify": self.stratify,
-        }
+    def describe(self) -> Setup:
+        return Setup(
+            source="table",
+            target=self.target,
+            rows=len(self.rows),
+            features=count_features(self.rows.X),
+            pool=self.pool,
+            test_rows=len(self.rows) - self.pool if self.test is None else len(self.test),
+            test_size=None if self.test is not None else np.asarray(self.test_size).item(),
+            own_test=self.test is not None,
+            groups=None if self.groups is None else int(self.groups.max()) + 1,
+            time=self.time is not None,
+            weights=self.rows.weights is not None,
+            stratify=self.stratify,
+        )
+
+    def baseline(self, loss: Loss) -> float | None:
+        """With `time` there is no single best constant."""
+        if self.time is not None:
+            return None
+        rows = self.rows if self.test is None else self.test
+        values, which = np.unique(loss.task.encode(rows.y), return_inverse=True)
+        mass = np.bincount(which, rows.weights)
+        return loss.constant_risk(values, mass / mass.sum())
+
+    def noise_floor(self, loss: Loss) -> NoiseFloor | None:
+        """Rows of one group or period are more alike than their features show, so such tables give no estimate."""
+        plain = self.groups is None and self.time is None and self.rows.weights is None
+        return noise_floor(self.rows, self.hashes, loss) if plain else None
+
+    def notes(self, task: Task) -> Iterator[str]:
+        y = self.rows.y
+        if self.dropped:
+            yield Note("missing-target", f"Dropped {counted(self.dropped, 'row')} with a missing target.")
+        if task.classes is None and np.ptp(y.astype(float)) == 0:
+            yield Note("constant-target", f"The target is constant: it is {y[0]:g} in every row.")
+        elif task.classes is None and y.dtype.kind in "iub":
+            yield Note(
+                "integer-target",
+                "The target holds integers. The task is regression because the model is a regressor, so predictions "
+                "are not rounded; loss='zero-one' would score them as classes.",
+            )
+        yield from (
+            Note("duplicates", note) for note in duplicate_notes(self.rows, self.hashes, self.test, self.groups)
+        )
+        yield from column_notes(self.rows.features() if len(y) < count_rows(self.rows.X) else self.rows.X, y)
+        if self.groups is not None and self.time is None and (groups := self.groups.max() + 1) < _FEW_GROUPS:
+            yield Note("few-groups", f"With only {groups} groups, the interval is itself uncertain.")
+        if self.stratify:
+            text = "Subsets are stratified, which gives a kinder curve than rows that arrive at random."
+            yield Note("stratified", text)
+
+    def population(self, generator: np.random.Generator) -> Rows:
+        return self.rows
+
+    def rows_to_hold(self, distinct: int, generator: np.random.Generator) -> int:
+        return rows_to_hold(self.hashes, distinct, generator)
+
+    def without(self, is_dropped: Callable[[Rows], Array]) -> "Table":
+        kept = np.flatnonzero(~is_dropped(self.rows))
+        return self._rebuilt(kept, None if self.time is None else self.time[kept])
+
+    def with_shuffled_time(self, generator: np.random.Generator) -> "Table":
+        """Groups move as wholes. Spread over all times, each would be in every test block, leaving no pool."""
+        if self.time is None:
+            return self
+        if self.groups is None:
+            return self._rebuilt(np.arange(len(self.rows)), generator.permutation(self.time))
+        order = np.argsort(generator.permutation(self.groups.max() + 1)[self.groups], kind="stable")
+        return self._rebuilt(np.arange(len(self.rows)), np.sort(self.time)[np.argsort(order)])
+
+    def _rebuilt(self, kept: Ints, time: Array | None) -> "Table":
+        """The rows at positions `kept`, each with a `time`, split by the same rules."""
+        rows, own = self.rows.select(kept), self.test
+        test = None if own is None else (own.features(), own.y, own.weights)
+        groups = None if self.groups is None else self.groups[kept]
+        design: dict[str, Any] = {"stratify": self.stratify, "test_size": self.test_size, "test": test}
+        return Table(rows.features(), rows.y, groups=groups, time=time, weights=rows.weights, **design)
 
     def __repr__(self) -> str:
         facts = (f"{name}={value!r}" for name, value in self.describe().items() if value and name != "source")

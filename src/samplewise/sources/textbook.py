@@ -59,9 +59,18 @@ class TwoGaussians:
 def noisy_sine(*, noise_sd: float = 0.3) -> Simulator:
     """y = sin(2πx) plus Gaussian noise, with x uniform on [0, 1].
 
-    Args:
-        noise_sd: The standard deviation of the noise.
+    Parameters
+    ----------
+    noise_sd
+        The standard deviation of the noise.
 
+    Returns
+    -------
+    Simulator
+        It knows the truth.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> sw.noisy_sine().truth([[0.25]]).tolist()
     [1.0]
@@ -72,11 +81,22 @@ def noisy_sine(*, noise_sd: float = 0.3) -> Simulator:
 def gaussian_linear(features: int | None = None, *, coef: Any = None, noise_sd: float = 0.5) -> Simulator:
     """y = β·x plus Gaussian noise, with x ~ N(0, I). `minimum_norm_curve` gives its curve in closed form.
 
-    Args:
-        features: How many; by default the length of `coef`, or else 20.
-        coef: β; by default equal entries with ‖β‖ = 1.
-        noise_sd: The standard deviation of the noise.
+    Parameters
+    ----------
+    features
+        How many; by default the length of `coef`, or else 20.
+    coef
+        β; by default equal entries with ‖β‖ = 1.
+    noise_sd
+        The standard deviation of the noise.
 
+    Returns
+    -------
+    Simulator
+        It knows the truth.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> sw.gaussian_linear(coef=[2, 1]).truth([[1, 1]]).tolist()
     [3.0]
@@ -95,11 +115,22 @@ def gaussian_linear(features: int | None = None, *, coef: Any = None, noise_sd: 
 def two_gaussians(features: int = 2, *, distance: float = 2.0, prior: float = 0.5) -> Simulator:
     """Classes 0 and 1, each N(mean, I). With equal priors, the lowest error rate is Φ(−distance / 2).
 
-    Args:
-        features: How many. Each carries an equal part of the signal.
-        distance: Between the two means, which lie on the diagonal, either side of the origin.
-        prior: The share of class 1.
+    Parameters
+    ----------
+    features
+        How many. Each carries an equal part of the signal.
+    distance
+        Between the two means, which lie on the diagonal, either side of the origin.
+    prior
+        The share of class 1.
 
+    Returns
+    -------
+    Simulator
+        It knows the truth.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> sw.two_gaussians().truth([[0, 0]]).tolist()
     [0.5]

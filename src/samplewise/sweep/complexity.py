@@ -11,11 +11,11 @@ from samplewise.core.curve import RISK_COLUMNS, Curve
 from samplewise.core.evidence import Evidence
 from samplewise.core.files import PathLike
 from samplewise.core.result import one_line
+from samplewise.core.setup import Setup
 from samplewise.core.words import counted
 from samplewise.measure.defaults import largest_size
 from samplewise.measure.options import Options
 from samplewise.sources.base import Source
-from samplewise.sources.discrete import Discrete
 from samplewise.sources.resolve import as_source
 from samplewise.sweep.grid import ComplexityMap, measure_grid
 from samplewise.sweep.regimes import read_sweep
@@ -49,14 +49,26 @@ def complexity_curve(
     `interpolation_threshold`. `sweep.regimes` marks each value "underfit", "good", "overfit",
     "interpolating" or "failed". Which way is simpler is read from the training risk.
 
-    Args:
-        param: A name from `estimator.get_params()`. In a pipeline, "alpha" will do for "ridge__alpha" if no
-            other step has one.
-        values: Its settings: numbers, None, strings, tuples or whole steps.
-        size: Training rows, or a fraction of the pool. The default is half a table's pool, the most at which
-            the variance is known, 100 on a simulator, and up to 20 on a discrete distribution.
-        repeats: This and the other arguments are as for `learning_curve`.
+    Parameters
+    ----------
+    param
+        A name from `estimator.get_params()`. In a pipeline, "alpha" will do for "ridge__alpha" if no other step has
+        one.
+    values
+        Its settings: numbers, None, strings, tuples or whole steps.
+    size
+        Training rows, or a fraction of the pool. The default is half a table's pool, the most at which the variance is
+        known, 100 on a simulator, and up to 20 on a discrete distribution.
+    repeats
+        This and the other arguments are as for `learning_curve`.
 
+    Returns
+    -------
+    Curve
+        One point per value.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> from sklearn.tree import DecisionTreeRegressor
     >>> curve = sw.complexity_curve(
@@ -65,15 +77,7 @@ def complexity_curve(
     >>> curve.best_value, curve.sweep.regimes
     (3, ('underfit', 'good', 'overfit', 'interpolating'))
     """
-    options = Options(
-        repeats=repeats,
-        random_state=random_state,
-        n_jobs=n_jobs,
-        fast=fast,
-        checkpoint=checkpoint,
-        budget=budget,
-        progress=progress,
-    )
+    options = Options.among(locals())
     if isinstance(size, Iterable):
         raise ValueError("size is one number. For several sizes, call complexity_map(..., sizes=[...]).")
     source, settings = as_source(data, y), check_values(values)
@@ -81,7 +85,7 @@ def complexity_curve(
     size, why = _default_size(models, source) if size is None else (size, ())
     curve = _joined(measure_grid(models, source, param, settings, [size], loss, options))
     sweep, notes = read_sweep(curve)
-    setup = curve.setup | {"estimator": one_line(estimator)}
+    setup = curve.setup | Setup(estimator=one_line(estimator))
     return replace(curve, sweep=sweep, notes=(*why, *curve.notes, *notes), setup=setup)
 
 
@@ -94,14 +98,30 @@ def complexity_map(
     values: Any,
     sizes: Any = None,
     loss: Any = None,
-    **options: Any,
+    repeats: int | None = None,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+    fast: bool = True,
+    checkpoint: PathLike | None = None,
+    budget: float | None = None,
+    progress: bool = False,
 ) -> ComplexityMap:
     """One learning curve per value of a hyperparameter. `plot` draws it as a heat map.
 
-    Args:
-        param: As for `complexity_curve`, and so is `values`.
-        sizes: This and the other arguments are as for `learning_curve`. A `Discrete` needs it.
+    Parameters
+    ----------
+    param
+        As for `complexity_curve`, and so is `values`.
+    sizes
+        This and the other arguments are as for `learning_curve`. A `Discrete` needs it.
 
+    Returns
+    -------
+    ComplexityMap
+        The risk at each value and size.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> source = sw.gaussian_linear(10)
     >>> grid = sw.complexity_map(sw.LeastSquares(), source, param="alpha", values=[3, 9], sizes=[15, 40, 80])
@@ -110,7 +130,7 @@ def complexity_map(
     """
     source, settings = as_source(data, y), check_values(values)
     models = variants(estimator, param, settings)
-    return measure_grid(models, source, param, settings, sizes, loss, Options.from_keywords(options))
+    return measure_grid(models, source, param, settings, sizes, loss, Options.among(locals()))
 
 
 def _joined(grid: ComplexityMap) -> Curve:
@@ -135,8 +155,8 @@ def _joined(grid: ComplexityMap) -> Curve:
 
 
 def _default_size(models: list[Any], source: Source) -> tuple[int, tuple[str, ...]]:
-    if isinstance(source, Discrete):
-        others = np.count_nonzero(source.p) - 1
+    if source.support:
+        others = np.count_nonzero(source.support.p) - 1
         sizes = range(1, _DISCRETE_ROWS + 1)
         size = max((n for n in sizes if math.comb(n + others, n) <= _DISCRETE_SETS), default=1)
         return size, (f"No size was given, so each model is trained on {counted(size, 'row')}.",)

@@ -20,14 +20,22 @@ from samplewise.sources.base import Source
 class ComplexityMap(Result):
     """Risk over training sizes and the values of one hyperparameter, all on the same draws.
 
-    Attributes:
-        param: The hyperparameter.
-        values: Its values, in the order given.
-        sizes: Training rows.
-        risk: Values × sizes; NaN where a fit failed.
-        loss: Name of the loss.
-        curves: The learning curve of each value.
-        notes: Plain sentences on anything to distrust.
+    Attributes
+    ----------
+    param
+        The hyperparameter.
+    values
+        Its values, in the order given.
+    sizes
+        Training rows.
+    risk
+        Values × sizes; NaN where a fit failed.
+    loss
+        Name of the loss.
+    curves
+        The learning curve of each value.
+    notes
+        Plain sentences on anything to distrust.
     """
 
     param: str

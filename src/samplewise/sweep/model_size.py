@@ -18,11 +18,22 @@ def minimum_norm_sweep(source: Any, *, size: int, values: Iterable[int] | None =
 
     It is the formula of `minimum_norm_curve` with p for d, where the features left out act as more noise.
 
-    Args:
-        source: What `gaussian_linear` returned.
-        size: Training rows.
-        values: The numbers of features p; by default all from 1 to d.
+    Parameters
+    ----------
+    source
+        What `gaussian_linear` returned.
+    size
+        Training rows.
+    values
+        The numbers of features p; by default all from 1 to d.
 
+    Returns
+    -------
+    Curve
+        One point per number of features.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> curve = sw.minimum_norm_sweep(sw.gaussian_linear(30), size=10)
     >>> curve.values[curve.risk == float("inf")].tolist(), curve.interpolation_threshold

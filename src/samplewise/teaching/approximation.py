@@ -9,8 +9,8 @@ import numpy as np
 
 from samplewise.core.arrays import Floats, Ints
 from samplewise.core.curve import Curve
+from samplewise.core.files import PathLike
 from samplewise.core.result import Result
-from samplewise.core.rows import Rows
 from samplewise.core.uncertainty import estimate
 from samplewise.core.words import number, spread_out
 from samplewise.experiment.curves import best_known_curves
@@ -20,8 +20,8 @@ from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare
 from samplewise.measure.run import Run
 from samplewise.paths.refit import ask
-from samplewise.sources.discrete import Discrete
-from samplewise.sources.simulator import Simulator
+from samplewise.sources.base import Distribution
+from samplewise.sources.resolve import as_distribution
 
 _FEWEST_REFERENCE_ROWS = 5_000
 _REFERENCE_FACTOR = 20
@@ -32,16 +32,22 @@ _MOST_REFERENCE_ROWS = 100_000_000
 class Approximation(Result):
     """`curve.risk` is `approximation + estimation`.
 
-    Attributes:
-        sizes: Training rows.
-        approximation: The risk of the best model in the class, noise included. More rows cannot lower it.
-        noise: The part of it that no class can remove; None unless the truth is known and the loss is
-            squared or Brier.
-        estimation: The rest of the risk, per size.
-        estimation_low: Lower end of its 95% interval, or of its bounds on a discrete distribution.
-        estimation_high: Upper end of the same.
-        curve: The learning curve.
-        notes: Plain sentences on anything to distrust, the curve's own included.
+    Attributes
+    ----------
+    sizes
+        Training rows.
+    approximation
+        The risk of the best model in the class, noise included. More rows cannot lower it.
+    noise
+        The part of it that no class can remove; None unless the truth is known and the loss is squared or Brier.
+    estimation
+        The rest of the risk, per size.
+    estimation_low, estimation_high
+        The ends of its 95% interval, or of its bounds on a discrete distribution.
+    curve
+        The learning curve.
+    notes
+        Plain sentences on anything to distrust, the curve's own included.
     """
 
     sizes: Ints
@@ -72,38 +78,57 @@ def approximation_error(
     loss: Any = None,
     best: Any = None,
     reference_size: int | None = None,
-    **options: Any,
+    repeats: int | None = None,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+    fast: bool = True,
+    checkpoint: PathLike | None = None,
+    budget: float | None = None,
+    progress: bool = False,
 ) -> Approximation:
     """Split a learning curve into approximation and estimation error, for a known distribution.
 
     The best model in the class is found by fitting the distribution itself: the points of a `Discrete`
     weighted by their probabilities, or one very large sample from a `Simulator`.
 
-    Args:
-        estimator: Any estimator.
-        source: A `Simulator` or a `Discrete`.
-        sizes: This, `loss` and the other options are as for `learning_curve`.
-        best: An estimator that minimises `loss` over the same class, if `estimator` does not.
-        reference_size: Rows behind the best model; by default 20 times the largest size, and at least 5,000.
+    Parameters
+    ----------
+    estimator
+        Any estimator.
+    source
+        A `Simulator` or a `Discrete`.
+    sizes
+        This, `loss` and the other options are as for `learning_curve`.
+    best
+        An estimator that minimises `loss` over the same class, if `estimator` does not.
+    reference_size
+        Rows behind the best model; by default 20 times the largest size, and at least 5,000.
 
+    Returns
+    -------
+    Approximation
+        The curve and its two parts.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> source = sw.Discrete([1, "1/10"], [1, 1], ["1/1000", "999/1000"])
     >>> split = sw.approximation_error(sw.LeastSquares(fit_intercept=False), source, sizes=[1, 70])
     >>> round(split.approximation, 4), split.estimation.round(4).tolist()
     (0.0736, [0.0081, 0.0223])
     """
-    if not isinstance(source, Simulator | Discrete):
-        raise ValueError("The best model in a class needs a known distribution: pass a Simulator or a Discrete.")
+    refusal = "The best model in a class needs a known distribution: pass a Simulator or a Discrete."
+    source = as_distribution(source, refusal)
     if reference_size is not None and not (
         isinstance(reference_size, Integral) and 4 <= reference_size <= _MOST_REFERENCE_ROWS
     ):
         raise ValueError(
             f"reference_size must be an integer from 4 to {_MOST_REFERENCE_ROWS:,}, not {reference_size!r}."
         )
-    (curve,) = best_known_curves([estimator], source, sizes, loss, Options.from_keywords(options))
+    (curve,) = best_known_curves([estimator], source, sizes, loss, Options.among(locals()))
     rows = reference_size or max(_FEWEST_REFERENCE_ROWS, _REFERENCE_FACTOR * int(curve.sizes[-1]))
     # The same seed gives the curve's own test rows, so their noise cancels in the difference.
-    same_draws = Options(repeats=curve.setup.get("repeats", 1), random_state=curve.setup.get("seed", 0), fast=False)
+    same_draws = Options(repeats=curve.setup.repeats or 1, random_state=curve.setup.seed or 0, fast=False)
     run = prepare([estimator if best is None else best], source, [1], [loss], same_draws)
     models = [_reference_fit(run, source, count) for count in (rows, rows // 4)]
     limit, earlier, noise = np.array(list(_scores(run, models))).T
@@ -126,19 +151,13 @@ def approximation_error(
     return replace(split, notes=(*curve.notes, *notes))
 
 
-def _reference_fit(run: Run, source: Simulator | Discrete, count: int) -> Any:
+def _reference_fit(run: Run, source: Distribution, count: int) -> Any:
     model = seeded(run.estimators[0], run.request.seed)
-    if isinstance(source, Simulator):
-        rows = source.sample(count, run.request.generator())
-    else:
-        # Copies satisfy rules such as a least leaf size, and weights make up for their rounding.
-        copies = np.ceil(source.p * count).astype(np.int64)
-        index = np.repeat(np.arange(len(copies)), copies)
-        weights = source.p[index] * count / copies[index] if takes_weights(model) else None
-        rows = Rows(source.example()[0], index, source.y[index], weights)
+    rows = source.stand_in(count, run.request.generator())
+    weights = rows.weights if takes_weights(model) else None
     task = run.request.task
     try:
-        model.fit(rows.features(), task.decode(task.encode(rows.y)), **weight_arguments(model, rows.weights))
+        model.fit(rows.features(), task.decode(task.encode(rows.y)), **weight_arguments(model, weights))
     except Exception as error:
         raise ValueError(
             f"The fit on {count:,} rows that stands for the best model failed: {shortened(str(error))}."
@@ -154,7 +173,7 @@ def _scores(run: Run, models: list[Any]) -> Iterator[list[float]]:
         shares = np.full(len(test), 1 / len(test)) if test.weights is None else test.weights
         classes = task.classes if task.classifier else None
         answers = np.array([ask(model, loss.output, test.features(), classes) for model in models])
-        noise = run.source.noise(loss, task, test) if loss.name in ("squared", "brier") else None
+        noise = run.source.noise(loss, test) if loss.scale.noise_is_floor else None
         scores = [*loss.score(test.y, answers, shares)[0], np.nan if noise is None else noise]
         yield from [scores] * run.repeats_in(draw)
 
@@ -172,7 +191,7 @@ def _notes(split: Approximation, rows: int, drop: float, *, own_best: bool) -> I
             f"The learner beats its own large-sample fit {at_sizes(split.sizes[beaten])}, so that fit is not "
             "the best in the class. Pass an estimator that minimises this loss as best."
         )
-    elif split.curve.loss != "squared" and not own_best:
+    elif not split.curve.scale.rooted and not own_best:
         yield (
             f"Unless the learner minimises {split.curve.loss} loss itself, its class may hold a better model "
             "than its large-sample fit, and the approximation error is only an upper bound."

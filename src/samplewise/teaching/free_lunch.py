@@ -25,16 +25,26 @@ _ORDER_PROBES = 40
 class NoFreeLunch(Result):
     """A classifier's exact 0-1 risk on each labelling of a small domain.
 
-    Attributes:
-        sizes: Training rows.
-        risk: The average over the labellings, per size; NaN where a fit failed.
-        bound: (1 − 1/k)ⁿ / 2. Averaged over all labellings, no learner does better.
-        worst_risk: The risk on the worst labelling, per size.
-        worst_labelling: That labelling, as sizes × inputs; -1 where a fit failed.
-        X: The k inputs.
-        labellings: Labellings × inputs.
-        risks: Sizes × labellings.
-        notes: Plain sentences on anything to distrust.
+    Attributes
+    ----------
+    sizes
+        Training rows.
+    risk
+        The average over the labellings, per size; NaN where a fit failed.
+    bound
+        (1 − 1/k)ⁿ / 2. Averaged over all labellings, no learner does better.
+    worst_risk
+        The risk on the worst labelling, per size.
+    worst_labelling
+        That labelling, as sizes × inputs; -1 where a fit failed.
+    X
+        The k inputs.
+    labellings
+        Labellings × inputs.
+    risks
+        Sizes × labellings.
+    notes
+        Plain sentences on anything to distrust.
     """
 
     sizes: Ints
@@ -64,15 +74,28 @@ def no_free_lunch(
 ) -> NoFreeLunch:
     """A classifier's exact risk, averaged over labellings of k equally likely inputs, beside the bound.
 
-    Args:
-        estimator: Any classifier. Where it refuses a training set of one class, that class is predicted.
-        domain: The inputs, one per row, or a number k for the inputs 0, 1, ..., k − 1.
-        sizes: Training sizes.
-        labellings: "all" for all 2ᵏ, "thresholds" for the k + 1 of the form x ≥ t, or rows of zeros and ones.
-            The bound holds only for "all".
-        ordered: Fit every order of each training set, not just the sorted one. It takes many more fits, and
-            matters only for a classifier that depends on row order.
+    Parameters
+    ----------
+    estimator
+        Any classifier. Where it refuses a training set of one class, that class is predicted.
+    domain
+        The inputs, one per row, or a number k for the inputs 0, 1, ..., k − 1.
+    sizes
+        Training sizes.
+    labellings
+        "all" for all 2ᵏ, "thresholds" for the k + 1 of the form x ≥ t, or rows of zeros and ones. The bound holds only
+        for "all".
+    ordered
+        Fit every order of each training set, not just the sorted one. It takes many more fits, and matters only for a
+        classifier that depends on row order.
 
+    Returns
+    -------
+    NoFreeLunch
+        The risk on each labelling, their mean and the bound.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> from sklearn.neighbors import KNeighborsClassifier
     >>> lunch = sw.no_free_lunch(KNeighborsClassifier(1), 4, sizes=[1, 2])

@@ -7,6 +7,7 @@ import numpy as np
 
 from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
+from samplewise.core.setup import Setup
 from samplewise.core.sizes import check_sizes
 from samplewise.sources.textbook import GaussianLinear
 
@@ -20,10 +21,20 @@ def minimum_norm_curve(source: Any, *, sizes: Any) -> Curve:
     With d features the variance is σ²d / (n − d − 1) for n ≥ d + 2, infinite for n = d − 1, d and d + 1,
     and ‖β‖²(n/d)(1 − n/d) + σ²n / (d − n − 1) below that, where bias² is ‖β‖²(1 − n/d)².
 
-    Args:
-        source: What `gaussian_linear` returned.
-        sizes: Training sizes.
+    Parameters
+    ----------
+    source
+        What `gaussian_linear` returned.
+    sizes
+        Training sizes.
 
+    Returns
+    -------
+    Curve
+        The risk and its split, in closed form.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> sw.minimum_norm_curve(sw.gaussian_linear(20, noise_sd=1), sizes=[20, 41]).risk.tolist()
     [inf, 2.0]
@@ -76,5 +87,5 @@ def closed_form(law: GaussianLinear, n: Ints, p: Ints) -> Curve:
         loss="squared",
         method="exact",
         notes=(infinite,) if np.isinf(risk).any() else (),
-        setup={"estimator": "LeastSquares(fit_intercept=False)", "closed_form": True},
+        setup=Setup(estimator="LeastSquares(fit_intercept=False)", closed_form=True),
     )

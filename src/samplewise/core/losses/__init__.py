@@ -1,7 +1,7 @@
 """Turns what a user passes as `loss` into a `Loss`, and settles the task that goes with it."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,25 +9,20 @@ from sklearn.base import is_classifier, is_regressor
 from sklearn.metrics import get_scorer, get_scorer_names
 
 from samplewise.core.arrays import Array
-from samplewise.core.losses import rowwise
-from samplewise.core.losses.auc import auc
+from samplewise.core.losses.auc import Auc
 from samplewise.core.losses.base import Buckets, Loss, RowLoss
-from samplewise.core.losses.scorers import from_scorer
+from samplewise.core.losses.function import FunctionLoss
+from samplewise.core.losses.labels import Brier, Log, ZeroOne
+from samplewise.core.losses.numbers import Absolute, Squared
+from samplewise.core.losses.scale import Scale
+from samplewise.core.losses.scorers import from_scorer, scorer_scale
 from samplewise.core.task import Task, outputs_of
 from samplewise.core.words import nearest
 
-__all__ = ["NAMED", "Buckets", "Loss", "RowLoss", "make_loss", "make_task", "wants_labels"]
+__all__ = ["Buckets", "Loss", "RowLoss", "Scale"]
 
-NAMED: dict[str, Callable[[Task], Loss]] = {
-    "squared": rowwise.squared,
-    "absolute": rowwise.absolute,
-    "zero-one": rowwise.zero_one,
-    "brier": rowwise.brier,
-    "log": rowwise.log,
-    "auc": auc,
-}
+LOSSES: list[type[Loss]] = [Squared, Absolute, ZeroOne, Brier, Log, Auc]
 MOST_CLASSES = 1_000
-_ON_LABELS = ("zero-one", "brier", "log", "auc")
 
 
 def make_task(estimator: Any, y: Array, losses: Sequence[Any]) -> Task:
@@ -37,7 +32,7 @@ def make_task(estimator: Any, y: Array, losses: Sequence[Any]) -> Task:
     if not hasattr(estimator, "fit") or not hasattr(estimator, "predict"):
         raise ValueError(f"The model must have fit and predict methods, but got {type(estimator).__name__}.")
     names = [loss for loss in losses if isinstance(loss, str)]
-    on_labels = any(_spelled(name) in _ON_LABELS for name in names)
+    on_labels = any(kind.on_labels for kind in map(_ours, losses) if kind)
     numeric = y.dtype.kind in "fiub"
     tagged = hasattr(estimator, "__sklearn_tags__")
     if tagged and (is_classifier(estimator) or is_regressor(estimator)):
@@ -59,35 +54,59 @@ def make_loss(loss: Any, task: Task) -> Loss:
     if isinstance(loss, Loss):
         return loss
     if loss is None:
-        loss = "zero-one" if task.classifier else "squared"
-    if isinstance(loss, str):
-        name = _spelled(loss)
-        return NAMED[name](task) if name in NAMED else from_scorer(get_scorer(name), task, name)
-    if not callable(loss):
+        return ZeroOne(task) if task.classifier else Squared(task)
+    if kind := _ours(loss):
+        return kind(task)
+    if not callable(loss) and not isinstance(loss, str):
         raise ValueError(f"loss must be a name, a scorer or a function (y, prediction), not {loss!r}.")
-    return from_scorer(loss, task) if _is_scorer(loss) else rowwise.from_function(loss, task)
+    return as_scorer(loss, task) if isinstance(loss, str) or is_scorer(loss) else FunctionLoss(task, loss)
+
+
+def as_scorer(loss: Any, task: Task) -> Loss:
+    if isinstance(loss, str):
+        return from_scorer(get_scorer(_scorer_name(loss)), task, _scorer_name(loss))
+    return from_scorer(loss, task)
+
+
+def scale_of(name: str) -> Scale:
+    """For the `loss` of any curve, which in a saved one may be a name such as "1 − accuracy"."""
+    for kind in LOSSES:
+        if name == kind.scale.name or {name.removeprefix("1 − "), f"neg_{name}"} & set(kind.scorers):
+            return kind.scale
+    return scorer_scale(name)
 
 
 def wants_labels(name: str) -> bool:
     """Whether the loss or scorer of this name is one for classification."""
-    name = _spelled(name)
-    if name in NAMED:
-        return name in _ON_LABELS
-    return not any(mark in name for mark in ("error", "deviance", "r2", "explained_variance"))
+    if kind := _ours(name):
+        return kind.on_labels
+    return not any(mark in _scorer_name(name) for mark in ("error", "deviance", "r2", "explained_variance"))
+
+
+def _ours(loss: Any) -> type[Loss] | None:
+    """The loss of this name, or the one that this scorer stands for."""
+    if isinstance(loss, str):
+        return next((kind for kind in LOSSES if _spelled(loss) in (_spelled(kind.scale.name), *kind.scorers)), None)
+    settings = getattr(loss, "__dict__", None)
+    return next((kind for kind in LOSSES if any(vars(get_scorer(name)) == settings for name in kind.scorers)), None)
 
 
 def _spelled(name: str) -> str:
-    folded = name.strip().lower()
-    if (ours := folded.replace("_", "-")) in NAMED:
-        return ours
-    if (theirs := folded.replace("-", "_")) in get_scorer_names():
-        return theirs
-    raise ValueError(f"There is no loss named {name!r}. {nearest(name, [*NAMED, *get_scorer_names()])}")
+    return name.strip().lower().replace("-", "_")
 
 
-def _is_scorer(function: Callable[..., Any]) -> bool:
+def _scorer_name(name: str) -> str:
+    if is_scorer(name):
+        return _spelled(name)
+    known = [*(kind.scale.name for kind in LOSSES), *get_scorer_names()]
+    raise ValueError(f"There is no loss named {name!r}. {nearest(name, known)}")
+
+
+def is_scorer(loss: Any) -> bool:
     """A scorer takes (estimator, X, y); a loss function takes (y, prediction)."""
-    if isinstance(function, np.ufunc):
+    if isinstance(loss, str):
+        return _spelled(loss) in get_scorer_names()
+    if isinstance(loss, np.ufunc) or not callable(loss):
         return False
-    parameters = inspect.signature(function).parameters.values()
+    parameters = inspect.signature(loss).parameters.values()
     return sum(p.default is p.empty and p.kind is p.POSITIONAL_OR_KEYWORD for p in parameters) >= 3

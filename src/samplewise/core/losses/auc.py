@@ -1,31 +1,32 @@
 """1 − AUC. A row's placement among the other class (DeLong) plays the part of its loss."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from samplewise.core.arrays import Array, Floats
 from samplewise.core.losses.base import Buckets, Loss
-from samplewise.core.task import Output, Task
+from samplewise.core.losses.scale import Scale
+from samplewise.core.task import Task
 
 
-def auc(task: Task) -> "AucLoss":
-    assert task.classes is not None
-    if not task.classifier:
-        if len(task.classes) != 2:
-            raise ValueError("AUC with a regressor needs a target with exactly two values.")
-        return AucLoss("auc", "prediction", 1.0, task)
-    output: Output = "probability" if "probability" in task.outputs else "score"
-    if output not in task.outputs:
-        raise ValueError("AUC needs scores, but the model has neither predict_proba nor decision_function.")
-    return AucLoss("auc", output, 1.0, task)
-
-
-@dataclass(frozen=True, eq=False)
-class AucLoss(Loss):
+class Auc(Loss):
     """With more than two classes, the mean over the classes present of each against the rest."""
 
-    task: Task
+    scale = Scale("auc", "1 − AUC", ceiling=1.0)
+    scorers = ("roc_auc", "roc_auc_ovr")
+    on_labels = True
+
+    def __init__(self, task: Task) -> None:
+        assert task.classes is not None
+        super().__init__(task)
+        if not task.classifier and len(task.classes) != 2:
+            raise ValueError("AUC with a regressor needs a target with exactly two values.")
+        if task.classifier:
+            self.output = "probability" if "probability" in task.outputs else "score"
+        if self.output not in task.outputs:
+            raise ValueError("AUC needs scores, but the model has neither predict_proba nor decision_function.")
+
+    def constant_risk(self, values: Array, shares: Floats) -> float:
+        return 0.5
 
     def score(
         self, y: Array, predictions: Array, shares: Floats, buckets: Buckets | None = None

@@ -1,7 +1,7 @@
 """The interface of a loss. Predictions always come in blocks: one leading row per fitted model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -9,7 +9,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from samplewise.core.arrays import Array, Floats, Ints
-from samplewise.core.task import Output
+from samplewise.core.losses.scale import Scale
+from samplewise.core.setup import Setup
+from samplewise.core.task import Output, Task
+from samplewise.core.words import Note
 
 _TILE = 2**16
 
@@ -34,13 +37,27 @@ class Buckets:
         return lambda values: (matrix @ values.T).T
 
 
-@dataclass(frozen=True, eq=False)
 class Loss(ABC):
-    name: str
-    output: Output
-    ceiling: float
+    """A loss on one task. A subclass sets the attributes that apply, and checks the task in `__init__`."""
 
+    scale: Scale
+    output: Output = "prediction"
+    on_labels: ClassVar[bool] = False
+    scorers: ClassVar[tuple[str, ...]] = ()
+    """scikit-learn's names for the same loss."""
+    by_row: ClassVar[bool] = False
+    """Whether it is a mean over rows. Any other loss needs both classes among the test rows, and many rows."""
+    has_split: ClassVar[bool] = False
     most_buckets: ClassVar[int] = 200
+    largest_value: ClassVar[float] = np.inf
+    """Where an unbounded loss is clipped."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+
+    @property
+    def name(self) -> str:
+        return self.scale.name
 
     @abstractmethod
     def score(
@@ -57,17 +74,37 @@ class Loss(ABC):
                 risks[i] = self.score(y[:size], predictions[i : i + 1, :size], mass / mass.sum())[0][0]
         return risks
 
-    @property
-    def has_split(self) -> bool:
-        return False
+    def constant_risk(self, values: Array, shares: Floats) -> float | None:
+        """The risk of the best constant, on targets that take these sorted values in these shares, if it is known."""
+        return None
+
+    def notes(self, source: Setup, repeats: int) -> Iterator[Note]:
+        """What to distrust about this loss on such a source."""
+        return iter(())
+
+    def between(self, first: Array, second: Array) -> Array:
+        """The loss between two models' outputs, row by row. Only a loss with a split has it."""
+        raise NotImplementedError
+
+    def between_labels(self, first: Array, second: Array) -> Array:
+        """The loss of a model that is sure of one label where the other is true."""
+        return (first != second) * self.scale.ceiling if self.on_labels else self.between(first, second)
+
+    def disagreement(self, first: Array, second: Array, shares: Floats) -> Floats:
+        """The mean of `between` over the rows, for each pair of models."""
+        return np.concatenate([self.between(first[part], second[part]) @ shares for part in _tiles(first)])
 
 
-@dataclass(frozen=True, eq=False)
 class RowLoss(Loss):
-    """A loss that is a mean over rows. `between` is the same loss between two models' predictions."""
+    """A loss that is a mean over rows."""
 
-    per_row: Callable[[Array, Array], Array]
-    between: Callable[[Array, Array], Array] | None = None
+    by_row = True
+
+    @abstractmethod
+    def per_row(self, y: Array, predictions: Array) -> Array: ...
+
+    def between(self, first: Array, second: Array) -> Array:
+        return self.per_row(first, second)
 
     def score(
         self, y: Array, predictions: Array, shares: Floats, buckets: Buckets | None = None
@@ -88,15 +125,6 @@ class RowLoss(Loss):
             losses = self.per_row(y[:width], predictions[models, :width])
             sums[models] = _prefix_sums(losses if weights is None else losses * weights[:width], sizes[models])
         return sums / (sizes if weights is None else np.cumsum(weights[: sizes[-1]])[sizes - 1])
-
-    def disagreement(self, first: Array, second: Array, shares: Floats) -> Floats:
-        """The mean of `between` over the rows, for each pair of models."""
-        assert self.between is not None
-        return np.concatenate([self.between(first[part], second[part]) @ shares for part in _tiles(first)])
-
-    @property
-    def has_split(self) -> bool:
-        return self.between is not None
 
 
 def _tiles(predictions: Array) -> list[slice]:

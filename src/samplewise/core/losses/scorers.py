@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -12,8 +13,13 @@ from sklearn.utils.metaestimators import available_if
 
 from samplewise.core.arrays import Array, Floats
 from samplewise.core.losses.base import Buckets, Loss
+from samplewise.core.losses.scale import Scale
+from samplewise.core.setup import Setup
 from samplewise.core.task import Output, Task
+from samplewise.core.words import Note, counted
 
+SCORED_ROWS = 100
+"""A measure of a whole block of rows, such as F1, is badly biased on fewer."""
 _RARE = 0.3
 _AFFIRMATIVE = ("yes", "y", "true", "pos", "positive")
 _OUTPUTS: tuple[Output, ...] = ("prediction", "probability", "score")
@@ -41,15 +47,17 @@ def from_scorer(scorer: Any, task: Task, name: str | None = None) -> "ScorerLoss
                 )
             # Any other best score, such as a profit, depends on the rows, so the score is only negated.
             title = f"1 − {name}" if best == 1 else name.removeprefix("neg_") if best == 0 else f"−{name}"
-            ceiling = _ceiling(name) if best == 1 else np.inf
-            return ScorerLoss(title, output, ceiling, scorer, labels, float(best == 1), note)
+            return ScorerLoss(task, scorer_scale(title), output, scorer, labels, float(best == 1), note)
     raise ValueError(f"The scorer {name!r} does not work with this model and target: {problem}")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ScorerLoss(Loss):
     """A score is not a mean over rows, so a bucket's influence is found by scoring again without it (a jackknife)."""
 
+    task: Task
+    scale: Scale
+    output: Output = field()
     scorer: Any = field(repr=False)
     labels: Array | None
     best: float
@@ -77,6 +85,19 @@ class ScorerLoss(Loss):
             if len(parts) > 1:
                 influence[:, label] = (risk - risks(np.delete(rows, part))) * (1 - shares[part].sum())
         return risk, np.nan_to_num(influence)
+
+    def notes(self, source: Setup, repeats: int) -> Iterator[Note]:
+        tested = source.test_rows or 0
+        if self.note:
+            yield Note("positive-class", self.note)
+        if source.time:
+            yield Note(
+                "small-test",
+                f"The score is a mean over {counted(repeats, 'block')} of about {tested // repeats:,} rows, "
+                "which can be far from the score of the whole test period.",
+            )
+        elif 0 < tested < SCORED_ROWS:
+            yield Note("small-test", f"The score is computed on {tested} test rows at a time, which can bias it.")
 
 
 def _call(scorer: Any, output: Output, labels: Array | None, y: Array, given: Array, weights: Any) -> float:
@@ -110,9 +131,10 @@ def _name_of(scorer: Any) -> str:
     return made[1].removesuffix("_score") if made else getattr(scorer, "__name__", "score")
 
 
-def _ceiling(name: str) -> float:
+def scorer_scale(title: str) -> Scale:
+    """For any loss that is not one of ours. One minus a rate, such as "1 − f1", is at most 1."""
     rates = ("f1", "fbeta", "precision", "recall", "jaccard", "accuracy", "roc_auc")
-    return 1.0 if any(rate in name for rate in rates) else np.inf
+    return Scale(title, title, 1.0 if title.startswith("1 − ") and any(rate in title for rate in rates) else np.inf)
 
 
 class _NoFeatures:

@@ -11,7 +11,7 @@ from samplewise.core.arrays import Floats, Ints
 from samplewise.exact.arithmetic import ROUNDING
 from samplewise.exact.counts import NEGLIGIBLE, VANISHING, Batch, likely_vectors
 from samplewise.exact.effort import MOST_CELLS, MOST_SECONDS, expected_seconds, expected_vectors, too_large
-from samplewise.exact.problem import RATIONAL_LOSSES, Problem
+from samplewise.exact.problem import Problem
 from samplewise.exact.split import Split
 from samplewise.exact.tally import BatchScores
 
@@ -54,12 +54,12 @@ class Rule(ABC):
 
     def allowance(self, risk: Floats) -> Floats:
         """How far floating-point work may move a risk. Errors in predictions follow the size of y."""
-        name, risk = self.problem.loss.name, np.abs(risk)
-        if name == "zero-one":
+        scale, risk = self.problem.scale, np.abs(risk)
+        if scale.error_rate:
             return RISK_ALLOWANCE * risk
-        on_numbers = name in ("squared", "absolute") or not self.problem.task.classifier
+        on_numbers = scale.power or not self.problem.task.classifier
         error = PREDICTION_ALLOWANCE * (self.problem.largest_y if on_numbers else 1)
-        return RISK_ALLOWANCE * risk + (error * (2 * np.sqrt(risk) + error) if name == "squared" else error)
+        return RISK_ALLOWANCE * risk + (error * (2 * np.sqrt(risk) + error) if scale.power == 2 else error)
 
     def final_notes(self) -> list[str]:
         """What to distrust, once every size is done."""
@@ -92,7 +92,7 @@ class RationalRule(Rule):
 
     def __init__(self, problem: Problem, sizes: Ints) -> None:
         super().__init__(problem, sizes)
-        self.proves = problem.loss.name in RATIONAL_LOSSES
+        self.proves = bool(problem.scale.power or problem.scale.error_rate)
         self.rounding = (problem.points + 8) * ROUNDING
         """The relative error of a risk that is computed from rounded residuals."""
         if not self.proves:
@@ -107,9 +107,7 @@ class RationalRule(Rule):
 
     def judge(self, residuals: Floats) -> tuple[Floats, Floats | None]:
         """The losses and the gaps of models whose residuals have the shape (points, models)."""
-        if self.problem.loss.name == "squared":
-            return residuals * residuals, residuals
-        if self.problem.loss.name == "absolute":
-            return np.abs(residuals), residuals
+        if power := self.problem.scale.power:
+            return residuals * residuals if power == 2 else np.abs(residuals) ** power, residuals
         predictions = residuals + self.problem.y[:, None]
         return self.problem.losses(predictions), self.split.gaps(predictions)

@@ -22,7 +22,6 @@ from samplewise.exact.tally import BatchScores
 from samplewise.learners.fitting import final_step
 
 _AVERAGING = (DummyRegressor, DecisionTreeRegressor, KNeighborsRegressor, RandomForestRegressor)
-_LOG_CEILING = 37.0
 _LONGEST_WAIT = 12 * MOST_SECONDS
 
 
@@ -37,9 +36,9 @@ class Fitted(Rule):
     @property
     def ceiling(self) -> float:
         loss = self.problem.loss
-        if loss.name in ("squared", "absolute") and _averages_targets(final_step(self.trainer.estimator)):
-            return min(2 * self.problem.largest_y, 1e150) ** (2 if loss.name == "squared" else 1)
-        return _LOG_CEILING if loss.name == "log" else min(loss.ceiling, ASSUMED_CEILING)
+        if loss.scale.power and _averages_targets(final_step(self.trainer.estimator)):
+            return min(2 * self.problem.largest_y, 1e150) ** loss.scale.power
+        return min(loss.largest_value, loss.scale.ceiling, ASSUMED_CEILING)
 
     def seconds_per_vector(self, sizes: Ints) -> Floats:
         members = getattr(final_step(self.trainer.estimator), "n_estimators", None) or 1

@@ -30,7 +30,7 @@ class Squares(RationalRule):
         self.design = ExactDesign(problem.exact_X, problem.exact_y, fit_intercept)
         self._subsets = most_subsets(self.design, int(sizes[-1]))
         self._averages = self._subsets <= min(_MOST_SUBSETS, _MOST_RESIDUALS / problem.points)
-        self.bounded = problem.loss.name == "zero-one" or (self.proves and self._averages)
+        self.bounded = problem.scale.error_rate or (self.proves and self._averages)
         features = self.design.features
         self.seconds_per_solve = (2e-5 if features == 1 else 8e-5) + 2e-6 * problem.points * (features + 2)
 
@@ -42,7 +42,7 @@ class Squares(RationalRule):
     def _subset_values(self) -> Floats:
         """Each subset's residuals, and in a last row the risk that scales the rounding error."""
         residuals = np.array([list(map(float, row)) for row in self._interpolants.residuals]).T
-        power = 2 if self.problem.loss.name == "squared" else 1
+        power = self.problem.scale.power or 1
         return np.vstack([residuals, self.problem.p @ np.abs(residuals) ** power])
 
     @cached_property
@@ -51,7 +51,7 @@ class Squares(RationalRule):
 
     @property
     def ceiling(self) -> float:
-        if self.problem.loss.name == "zero-one":
+        if self.problem.scale.error_rate:
             return 1.0
         if not self.bounded:
             return np.inf if self.proves else ASSUMED_CEILING
@@ -61,7 +61,7 @@ class Squares(RationalRule):
     def seconds_per_vector(self, sizes: Ints) -> float:
         if not self._averages:
             return self.seconds_per_solve
-        per_point = 4e-8 if self.problem.loss.name == "squared" else 1.2e-7 * self.split.width
+        per_point = 4e-8 if self.problem.scale.power == 2 else 1.2e-7 * self.split.width
         return (per_point + 5e-10 * self._subsets) * self.problem.points + 8e-9 * self._subsets
 
     def line(self, counts: Sequence[int]) -> Line:
@@ -111,7 +111,7 @@ class Squares(RationalRule):
             return self._solved(counts), 0.0
         averages = self._interpolants.average(self._weighed, counts)
         residuals, rounding = averages[:-1], self._interpolants.rounding
-        if self.problem.loss.name != "zero-one":
+        if not self.problem.scale.error_rate:
             return residuals, 3 * rounding * averages[-1]
         y = self.problem.y
         doubt = rounding * np.abs(self._subset_values[:-1]).max() + 8 * ROUNDING * self.problem.largest_y

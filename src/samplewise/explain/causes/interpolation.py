@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -20,7 +19,6 @@ from samplewise.explain.findings import Cause
 from samplewise.insight import moves
 from samplewise.learners.fitting import final_step
 from samplewise.learners.kinds import is_linear, is_local, is_slow
-from samplewise.sources.table import Table
 
 _NEARLY_ZERO = 0.25
 """A training loss counts as near zero below this share of the risk on new rows."""
@@ -43,7 +41,7 @@ def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
     if before < 0 or before + 1 == len(curve.sizes):
         return None
     foot = int(np.argmin(np.nan_to_num(curve.median[: before + 1], nan=np.inf)))
-    hump = _BOUNDED_HUMP if curve.setup.get("ceiling") else _HUMP
+    hump = _BOUNDED_HUMP if curve.scale.bounded else _HUMP
     blurred = close[near] and curve.risk[near] > curve.risk[foot] and curve.median[near] > hump * curve.median[foot]
     # Classifiers often make no error on a few rows, so for them only a wide gap in the grid is suspicious.
     gap = abs(np.log(curve.sizes[near] / count)) > (np.log(1.25) if lab.task.classifier else 0)
@@ -61,7 +59,7 @@ def _in_the_tail(curve: Curve, count: int) -> Suspicion | None:
     near = place(curve, count)
     fits_exactly = curve.train_risk[near] <= 1e-6 * curve.median[near]
     matters = count >= min(_TINY, curve.sizes[-1] / 20)
-    if curve.setup.get("ceiling") or curve.sizes[near] != count or not (fits_exactly and matters):
+    if curve.scale.bounded or curve.sizes[near] != count or not (fits_exactly and matters):
         return None
     # One row short of the count, the mean is already infinite.
     steady = max(np.searchsorted(curve.sizes, count - 1), 1)
@@ -100,7 +98,7 @@ def explain(case: Case) -> Cause | None:
         f"included: at {curve.sizes[fitted]:,} rows its training loss is {_small(curve, fitted)}. "
         f"With {len(kept):,} of its {counted(columns, 'feature')}, the peak {outcome}."
     )
-    if near_count and (needed := _rows_to_hold(lab, count)) > 1.02 * count:
+    if near_count and (needed := lab.source.rows_to_hold(count, np.random.default_rng(lab.main.seed))) > 1.02 * count:
         summary += f" The table repeats rows, so it takes about {needed:,} rows to hold {count:,} distinct ones."
     evidence = {
         "peak_size": peak,
@@ -114,16 +112,6 @@ def explain(case: Case) -> Cause | None:
         "peak_size_with_fewer": moved,
     }
     return Cause("interpolation", summary, evidence, {f"{len(kept):,} of {columns:,} features": halved})
-
-
-def _rows_to_hold(lab: Lab, count: int) -> int:
-    """The usual size of a random subset with this many distinct rows. A copy adds no equation to solve."""
-    table = lab.source
-    if not isinstance(table, Table) or table.hashes is None or len(pd.unique(table.hashes)) <= count:
-        return count
-    generator = np.random.default_rng(lab.main.seed)
-    firsts = (np.flatnonzero(~pd.Index(generator.permutation(table.hashes)).duplicated()) for _ in range(15))
-    return 1 + int(np.median([positions[count - 1] for positions in firsts]))
 
 
 def _small(curve: Curve, point: int) -> str:

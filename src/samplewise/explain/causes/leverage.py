@@ -7,17 +7,16 @@ import numpy as np
 from samplewise.core.arrays import Array, Floats, numeric_matrix
 from samplewise.core.curve import Curve
 from samplewise.core.rows import Rows
+from samplewise.core.setup import Setup
 from samplewise.core.sizes import geometric_sizes
 from samplewise.core.words import counted, listed, number
 from samplewise.experiment.lab import Lab
 from samplewise.explain.case import Case, Suspicion, place
-from samplewise.explain.causes.rare_rows import RareRows, drawn, frequencies, rare_rows, split_by, without
+from samplewise.explain.causes.rare_rows import RareRows, drawn, frequencies, rare_rows, rare_test, split_by
 from samplewise.explain.findings import Cause
 from samplewise.learners.kinds import is_slow
 from samplewise.sources.base import Draw, Request, Source
-from samplewise.sources.discrete import Discrete
 from samplewise.sources.nesting import encoded, nest
-from samplewise.sources.simulator import Simulator
 
 _WORTH_A_LOOK = 0.02
 """The share of the risk that a predicted rise must reach."""
@@ -31,7 +30,7 @@ def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
     if is_slow(lab.estimator) or (rare := rare_rows(lab)) is None:
         return None
     known = curve.sizes[np.isfinite(curve.risk)]
-    ordinary = np.inf if isinstance(lab.source, Discrete) else np.count_nonzero(~rare.mask) // 2
+    ordinary = np.inf if lab.source.support else np.count_nonzero(~rare.mask) // 2
     largest = int(min(known[-1], 1 / rare.share, ordinary))
     if largest <= known[0]:
         return None
@@ -67,13 +66,13 @@ class _Spiked(Source):
 
     def __init__(self, lab: Lab, rare: RareRows) -> None:
         self._source, self._rows, self._often, self._rare = lab.source, lab.population, frequencies(lab), rare
-        self._by_point = isinstance(lab.source, Discrete)
+        self._by_point = lab.source.support is not None
 
     def example(self) -> tuple[Any, Array]:
         return self._source.example()
 
-    def describe(self) -> dict[str, Any]:
-        return {"source": "spiked"}
+    def describe(self) -> Setup:
+        return Setup(source="spiked")
 
     def draw(self, request: Request, number: int) -> Draw:
         generator, count, share = request.generator(number, 0), int(request.sizes[-1]), self._rare.share
@@ -126,7 +125,7 @@ def explain(case: Case) -> Cause | None:
         f"more chances to draw one. {case.story}; without them it {case.move(curve)}."
     )
     evidence: dict[str, Any] = {"share": rare.share, "leverage_ratio": ratio, "residual_check": check}
-    if not isinstance(lab.source, Simulator):
+    if not lab.source.fresh_rows:
         evidence = {"rows": rows.index[positions[:_MOST_NAMED]].tolist(), "count": len(positions), **evidence}
     evidence["most_influential"] = _examples(lab, positions[:_MOST_SHOWN], rare.leverage / middle, errors)
     return Cause("leverage", summary, evidence, {"without the rare rows": curve})
@@ -134,7 +133,7 @@ def explain(case: Case) -> Cause | None:
 
 def _curve_without(case: Case, rare: RareRows) -> Curve | None:
     """Without rare rows, few repeats usually do. More are measured only if those leave it open."""
-    lab, source = case.lab, without(case.lab, rare)
+    lab, source = case.lab, case.lab.source.without(rare_test(case.lab, rare))
     plan = case.around()
     plan = plan.at(np.minimum(plan.sizes, source.pool or plan.horizon))
     for attempt in case.rounds(plan):
@@ -159,9 +158,9 @@ def _labels(rows: Rows, positions: Array) -> list[Any]:
 
 def _who(lab: Lab, rare: RareRows, positions: Array) -> str:
     odds = f"1 in {1 / rare.share:,.0f}"
-    if isinstance(lab.source, Simulator):
+    if lab.source.fresh_rows:
         return f"about {odds}"
-    rows, noun = lab.population, "point" if isinstance(lab.source, Discrete) else "row"
+    rows, noun = lab.population, "point" if lab.source.support else "row"
     by_label = hasattr(rows.X, "iloc") and noun == "row"
     names = listed(_labels(rows, positions) if by_label else rows.index[positions].tolist(), most=6)
     plural = "s" * (len(positions) > 1)
@@ -174,7 +173,7 @@ def _examples(lab: Lab, positions: Array, leverage: Floats, errors: Floats) -> l
     X = numeric_matrix(rows.features())
     table = []
     for i, label in enumerate(_labels(lab.population, positions)):
-        entry = {} if isinstance(lab.source, Simulator) else {"row": label}
+        entry = {} if lab.source.fresh_rows else {"row": label}
         if X is not None and X.shape[1] <= 5:
             entry["x"] = X[i].tolist() if X.shape[1] > 1 else X[i, 0].item()
         table.append(

@@ -1,5 +1,6 @@
 """Finds rows that lie far from the others and that a fit to the others gets wrong."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -8,17 +9,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy import special
 
-from samplewise.core.arrays import Array, Floats, take
+from samplewise.core.arrays import Array, Floats
 from samplewise.core.rows import Rows
 from samplewise.experiment.lab import Lab
 from samplewise.experiment.parts import Inputs
 from samplewise.experiment.rare_split import RareSplit
-from samplewise.experiment.tables import rebuilt
 from samplewise.learners.kinds import is_local
-from samplewise.sources.base import Source
-from samplewise.sources.discrete import Discrete
-from samplewise.sources.simulator import Simulator
-from samplewise.sources.table import Table
 
 _MOST_SHARE = 0.2
 _MOST_SHARE_FOR_CLASSES = 0.05
@@ -88,10 +84,13 @@ def rare_rows(lab: Lab) -> RareRows | None:
     return _FOUND[lab]
 
 
-def split_by(lab: Lab, rare: RareRows) -> RareSplit | None:
+def rare_test(lab: Lab, rare: RareRows) -> Callable[[Rows], Array]:
     """A simulator's rows are new in each draw, so they need the rule. Other rows are known by position."""
-    known = partial(_is_among, lab.population.index[rare.mask])
-    return RareSplit.of(lab.source, rare.rule.is_rare if isinstance(lab.source, Simulator) else known, rare.share)
+    return rare.rule.is_rare if lab.source.fresh_rows else partial(_is_among, lab.population.index[rare.mask])
+
+
+def split_by(lab: Lab, rare: RareRows) -> RareSplit | None:
+    return RareSplit.of(lab.source, rare_test(lab, rare), rare.share)
 
 
 def _is_among(positions: Array, rows: Rows) -> Array:
@@ -101,14 +100,14 @@ def _is_among(positions: Array, rows: Rows) -> Array:
 def frequencies(lab: Lab) -> Floats:
     """How often each row of the population is drawn."""
     rows = lab.population
-    by_point = isinstance(lab.source, Discrete) and rows.weights is not None
+    by_point = lab.source.support and rows.weights is not None
     return np.asarray(rows.weights) if by_point else np.full(len(rows), 1 / len(rows))
 
 
 def drawn(lab: Lab, among: Array, count: int, generator: np.random.Generator) -> Rows:
     """Random rows from part of the population, with repeats only where it is small or weighted."""
     positions, rows = np.flatnonzero(among), lab.population
-    if isinstance(lab.source, Discrete):
+    if lab.source.support:
         probabilities = frequencies(lab)[positions]
         chosen = generator.choice(positions, count, p=probabilities / probabilities.sum())
         return Rows(rows.X, rows.index[chosen], rows.y[chosen])
@@ -158,26 +157,3 @@ def _far(leverage: Floats, often: Floats, directions: int) -> float:
     if len(gaps := np.flatnonzero(ratios >= _GAP)):
         far = min(far, np.sqrt(ranked[gaps[-1]] * ranked[gaps[-1] + 1]))
     return float(far)
-
-
-def without(lab: Lab, rare: RareRows) -> Source:
-    """The same source with no rare row in it."""
-    source, kept = lab.source, np.flatnonzero(~rare.mask)
-    if isinstance(source, Table):
-        return rebuilt(source, kept, None if source.time is None else source.time[kept])
-    if isinstance(source, Discrete):
-        points = lab.population.index[kept]
-        total = sum(source.exact_p[point] for point in points)
-        features = source.example()[0]
-        X = take(features, points) if hasattr(features, "iloc") else [source.exact_X[point] for point in points]
-        whole = source.exact_y is None or source.y.dtype.kind != "f"
-        y = source.y[points] if whole or source.exact_y is None else [source.exact_y[point] for point in points]
-        return Discrete(X, y, [source.exact_p[point] / total for point in points])
-    assert isinstance(source, Simulator)
-
-    def ordinary_rows(n: int, generator: np.random.Generator) -> tuple[Any, Array]:
-        rows = source.sample(2 * n + 30, generator)
-        rows = rows.select(np.flatnonzero(~rare.rule.is_rare(rows))[:n])
-        return rows.features(), rows.y
-
-    return Simulator(ordinary_rows, test_rows=source.test_rows)

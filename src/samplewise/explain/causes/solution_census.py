@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from samplewise.core.arrays import Array, Floats, Ints, numeric_matrix
-from samplewise.core.losses import Buckets, Loss
+from samplewise.core.losses import Buckets, Loss, Scale
 from samplewise.core.rows import Rows
+from samplewise.core.setup import Setup
 from samplewise.core.task import Output
 from samplewise.exact.solutions import solutions
 from samplewise.experiment.enumeration import exact_cost
 from samplewise.experiment.lab import Lab
 from samplewise.experiment.plans import Plan
 from samplewise.sources.base import Draw, Request, Source
-from samplewise.sources.discrete import Discrete
 from samplewise.sources.nesting import encoded
 
 _PROJECTIONS = 3
@@ -35,12 +35,12 @@ class Census:
 
 
 def summed(lab: Lab, sizes: Ints) -> Census:
-    assert isinstance(lab.source, Discrete)
-    lab.spend(exact_cost(lab.estimator, lab.source, sizes, lab.loss))
+    assert lab.source.support
+    lab.budget.spend(exact_cost(lab.estimator, lab.source.support, sizes, lab.loss))
     probabilities: dict[Any, Floats] = {}
     records, mean_risk = {}, np.zeros(len(sizes))
     for i, size in enumerate(sizes.tolist()):
-        table = solutions(lab.estimator, lab.source, size=size, loss=lab.loss)
+        table = solutions(lab.estimator, lab.source.support, size=size, loss=lab.loss)
         mean_risk[i] = table["probability"] @ table["risk"]
         for record in table.nlargest(_MOST_KEPT, "probability").to_dict("records"):
             probability = record.pop("probability")
@@ -64,7 +64,7 @@ def counted_over_fits(lab: Lab, plan: Plan, probe_rows: int = 20_000, *, by_scor
     probe = _distinct(encoded(lab.sample(lab.population, probe_rows), lab.task))
     preferred: tuple[Output, ...] = ("score", "probability") if lab.task.classifier and by_scores else ()
     output: Output = next((output for output in preferred if output in lab.task.outputs), "prediction")
-    marks = [_Projection("projection", output, np.inf, seed) for seed in range(_PROJECTIONS)]
+    marks = [_Projection(output, seed) for seed in range(_PROJECTIONS)]
     source = _OnProbe(lab.source, probe)
     curves = lab.measure("Counting solutions", plan, lab.estimator, source=source, losses=[lab.loss, *marks])
     risks, *sums = (curve.evidence.repeat_risks for curve in curves if curve.evidence)
@@ -97,11 +97,13 @@ def _clusters(marks: Floats) -> Ints:
     return labels.reshape(marks.shape[:-1])
 
 
-@dataclass(frozen=True, eq=False)
 class _Projection(Loss):
     """Not a loss, but it travels like one, and so gets workers and one-pass paths."""
 
-    seed: int
+    scale = Scale("projection", "projection")
+
+    def __init__(self, output: Output, seed: int) -> None:
+        self.output, self.seed = output, seed
 
     def score(
         self, y: Array, predictions: Array, shares: Floats, buckets: Buckets | None = None
@@ -121,7 +123,7 @@ class _OnProbe(Source):
     def example(self) -> tuple[Any, Array]:
         return self._source.example()
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> Setup:
         return self._source.describe()
 
     def draw(self, request: Request, number: int) -> Draw:

@@ -1,13 +1,14 @@
 """The learner improves at the loss that it minimises. The experiment scores the same fits by that loss."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from sklearn import linear_model, svm
 
 from samplewise.core.arrays import Array, Floats
-from samplewise.core.losses import RowLoss
-from samplewise.core.task import Task
+from samplewise.core.losses import RowLoss, Scale
+from samplewise.core.task import Output, Task
 from samplewise.core.words import number
 from samplewise.explain.case import Case, place
 from samplewise.explain.findings import Cause
@@ -39,11 +40,19 @@ class _Pinball:
         return np.maximum(self.quantile * (y - predictions), (self.quantile - 1) * (y - predictions))
 
 
-_HINGE = RowLoss("hinge", "score", np.inf, _hinge)
+class _OwnLoss(RowLoss):
+    def __init__(self, name: str, output: Output, per_row: Callable[[Array, Array], Array]) -> None:
+        self.scale, self.output, self._per_row = Scale(name, name), output, per_row
+
+    def per_row(self, y: Array, predictions: Array) -> Array:
+        return self._per_row(y, predictions)
+
+
+_HINGE = _OwnLoss("hinge", "score", _hinge)
 _BY_PARAMETER = {
     "hinge": _HINGE,
     "perceptron": _HINGE,
-    "squared_hinge": RowLoss("squared hinge", "score", np.inf, _squared_hinge),
+    "squared_hinge": _OwnLoss("squared hinge", "score", _squared_hinge),
     "absolute_error": "absolute",
     "epsilon_insensitive": "absolute",
     "huber": "absolute",
@@ -53,7 +62,7 @@ _BY_KIND = (
     ((svm.SVC, svm.NuSVC), _HINGE),
     (
         (linear_model.RidgeClassifier, linear_model.RidgeClassifierCV),
-        RowLoss("squared score", "score", np.inf, _squared_score),
+        _OwnLoss("squared score", "score", _squared_score),
     ),
 )
 
@@ -67,7 +76,7 @@ def own_loss(estimator: Any, task: Task) -> Any:
         return "absolute"
     named = getattr(last, "loss", None)
     if (quantile := getattr(last, "quantile", None)) is not None and named in (None, "quantile"):
-        return "absolute" if quantile == 0.5 else RowLoss("pinball", "prediction", np.inf, _Pinball(quantile))
+        return "absolute" if quantile == 0.5 else _OwnLoss("pinball", "prediction", _Pinball(quantile))
     if (
         isinstance(named, str)
         and named in _BY_PARAMETER

@@ -12,7 +12,6 @@ from samplewise.experiment.lab import Lab
 from samplewise.explain.case import Case, Suspicion, spread
 from samplewise.explain.causes.solution_census import Census, counted_over_fits, summed
 from samplewise.explain.findings import Cause
-from samplewise.sources.discrete import Discrete
 
 _FEW = 6
 _COVERED = 0.9
@@ -23,7 +22,7 @@ _ALIKE = 0.05
 def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
     """A sparse grid misses flips, but fits that score alike give them away."""
     # Error counts also tie when the fits differ, unless the test rows are the whole distribution.
-    if curve.evidence is None or (curve.setup.get("ceiling") and not isinstance(lab.source, Discrete)):
+    if curve.evidence is None or (curve.scale.bounded and not lab.source.support):
         return None
     sizes = curve.sizes[np.isfinite(curve.risk)]
     risks = curve.evidence.repeat_risks[:, np.isfinite(curve.risk)]
@@ -110,7 +109,7 @@ def _censuses(case: Case) -> Iterator[Census]:
         return
     plan = case.plan.at(_sizes(case, 40 if case.periodic else 10))
     plan = plan if lab.source.repeats_per_draw == 1 else plan.times(min(plan.repeats, 100))
-    yield count(lab.within(plan, min(lab.left / 2, 5_000)))
+    yield count(lab.within(plan, min(lab.budget.fits_left / 2, 5_000)))
 
 
 def _sizes(case: Case, points: int) -> Ints:

@@ -14,6 +14,8 @@ from sklearn.linear_model import LinearRegression, QuantileRegressor, RidgeClass
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, RobustScaler
 
+from samplewise.core.losses import make_loss
+from samplewise.core.losses.labels import ProbabilityLoss
 from samplewise.experiment.parts import has_intercept
 from samplewise.explain.case import Case
 from samplewise.learners.fitting import final_step
@@ -51,7 +53,7 @@ def tuned_ridge(case: Case) -> Iterator[Candidate]:
     if isinstance(last, LinearDiscriminantAnalysis):
         yield Candidate("shrinkage tuned on the training rows", *_set(model, solver="lsqr", shrinkage="auto"), 2)
     elif case.lab.task.classifier:
-        if case.curve.loss not in ("log", "brier"):
+        if not isinstance(make_loss(case.lab.loss, case.lab.task), ProbabilityLoss):
             alphas = (0.1, 1.0, 10.0, 100.0, 1000.0)
             step = RidgeClassifierCV(alphas=alphas, fit_intercept=intercept)
             code = f"RidgeClassifierCV(alphas={alphas}{argument and ', '}{argument})"
@@ -140,12 +142,12 @@ def scored_loss(case: Case) -> Iterator[Candidate]:
     model, keeps = case.lab.estimator, has_intercept(case.lab.estimator)
     if case.lab.task.classifier:
         return
-    if case.curve.loss == "squared":
+    if case.curve.scale.power == 2:
         step = LeastSquares(fit_intercept=keeps and not isinstance(final_step(model), LeastAbsolute))
         yield Candidate("fit for squared loss", *_swap(model, step, f"sw.{step!r}"))
-    elif case.curve.loss == "absolute" and not keeps and case.lab.inputs.width == 1:
+    elif case.curve.scale.power == 1 and not keeps and case.lab.inputs.width == 1:
         yield Candidate("fit for absolute loss", *_swap(model, LeastAbsolute(), "sw.LeastAbsolute()"))
-    elif case.curve.loss == "absolute":
+    elif case.curve.scale.power == 1:
         step = QuantileRegressor(alpha=0, fit_intercept=keeps)
         changed = _swap(model, step, repr(step), "from sklearn.linear_model import QuantileRegressor")
         yield Candidate("fit for absolute loss", *changed, 8)

@@ -32,12 +32,12 @@ def gains(original: Curve, changed: Curve, level: float = 0.95) -> Gains:
     found = np.full((3, len(at)), np.nan)
     for ours in filter(None, (changed.evidence, changed.evidence.second_look)):
         # A curve that was only tried around the rise has the draws of the second look as its first.
-        closer = ours is not changed.evidence or changed.setup["seed"] != original.setup["seed"]
+        closer = ours is not changed.evidence or changed.setup.seed != original.setup.seed
         theirs = original.evidence.second_look if closer else original.evidence
         assert theirs is not None
         count = min(len(ours.repeat_risks), len(theirs.repeat_risks))
         sides = (_first(theirs.columns(at), count), _first(ours, count))
-        paired = np.array(moves.excess(*sides, heavy=not original.setup.get("ceiling"), level=level))
+        paired = np.array(moves.excess(*sides, heavy=not original.scale.bounded, level=level))
         found = np.where(np.isnan(paired[0]), found, paired)
     return Gains(*found)
 

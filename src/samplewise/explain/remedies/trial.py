@@ -3,7 +3,7 @@
 import numpy as np
 
 from samplewise.core.curve import Curve
-from samplewise.experiment.plans import OutOfBudget, Plan
+from samplewise.experiment.plans import Plan
 from samplewise.experiment.splice import overlaid
 from samplewise.explain.case import Case, place, spread
 from samplewise.explain.findings import Remedy
@@ -11,6 +11,7 @@ from samplewise.explain.remedies.candidates import Candidate
 from samplewise.explain.remedies.gains import gains, in_words
 from samplewise.insight import moves
 from samplewise.insight.shape import diagnose
+from samplewise.measure.budget import OutOfBudget
 
 _SURE = 0.99
 """Several candidates are tried, so a gain must hold at more than the usual level."""
@@ -88,8 +89,8 @@ def _affordable(candidate: Candidate, case: Case, cases: list[Case], is_backed: 
     for points in (len(plan.sizes), 40, 12, 6, 2):
         thinned = plan.at([*spread(plan.sizes, points), *ends])
         each = lab.cost(thinned, candidate.estimator, inner=candidate.inner) / plan.repeats
-        repeats = min(plan.repeats, max(fewest, min(lab.left / 2, _CHEAP) / each // 2 * 2))
-        if repeats * each <= min(lab.left / 2, 2 * _CHEAP if may_thin and points > 6 else np.inf):
+        repeats = min(plan.repeats, max(fewest, min(lab.budget.fits_left / 2, _CHEAP) / each // 2 * 2))
+        if repeats * each <= min(lab.budget.fits_left / 2, 2 * _CHEAP if may_thin and points > 6 else np.inf):
             return thinned.times(repeats)
     raise OutOfBudget
 
@@ -102,6 +103,6 @@ def _completed(candidate: Candidate, case: Case, plan: Plan, plans: list[Plan]) 
         return curve
     rest = plans[0]
     for repeats in (rest.repeats, min(rest.repeats, 10), min(rest.repeats, 4)):
-        if lab.cost(rest.times(repeats), candidate.estimator, inner=candidate.inner) <= lab.left / 2:
+        if lab.cost(rest.times(repeats), candidate.estimator, inner=candidate.inner) <= lab.budget.fits_left / 2:
             return overlaid(_measure(candidate, case, rest.times(repeats)), curve)
     return curve

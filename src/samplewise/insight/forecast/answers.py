@@ -21,10 +21,20 @@ _BACKTEST_REACH = 4
 def forecast(curve: Curve, at: ArrayLike) -> Forecast:
     """The risk to expect at other training sizes, with 90% intervals.
 
-    Args:
-        curve: A measured, exact or imported learning curve with at least four sizes.
-        at: A number of rows, or a list of them. Inside the measured range the curve is interpolated.
+    Parameters
+    ----------
+    curve
+        A measured, exact or imported learning curve with at least four sizes.
+    at
+        A number of rows, or a list of them. Inside the measured range the curve is interpolated.
 
+    Returns
+    -------
+    Forecast
+        The risk at each size asked for, with a back-test.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> curve = sw.Curve.from_points([50, 100, 200, 400, 800], [0.31, 0.25, 0.205, 0.176, 0.153])
     >>> ahead = sw.forecast(curve, [800, 1600])
@@ -46,10 +56,20 @@ def forecast(curve: Curve, at: ArrayLike) -> Forecast:
 def rows_needed(curve: Curve, risk: float) -> RowsNeeded:
     """The training size at which the forecast comes down to `risk`, with a 90% interval.
 
-    Args:
-        curve: A measured, exact or imported learning curve with at least four sizes.
-        risk: The goal, in the units of the curve's loss: 0.05 for an error rate of 5%.
+    Parameters
+    ----------
+    curve
+        A measured, exact or imported learning curve with at least four sizes.
+    risk
+        The goal, in the units of the curve's loss: 0.05 for an error rate of 5%.
 
+    Returns
+    -------
+    RowsNeeded
+        The size, or infinity if the goal is out of reach.
+
+    Examples
+    --------
     >>> import samplewise as sw
     >>> curve = sw.Curve.from_points([50, 100, 200, 400, 800], [0.31, 0.25, 0.205, 0.176, 0.153])
     >>> 1000 < sw.rows_needed(curve, 0.14).size < 2000

@@ -12,8 +12,6 @@ from samplewise.core.words import counted
 
 FEWEST_POINTS = 4
 _FEWEST_AFTER_PEAK = 3
-_ERROR_RATES = ("zero-one", "1 − accuracy")
-_CEILINGS = {"zero-one": 1.0, "1 − accuracy": 1.0, "auc": 1.0, "brier": 2.0}
 _Z90, _Z95 = 1.6449, 1.96
 # Moves of the log risk: one under the first is never a peak, and one over the second is never noise.
 _SMALLEST_MOVE, _CERTAIN_MOVE = 0.04, 0.4
@@ -113,7 +111,6 @@ def read_history(curve: Curve) -> History:
             f"curve has {counted(int(usable.sum()), 'such size')}. Measure more sizes."
         )
     lowest, spread = curve.risk[usable].min(), np.ptp(curve.risk[usable])
-    ceiling = float(curve.setup.get("ceiling") or _CEILINGS.get(curve.loss, math.inf))
     shrink = 1.0 if curve.method == "exact" else _Z90 / _Z95
     with np.errstate(invalid="ignore"):
         below, above = (np.where(np.isfinite(gap), gap, 0) for gap in curve.risk - [curve.low, curve.high])
@@ -125,10 +122,10 @@ def read_history(curve: Curve) -> History:
         train_risk=curve.train_risk,
         jitter=_jitter(curve),
         variance=np.full(len(usable), np.nan) if curve.variance is None else curve.variance,
-        error_rate=curve.loss in _ERROR_RATES,
+        error_rate=curve.scale.error_rate,
         # A custom loss can be negative. Its true bottom is unknown, so leave ample room.
         bottom=0.0 if lowest >= 0 else float(lowest - 4 * (spread or -lowest)),
-        ceiling=max(ceiling, float(curve.risk[usable].max())),
+        ceiling=max(curve.scale.ceiling, float(curve.risk[usable].max())),
         noise=-math.inf if curve.noise is None else float(np.fmax(curve.noise[usable][-1], -math.inf)),
     ).part(usable)
 

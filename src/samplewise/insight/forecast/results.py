@@ -13,13 +13,18 @@ from samplewise.core.words import counted, number, spread_out
 class Backtest:
     """The curve's last sizes, forecast from its earlier ones.
 
-    Attributes:
-        sizes: The hidden sizes.
-        risk: Their forecast.
-        low: Lower end of its 90% interval.
-        high: Upper end of the same.
-        measured: The risk that the curve has at those sizes.
-        shown_up_to: The largest size that was not hidden.
+    Attributes
+    ----------
+    sizes
+        The hidden sizes.
+    risk
+        Their forecast.
+    low, high
+        The ends of its 90% interval.
+    measured
+        The risk that the curve has at those sizes.
+    shown_up_to
+        The largest size that was not hidden.
     """
 
     sizes: Ints
@@ -41,14 +46,20 @@ class Backtest:
 class Forecast(Result):
     """The risk to expect at other training sizes.
 
-    Attributes:
-        sizes: Training rows, in the order asked for.
-        risk: The forecast: the true risk is as likely to be above it as below.
-        low: Lower end of the 90% interval.
-        high: Upper end of the same.
-        notes: Plain sentences on anything to distrust.
-        backtest: The same method tried on the curve's own last sizes; None if it has too few points.
-        curve: The curve that the forecast continues.
+    Attributes
+    ----------
+    sizes
+        Training rows, in the order asked for.
+    risk
+        The forecast: the true risk is as likely to be above it as below.
+    low, high
+        The ends of the 90% interval.
+    notes
+        Plain sentences on anything to distrust.
+    backtest
+        The same method tried on the curve's own last sizes; None if it has too few points.
+    curve
+        The curve that the forecast continues.
     """
 
     sizes: Ints
@@ -76,14 +87,20 @@ class Forecast(Result):
 class RowsNeeded(Result):
     """The training size at which a curve is forecast to reach a goal.
 
-    Attributes:
-        risk: The goal.
-        size: Rows needed, a whole number; `math.inf` if the goal is out of reach.
-        low: Lower end of the 90% interval. It can be finite when `size` is not.
-        high: Upper end of the same; `math.inf` if the curve may level off above the goal.
-        floor: The lowest risk that is forecast for any size from the last measured one on.
-        notes: Plain sentences on anything to distrust.
-        curve: The curve that the answer is read from.
+    Attributes
+    ----------
+    risk
+        The goal.
+    size
+        Rows needed, a whole number; `math.inf` if the goal is out of reach.
+    low, high
+        The ends of the 90% interval. It can be finite when `size` is not.
+    floor
+        The lowest risk that is forecast for any size from the last measured one on.
+    notes
+        Plain sentences on anything to distrust.
+    curve
+        The curve that the answer is read from.
     """
 
     risk: float

@@ -65,7 +65,7 @@ def draw_split(ax: Axes, curve: Curve) -> None:
     if curve.variance is None or curve.bias_plus_noise is None:
         raise ValueError(f"This curve has no split: {curve.loss} loss, or its design, does not allow one.")
     x = horizontal(ax, curve)
-    bias = "bias²" if curve.loss == "squared" else "bias"
+    bias = Units.of(curve).bias_name
     parts = {"variance": curve.variance}
     if curve.bias is None or curve.noise is None:
         parts[f"{bias} + noise"] = curve.bias_plus_noise
@@ -100,7 +100,7 @@ def _draw_over(ax: Axes, curve: Curve, earlier: int) -> None:
     """A further curve on the same axes is its risk alone, in a look of its own."""
     x, exact = horizontal(ax, curve), curve.method == "exact"
     color = COLORS[2 + (earlier - 1) % (len(COLORS) - 2)]
-    label = "exact risk" if exact else literal(curve.setup.get("estimator", f"curve {earlier + 1}"))
+    label = "exact risk" if exact else literal(curve.setup.estimator or f"curve {earlier + 1}")
     ax.plot(x, curve.risk, "-.", color=color, label=label, gid=_RISK_LINE)
     if not exact:
         draw_band(ax, x, curve.low, curve.high, color)

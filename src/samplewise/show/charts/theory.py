@@ -35,7 +35,7 @@ def draw_map(ax: Axes, grid: ComplexityMap) -> None:
             for i, lowest in enumerate(np.fmin.reduce(grid.risk))]  # fmt: skip
     ax.plot(columns, best, "o", color="white", markeredgecolor="#222222", markersize=4, label="best at this size")
     bar = ax.figure.colorbar(cells, ax=ax, format=tick, extend="max" if top < high else "neither")
-    bar.set_label(literal(Units(grid.loss, None).risk_name))
+    bar.set_label(literal(Units.of(grid.curves[0]).risk_name))
     if log:
         bar.ax.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_formatter=NullFormatter())
     category_ticks(ax.xaxis, grid.sizes.tolist())

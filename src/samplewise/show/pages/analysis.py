@@ -91,7 +91,7 @@ def _sureness(analysis: Analysis) -> str:
     way, sign = ("cut", 1) if recent.share >= 0 else ("raised", -1)
     low, high = sorted((sign * recent.low, sign * recent.high))
     span = f" (95%: {percent(low)} to {percent(high)})" if high > low else ""
-    older = " by adding older ones" if analysis.curve.setup.get("time") else ""
+    older = " by adding older ones" if analysis.curve.setup.time else ""
     return (
         f"{confidence} Going from {recent.from_size:,} to {recent.to_size:,} rows{older} {way} the error by "
         f"{percent(abs(recent.share))}{span}."
@@ -110,8 +110,8 @@ def _context(curve: Curve, diagnosis: Diagnosis) -> Iterator[str]:
             f"At {counted(limit.size, 'row')}, {percent(limit.variance_share)} of the {units.risk_name} is variance, "
             f"the luck of which rows were drawn. There the model is held back more by {part}."
         )
-    if baseline := curve.setup.get("baseline"):
-        rare = curve.loss == "zero-one" and baseline < _RARE
+    if baseline := curve.setup.baseline:
+        rare = curve.scale.error_rate and baseline < _RARE
         hint = " With so rare a class, the losses auc and balanced_accuracy say more." if rare else ""
         yield f"Ignoring the features would give {units.error(baseline)}.{hint}"
     if floor := curve.noise_floor:

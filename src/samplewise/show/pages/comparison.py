@@ -20,7 +20,7 @@ _MOST_CROSSINGS = 4
 
 def comparison_page(comparison: Comparison) -> Page:
     first, last = next(iter(comparison.curves.values())), _last(comparison)
-    models = ", ".join(f"{name!r}: {curve.setup.get('estimator')}" for name, curve in comparison.curves.items())
+    models = ", ".join(f"{name!r}: {curve.setup.estimator}" for name, curve in comparison.curves.items())
     return Page(
         subject=parts.subject(first, counted(len(comparison.curves), "model")),
         headline=_headline(comparison),
@@ -54,7 +54,7 @@ def _headline(comparison: Comparison) -> str:
     names, rows = comparison.contenders[last], counted(int(comparison.sizes[last]), "row")
     if len(comparison.curves) == 1:
         return f"Only {names[0]} could be measured."
-    if len(names) > 1 and comparison.curves[names[0]].setup["repeats"] == 1:
+    if len(names) > 1 and comparison.curves[names[0]].setup.repeats == 1:
         return "One repeat cannot tell these models apart."
     return f"With {rows}, {names[0]} is best." if len(names) == 1 else f"With {rows}, {listed(names)} are tied."
 

@@ -5,7 +5,6 @@ import math
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted, number
 from samplewise.insight.forecast import Forecast, RowsNeeded
-from samplewise.insight.verdict import gain_share
 from samplewise.show.page import Grid, Page
 from samplewise.show.pages.parts import curve_charts, curve_grid, facts, last_point, subject
 from samplewise.show.plot import panels
@@ -57,7 +56,7 @@ def gains_sentence(outlook: Forecast) -> str:
     """What 2× and 10× the rows would buy."""
     curve = outlook.curve
     last = last_point(curve)
-    shares = [gain_share(curve.loss, curve.risk[last], risk) for risk in outlook.risk]
+    shares = [curve.scale.gain(curve.risk[last], risk) for risk in outlook.risk]
     near, far = (f"{size / curve.sizes[last]:.3g}×" for size in outlook.sizes)
 
     def amount(share: float) -> str:

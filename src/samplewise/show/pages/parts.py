@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from samplewise.core.curve import Curve
+from samplewise.core.setup import Setup
 from samplewise.core.words import counted, number, setting, spread_out
 from samplewise.show.page import Chart, Grid
 from samplewise.show.plot import Panel
@@ -21,16 +22,16 @@ def last_point(curve: Curve) -> int:
 def subject(curve: Curve, model: str | None = None) -> str:
     """For example: Ridge() predicting 'price' from 53,940 rows."""
     setup = curve.setup
-    model = model or setup.get("model") or setup.get("estimator")
+    model = model or setup.model or setup.estimator
     if not model:
         return f"A curve of {counted(len(curve.sizes), 'point')}"
     model = model if len(model) <= 70 else model.partition("(")[0]
-    if setup.get("source") == "table":
-        target = f"predicting {setup['target']!r} from" if setup["target"] else "on"
-        return f"{model}, {target} {counted(setup['rows'], 'row')}"
-    if "points" in setup:
-        return f"{model}, on a distribution of {counted(setup['points'], 'point')}"
-    return f"{model}, on simulated rows" if setup.get("source") == "simulator" else model
+    if setup.rows:
+        target = f"predicting {setup.target!r} from" if setup.target else "on"
+        return f"{model}, {target} {counted(setup.rows, 'row')}"
+    if setup.points:
+        return f"{model}, on a distribution of {counted(setup.points, 'point')}"
+    return f"{model}, on simulated rows" if setup.generator else model
 
 
 def curve_charts(curve: Curve, drawn: Mapping[str, Panel]) -> list[Chart]:
@@ -69,7 +70,7 @@ def curve_grid(curve: Curve) -> Grid:
         ends = zip(cells(low) or [], cells(high) or [], strict=False)
         return [a if a == b else f"{a} to {b}" for a, b in ends] or None
 
-    bias = "bias²" if curve.loss == "squared" else "bias"
+    bias = Units.of(curve).bias_name
     variance = cells(curve.variance) if curve.variance_low is None else spans(curve.variance_low, curve.variance_high)
     columns = {
         curve.param or "rows": [
@@ -78,7 +79,7 @@ def curve_grid(curve: Curve) -> Grid:
         "fit": curve.sweep and [curve.sweep.regimes[i] for i in shown],
         "risk": cells(curve.risk),
         "95% interval": None if curve.method == "exact" else spans(curve.low, curve.high),
-        "its root": cells(np.sqrt(curve.risk)) if curve.loss == "squared" else None,
+        "its root": cells(np.sqrt(curve.risk)) if curve.scale.rooted else None,
         "median": cells(curve.median),
         "training": cells(curve.train_risk),
         "variance": variance,
@@ -94,13 +95,13 @@ def curve_grid(curve: Curve) -> Grid:
 
 def facts(curve: Curve) -> list[tuple[str, str]]:
     setup = curve.setup
-    versions = ", ".join(f"{name} {version}" for name, version in setup.get("versions", {}).items())
+    versions = ", ".join(f"{name} {version}" for name, version in (setup.versions or {}).items())
     found = {
-        "Model": setup.get("estimator"),
+        "Model": setup.estimator,
         "Method": curve.method,
-        "Seed": setup.get("seed"),
-        "Repeats": setup.get("repeats"),
-        "Test rows": setup.get("test_rows"),
+        "Seed": setup.seed,
+        "Repeats": setup.repeats,
+        "Test rows": setup.test_rows,
         "Versions": versions or None,
     }
     return [(name, str(value)) for name, value in found.items() if value is not None]
@@ -109,25 +110,25 @@ def facts(curve: Curve) -> list[tuple[str, str]]:
 def python_call(function: str, curve: Curve, model: str | None = None, **given: Any) -> str | None:
     """The call that makes this result again, with the user's own data by name."""
     setup = curve.setup
-    if "estimator" not in setup:
+    if setup.estimator is None:
         return None
     arguments = {
-        "loss": setup.get("loss", curve.loss),
-        "repeats": setup.get("repeats"),
-        "random_state": setup.get("seed"),
+        "loss": setup.loss or curve.loss,
+        "repeats": setup.repeats,
+        "random_state": setup.seed,
     }
     arguments |= given
     written = [f"{name}={_written(value)}" for name, value in arguments.items() if value is not None]
-    return f"sw.{function}({', '.join([model or setup['estimator'], _data_argument(setup), *written])})"
+    return f"sw.{function}({', '.join([model or setup.estimator, _data_argument(setup), *written])})"
 
 
-def _data_argument(setup: dict[str, Any]) -> str:
-    if setup.get("source") != "table":
-        return str(setup.get("source", "source"))
-    extras = [f"{name}={name}" for name in ("groups", "time", "weights") if setup[name]]
-    extras += ["stratify=True"] * setup["stratify"] + ["test=(X_test, y_test)"] * setup["own_test"]
-    if not setup["own_test"] and setup["test_size"] != 0.2:
-        extras.append(f"test_size={setup['test_size']}")
+def _data_argument(setup: Setup) -> str:
+    if setup.rows is None:
+        return setup.source or "source"
+    extras = [f"{name}={name}" for name in ("groups", "time", "weights") if getattr(setup, name)]
+    extras += ["stratify=True"] * setup.stratify + ["test=(X_test, y_test)"] * setup.own_test
+    if not setup.own_test and setup.test_size != 0.2:
+        extras.append(f"test_size={setup.test_size}")
     return f"sw.Table(X, y, {', '.join(extras)})" if extras else "X, y"
 
 

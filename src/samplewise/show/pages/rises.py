@@ -37,9 +37,7 @@ def sentences(analysis: Analysis) -> Iterator[str]:
                 rise.to_size * _FAR_BELOW <= curve.sizes[last_point(curve)] and curve.risk[last_point(curve)] < start
             )
             risks = f"{number(start)} to {number(end)}"
-            errors = (
-                f" (a typical error of {units.error(start)} to {units.error(end)})" if curve.loss == "squared" else ""
-            )
+            errors = f" (a typical error of {units.error(start)} to {units.error(end)})" if curve.scale.rooted else ""
             yield (
                 f"From {rise.from_size:,} to {counted(rise.to_size, 'row')} the risk, or {units.risk_name}, rises "
                 f"from {risks}{errors}{through}." + (" That only matters if you train on so few rows." if early else "")

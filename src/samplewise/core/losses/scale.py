@@ -1,0 +1,39 @@
+"""What is known of a loss from its name alone, and so also on a saved or imported curve."""
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A loss's range and units, and its name in words."""
+
+    name: str
+    risk_name: str
+    ceiling: float = math.inf
+    power: int | None = None
+    """For a loss of the form |y − prediction| ** power. People are shown its root, in the target's units."""
+    error_rate: bool = False
+    quadratic: bool = False
+    """Whether it is a squared distance, between numbers or between vectors of class indicators."""
+
+    @property
+    def bounded(self) -> bool:
+        return math.isfinite(self.ceiling)
+
+    @property
+    def rooted(self) -> bool:
+        """Whether the error that people are shown differs from the risk."""
+        return (self.power or 1) > 1
+
+    @property
+    def noise_is_floor(self) -> bool:
+        """Whether the noise term of the split is the lowest possible risk."""
+        return self.quadratic and not self.error_rate
+
+    def error(self, risk: float) -> float:
+        return max(risk, 0.0) ** (1 / self.power) if self.power and self.rooted else risk
+
+    def gain(self, before: float, after: float) -> float:
+        """The share of the error that goes when the risk moves from `before` to `after`."""
+        return float(1 - self.error(max(after, 0.0) / before)) if before > 0 else 0.0

@@ -1,0 +1,59 @@
+"""How a curve was made: a typed record inside the package, and a plain mapping to users and in saved files."""
+
+from collections.abc import Mapping
+from typing import Any, Self, dataclass_transform
+
+
+@dataclass_transform(kw_only_default=True)
+class _Record(dict[str, Any]):
+    """Its keys are the fields that were given. As an attribute, any other field has its default."""
+
+    def __init__(self, given: Mapping[str, Any] = {}, /, **fields: Any) -> None:
+        super().__init__(given, **fields)
+        self.__dict__ = self
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        return cls(given)
+
+    def __or__(self, other: Mapping[str, Any]) -> Self:  # type: ignore[override]
+        return self.of({**self, **other})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.of, (dict(self),)
+
+
+class Setup(_Record):
+    # The model. `model` is its name on the command line.
+    estimator: str | None = None
+    model: str | None = None
+    # The source.
+    source: str | None = None
+    features: int | None = None
+    test_rows: int | None = None
+    generator: str | None = None
+    points: int | None = None
+    # A table.
+    target: str | None = None
+    rows: int | None = None
+    pool: int | None = None
+    test_size: float | None = None
+    own_test: bool = False
+    groups: int | None = None
+    time: bool = False
+    weights: bool = False
+    stratify: bool = False
+    repeated_rows: float | None = None
+    # A measurement. `loss` is as it was asked for, and `original_risk` that of the curve which this one follows up.
+    task: str | None = None
+    repeats: int | None = None
+    seed: int | None = None
+    versions: dict[str, str] | None = None
+    loss: str | None = None
+    ceiling: float | None = None
+    baseline: float | None = None
+    original_risk: float | None = None
+    # An exact curve.
+    proved: bool = False
+    order_matters: bool = False
+    closed_form: bool = False
