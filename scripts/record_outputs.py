@@ -44,6 +44,7 @@ COMMANDS = {
     "forecast": "forecast curve.csv --at 3200,16000 --goal 0.125",
 }
 UNSTABLE_KEYS = ("fit_time", "versions")
+MEMORY_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 RELATIVE_TOLERANCE = 1e-9
 LINES_SHOWN = 8
 """Per file, so that one changed curve does not bury the other differences."""
@@ -111,7 +112,7 @@ def record(folder: Path, names: list[str]) -> None:
         write_tables()
         for name in names:
             started, arguments = time.process_time(), COMMANDS[name].split()
-            answer = json.loads(printed([*arguments, "--json"])[0], object_hook=stable)
+            answer = json.loads(MEMORY_ADDRESS.sub("", printed([*arguments, "--json"])[0]), object_hook=stable)
             (folder / f"{name}.json").write_text(json.dumps(answer, indent=1))
             (folder / f"{name}.txt").write_text("".join(printed(arguments)), encoding="utf-8")
             print(f"{name}: {time.process_time() - started:.1f} CPU seconds", flush=True)
@@ -135,7 +136,9 @@ def differences(before: Any, after: Any, path: str = "") -> Iterator[tuple[str, 
         if not math.isclose(before, after, rel_tol=RELATIVE_TOLERANCE):
             yield path, f"{before} -> {after}"
     elif before != after:
-        yield path, f"{before!r:.100} -> {after!r:.100}"
+        old, new = repr(before), repr(after)
+        start = max(next((i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), 0) - 30, 0)
+        yield path, f"{old[start:]:.100} -> {new[start:]:.100}"
 
 
 def json_changes(before: str, after: str) -> list[str]:

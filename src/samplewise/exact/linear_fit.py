@@ -141,8 +141,8 @@ def well_specified(discrete: Discrete, *, fit_intercept: bool = False) -> Discre
 
     Returns
     -------
-    bool
-        Whether a linear model with such noise is right.
+    Discrete
+        The counterpart.
 
     Examples
     --------

@@ -1,10 +1,7 @@
 """What a column holds: numbers, dates, booleans or labels. Each distinct cell is read once."""
 
-import math
+import shlex
 import unicodedata
-from collections import Counter
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -13,49 +10,38 @@ from samplewise.core.words import listed
 from samplewise.reading.cells import MISSING, NO_NUMBER, fold, tidy
 from samplewise.reading.dates import read_dates
 from samplewise.reading.distinct import Distinct
-from samplewise.reading.numbers import NOT_FINITE, read_numbers
+from samplewise.reading.numbers import read_numbers
 from samplewise.reading.sheet import Sheet
 
 _TOTALS = ("total", "totals", "subtotal", "grand total")
-_BOOLEANS = {"false": 0.0, "true": 1.0}
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
-    """`values` are floats, or categorical for labels. Their index is the sheet's."""
-
-    kind: Literal["numbers", "dates", "booleans", "labels"]
-    values: pd.Series
-    unit: str = ""
-
-
-def read_column(sheet: Sheet, name: str) -> Column:
-    cells = sheet.cells[name]
-    if cells.dtype.kind in "fiu":
-        return Column("numbers", _finite(sheet, cells.astype(float)))
+def read_column(sheet: Sheet, name: str) -> pd.Series:
+    """Floats for numbers and dates, pandas' booleans, or categories for labels. The index is the sheet's."""
+    if name in sheet.text:
+        return read_labels(sheet, name)
+    if sheet.cells[name].dtype.kind in "fiu":
+        return _finite(sheet, sheet.cells[name].astype(float))
     distinct = Distinct.of(sheet, name, NO_NUMBER)
-    if not distinct.cells:
-        return Column("numbers", distinct.spread([], float))
     if numbers := read_numbers(distinct):
-        spelled, unit = numbers
-        return Column("numbers", _finite(sheet, distinct.spread(list(map(float, spelled)), float)), unit)
+        return _finite(sheet, distinct.spread(numbers[0], float))
     if (days := read_dates(distinct)) is not None:
-        return Column("dates", distinct.spread(days, float))
-    if all(fold(cell) in _BOOLEANS for cell in distinct.cells):
-        return Column("booleans", distinct.spread([_BOOLEANS[fold(cell)] for cell in distinct.cells], float))
-    return Column("labels", read_labels(sheet, name))
+        return distinct.spread(days, float)
+    if all(fold(cell) in ("true", "false") for cell in distinct.cells):
+        return distinct.spread([fold(cell) == "true" for cell in distinct.cells], "boolean")
+    return read_labels(sheet, name)
 
 
-def read_labels(sheet: Sheet, name: str, *, as_written: bool = False) -> pd.Series:
-    """Spellings that differ only in letter case, character width or a full stop are one label, unless `as_written`."""
+def read_labels(sheet: Sheet, name: str) -> pd.Series:
+    """Spellings that differ only in letter case, character width or a full stop are one label, except under --text."""
+    as_written = name in sheet.text
     distinct = Distinct.of(sheet, name, frozenset({""}) if as_written else MISSING)
     if not as_written and "+" in distinct.cells:
         distinct = Distinct.of(sheet, name, MISSING - {"-", "--", "---"})
     labels = [_label(cell) for cell in distinct.cells]
     if total := next((label for label in labels if label.casefold() in _TOTALS), None):
         distinct.note(f"read {total!r} as a value like any other. If such rows add up others, delete them.")
-    if not as_written and len(set(map(_bare, labels))) < len(set(labels)):
-        labels = _in_usual_spelling(distinct, labels)
+    labels = labels if as_written else _in_usual_spelling(distinct, labels)
     # A word such as "none" sorts where missing values do, so that both spellings give the same matrix.
     order = sorted(set(labels), key=lambda label: (label.casefold() in NO_NUMBER, label.casefold(), label))
     return distinct.spread(labels, pd.CategoricalDtype(order))
@@ -73,25 +59,17 @@ def _bare(label: str) -> str:
 
 
 def _in_usual_spelling(distinct: Distinct, labels: list[str]) -> list[str]:
-    counts: Counter[str] = Counter()
-    for label, count in zip(labels, distinct.counts, strict=True):
-        counts[label] += count
-    usual = {_bare(label): label for label in sorted(counts, key=lambda label: (counts[label], label))}
-    merged = [f"{label!r} as {usual[_bare(label)]!r}" for label in counts if usual[_bare(label)] != label]
-    distinct.note(f"read {listed(merged, most=4)}. If they differ, give {distinct.flag('--text')}.")
+    counts = pd.Series(distinct.counts).groupby(np.array(labels, object)).sum()
+    usual = {_bare(label): label for label in counts.sort_values(kind="stable").index}
+    if merged := [f"{one!r} as {usual[_bare(one)]!r}" for one in dict.fromkeys(labels) if usual[_bare(one)] != one]:
+        distinct.note(f"read {listed(merged, most=4)}. If they differ, give --text {shlex.quote(distinct.name)}.")
     return [usual[_bare(label)] for label in labels]
 
 
 def _finite(sheet: Sheet, values: pd.Series) -> pd.Series:
-    if sheet.options.missing:
-        values = values.mask(values.isin([_as_float(spelling) for spelling in sheet.options.missing]))
+    if gaps := [spelling.replace(",", ".") for spelling in sheet.options.missing]:
+        values = values.mask(values.isin(pd.to_numeric(gaps, errors="coerce")))
     if (infinite := np.isinf(values.to_numpy())).any():
-        sheet.refuse(values.name, values.index[infinite.argmax()], NOT_FINITE)
+        problem = "which is not finite. Correct it, or give --missing=inf (or --missing=-inf) if it means missing."
+        sheet.refuse(values.name, values.index[infinite.argmax()], problem)
     return values
-
-
-def _as_float(text: str) -> float:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return math.nan

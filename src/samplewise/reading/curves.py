@@ -11,9 +11,9 @@ from samplewise.core.files import PathLike
 from samplewise.core.storage import load
 from samplewise.core.words import listed, nearest
 from samplewise.reading.cells import fold
-from samplewise.reading.columns import read_column
 from samplewise.reading.curve_names import Measure, is_size, measure, words_of
 from samplewise.reading.distinct import Distinct
+from samplewise.reading.numbers import plain_numbers
 from samplewise.reading.numerals import numeral
 from samplewise.reading.opening import open_sheet, read_bytes
 from samplewise.reading.options import ReadOptions
@@ -22,6 +22,7 @@ from samplewise.reading.sheet import Sheet
 _RATES = ("zero-one", "auc")
 _LOSSES = (*_RATES, "squared", "absolute", "brier", "log", "unbounded")
 _RUN_WORDS = {"run", "seed", "fold", "repeat", "rep", "trial", "id", "note", "notes", "comment", "comments"}
+_NOT_PLAIN = "but it needs plain numbers, such as 2000 or 0.15."
 _JSON = re.compile(rb"[\xef\xbb\xbf\xff\xfe\x00\s]*\{")
 
 
@@ -52,7 +53,9 @@ def read_curve(
 
 
 def _from_table(sheet: Sheet, accuracy: bool, loss: str | None) -> Curve:
-    sizes = _sizes(sheet, _only(sheet, [name for name in sheet.names if is_size(name)], "size"))
+    size = _only(sheet, [name for name in sheet.names if is_size(name)], "size")
+    sizes = plain_numbers(sheet, size, ("", "rows", "samples", "examples"), _NOT_PLAIN)[0].astype(float)
+    sheet.require(size, (sizes >= 1) & (sizes % 1 == 0), "but a size must be a positive whole number of rows.")
     held_out, training = _measures(sheet, accuracy)
     loss = loss or held_out.loss or ("zero-one" if accuracy else None)
     risk, percent = _risks(sheet, held_out, accuracy, loss)
@@ -98,23 +101,10 @@ def _measures(sheet: Sheet, accuracy: bool) -> tuple[Measure, Measure | None]:
     return chosen, next((known for known in found if known.training and known.kind == chosen.kind), None)
 
 
-def _numbers(sheet: Sheet, name: str, units: tuple[str, ...]) -> tuple[pd.Series, str]:
-    column = read_column(sheet, name)
-    if column.kind != "numbers" or column.unit not in units:
-        plain = sheet.cells[name].map(lambda cell: bool((found := numeral(cell)) and found.unit in units))
-        sheet.refuse(name, plain.idxmin(), "but it needs plain numbers, such as 2000 or 0.15.")
-    return column.values, column.unit
-
-
-def _sizes(sheet: Sheet, name: str) -> pd.Series:
-    sizes, _ = _numbers(sheet, name, ("", "rows", "samples", "examples"))
-    sheet.require(name, (sizes >= 1) & (sizes % 1 == 0), "but a size must be a positive whole number of rows.")
-    return sizes
-
-
 def _risks(sheet: Sheet, column: Measure, accuracy: bool, loss: str | None) -> tuple[pd.Series, bool]:
     """The risks, and whether the cells were percentages without the sign."""
-    values, unit = _numbers(sheet, column.name, ("", "%"))
+    values, unit = plain_numbers(sheet, column.name, ("", "%"), _NOT_PLAIN)
+    values = values.astype(float)
     sheet.require(
         column.name, ~(values < 0), "but it cannot be negative. If it is a negated loss, save it as a positive risk."
     )

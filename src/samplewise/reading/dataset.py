@@ -1,13 +1,13 @@
 """A user's table as features, a target, and the columns that describe the rows."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from samplewise.core.files import PathLike
 from samplewise.reading.cells import fold
-from samplewise.reading.columns import Column, read_column, read_labels
+from samplewise.reading.columns import read_column, read_labels
 from samplewise.reading.features import expand, has_labels, usable
 from samplewise.reading.margins import drop_last, ends_with_sums
 from samplewise.reading.opening import open_sheet, read_bytes
@@ -53,41 +53,38 @@ def read_dataset(
 ) -> Dataset:
     """Read CSV, TSV, a workbook or Parquet. Column names match regardless of letter case and stray spaces."""
     roles = {"--target": target, "--group": group, "--time": time, "--weight": weight}
-    given = {flag: name for flag, name in roles.items() if name is not None}
+    given = [(flag, name) for flag, name in [*roles.items(), *(("--drop", name) for name in drop)] if name is not None]
 
     def plan(header: Sheet) -> set[str]:
-        """Catches a mistyped name before a long file is read."""
-        for flag, name in [*given.items(), *(("--drop", name) for name in drop)]:
-            header.find(name, flag)
-        return {header.find(name, "--text") for name in (*options.text, group) if name is not None}
+        """Also catches a mistyped name before a long file is read."""
+        return header.text | {found for flag, name in given if (found := header.find(name, flag)) and flag == "--group"}
 
-    sheet = open_sheet(path, read_bytes(path), options, lambda name: fold(name) == fold(target), plan)
-    return dataset_of(sheet, given, drop)
+    return dataset_of(open_sheet(path, read_bytes(path), options, lambda name: fold(name) == fold(target), plan), given)
 
 
-def dataset_of(sheet: Sheet, given: dict[str, str], drop: Sequence[str]) -> Dataset:
-    """`given` has the column that the user named for each flag."""
+def dataset_of(sheet: Sheet, given: Sequence[tuple[str, str]]) -> Dataset:
+    """`given` has each flag with the column that it names, from --target on."""
     sheet.categories = True
-    roles = {flag: sheet.find(name, flag) for flag, name in given.items()}
-    dropped = {sheet.find(name, "--drop") for name in drop}
-    text = {sheet.find(name, "--text") for name in sheet.options.text}
-    target = roles.pop("--target")
-    for flag, name in [*roles.items(), *(("--drop", name) for name in dropped)]:
-        if name == target:
-            raise ValueError(f"Column {name!r} is the target, so it cannot also be given to {flag}.")
-    features = [name for name in sheet.names if name not in {target, *roles.values(), *dropped}]
-    columns = _read_columns(sheet, [target, *features], text)
+    (_, target), *roles = ((flag, sheet.find(name, flag)) for flag, name in given)
+    if target in (taken := {name: flag for flag, name in roles}):
+        raise ValueError(f"Column {target!r} is the target, so it cannot also be given to {taken[target]}.")
+    features = [name for name in sheet.names if name != target and name not in taken]
+    columns = {name: read_column(sheet, name) for name in (target, *features)}
+    if ends_with_sums(values for values in columns.values() if values.dtype == float):
+        drop_last(sheet, "it holds the sums of the rows above")
+        columns = {name: read_column(sheet, name) for name in columns}
 
     y, classify, task_note = read_target(sheet, columns.pop(target))
-    kept, notes = usable([column.values for column in columns.values()], text)
+    kept, notes = usable(list(columns.values()), sheet.text)
     if not kept:
         left_out = " ".join(notes[:3]) or "Add one, or drop fewer."
         raise ValueError(f"{sheet.path} has no column left to predict {target!r} from. {left_out}")
     X, pooled = expand(kept)
-    described = {flag: _role(sheet, flag, name, y.notna(), text) for flag, name in roles.items()}
-    positions = pd.RangeIndex(1, len(y) + 1)
+    described = {flag: _role(sheet, flag, name, y.notna()) for flag, name in roles if flag != "--drop"}
+    # `Table` sees only the expanded matrix, so columns of labels are checked against the target here.
+    labels = pd.DataFrame({values.name: values.array for values in kept if has_labels(values)})
     for frame in (X, y, *described.values()):
-        frame.index = positions
+        frame.index = pd.RangeIndex(1, len(y) + 1)
     return Dataset(
         X=X,
         y=y,
@@ -96,40 +93,22 @@ def dataset_of(sheet: Sheet, given: dict[str, str], drop: Sequence[str]) -> Data
         groups=described.get("--group"),
         time=described.get("--time"),
         weights=described.get("--weight"),
-        notes=(*notes, *pooled, *_label_notes(kept, y)),
+        notes=(*notes, *pooled, *(() if labels.empty else column_notes(labels, y))),
         file_notes=tuple(dict.fromkeys(sheet.notes)),
     )
 
 
-def _read_columns(sheet: Sheet, names: list[str], text: Collection[str]) -> dict[str, Column]:
-    def read(name: str) -> Column:
-        if name in text:
-            return Column("labels", read_labels(sheet, name, as_written=True))
-        return read_column(sheet, name)
-
-    columns = {name: read(name) for name in names}
-    if ends_with_sums(column.values for column in columns.values() if column.kind == "numbers"):
-        drop_last(sheet, "it holds the sums of the rows above")
-        return {name: read(name) for name in names}
-    return columns
-
-
-def _role(sheet: Sheet, flag: str, name: str, used: pd.Series, text: Collection[str]) -> pd.Series:
+def _role(sheet: Sheet, flag: str, name: str, used: pd.Series) -> pd.Series:
     """The groups, times or weights. A row without a target is dropped later, so it may lack them too."""
     if flag == "--group":
-        values = read_labels(sheet, name, as_written=name in text).astype(object)
+        values = read_labels(sheet, name).astype(object)
     else:
-        values = read_column(sheet, name).values
+        values = read_column(sheet, name)
         if has_labels(values):
             needs = "numbers, or dates such as 2024-01-31" if flag == "--time" else "numbers"
             sheet.require(name, values.isna(), f"but {flag} needs {needs}.")
+        values = values.astype(float)
     sheet.require(name, values.notna() | ~used, f"but {flag} needs every row's. Fill it in or delete the row.")
     if flag == "--weight":
         sheet.require(name, ~(values < 0), "but a weight cannot be negative. Correct it or delete the row.")
     return values
-
-
-def _label_notes(columns: list[pd.Series], y: pd.Series) -> list[str]:
-    """`Table` sees only the expanded matrix, so columns of labels are checked against the target here."""
-    labels = {values.name: values.array for values in columns if has_labels(values)}
-    return column_notes(pd.DataFrame(labels), y) if labels else []

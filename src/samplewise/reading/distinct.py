@@ -41,8 +41,8 @@ class Distinct:
 
     def spread(self, values: Any, dtype: Any) -> pd.Series:
         """One value per row, from one per distinct cell."""
-        rows = pd.Series([*values, None], dtype=dtype).take(self.codes)
-        return rows.set_axis(self.sheet.cells.index).rename(self.name)
+        rows = pd.array(values, dtype).take(self.codes, allow_fill=True)
+        return pd.Series(rows, self.sheet.cells.index, dtype, self.name)
 
     def refuse(self, position: Any, problem: str) -> NoReturn:
         self.sheet.refuse(self.name, self.sheet.cells.index[np.argmax(self.codes == position)], problem)
@@ -50,11 +50,8 @@ class Distinct:
     def note(self, sentence: str) -> None:
         self.sheet.notes.append(f"In column {self.name!r}, {sentence}")
 
-    def flag(self, flag: str) -> str:
-        return f"{flag} {shlex.quote(self.name)}"
-
-    def fixes(self, position: Any) -> str:
-        """The ways past a cell that does not fit its column."""
+    def misfit(self, position: Any, problem: str) -> NoReturn:
+        """Stop at a cell that does not fit its column, and give the ways past it."""
         spelling = shlex.quote(tidy(self.cells[position])[:60])
-        fix = f"Correct it, or give --missing={spelling} if it means missing"
-        return f"{fix}; for a column of categories give {self.flag('--text')}." if self.sheet.categories else f"{fix}."
+        text = f"; for a column of categories give --text {shlex.quote(self.name)}" if self.sheet.categories else ""
+        self.refuse(position, f"{problem} Correct it, or give --missing={spelling} if it means missing{text}.")

@@ -22,4 +22,5 @@ def example_dataset(name: str, drop: Sequence[str] = ()) -> Dataset:
     if key not in EXAMPLES:
         raise ValueError(f"There is no example named {name!r}. {nearest(name, EXAMPLES)}")
     frame = getattr(datasets, f"load_{key.replace('-', '_')}")(as_frame=True).frame
-    return dataset_of(Sheet(f"The example {key}", frame, ReadOptions()), {"--target": "target"}, drop)
+    given = [("--target", "target"), *(("--drop", column) for column in drop)]
+    return dataset_of(Sheet(f"The example {key}", frame, ReadOptions()), given)

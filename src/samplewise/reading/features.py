@@ -51,43 +51,30 @@ def usable(columns: list[pd.Series], forced: Collection[str]) -> tuple[list[pd.S
 
 def expand(columns: list[pd.Series]) -> tuple[pd.DataFrame, list[str]]:
     """Numbers as they are, and one 0/1 column per category. Rare categories share one."""
-    rows = len(columns[0])
-    most = _most_per_column(columns, room=min(MOST_CELLS // rows, MOST_COLUMNS))
-    names, blocks, notes = [], [], []
-    for values in columns:
-        if has_labels(values):
-            values, pooled = _pooled(values, most)
-            names += [f"{values.name}={label}" for label in values.cat.categories]
-            blocks.append(np.arange(len(values.cat.categories))[:, None] == values.cat.codes.to_numpy())
-            notes += pooled
-        else:
-            names.append(values.name)
-            blocks.append(values.to_numpy()[None])
-    matrix = np.concatenate(blocks, dtype=float).T
-    return pd.DataFrame(matrix, columns[0].index, unique_names(names), copy=False), notes
+    room = min(MOST_CELLS // len(columns[0]), MOST_COLUMNS)
+    needs = np.array([values.nunique(dropna=False) if has_labels(values) else 1 for values in columns])
+    most = next((most for most in range(MOST_EXPANDED, 2, -1) if np.minimum(needs, most).sum() <= room), 2)
+    notes: list[str] = []
+    blocks = [pd.get_dummies(_pooled(c, most, notes), c.name, "=") if has_labels(c) else c for c in columns]
+    frame = pd.concat(blocks, axis=1)
+    matrix = frame.to_numpy(float, na_value=np.nan)
+    return pd.DataFrame(matrix, frame.index, unique_names(list(frame.columns)), copy=False), notes
 
 
-def _most_per_column(columns: list[pd.Series], room: int) -> int:
-    """The largest number of categories per column with which the matrix has at most `room` columns."""
-    needs = np.array([len(c.cat.categories) + c.hasnans if has_labels(c) else 1 for c in columns])
-    return next((most for most in range(MOST_EXPANDED, 2, -1) if np.minimum(needs, most).sum() <= room), 2)
-
-
-def _pooled(values: pd.Series, most: int) -> tuple[pd.Series, list[str]]:
+def _pooled(values: pd.Series, most: int, notes: list[str]) -> pd.Series:
     """At most `most` categories, of which missing values are one."""
     values = _filled(values, "(missing)")
-    counts = np.bincount(values.cat.codes)
+    counts = values.value_counts(sort=False)
     if len(counts) <= most:
-        return values, []
-    rare = np.argsort(-counts, kind="stable")[most - 1 :]
-    note = (
+        return values
+    rare = counts.sort_values(ascending=False, kind="stable").iloc[most - 1 :]
+    notes.append(
         f"Column {values.name!r} has {len(counts):,} categories. The {len(rare):,} rarest, in "
-        f"{counted(counts[rare].sum(), 'row')}, were pooled into one."
+        f"{counted(rare.sum(), 'row')}, were pooled into one."
     )
-    return _filled(values.cat.remove_categories(values.cat.categories[rare]), "(other)"), [note]
+    return _filled(values.cat.remove_categories(list(rare.index)), "(other)")
 
 
 def _filled(values: pd.Series, label: str) -> pd.Series:
-    if not values.hasnans:
-        return values
-    return (values if label in values.cat.categories else values.cat.add_categories(label)).fillna(label)
+    labels = values.cat.categories.union([label], sort=False)
+    return values.cat.set_categories(labels).fillna(label) if values.hasnans else values

@@ -3,12 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from samplewise.core.words import counted
 from samplewise.reading.cells import NO_NUMBER, fold, quoted, tidy
-from samplewise.reading.numerals import numeral
+from samplewise.reading.numerals import is_bare_number, numeral
 
 HEAD_ROWS = 200
 _FIGURES = re.compile(r"\W*\d[\W\d]*")
@@ -17,8 +16,7 @@ Wanted: TypeAlias = Callable[[str], bool]
 """Whether a name is that of a column which the table must have."""
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     """`row` and `body` count from 0. `named` is False if the row was chosen by its shape alone."""
 
     row: int
@@ -40,7 +38,7 @@ def find_header(head: Sequence[Row], wanted: Wanted) -> Header | None:
     naming = [
         i
         for i, cells in filled.items()
-        if any(map(wanted, cells)) and not (usual > 2 and i > full[0] and any(map(_is_bare_number, cells)))
+        if any(map(wanted, cells)) and not (usual > 2 and i > full[0] and any(map(is_bare_number, cells)))
     ]
     row = next((i for i in naming if i in full), (naming or full)[0])
     notes = []
@@ -64,17 +62,12 @@ def unique_names(cells: Sequence[str]) -> list[str]:
     ]
 
 
-def _is_bare_number(cell: Any) -> bool:
-    found = numeral(cell)
-    return found is not None and not found.unit
-
-
 def _holds_units(row: Row, below: Sequence[Row]) -> bool:
     """Whether `row` has no number, ratio or date, and has words above columns of numbers."""
     if any(numeral(cell) or _FIGURES.fullmatch(tidy(cell)) for cell in row):
         return False
     words = [j for j, cell in enumerate(row) if fold(cell) not in NO_NUMBER]
     above_numbers = [
-        j for j in words if 2 * sum(_is_bare_number(other[j]) for other in below if j < len(other)) > len(below)
+        j for j in words if 2 * sum(is_bare_number(other[j]) for other in below if j < len(other)) > len(below)
     ]
     return len(above_numbers) >= 2 or len(above_numbers) == len(words) == 1

@@ -7,18 +7,9 @@ MOST_CELLS = 250_000_000
 MOST_CATEGORIES = 100_000
 
 
-def check_bytes(path: str, size: int) -> None:
-    if size > MOST_BYTES:
-        raise ValueError(
-            f"{path} holds more than the limit of {MOST_BYTES / 1e9:g} GB. Save a random sample of its rows."
-        )
-
-
-def check_shape(path: str, rows: int, columns: int) -> None:
-    for count, most, what, fix in (
-        (columns, MOST_COLUMNS, "columns", "Save it with fewer columns"),
-        (rows, MOST_ROWS, "rows", "Save a random sample of its rows"),
-        (rows * columns, MOST_CELLS, "cells", "Save a random sample of its rows"),
-    ):
+def check_size(path: str, rows: int = 0, columns: int = 0, size: int = 0) -> None:
+    counts = {"bytes": size, "columns": columns, "rows": rows, "cells": rows * columns}
+    for (what, count), most in zip(counts.items(), (MOST_BYTES, MOST_COLUMNS, MOST_ROWS, MOST_CELLS), strict=True):
         if count > most:
-            raise ValueError(f"{path} has {count:,} {what}, and the limit is {most:,}. {fix}.")
+            fix = "it with fewer columns" if what == "columns" else "a random sample of its rows"
+            raise ValueError(f"{path} has {count:,} {what} or more, and the limit is {most:,}. Save {fix}.")

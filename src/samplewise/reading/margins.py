@@ -23,10 +23,10 @@ _MOST_FOOTERS = 20
 
 
 def trim(sheet: Sheet) -> None:
-    _drop(sheet, _rows_where(sheet.cells, lambda name, cell: cell in MISSING))
-    repeats = _rows_where(sheet.cells, lambda name, cell: cell == fold(name) or (not cell and _unnamed(name)))
-    if len(repeats):
-        _drop(sheet, repeats)
+    empty = _rows_where(sheet.cells, lambda name, cell: cell in MISSING)
+    header = _rows_where(sheet.cells, lambda name, cell: cell == fold(name) or (not cell and _UNNAMED.fullmatch(name)))
+    sheet.cells = sheet.cells.drop(index=empty.union(header))
+    if len(repeats := header.difference(empty)):
         sheet.notes.append(f"Skipped {counted(len(repeats), 'repeat')} of the header.")
     for _ in range(_MOST_FOOTERS):
         if len(sheet.cells) < 2 or not (label := _footer(sheet.cells)):
@@ -44,7 +44,7 @@ def trim(sheet: Sheet) -> None:
 
 
 def drop_last(sheet: Sheet, reason: str) -> None:
-    sheet.notes.append(f"Skipped {sheet.unit} {sheet.cells.index[-1]}: {reason}.")
+    sheet.notes.append(f"Skipped {sheet.place(sheet.cells.index[-1])}: {reason}.")
     sheet.cells = sheet.cells.iloc[:-1]
 
 
@@ -61,11 +61,6 @@ def ends_with_sums(columns: Iterable[pd.Series]) -> bool:
                 # Terms that cancel, such as ±1, often match by chance.
                 signed += len(pd.unique(above)) > _CONVINCING
     return bool(positive_terms >= _CONVINCING or signed > max(1, filled / 2))
-
-
-def _drop(sheet: Sheet, lines: pd.Index) -> None:
-    if len(lines):
-        sheet.cells = sheet.cells.drop(index=lines)
 
 
 def _rows_where(cells: pd.DataFrame, holds: Callable[[str, str], Any]) -> pd.Index:
@@ -96,13 +91,9 @@ def _footer(cells: pd.DataFrame) -> str | None:
     return label if (remark or summary) and (cells[name] == label).sum() == 1 else None
 
 
-def _unnamed(name: str) -> bool:
-    return bool(_UNNAMED.fullmatch(name))
-
-
 def _drop_unnamed(sheet: Sheet) -> None:
     first = sheet.names[0]
-    for name in filter(_unnamed, sheet.names):
+    for name in filter(_UNNAMED.fullmatch, sheet.names):
         values = [text for cell in sheet.cells[name].dropna() if (text := tidy(cell))]
         distinct = name == first and len(set(values)) == len(values)
         row_names = distinct and not any(map(_DECIMAL.search, values))

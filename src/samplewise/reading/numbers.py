@@ -1,48 +1,53 @@
 """A column of numbers: which decimal mark it uses, and whether its units agree."""
 
 import re
+from collections.abc import Callable, Collection
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from samplewise.reading.cells import fold, quoted, tidy
+from samplewise.reading.cells import NO_NUMBER, quoted, tidy
 from samplewise.reading.distinct import Distinct
 from samplewise.reading.numerals import CURRENCY, Numeral, numeral
+from samplewise.reading.sheet import Sheet
 
-NOT_FINITE = "which is not finite. Correct it, or give --missing=inf (or --missing=-inf) if it means missing."
-_INFINITE = re.compile(r"[-+]?(inf|infinity)")
 _MANY = 20
 
 
-def read_numbers(distinct: Distinct) -> tuple[list[str], str] | None:
+def read_numbers(distinct: Distinct, parse: Callable[[Any], Numeral | None] = numeral) -> tuple[list[str], str] | None:
     """Each cell in Python's spelling, and their unit. None if the column is not one of numbers."""
-    found = [numeral(cell) for cell in distinct.cells]
+    found = [parse(cell) for cell in distinct.cells]
     numerals = [number for number in found if number]
     units = {number.unit for number in numerals}
     # Money is often typed with its sign on some rows only. A lone "5k" or "2a" is another matter.
     money = {unit for unit in units if re.fullmatch(CURRENCY, unit)}
-    if len(numerals) == len(found) and (len(units) == 1 or (len(money) == 1 and units == {"", *money})):
+    if len(numerals) == len(found) and (len(units) <= 1 or (len(money) == 1 and units == {"", *money})):
         mark = _decimal_mark(distinct, numerals)
-        if unit := max(units):
+        if unit := max(units, default=""):
             distinct.note("read percentages as fractions." if unit == "%" else f"ignored the unit {unit!r}.")
         return [number.read(mark) for number in numerals], unit
     # Labels such as 1st and 2nd have "units" too, but they are few.
     counted_units = units if len(numerals) > _MANY and len(units) <= 5 else {"", "%", *money}
     if distinct.mostly(np.array([number is not None and number.unit in counted_units for number in found])):
-        _refuse_odd_one(distinct, found)
+        if None in found:
+            distinct.misfit(found.index(None), "but it mostly holds numbers.")
+        written = np.array([number.unit for number in numerals])
+        usual = written == max(sorted(units), key=lambda unit: distinct.counts[written == unit].sum())
+        example = quoted(distinct.cells[usual.argmax()])
+        distinct.misfit(usual.argmin(), f"but its other numbers are written like {example}.")
     return None
 
 
-def _refuse_odd_one(distinct: Distinct, found: list[Numeral | None]) -> None:
-    if None in found:
-        odd = found.index(None)
-        infinite = _INFINITE.fullmatch(fold(distinct.cells[odd]))
-        distinct.refuse(odd, NOT_FINITE if infinite else f"but it mostly holds numbers. {distinct.fixes(odd)}")
-    units = np.array([number.unit for number in found if number])
-    usual = np.argmax(units == max(sorted(set(units)), key=lambda unit: distinct.counts[units == unit].sum()))
-    odd = int(np.argmax(units != units[usual]))
-    distinct.refuse(
-        odd, f"but its other numbers are written like {quoted(distinct.cells[usual])}. {distinct.fixes(odd)}"
-    )
+def plain_numbers(
+    sheet: Sheet, name: str, units: Collection[str], problem: str, parse: Callable[[Any], Numeral | None] = numeral
+) -> tuple[pd.Series, str]:
+    """A column that must hold numbers in one of `units`, in Python's spelling, and that unit."""
+    distinct = Distinct.of(sheet, name, NO_NUMBER)
+    numbers = read_numbers(distinct, parse)
+    if numbers is None or numbers[1] not in units:
+        distinct.refuse(np.argmin([bool((n := parse(cell)) and n.unit in units) for cell in distinct.cells]), problem)
+    return distinct.spread(numbers[0], object), numbers[1]
 
 
 def _decimal_mark(distinct: Distinct, numerals: list[Numeral]) -> str:
@@ -57,11 +62,8 @@ def _decimal_mark(distinct: Distinct, numerals: list[Numeral]) -> str:
     example, number = distinct.cells[doubtful[0]], numerals[doubtful[0]]
     mark = None if own else _usual_mark(distinct, [distinct.cells[i] for i in doubtful])
     if mark is None:
-        distinct.refuse(
-            doubtful[0],
-            f"which can be read in two ways. Give --decimal point for {number.point}, "
-            f"or --decimal comma for {number.comma}.",
-        )
+        ways = f"Give --decimal point for {number.point}, or --decimal comma for {number.comma}."
+        distinct.refuse(doubtful[0], f"which can be read in two ways. {ways}")
     if "," in example + mark or not sheet.decimal_marks:
         meaning = "the decimal mark" if mark in example else "a mark between thousands"
         distinct.note(f"took {example} to have {meaning}. If that is wrong, give --decimal.")

@@ -66,6 +66,10 @@ def numeral(cell: Any) -> Numeral | None:
     return Numeral(point and sign + point + exponent, comma and sign + comma + exponent, unit)
 
 
+def is_bare_number(cell: Any) -> bool:
+    return (found := numeral(cell)) is not None and not found.unit
+
+
 def _plain(digits: str, mark: str) -> str | None:
     found = _DIGITS[mark].fullmatch(digits)
     if not found:

@@ -7,7 +7,7 @@ from pathlib import Path
 from samplewise.core.files import PathLike
 from samplewise.reading.delimited import TextColumns, read_delimited
 from samplewise.reading.header import Wanted
-from samplewise.reading.limits import MOST_BYTES, check_bytes
+from samplewise.reading.limits import MOST_BYTES, check_size
 from samplewise.reading.margins import trim
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.parquet import read_parquet
@@ -17,13 +17,13 @@ from samplewise.reading.workbook import read_workbook
 
 def read_bytes(path: PathLike) -> bytes:
     try:
-        check_bytes(str(path), Path(path).stat().st_size)
+        check_size(str(path), size=Path(path).stat().st_size)
         with (gzip.open if Path(path).suffix.lower() == ".gz" else open)(path, "rb") as file:
             data: bytes = file.read(MOST_BYTES + 1)
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise ValueError(f"Cannot read {path}: {cause}. Give the path of a table that you may read.") from error
-    check_bytes(str(path), len(data))
+    check_size(str(path), size=len(data))
     return data
 
 

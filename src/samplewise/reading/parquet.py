@@ -4,10 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from samplewise.reading.cells import tidy
+from samplewise.reading.cells import plain_cell, tidy
 from samplewise.reading.dates import days_of
 from samplewise.reading.header import unique_names
-from samplewise.reading.limits import check_shape
+from samplewise.reading.limits import check_size
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.sheet import Sheet
 
@@ -20,7 +20,7 @@ def read_parquet(path: str, data: bytes, options: ReadOptions) -> Sheet:
         raise ValueError("Reading Parquet needs pyarrow: pip install 'samplewise[parquet]'.") from error
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
-        check_shape(path, file.metadata.num_rows, len(file.schema_arrow))
+        check_size(path, file.metadata.num_rows, len(file.schema_arrow))
         table = file.read()
         kept = [j for j, name in enumerate(table.column_names) if not name.startswith("__index_level_")]
         names = unique_names([tidy(table.column_names[j]) for j in kept])
@@ -42,10 +42,4 @@ def _series(column: Any) -> pd.Series:
     series = column.to_pandas(integer_object_nulls=True)
     if series.dtype.kind == "M":
         return pd.Series(days_of(series.array))
-    if series.dtype.kind == "m":
-        return series / pd.Timedelta(days=1)
-    if series.dtype.kind in "fiu" or isinstance(series.dtype, pd.StringDtype):
-        return series
-    return series.astype(object).map(
-        lambda cell: cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell), na_action="ignore"
-    )
+    return series if series.dtype.kind in "fiu" else series.astype(object).map(plain_cell, na_action="ignore")

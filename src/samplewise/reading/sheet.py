@@ -18,7 +18,6 @@ class Sheet:
     """`cells` holds numbers, times or text, under the file's column names and line numbers.
 
     Attributes:
-        unit: What the numbers in the index count: "line" or "row".
         separator: Of a text file.
         marks: Decimal marks of the columns that were read straight to numbers.
         short: The lines of a text file that have too few fields.
@@ -29,7 +28,6 @@ class Sheet:
     path: str
     cells: pd.DataFrame
     options: ReadOptions
-    unit: str = "row"
     separator: str = ""
     marks: frozenset[str] = frozenset()
     short: Sequence[int] = ()
@@ -46,6 +44,11 @@ class Sheet:
         head = self.cells.head(1000).select_dtypes(exclude="number")
         return self.marks.union(marks_in(pd.unique(head.to_numpy(dtype=object).ravel())))
 
+    @cached_property
+    def text(self) -> set[str]:
+        """The columns given to --text."""
+        return {self.find(name, "--text") for name in self.options.text}
+
     def find(self, name: str, flag: str) -> str:
         """The column that a user means."""
         matches = [known for known in self.names if known == tidy(name)]
@@ -58,11 +61,14 @@ class Sheet:
             raise ValueError(f"{self.path} has several columns named {name!r}. Give {flag} {choices}.")
         raise ValueError(f"{self.path} has no column {name!r} for {flag}. {nearest(name, self.names)}")
 
+    def place(self, line: Any) -> str:
+        return f"{'line' if self.separator else 'row'} {line}"
+
     def refuse(self, name: str, line: Any, problem: str) -> NoReturn:
         """Stop at one cell. `problem` continues the sentence that names the place and the value."""
         cell = self.cells.at[line, name]
         value = "no value" if pd.isna(cell) or not tidy(cell) else quoted(cell)
-        raise ValueError(f"{self.path}, {self.unit} {line}: column {name!r} has {value}, {problem}")
+        raise ValueError(f"{self.path}, {self.place(line)}: column {name!r} has {value}, {problem}")
 
     def require(self, name: str, holds: pd.Series, problem: str) -> None:
         if not holds.all():

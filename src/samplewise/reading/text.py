@@ -2,84 +2,64 @@
 
 import csv
 import io
-import math
-from dataclasses import dataclass
+from collections.abc import Iterable
 from itertools import accumulate, islice
 from typing import Any
 
-import charset_normalizer
+from charset_normalizer import from_bytes
 
 from samplewise.reading.header import HEAD_ROWS, Header, Wanted, find_header
-from samplewise.reading.limits import MOST_BYTES, check_shape
+from samplewise.reading.limits import MOST_BYTES, check_size
 
 _SEPARATORS = ",;\t| "
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_NOT_TEXT = (
-    "{} is not a workbook, Parquet, or text in UTF-8, cp1252 or UTF-16 with a byte-order mark. "
-    "Save it as CSV, or name its encoding, as in --encoding utf-16-le."
-)
 _HEAD_CHARACTERS = 500_000
 
 
-@dataclass(frozen=True)
-class Text:
-    """`data` is UTF-8."""
-
-    path: str
-    data: bytes
-
-    @property
-    def line_count(self) -> int:
-        return self.data.count(b"\n") or self.data.count(b"\r")
-
-    def lines(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(io.BytesIO(self.data), "utf-8-sig")
-
-    def records(self, separator: str, *, strict: bool = False) -> Any:
-        return csv.reader(self.lines(), delimiter=separator, skipinitialspace=True, strict=strict)
-
-
-def decode(path: str, data: bytes, chosen: str | None) -> tuple[Text, list[str]]:
+def to_utf8(path: str, data: bytes, chosen: str | None) -> tuple[bytes, list[str]]:
     """The text, and a note if its encoding had to be assumed."""
-    encoding = chosen or _encoding(path, data)
+    # No sample is judged as prose, which a table is not: an encoding only has to fit.
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    encoding = chosen or (match.encoding.replace("_", "-") if match else "utf-8")
     try:
-        text = Text(path, data.decode(encoding).encode())
-    except UnicodeError as error:
-        raise ValueError(f"{path} is not {encoding} text. Name its encoding with --encoding.") from error
+        text = data.decode(encoding).encode()
+    except UnicodeError:
+        text = None
     except LookupError as error:
         raise ValueError(f"--encoding {encoding} is not known. Try utf-8, cp1252 or shift-jis.") from error
-    if text.data[:8].count(0) > 2:
-        raise ValueError(_NOT_TEXT.format(path))
+    if text is None or text[:8].count(0) > 2:
+        raise ValueError(
+            f"{path} is not a workbook, Parquet, or text in {chosen or 'UTF-8, cp1252 or marked UTF-16'}. "
+            "Save it as CSV, or name its encoding, as in --encoding utf-16-le."
+        )
     note = f"Assumed the encoding {encoding}. If names look wrong, give --encoding."
-    return text, [] if chosen or encoding == "utf-8" else [note]
+    return text.replace(b"\0", b""), [] if chosen or encoding == "utf-8" else [note]
 
 
-def _encoding(path: str, data: bytes) -> str:
-    """The first that fits. The library's own ranking is made for prose, and misjudges tables of numbers."""
-    matches = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    if not matches:
-        raise ValueError(_NOT_TEXT.format(path))
-    return min((match.encoding for match in matches), key=_ENCODINGS.index).replace("_", "-")
+def lines_of(text: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(text), "utf-8-sig")
 
 
-def find_layout(text: Text, wanted: Wanted) -> tuple[str, Header, list[list[str]]]:
+def records(lines: Iterable[str], separator: str, *, strict: bool = False) -> Any:
+    csv.field_size_limit(MOST_BYTES)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def find_layout(path: str, text: bytes, wanted: Wanted) -> tuple[str, Header, list[list[str]]]:
     """The separator, the header and the first rows below it.
 
     The separator is the one under which a header names the wanted column and the rows are as wide as it.
     Counting characters, as `csv.Sniffer` does, is misled by decimal commas and by titles.
     """
-    csv.field_size_limit(MOST_BYTES)
-    start = list(islice(text.lines(), HEAD_ROWS))
+    start = list(islice(lines_of(text), HEAD_ROWS))
     start = start[: max(5, sum(size < _HEAD_CHARACTERS for size in accumulate(map(len, start))))]
     layouts = []
     for separator in _SEPARATORS:
         if separator != "," and not any(separator in line for line in start):
             continue
-        head = list(csv.reader(start, delimiter=separator, skipinitialspace=True))
+        head = list(records(start, separator))
         if separator != " ":
-            check_shape(text.path, 0, min(map(len, filter(None, head[:2])), default=0))
+            check_size(path, 0, min(map(len, filter(None, head[:2])), default=0))
         header = find_header(head, wanted)
         if not header or (separator == " " and set(start[header.row]) & set(_SEPARATORS[:-1])):
             continue
@@ -90,5 +70,5 @@ def find_layout(text: Text, wanted: Wanted) -> tuple[str, Header, list[list[str]
         rank = (header.named and fits, header.named and usual, fits, usual, -header.row, width)
         layouts.append((rank, (separator, header, body)))
     if not layouts:
-        raise ValueError(f"{text.path} is empty. It needs a row of column names, then the data.")
+        raise ValueError(f"{path} is empty. It needs a row of column names, then the data.")
     return max(layouts, key=lambda layout: layout[0])[1]

@@ -1,6 +1,5 @@
 """Spreadsheets: xlsx, xls, xlsb and ods."""
 
-import datetime
 import io
 import zipfile
 from typing import Any
@@ -9,9 +8,9 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from samplewise.core.words import listed, nearest
-from samplewise.reading.cells import fold
+from samplewise.reading.cells import fold, plain_cell
 from samplewise.reading.header import HEAD_ROWS, Wanted, find_header, unique_names
-from samplewise.reading.limits import check_bytes, check_shape
+from samplewise.reading.limits import check_size
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.sheet import Sheet
 
@@ -19,7 +18,7 @@ from samplewise.reading.sheet import Sheet
 def read_workbook(path: str, data: bytes, wanted: Wanted, options: ReadOptions) -> Sheet:
     try:
         if data.startswith(b"PK"):
-            check_bytes(path, sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()))
+            check_size(path, size=sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         pages = {name: book.get_sheet_by_name(name) for name in _candidates(path, book, options.sheet)}
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -34,7 +33,7 @@ def read_workbook(path: str, data: bytes, wanted: Wanted, options: ReadOptions) 
     if len(named) > 1:
         raise ValueError(f"{path} has such a table on sheets {listed(map(repr, named))}. Choose with --sheet.")
     name = named[0] if named else max(headers, key=lambda name: pages[name].height)
-    check_shape(path, pages[name].height, pages[name].width)
+    check_size(path, pages[name].height, pages[name].width)
     header, rows = headers[name], _rows(pages[name])
     lines = range(header.body + 1, len(rows) + 1)
     cells = pd.DataFrame(rows[header.body :], lines, unique_names(header.cells), dtype=object)
@@ -54,18 +53,10 @@ def _candidates(path: str, book: CalamineWorkbook, choice: str | None) -> list[s
 
 
 def _rows(page: CalamineSheet, most: int | None = None) -> list[list[Any]]:
-    rows = [
-        [cell if type(cell) in (float, str) else _plain(cell) for cell in row]
-        for row in page.to_python(skip_empty_area=False, nrows=most)
-    ]
+    rows = [list(map(plain_cell, row)) for row in page.to_python(skip_empty_area=False, nrows=most)]
     # A cell merged down a column shows its value beside every row, but stores it in the first alone.
     for (top, left), (bottom, right) in page.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1]:
             if left == right < len(row):
                 row[left] = rows[top][left]
     return rows
-
-
-def _plain(cell: Any) -> Any:
-    """Dates, times and booleans take their usual spelling in text, so that one reader serves all formats."""
-    return cell / datetime.timedelta(days=1) if isinstance(cell, datetime.timedelta) else str(cell)
