@@ -139,3 +139,31 @@ def test_with_time_a_scorer_gets_large_blocks():
     table = sw.Table(*class_rows(1500), time=range(1500))
     curve = sw.learning_curve(GaussianNB(), table, loss="f1", sizes=[100])
     assert "3 blocks of about 100 rows" in curve.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("zero-one", "Accuracy"),
+        ("zero-one", metrics.make_scorer(metrics.accuracy_score)),
+        ("log", "neg_log_loss"),
+        ("brier", metrics.get_scorer("neg_brier_score")),
+        ("auc", "roc_auc"),
+        ("squared", metrics.make_scorer(metrics.mean_squared_error, greater_is_better=False)),
+        ("absolute", "neg_mean_absolute_error"),
+    ],
+)
+def test_one_of_our_losses_under_another_name_is_that_loss(ours, theirs):
+    first, second = (
+        sw.learning_curve(GaussianNB(), *class_rows(60), sizes=[10, 20], repeats=4, loss=loss).to_dict()
+        for loss in (ours, theirs)
+    )
+    assert second["setup"]["baseline"] == first["setup"]["baseline"] > 0
+    assert all(second[key] == first[key] for key in ("loss", "risk", "low", "high", "variance", "notes"))
+
+
+def test_a_metric_that_only_shares_its_name_with_one_of_ours_is_kept():
+    def accuracy_score(y, predictions):
+        return np.mean(y == predictions) ** 2
+
+    assert make_loss(metrics.make_scorer(accuracy_score), BINARY).name == "1 − accuracy"

@@ -2,13 +2,11 @@
 
 from argparse import Namespace
 
-import numpy as np
-
 import samplewise as sw
-from samplewise.analysis.analyze import REACH
 from samplewise.cli.results import check_outputs, deliver, tell
 from samplewise.cli.values import parse_goal, parse_sizes
 from samplewise.core.result import FORMAT, plain
+from samplewise.insight.forecast import look_ahead
 from samplewise.reading import ReadOptions, read_curve
 from samplewise.show.pages.outlook import forecast_page
 
@@ -21,8 +19,7 @@ def forecast(given: Namespace) -> None:
             raise ValueError(f"With --accuracy, --goal is an accuracy from 0.5 to 1, such as 95%, not {given.goal}.")
         goal = round(1 - goal, 15)
     curve = read_curve(given.file, accuracy=given.accuracy, loss=given.loss, options=ReadOptions.of(given), tell=tell)
-    largest = int(curve.sizes[np.isfinite(curve.risk)].max(initial=1))
-    outlook = sw.forecast(curve, sizes or [factor * largest for factor in REACH])
+    outlook = sw.forecast(curve, sizes) if sizes else look_ahead(curve)
     needed = None if goal is None else sw.rows_needed(curve, goal)
     data = plain({"format": FORMAT, "curve": curve, "forecast": outlook, "goal": needed})
     deliver(outlook, given, data=data, page=lambda: forecast_page(outlook, needed))

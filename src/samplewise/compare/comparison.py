@@ -1,5 +1,6 @@
 """What several models' curves on the same draws say about which to use."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -7,10 +8,12 @@ import numpy as np
 
 from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
-from samplewise.core.result import Result
+from samplewise.core.result import Result, unlisted
 from samplewise.core.words import counted, listed, merged_notes, number, spread_out
-from samplewise.insight.forecast import Forecast, forecast
+from samplewise.insight.forecast import Forecast, forecast, look_ahead
 from samplewise.insight.paired import Crossing, Difference, paired_difference
+from samplewise.insight.shape import diagnose
+from samplewise.insight.verdict import Verdict, judge
 
 REACH = 4
 
@@ -63,6 +66,8 @@ class Comparison(Result):
     failures: dict[str, str]
     other_losses: dict[str, "Comparison"] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    best_verdict: Verdict = unlisted()
+    best_forecast: Forecast | None = unlisted()
 
     def __repr__(self) -> str:
         lines = [f"Comparison({counted(len(self.curves), 'model')})", f"{'size':>10} {'lowest':>10}  leader"]
@@ -79,6 +84,10 @@ def read_comparison(curves: dict[str, Curve], failures: dict[str, str], notes: l
     sizes = next(iter(curves.values())).sizes
     contenders = [_contenders(curves, differences, i) for i in range(len(sizes))]
     outlook = _outlook(curves, REACH * int(sizes[-1]))
+    best = curves[next(names[0] for names in reversed(contenders) if names)]
+    ahead = None
+    with suppress(ValueError):  # too few points
+        ahead = look_ahead(best)
     said = {name: [*curve.notes, *(outlook.forecasts[name].notes if outlook else ())] for name, curve in curves.items()}
     return Comparison(
         curves=curves,
@@ -89,6 +98,8 @@ def read_comparison(curves: dict[str, Curve], failures: dict[str, str], notes: l
         crossings=sorted((crossing for _, found in pairings for crossing in found), key=lambda c: c.size),
         outlook=outlook,
         failures=failures,
+        best_verdict=judge(best, diagnose(best), ahead),
+        best_forecast=ahead,
         notes=(
             *(f"{name} failed and is left out. {error}" for name, error in failures.items()),
             *map(str, notes),

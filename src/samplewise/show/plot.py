@@ -14,7 +14,7 @@ from samplewise.core.words import nearest
 from samplewise.exact.ledger import Ledger
 from samplewise.exact.linear_fit import LinearFit
 from samplewise.explain.findings import Cause, Remedy
-from samplewise.insight.forecast import Forecast, RowsNeeded, forecast
+from samplewise.insight.forecast import Forecast, RowsNeeded
 from samplewise.insight.shape import Diagnosis
 from samplewise.show.charts import curve as one
 from samplewise.show.charts import several, theory
@@ -85,12 +85,13 @@ def _of_curve(curve: Curve, **extras: Any) -> dict[str, Panel]:
 def _of_analysis(analysis: Analysis) -> dict[str, Panel]:
     goal = analysis.goal.risk if analysis.goal else None
     outlook = None if analysis.curve.method == "exact" else analysis.forecast
-    return _of_curve(analysis.curve, diagnosis=analysis.diagnosis, outlook=outlook, goal=goal)
+    ahead = {"fan": outlook.fan, "marked": outlook.sizes} if outlook else {}
+    return _of_curve(analysis.curve, diagnosis=analysis.diagnosis, goal=goal, **ahead)
 
 
 def _of_goal(needed: RowsNeeded) -> dict[str, Panel]:
     reach = needed.size if np.isfinite(needed.size) else 10 * needed.curve.sizes[-1]
-    return _of_curve(needed.curve, outlook=forecast(needed.curve, [int(reach)]), goal=needed.risk)
+    return _of_curve(needed.curve, fan=needed.fan, marked=[int(reach)], goal=needed.risk)
 
 
 def _of_comparison(comparison: Comparison) -> dict[str, Panel]:
@@ -116,7 +117,7 @@ _PANELS: dict[type, Callable[[Any], dict[str, Panel]]] = {
     Cause: _of_cause,
     RowsNeeded: _of_goal,
     Diagnosis: lambda diagnosis: _of_curve(diagnosis.curve, diagnosis=diagnosis),
-    Forecast: lambda outlook: _of_curve(outlook.curve, outlook=outlook),
+    Forecast: lambda outlook: _of_curve(outlook.curve, fan=outlook.fan, marked=outlook.sizes),
     Remedy: lambda remedy: _of_curve(remedy.curve),
     ComplexityMap: lambda grid: {"risk": lambda ax: theory.draw_map(ax, grid)},
     Ensemble: lambda ensemble: {"fits": lambda ax: theory.draw_ensemble(ax, ensemble)},

@@ -4,7 +4,7 @@ A curve becomes a `History` (its usable points), then a window (the part after a
 then a `Fan` (forecast and interval at every size). Both public functions read one fan, so they agree.
 """
 
-from samplewise.insight.forecast.answers import forecast, rows_needed
+from samplewise.insight.forecast.answers import forecast, look_ahead, rows_needed
 from samplewise.insight.forecast.results import Backtest, Forecast, RowsNeeded
 
-__all__ = ["Backtest", "Forecast", "RowsNeeded", "forecast", "rows_needed"]
+__all__ = ["Backtest", "Forecast", "RowsNeeded", "forecast", "look_ahead", "rows_needed"]

@@ -16,6 +16,7 @@ from samplewise.insight.forecast.results import Backtest, Forecast, RowsNeeded
 
 _LARGEST_SIZE = 10**18
 _BACKTEST_REACH = 4
+_USUAL_REACH = (2, 10)
 
 
 def forecast(curve: Curve, at: ArrayLike) -> Forecast:
@@ -43,14 +44,20 @@ def forecast(curve: Curve, at: ArrayLike) -> Forecast:
     """
     history = read_history(curve)
     sizes = _check_at(at, int(history.sizes[0]))
-    risk, low, high = fan_of(history).at(sizes)
+    fan = fan_of(history)
+    risk, low, high = fan.at(sizes)
     backtest = _backtest(history)
     notes = (
         *cautions.about_curve(curve, history),
         *cautions.about_reach(history, sizes.max()),
         *cautions.about_backtest(backtest),
     )
-    return Forecast(sizes=sizes, risk=risk, low=low, high=high, notes=notes, backtest=backtest, curve=curve)
+    return Forecast(sizes=sizes, risk=risk, low=low, high=high, notes=notes, backtest=backtest, curve=curve, fan=fan)
+
+
+def look_ahead(curve: Curve) -> Forecast:
+    """The forecast that answers give by default: at 2 and 10 times the largest size."""
+    return forecast(curve, np.multiply(_USUAL_REACH, curve.sizes[np.isfinite(curve.risk)].max(initial=1)))
 
 
 def rows_needed(curve: Curve, risk: float) -> RowsNeeded:
@@ -90,7 +97,9 @@ def rows_needed(curve: Curve, risk: float) -> RowsNeeded:
         notes += cautions.about_backtest(_backtest(history))
         if (met := history.sizes[history.risk <= goal]).size:
             notes.append(f"The curve met the goal at {met[-1]:,} rows, but is above it at larger sizes.")
-    return RowsNeeded(risk=goal, size=size, low=low, high=high, floor=fan.floor, notes=tuple(notes), curve=curve)
+    return RowsNeeded(
+        risk=goal, size=size, low=low, high=high, floor=fan.floor, notes=tuple(notes), curve=curve, fan=fan
+    )
 
 
 def _backtest(history: History) -> Backtest | None:

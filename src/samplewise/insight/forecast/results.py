@@ -7,6 +7,7 @@ from samplewise.core.arrays import Floats, Ints
 from samplewise.core.curve import Curve
 from samplewise.core.result import Result, unlisted
 from samplewise.core.words import counted, number, spread_out
+from samplewise.insight.forecast.fan import Fan
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,7 @@ class Forecast(Result):
     notes: tuple[str, ...]
     backtest: Backtest | None
     curve: Curve = unlisted()
+    fan: Fan = unlisted()
 
     def __repr__(self) -> str:
         lines = [
@@ -110,6 +112,7 @@ class RowsNeeded(Result):
     floor: float
     notes: tuple[str, ...]
     curve: Curve = unlisted()
+    fan: Fan = unlisted()
 
     def __repr__(self) -> str:
         goal = f"A risk of {number(self.risk)}"

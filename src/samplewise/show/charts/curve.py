@@ -1,12 +1,14 @@
 """One curve: its risk, its split, and a forecast's fan."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 
-from samplewise.core.arrays import Floats
+from samplewise.core.arrays import Floats, Ints
 from samplewise.core.curve import Curve
 from samplewise.core.words import setting
-from samplewise.insight.forecast import Forecast, forecast
+from samplewise.insight.forecast.fan import Fan
 from samplewise.insight.shape import Diagnosis
 from samplewise.show.charts.axes import horizontal, legend, marker, risk_axis, size_axis
 from samplewise.show.style import COLORS, GREY, literal
@@ -20,7 +22,8 @@ def draw_risk(
     ax: Axes,
     curve: Curve,
     diagnosis: Diagnosis | None = None,
-    outlook: Forecast | None = None,
+    fan: Fan | None = None,
+    marked: Sequence[int] | Ints = (),
     goal: float | None = None,
 ) -> None:
     if earlier := sum(line.get_gid() == _RISK_LINE for line in ax.lines):
@@ -48,9 +51,9 @@ def draw_risk(
     if diagnosis and len(diagnosis.rises) <= _MOST_SHADED_RISES:
         for i, (start, end) in enumerate(diagnosis.rises):
             ax.axvspan(start, end, color=COLORS[3], alpha=0.12, linewidth=0, label=None if i else "risk rises")
-    if outlook is not None:
-        fan = _draw_fan(ax, outlook)
-        main, also = [*main, fan.risk], [*also, fan.low, fan.high]
+    if fan is not None:
+        ahead, *ends = draw_fan(ax, fan, np.asarray(marked))
+        main, also = [*main, ahead], [*also, *ends]
     if goal is not None:
         ax.axhline(goal, color=COLORS[4], linewidth=1.2, label="goal")
         also.append(np.array([goal]))
@@ -109,16 +112,16 @@ def _draw_over(ax: Axes, curve: Curve, earlier: int) -> None:
     legend(ax)
 
 
-def _draw_fan(ax: Axes, outlook: Forecast) -> Forecast:
-    curve = outlook.curve
-    last = int(curve.sizes[np.isfinite(curve.risk)][-1])
-    ahead = np.unique(np.geomspace(last, max(outlook.sizes.max(), last), 30).round().astype(np.int64))
-    fan = forecast(curve, ahead)
-    ax.plot(fan.sizes, fan.risk, "-.", color=COLORS[2], label="forecast")
-    ax.plot(outlook.sizes, outlook.risk, "D", color=COLORS[2], markersize=4)
-    draw_band(ax, fan.sizes.astype(float), fan.low, fan.high, COLORS[2], "90% forecast interval")
-    size_axis(ax, np.concatenate([curve.sizes, ahead]))
-    return fan
+def draw_fan(ax: Axes, fan: Fan, marked: Ints, color: str = COLORS[2], *, labelled: bool = True) -> Floats:
+    """From the last measured size to the marked ones. Returns the forecast and the ends of its interval."""
+    last = fan.sizes[fan.last]
+    ahead = np.unique(np.geomspace(last, max(marked.max(), last), 30).round().astype(np.int64))
+    risk, low, high = lines = np.array(fan.at(ahead))
+    ax.plot(ahead, risk, "-.", color=color, label="forecast" * labelled)
+    ax.plot(marked, fan.at(marked)[0], "D", color=color, markersize=4)
+    draw_band(ax, ahead.astype(float), low, high, color, "90% forecast interval" * labelled)
+    size_axis(ax, np.concatenate([fan.sizes[: fan.last], ahead]))
+    return lines
 
 
 def _mark_sweep(ax: Axes, curve: Curve, x: Floats) -> None:

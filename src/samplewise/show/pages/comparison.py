@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from samplewise.analysis.analyze import conclude
 from samplewise.compare.comparison import REACH, Comparison
 from samplewise.core.words import counted, listed, number, spread_out
 from samplewise.insight.paired import Difference
@@ -88,9 +87,9 @@ def _margin(comparison: Comparison) -> str:
 def _advice(comparison: Comparison) -> str:
     """Whether more rows would help the model that is lowest now."""
     best = comparison.contenders[_last(comparison)][0]
-    found = conclude(comparison.curves[best])
-    gains = f" {gains_sentence(found.forecast)}" if found.forecast else ""
-    return f"For {best}: {decision(found.verdict)}{gains} Confidence: {found.verdict.confidence}."
+    verdict, forecast = comparison.best_verdict, comparison.best_forecast
+    gains = f" {gains_sentence(forecast)}" if forecast else ""
+    return f"For {best}: {decision(verdict)}{gains} Confidence: {verdict.confidence}."
 
 
 def _crossings(comparison: Comparison) -> Iterator[str]:
