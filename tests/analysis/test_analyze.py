@@ -18,9 +18,11 @@ from samplewise.core.result import one_line
 from samplewise.experiment.lab import Lab
 from samplewise.explain import causes
 from samplewise.explain.case import cases_of
+from samplewise.explain.causes.base import Explanation
 from samplewise.explain.refine import refine
-from samplewise.explain.remedies.candidates import LAST_RESORTS, SUITED, clipped_features
+from samplewise.explain.remedies.candidates import LAST_RESORTS, clipped_features
 from samplewise.explain.remedies.gains import gains
+from samplewise.learners.families import family_of
 from samplewise.measure.options import Options
 
 SMALL_PEAK = {"sizes": [3, 5, 9, 16, 40], "repeats": 20}
@@ -253,7 +255,9 @@ def test_every_line_of_code_builds_its_estimator(wrap, name):
     case.lab.exact = False
     model = plants.THROUGH_ORIGIN if name == "least-squares" else sw.named_model(name, classify=name == "lda")
     case.lab.estimator = model = wrap(model)
-    candidates = [c for propose in {*sum(SUITED.values(), LAST_RESORTS)} for c in propose(case)]
+    case.lab.family = family_of(model)
+    proposals = {*LAST_RESORTS, *(propose for each in causes.EXPLANATIONS for propose in each.remedies)}
+    candidates = [candidate for propose in proposals for candidate in propose(case)]
     assert len(candidates) >= 5
     for candidate in candidates:
         *imports, expression = candidate.code.split("; ")
@@ -298,11 +302,11 @@ def test_a_slow_model_gets_half_the_work_of_its_curve():
     table = sw.Table(*plants.linear_rows(0))
     curve = sw.learning_curve(sw.LeastSquares(), table, fast=False, repeats=2, sizes=range(2, 240))
     lab = Lab(RandomForestRegressor(), table, None, curve, Options())
-    assert lab.max_fits == int(lab.main_cost / 2)
+    assert lab.budget.max_fits == int(lab.main_cost / 2)
 
 
 def test_a_failing_experiment_costs_a_note(monkeypatch):
-    broken = causes.Explanation("interpolation", lambda case: 1 / 0)
+    broken = Explanation("interpolation", lambda case: 1 / 0)
     monkeypatch.setattr(causes, "EXPLANATIONS", (broken,))
     found = small_peak(max_fits=300)
     assert [cause.kind for cause in found.causes] == ["unknown"]

@@ -11,24 +11,21 @@ from samplewise.analysis.result import Analysis
 from samplewise.core.curve import Curve
 from samplewise.core.files import PathLike
 from samplewise.core.sizes import check_sizes
-from samplewise.exact.curve import exact_curve
-from samplewise.experiment.enumeration import enumerated
+from samplewise.experiment.curves import summed_or_sampled
+from samplewise.experiment.enumeration import patience
 from samplewise.experiment.lab import Lab
 from samplewise.explain.case import cases_of
-from samplewise.explain.causes import find_causes
+from samplewise.explain.causes import find_causes, remedies_for
 from samplewise.explain.findings import Cause, Remedy
 from samplewise.explain.refine import refine
 from samplewise.explain.remedies import find_remedies
 from samplewise.insight.forecast import forecast, rows_needed
 from samplewise.insight.shape import diagnose
 from samplewise.insight.verdict import judge
-from samplewise.learners.fitting import final_step
-from samplewise.learners.least_absolute import LeastAbsolute
+from samplewise.learners.families import family_of
 from samplewise.measure.budget import Budget
-from samplewise.measure.engine import measure
 from samplewise.measure.learning import by_loss, loss_list
 from samplewise.measure.options import Options
-from samplewise.sources.base import Source
 from samplewise.sources.resolve import as_source
 
 REACH = (2, 10)
@@ -98,11 +95,14 @@ def analyze(
     source, losses, settings = as_source(data, y), loss_list(loss), Options.among(locals())
     allowance = Budget(budget)
     sizes = None if sizes is None else check_sizes(sizes, source.pool)
-    (curve, *others), notes = _first_curves(estimator, source, sizes, losses, settings, allowance)
-    if losses[0] is None and isinstance(final_step(estimator), LeastAbsolute):
+    fits = patience(sizes, allowance)
+    ((curve, *others),), notes = summed_or_sampled([estimator], source, sizes, losses, settings, fits, allowance)
+    if curve.method == "exact" and settings.repeats:
+        notes.append("The curve is exact, so it needed no repeats.")
+    if losses[0] is None and (meant := family_of(estimator).scored_by):
         notes.append(
-            "The model is scored by squared loss, the default, but it minimises absolute loss. "
-            "Pass loss='absolute' to score it by that."
+            f"The model is scored by {curve.loss} loss, the default, but it minimises {meant} loss. "
+            f"Pass loss={meant!r} to score it by that."
         )
     if follow_up:
         found = explain(Lab(estimator, source, losses[0], curve, settings, allowance, max_fits), curve, goal)
@@ -128,22 +128,8 @@ def explain(lab: Lab, curve: Curve, goal: float | None = None) -> Analysis:
         cases = cases_of(lab, curve, diagnose(curve), plans)
         explained = find_causes(cases)
         causes = [cause for cause, _ in explained]
-        remedies = find_remedies(explained, cases, plans)
+        remedies = find_remedies([(remedies_for(cause), case) for cause, case in explained], cases, plans)
     return conclude(curve, goal=goal, causes=causes, remedies=remedies, notes=lab.notes())
-
-
-def _first_curves(
-    estimator: Any, source: Source, sizes: Any, losses: list[Any], options: Options, budget: Budget
-) -> tuple[list[Curve], list[str]]:
-    """One curve per loss, and notes on how they were made."""
-    notes = []
-    if source.support:
-        found = enumerated(estimator, source.support, sizes, losses[0], options.budget)
-        if isinstance(found, Curve):
-            others = [exact_curve(estimator, source.support, sizes=found.sizes, loss=loss) for loss in losses[1:]]
-            return [found, *others], ["The curve is exact, so it needed no repeats."] * bool(options.repeats)
-        notes.append(f"The curve is sampled, not exact, because {found}.")
-    return measure([estimator], source, sizes=sizes, losses=losses, options=options, budget=budget)[0], notes
 
 
 def conclude(

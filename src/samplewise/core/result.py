@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
@@ -54,4 +55,5 @@ def plain(value: Any) -> Any:
 
 
 def one_line(value: object) -> str:
-    return " ".join(repr(value).split())
+    """Without memory addresses, which differ from run to run."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", " ".join(repr(value).split()))

@@ -27,6 +27,7 @@ class Setup(_Record):
     # The model. `model` is its name on the command line.
     estimator: str | None = None
     model: str | None = None
+    family: str | None = None
     # The source.
     source: str | None = None
     features: int | None = None

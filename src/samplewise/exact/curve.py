@@ -18,6 +18,7 @@ from samplewise.exact.rules.base import Rule
 from samplewise.exact.rules.choose import choose_rule
 from samplewise.exact.rules.trainer import ORDER_MATTERS
 from samplewise.exact.tally import COLUMNS, summarise
+from samplewise.learners.families import family_of
 from samplewise.sources.discrete import Discrete
 
 _WORST_PRUNING = 1e-12
@@ -83,7 +84,7 @@ def exact_curve(estimator: Any, discrete: Discrete, *, sizes: Any, loss: Any = N
         method="exact",
         notes=(*notes, *_open_steps(rule, signs, risk)),
         step_signs=signs,
-        setup=Setup(estimator=one_line(estimator))
+        setup=Setup(estimator=one_line(estimator), family=family_of(estimator).name)
         | discrete.describe()
         | Setup(proved=rule.proves, order_matters=ORDER_MATTERS in notes),
     )

@@ -1,5 +1,6 @@
 """Learning curves of several estimators: exact on a discrete distribution, and measured elsewhere."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -9,36 +10,57 @@ from samplewise.core.curve import RISK_COLUMNS, Curve
 from samplewise.core.progress import tracker
 from samplewise.core.result import one_line
 from samplewise.core.setup import Setup
-from samplewise.exact.curve import exact_curve
+from samplewise.experiment.enumeration import NotSummed, summed
+from samplewise.learners.families import family_of
+from samplewise.measure.budget import Budget
 from samplewise.measure.engine import measure
 from samplewise.measure.notes import shortened
 from samplewise.measure.options import Options
 from samplewise.sources.base import Source
 
 
+def summed_or_sampled(
+    models: list[Any],
+    source: Source,
+    sizes: Any,
+    losses: list[Any],
+    options: Options,
+    most_fits: float = math.inf,
+    budget: Budget | None = None,
+) -> tuple[list[list[Curve]], list[str]]:
+    """Curves indexed [model][loss], and notes on which kind they are. All are exact, or all are sampled."""
+    notes: list[str] = []
+    if source.support:
+        outcomes: list[list[Curve] | ValueError] = []
+        with tracker(options.label, len(models)) as advance:
+            for model in models:
+                try:
+                    first = summed(model, source.support, sizes, losses[0], most_fits)
+                    others = (summed(model, source.support, first.sizes, loss, math.inf) for loss in losses[1:])
+                    outcomes.append([first, *others])
+                except ValueError as error:
+                    outcomes.append(error)
+                advance(1)
+        if examples := next((found for found in outcomes if isinstance(found, list)), None):
+            return [
+                found if isinstance(found, list) else [_blank(example, model, found) for example in examples]
+                for model, found in zip(models, outcomes, strict=True)
+            ], notes
+        # A mistake in the call comes up again when sampling, and is reported from there.
+        refusal = outcomes[0]
+        why = refusal if isinstance(refusal, NotSummed) else f"the sum was refused ({str(refusal).split('. ')[0]})"
+        notes.append(f"The curve is sampled, not exact, because {why}.")
+    return measure(models, source, sizes=sizes, losses=losses, options=options, budget=budget), notes
+
+
 def best_known_curves(models: list[Any], source: Source, sizes: Any, loss: Any, options: Options) -> list[Curve]:
     """One curve per model. A model that fails gets a curve of NaN; if all of them do, that is an error."""
     if isinstance(loss, list | tuple):
         raise ValueError("Give one loss at a time here, not a list.")
-    if source.support is None:
-        return [curves[0] for curves in measure(models, source, sizes=sizes, losses=[loss], options=options)]
-    if sizes is None:
+    if source.support and sizes is None:
         raise ValueError("An exact curve has no default sizes. Give some, such as sizes=range(1, 41).")
-    outcomes: list[Curve | ValueError] = []
-    with tracker(options.label, len(models)) as advance:
-        for model in models:
-            try:
-                outcomes.append(exact_curve(model, source.support, sizes=sizes, loss=loss))
-            except ValueError as error:
-                outcomes.append(error)
-            advance(1)
-    example = next((outcome for outcome in outcomes if isinstance(outcome, Curve)), None)
-    if example is None:
-        raise ValueError(str(outcomes[0]))
-    return [
-        outcome if isinstance(outcome, Curve) else _blank(example, model, outcome)
-        for model, outcome in zip(models, outcomes, strict=True)
-    ]
+    curves, notes = summed_or_sampled(models, source, sizes, [loss], options)
+    return [replace(curve, notes=(*notes, *curve.notes)) for (curve,) in curves]
 
 
 def _blank(like: Curve, model: Any, error: ValueError) -> Curve:
@@ -50,5 +72,5 @@ def _blank(like: Curve, model: Any, error: ValueError) -> Curve:
         **columns,
         step_signs=np.full(len(like.sizes) - 1, np.nan),
         notes=(f"The risk is NaN. {shortened(str(error))}.",),
-        setup=like.setup | Setup(estimator=one_line(model)),
+        setup=like.setup | Setup(estimator=one_line(model), family=family_of(model).name),
     )

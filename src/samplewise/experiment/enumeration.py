@@ -1,4 +1,4 @@
-"""Exact curves for an analysis: where they can be had, at which sizes, and at what cost."""
+"""The one rule for when a curve is summed exactly: what the sum costs, and why it may be refused."""
 
 import math
 from typing import Any
@@ -14,60 +14,64 @@ from samplewise.exact.rules.choose import choose_rule
 from samplewise.exact.rules.fitted import Fitted
 from samplewise.experiment.parts import overhead
 from samplewise.insight.shape import diagnose
-from samplewise.learners.fitting import final_step
-from samplewise.learners.kinds import is_slow
-from samplewise.learners.monotone import Monotone
+from samplewise.learners.families import family_of
+from samplewise.measure.budget import Budget
 from samplewise.sources.discrete import Discrete
 
-_SHORT, _LONG = (100, 60, 40), (1_000, 500, 250)
-_FITS_BY_DEFAULT, _FITS_WHEN_ASKED = 5_000, 45_000
-_SLOW = 50
-_RARE = 0.05
+_SHORT, _LONG = (100, 60, 40), (1_000, 500, 250)  # default lengths; the longest that is affordable is taken
+_FITS_PER_SECOND = 1_000  # a small fit takes about a millisecond
+_FITS_BY_DEFAULT, _FITS_WHEN_ASKED = 5_000, 45_000  # a user who names the sizes will wait longer for them
+_SLOW = 50  # a slow model's fit on a few rows takes as long as this many small fits
+_RARE = 0.05  # a point less likely than this is drawn only a few times along a short curve
+
+
+class NotSummed(ValueError):
+    """Sampling would serve better. The message ends a sentence that says why."""
 
 
 def exact_cost(estimator: Any, discrete: Discrete, sizes: Ints, loss: Any) -> float:
-    """The work of an enumeration in small fits; infinite for a learner that is no function of the counts."""
-    if isinstance(final_step(estimator), Monotone):
-        return math.inf
+    """The work of an enumeration in small fits."""
     rule = choose_rule(estimator, Problem(estimator, discrete, loss), sizes)
     seconds = rule.seconds(sizes, NEGLIGIBLE if rule.bounded else VANISHING)
-    slowness = _SLOW if is_slow(estimator) else overhead(estimator) if isinstance(rule, Fitted) else 1
-    return 1 + 1_000 * seconds * slowness
+    slowness = _SLOW if family_of(estimator).slow else overhead(estimator) if isinstance(rule, Fitted) else 1
+    return 1 + _FITS_PER_SECOND * seconds * slowness
 
 
-def enumerated(estimator: Any, discrete: Discrete, sizes: Ints | None, loss: Any, seconds: float | None) -> Curve | str:
-    """The exact curve, or the reason why there is none."""
-    fits = min(_FITS_BY_DEFAULT if sizes is None else _FITS_WHEN_ASKED, 500 * (seconds or math.inf))
-    too_long = "summing over every training set would take too long"
-    try:
-        if sizes is not None:
-            affordable = exact_cost(estimator, discrete, sizes, loss) <= fits
-            curve = exact_curve(estimator, discrete, sizes=sizes, loss=loss) if affordable else None
-        else:
-            curve = _longest(_SHORT, estimator, discrete, loss, fits)
-            if curve and curve.sizes[-1] == _SHORT[0] and _has_more_to_show(curve, discrete):
-                curve = _longest(_LONG, estimator, discrete, loss, fits) or curve
-    except ValueError as error:
-        # A mistake in the call comes up again when sampling, and is reported from there.
-        return f"the sum was refused ({str(error).split('. ')[0]})"
-    if curve is None:
-        return "the learner shuffles its rows" if isinstance(final_step(estimator), Monotone) else too_long
-    return "the fit depends on the order of the rows" if depends_on_order(curve) else curve
+def patience(sizes: Ints | None, budget: Budget) -> float:
+    """The fits that the first curve of an analysis may take. Half the seconds are kept for follow-ups."""
+    return min(_FITS_BY_DEFAULT if sizes is None else _FITS_WHEN_ASKED, _FITS_PER_SECOND * budget.seconds_left / 2)
 
 
-def depends_on_order(curve: Curve) -> bool:
-    return bool(curve.setup.order_matters)
+def summed(
+    estimator: Any, discrete: Discrete, sizes: Any, loss: Any, most_fits: float, budget: Budget | None = None
+) -> Curve:
+    """The exact curve, or a ValueError. With no limit on the fits, any sum that `exact_curve` gives will do."""
+    if most_fits == math.inf:
+        return exact_curve(estimator, discrete, sizes=sizes, loss=loss)
+    if family_of(estimator).shuffles:
+        raise NotSummed("the learner shuffles its rows")
+    if sizes is None:
+        return _at_default_sizes(estimator, discrete, loss, most_fits)
+    if (fits := exact_cost(estimator, discrete, sizes, loss)) > most_fits:
+        raise NotSummed("summing over every training set would take too long")
+    if budget:
+        budget.spend(fits)
+    curve = exact_curve(estimator, discrete, sizes=sizes, loss=loss)
+    if curve.setup.order_matters:
+        raise NotSummed("the fit depends on the order of the rows")
+    return curve
 
 
-def _longest(lengths: tuple[int, ...], estimator: Any, discrete: Discrete, loss: Any, fits: float) -> Curve | None:
-    for length in lengths:
-        sizes = np.arange(1, length + 1)
-        if exact_cost(estimator, discrete, sizes, loss) <= fits:
-            return exact_curve(estimator, discrete, sizes=sizes, loss=loss)
-    return None
+def _at_default_sizes(estimator: Any, discrete: Discrete, loss: Any, most_fits: float) -> Curve:
+    """A short curve, or a long one if a rise may yet turn or repeat, or a rare point has not had its say."""
 
+    def longest(lengths: tuple[int, ...]) -> int | None:
+        return next((n for n in lengths if exact_cost(estimator, discrete, np.arange(n) + 1, loss) <= most_fits), None)
 
-def _has_more_to_show(curve: Curve, discrete: Discrete) -> bool:
-    """A rise may yet turn or repeat, and a rare point may not have had its say."""
+    length = longest(_SHORT) or _SHORT[-1]
+    curve = summed(estimator, discrete, np.arange(length) + 1, loss, most_fits)
     diagnosis = diagnose(curve)
-    return not diagnosis.period and bool(diagnosis.rises or discrete.p[discrete.p > 0].min() < _RARE)
+    has_more = not diagnosis.period and (diagnosis.rises or discrete.p[discrete.p > 0].min() < _RARE)
+    if length == _SHORT[0] and has_more and (longer := longest(_LONG)):
+        return summed(estimator, discrete, np.arange(longer) + 1, loss, most_fits)
+    return curve

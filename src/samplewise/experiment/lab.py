@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -16,13 +16,12 @@ from samplewise.core.losses import make_task
 from samplewise.core.rows import Rows
 from samplewise.core.setup import Setup
 from samplewise.core.words import listed
-from samplewise.exact.curve import exact_curve
-from samplewise.experiment.enumeration import depends_on_order, exact_cost
+from samplewise.experiment.enumeration import summed
 from samplewise.experiment.parts import Inputs
 from samplewise.experiment.plans import Plan, PlannedSource, fits_per_repeat
 from samplewise.experiment.rare_split import RareSplit
+from samplewise.learners.families import family_of
 from samplewise.learners.fitting import seeded
-from samplewise.learners.kinds import is_slow
 from samplewise.measure.budget import Budget, OutOfBudget
 from samplewise.measure.engine import measure
 from samplewise.measure.notes import shortened
@@ -32,11 +31,12 @@ from samplewise.measure.workers import one_thread
 from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Source
 
-FITS = 30_000
-"""The default budget for a quick model. A slow one gets half of what its main curve took."""
-FEWEST_TEST_ROWS = 1_000
-_FEWEST_REPEATS = 10
-_REPEATS_BESIDE_EXACT = 100
+FITS = 30_000  # the default budget for a quick model: about half a minute
+_FEWEST_SLOW_FITS = 200  # a slow model gets half of what its main curve took, but enough for one experiment
+_FEWEST_TEST_ROWS = 1_000  # on small training sets, the draws vary far more than a test on this many rows
+_FEWEST_REPEATS = 10  # five draws, below which a t-interval is too wide to settle anything
+_REPEATS_BESIDE_EXACT = 100  # the default on a distribution
+_SAMPLE_ROWS = 5_000  # enough to fit scalers and encoders
 
 
 class Lab:
@@ -49,34 +49,39 @@ class Lab:
         loss: Any,
         curve: Curve,
         options: Options,
-        budget: Budget,
+        budget: Budget | None = None,
         max_fits: int | None = None,
     ) -> None:
         self.estimator, self.source, self.loss, self.options = estimator, source, loss, options
         self.task = make_task(estimator, source.example()[1], [loss])
-        self.exact = curve.method == "exact"
+        self.family, self.exact = family_of(estimator), curve.method == "exact"
+        # With time, the repeats cut the one test period into its blocks, so their number cannot change.
+        self.one_period = source.repeats_per_draw == 1
         repeats = curve.setup.repeats or options.repeats or _REPEATS_BESIDE_EXACT
         seed = (options.random_state or 0) if curve.setup.seed is None else curve.setup.seed
         self.main = Plan(curve.sizes, repeats, seed, int(curve.sizes[-1]))
         one_pass = curve.method != REFIT.name
         self.main_cost = repeats * fits_per_repeat(estimator, self.main, source, one_pass=one_pass)
-        default = max(self.main_cost / 2, 200) if is_slow(estimator) else max(self.main_cost, FITS)
-        self.budget = budget
-        budget.allow(int(default if max_fits is None else max_fits), done=0 if self.exact else self.main_cost)
+        default = max(self.main_cost / 2, _FEWEST_SLOW_FITS) if self.family.slow else max(self.main_cost, FITS)
+        self.budget = budget or Budget(options.budget)
+        self.budget.allow(int(default if max_fits is None else max_fits), done=0 if self.exact else self.main_cost)
         # By these a curve whose risk is all but zero still knows what counts as rounding.
         self._scale = Setup(baseline=curve.setup.baseline, original_risk=float(np.nanmedian(curve.risk)))
         self._seeds = 0
         self._notes: list[str] = []
         self._left_out: list[str] = []
 
+    def allowance(self, most: float = math.inf) -> float:
+        """The fits for one experiment, which must leave as many for those that follow."""
+        return min(self.budget.fits_left / 2, most)
+
     def fresh(self, sizes: Any, repeats: float, split: RareSplit | None = None) -> Plan:
         """Draws that nothing has seen yet. Small training sets are tested on no more rows than they need."""
         self._seeds += 1
         seed = int(np.random.SeedSequence([self.main.seed, self._seeds]).generate_state(1)[0])
-        if self.source.repeats_per_draw == 1:
-            repeats = self.main.repeats  # the repeats cut the test period into its blocks
-        plan = Plan(self.main.sizes, int(repeats), seed, 0, split=split).at(sizes)
-        return replace(plan, test_rows=max(FEWEST_TEST_ROWS, plan.rows_drawn))
+        repeats = self.main.repeats if self.one_period else int(repeats)
+        plan = Plan(self.main.sizes, repeats, seed, 0, split=split).at(sizes)
+        return replace(plan, test_rows=max(_FEWEST_TEST_ROWS, plan.rows_drawn))
 
     def cost(self, plan: Plan, estimator: Any = None, *, inner: int = 1) -> float:
         """The fits that `plan` takes for an estimator that makes `inner` fits of its own."""
@@ -89,7 +94,7 @@ class Lab:
 
     def within(self, plan: Plan, fits: float, estimator: Any = None) -> Plan:
         """`plan`, with fewer repeats if it would take more than `fits`."""
-        if self.exact or self.source.repeats_per_draw == 1:
+        if self.exact or self.one_period:
             return plan
         affordable = plan.repeats * fits / self.cost(plan, estimator) // 2 * 2
         return plan.times(min(plan.repeats, max(affordable, _FEWEST_REPEATS)))
@@ -97,24 +102,17 @@ class Lab:
     def curve(
         self, label: str, plan: Plan, estimator: Any = None, *, source: Source | None = None, loss: Any = None
     ) -> Curve:
-        """An exact curve if the main one is and the budget allows, else a measured one."""
         estimator = self.estimator if estimator is None else estimator
         source, loss = source or self.source, self.loss if loss is None else loss
-        if exact := self.exactly(estimator, source, plan.sizes, loss):
-            return exact
-        return self.measure(label, plan, estimator, source=source, losses=[loss])[0]
+        exact = self.exactly(estimator, source, plan.sizes, loss)
+        return exact or self.measure(label, plan, estimator, source=source, losses=[loss])[0]
 
     def exactly(self, estimator: Any, source: Source, sizes: Ints, loss: Any) -> Curve | None:
-        if not (self.exact and source.support):
-            return None
-        try:
-            if (fits := exact_cost(estimator, source.support, sizes, loss)) > self.budget.fits_left / 3:
-                return None
-            self.budget.spend(fits)
-            curve = exact_curve(estimator, source.support, sizes=sizes, loss=loss)
-        except ValueError:
-            return None  # sampling takes what enumeration refuses, such as a randomised learner
-        return None if depends_on_order(curve) else curve
+        """None unless the main curve is exact too, and the sum leaves twice its cost for what follows."""
+        if self.exact and source.support:
+            with suppress(ValueError):
+                return summed(estimator, source.support, sizes, loss, self.budget.fits_left / 3, self.budget)
+        return None
 
     def measure(
         self,
@@ -151,7 +149,7 @@ class Lab:
 
     @cached_property
     def inputs(self) -> Inputs:
-        return Inputs(self.estimator, self.sample(self.population, 5_000), self.main.seed)
+        return Inputs(self.estimator, self.sample(self.population, _SAMPLE_ROWS), self.main.seed)
 
     def fit(self, rows: Rows) -> Any:
         one = replace(self.main.at([len(rows)]), test_rows=1)

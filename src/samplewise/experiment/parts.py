@@ -5,28 +5,20 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.compose import ColumnTransformer
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import make_pipeline
 
 from samplewise.core.arrays import Floats, numeric_matrix
 from samplewise.core.rows import Rows
-from samplewise.learners.fitting import final_step, seeded
+from samplewise.learners.fitting import seeded, steps_of
 
-
-def steps_of(estimator: Any) -> list[Any]:
-    """The steps that do something, with nested pipelines laid end to end."""
-    if not isinstance(estimator, Pipeline):
-        return [estimator]
-    active = (step for _, step in estimator.steps if step is not None and not isinstance(step, str))
-    return [inner for step in active for inner in steps_of(step)]
+_ROUTING = 10  # a ColumnTransformer checks and splits its input for as long as this many small fits take
+SOME_ROWS = 1_000  # enough to tell the rank and scale of the inputs
+MOST_COLUMNS = 2_000  # wider inputs are too costly to make dense or to factor
 
 
 def overhead(estimator: Any) -> float:
-    """The work of a fit on a few rows, in fits of a bare model. Checking and routing the input takes it."""
-    return sum(10 if isinstance(step, ColumnTransformer) else 1 for step in steps_of(estimator))
-
-
-def has_intercept(estimator: Any) -> bool:
-    return bool(getattr(final_step(estimator), "fit_intercept", True))
+    """The work of a fit on a few rows, in fits of a bare model."""
+    return sum(_ROUTING if isinstance(step, ColumnTransformer) else 1 for step in steps_of(estimator))
 
 
 class Inputs:
@@ -47,8 +39,3 @@ class Inputs:
 
     def _transformed(self, rows: Rows) -> Any:
         return rows.features() if self._steps is None else self._steps.transform(rows.features())
-
-
-def standardised(X: Floats, centre: bool) -> Floats:
-    X = X - X[0] if centre else X
-    return X / np.where((reach := np.abs(X).max(axis=0)) > 0, reach, 1)

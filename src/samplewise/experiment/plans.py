@@ -9,13 +9,15 @@ from samplewise.core.arrays import Array, Ints
 from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
 from samplewise.core.setup import Setup
+from samplewise.core.words import spread_out
 from samplewise.experiment.parts import overhead
 from samplewise.experiment.rare_split import RareSplit
-from samplewise.learners.kinds import is_linear
+from samplewise.learners.families import family_of
 from samplewise.measure.budget import Budget
 from samplewise.sources.base import Draw, Request, Source
 
-_TEST_STREAM = 7
+_TEST_STREAM = 7  # keeps the choice of test rows apart from a draw's other random numbers
+THINNING = (40, 12, 6, 2)  # the numbers of sizes to try in turn when a plan costs too much
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,27 +48,38 @@ class Plan:
     def times(self, repeats: float) -> "Plan":
         return replace(self, repeats=int(repeats))
 
+    def thinned(self, points: int, kept: Any = ()) -> "Plan":
+        """At most `points` of the sizes, evenly through the list, and those in `kept`."""
+        return self.at([*self.sizes[spread_out(len(self.sizes), points)], *kept])
 
-class PlannedSource(Source):
-    """A source's draws as a plan wants them. It skips the checks of the main run."""
 
-    def __init__(self, source: Source, plan: Plan, budget: Budget) -> None:
-        self._source, self._split, self._budget = source, plan.split, budget
-        self._horizon = min(plan.rows_drawn, source.pool or plan.rows_drawn)
-        self._facts = source.describe()
-        self._test_rows = None
-        if plan.test_rows and source.units and plan.test_rows < (self._facts.test_rows or 0):
-            self._test_rows = plan.test_rows
-            self._facts |= Setup(test_rows=plan.test_rows)
-            if self._facts.own_test:
-                self._facts |= Setup(own_test=False, rows=source.units)
-        self.pool, self.units, self.repeats_per_draw = source.pool, source.units, source.repeats_per_draw
+class View(Source):
+    """Other draws of the rows of a source."""
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._facts = source, source.describe()
+        self.pool, self.repeats_per_draw = source.pool, source.repeats_per_draw
 
     def example(self) -> tuple[Any, Array]:
         return self._source.example()
 
     def describe(self) -> Setup:
         return self._facts
+
+
+class PlannedSource(View):
+    """A source's draws as a plan wants them. It skips the checks of the main run."""
+
+    def __init__(self, source: Source, plan: Plan, budget: Budget) -> None:
+        super().__init__(source)
+        self.units, self._split, self._budget = source.units, plan.split, budget
+        self._horizon = min(plan.rows_drawn, source.pool or plan.rows_drawn)
+        self._test_rows = None
+        if plan.test_rows and source.units and plan.test_rows < (self._facts.test_rows or 0):
+            self._test_rows = plan.test_rows
+            self._facts |= Setup(test_rows=plan.test_rows)
+            if self._facts.own_test:
+                self._facts |= Setup(own_test=False, rows=source.units)
 
     def noise(self, loss: Loss, test: Rows) -> float | None:
         return self._source.noise(loss, test)
@@ -97,6 +110,7 @@ def fits_per_repeat(estimator: Any, plan: Plan, source: Source, *, one_pass: boo
     """The work of one repeat in small fits. A large fit counts as several, and one pass as a few.
 
     It depends on the counts alone, never on a clock, so the same seed always buys the same experiments.
+    The numbers are rough ratios of timings.
     """
     facts, n = source.describe(), plan.sizes.astype(float)
     width = max(facts.features or 20, 5)
@@ -104,10 +118,7 @@ def fits_per_repeat(estimator: Any, plan: Plan, source: Source, *, one_pass: boo
     if source.repeats_per_draw == 1:
         tested = (facts.test_rows or 0) / plan.repeats
     drawing = (facts.rows or plan.rows_drawn) / 10_000
-    if is_linear(estimator):
-        fitting, predicting = n * width * (1 + width / 50) / 20_000, (n + tested) * width / 100_000
-    else:
-        fitting, predicting = (n / 500) ** 1.5, (n + tested) / 2_000
+    fitting, predicting = family_of(estimator).cost(n, tested, width)
     if one_pass:
         training = 1 + fitting[-1] + np.sum(0.05 + predicting / 4)
     else:

@@ -15,9 +15,9 @@ from samplewise.core.rows import Rows
 from samplewise.sources.base import Draw, Request, Source, Strata, Training
 from samplewise.sources.nesting import nest
 
-_RARE_ROWS_IN_REACH = 30
-_LONGEST_REACH = 200_000
-_COUNT_STREAM = 8
+_RARE_ROWS_IN_REACH = 30  # enough that their share in reach is close to that in the source
+_LONGEST_REACH = 200_000  # bounds the memory of one draw from a distribution
+_COUNT_STREAM = 8  # keeps the count of rare rows apart from a draw's other random numbers
 
 
 @dataclass(frozen=True, eq=False)

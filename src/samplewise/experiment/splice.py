@@ -1,5 +1,6 @@
 """Joins curves that cover different sizes, or some sizes twice."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,16 +14,17 @@ _COLUMNS = (*RISK_COLUMNS, "fit_time", "heavy_tail")
 _ABOUT_THE_DRAWS = ("heavy-tails", "repeats-agree", "one-repeat")
 
 
-def merged(curve: Curve, more: Curve) -> Curve:
-    """`curve` with further sizes that were measured on the same draws."""
-    assert curve.evidence is not None and more.evidence is not None
-    order = np.argsort(np.concatenate([curve.sizes, more.sizes]))
-    columns: dict[str, Any] = {
-        name: np.concatenate([getattr(curve, name), getattr(more, name)])[order]
-        for name in ("sizes", *_COLUMNS)
-        if getattr(curve, name) is not None
-    }
-    return replace(curve, **columns, evidence=Evidence.side_by_side([curve.evidence, more.evidence]).columns(order))
+def side_by_side(curves: Sequence[Curve], by_size: bool = False) -> dict[str, Any]:
+    """The columns and evidence of curves that were measured on the same draws, as fields of one curve."""
+    sizes = np.concatenate([curve.sizes for curve in curves])
+    order = np.argsort(sizes) if by_size else np.arange(len(sizes))
+    evidence = [curve.evidence for curve in curves if curve.evidence is not None]
+    fields = {"sizes": sizes[order], "evidence": Evidence.side_by_side(evidence).columns(order) if evidence else None}
+    for name in _COLUMNS:
+        parts = [(getattr(curve, name), len(curve.sizes)) for curve in curves]
+        if any(part is not None for part, _ in parts):
+            fields[name] = np.concatenate([np.full(n, np.nan) if part is None else part for part, n in parts])[order]
+    return fields
 
 
 def overlaid(curve: Curve, closer: Curve) -> Curve:

@@ -8,15 +8,22 @@ import numpy as np
 
 from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
-from samplewise.core.words import number, spread_out
+from samplewise.core.words import number
 from samplewise.experiment.lab import Lab
 from samplewise.experiment.plans import Plan
 from samplewise.experiment.rare_split import RareSplit
 from samplewise.insight import moves
 from samplewise.insight.shape import Diagnosis, Rise
 
-_MOST_CASES = 3
-_FEW_REPEATS, _MOST_FITS = 20, 4_000
+_MOST_CASES = 3  # each takes several experiments, and a reader acts on the worst
+_CANDIDATES = 30  # of a dense curve's many rises, only the highest are worth ranking by their harm
+FEW_REPEATS = 20  # enough to settle a clear experiment
+HIDDEN_REPEATS = 200  # the fewest for a rise that the first curve could not show
+HOPELESS_REPEATS = 20_000  # a rise that needs more is beyond any default budget
+MOST_FITS = 4_500  # for one experiment, so that the default budget buys six or more
+REACH = 3  # a rise has usually turned by this multiple of the size at its top
+_POINTS, MANY_POINTS = 8, 40  # sizes that show a rise and its turn; many, where they are exact or the rise recurs
+_GONE, _SURELY_GONE = 1 / 3, 1 / 5  # the shares that may be left of a rise's height, and of its lower bound
 
 
 @dataclass(frozen=True)
@@ -52,9 +59,9 @@ class Case:
     def ends(self) -> tuple[int, int]:
         return self.rise.from_size, self.rise.to_size
 
-    @property
-    def top(self) -> int:
-        return place(self.curve, self.rise.to_size)
+    def points(self, curve: Curve) -> tuple[int, int]:
+        """Where on a curve the rise starts and ends."""
+        return place(curve, self.rise.from_size), place(curve, self.rise.to_size)
 
     @property
     def story(self) -> str:
@@ -62,44 +69,43 @@ class Case:
 
     def move(self, curve: Curve) -> str:
         """What a curve does over the rise, such as 'goes from 0.1 to 0.2'."""
-        risks, floor = (curve.risk[[place(curve, size) for size in self.ends]], moves.rounding_error(self.curve))
+        risks, floor = (curve.risk[list(self.points(curve))], moves.rounding_error(self.curve))
         before, after = (number(0 if abs(risk) <= floor else risk) for risk in risks)
         return f"stays at {before}" if before == after else f"goes from {before} to {after}"
 
-    def around(self, points: int = 8) -> Plan:
-        """The same draws at a few sizes over the rise and just past it. An exact curve keeps them all."""
-        sizes = self.plan.sizes[np.isfinite(self.curve.risk[np.searchsorted(self.curve.sizes, self.plan.sizes)])]
-        near = sizes[(2 * sizes >= self.rise.from_size) & (sizes <= 3 * self.rise.to_size)]
-        return self.plan.at([*spread(near, 40 if self.lab.exact else points), *self.ends])
+    def around(self, pool: int | None = None) -> Plan:
+        """The same draws at a few sizes over the rise and just past it, up to `pool`."""
+        sizes = np.intersect1d(self.plan.sizes, measured_sizes(self.curve))
+        near = self.plan.at(sizes[(2 * sizes >= self.rise.from_size) & (sizes <= REACH * self.rise.to_size)])
+        plan = near.thinned(MANY_POINTS if self.lab.exact else _POINTS, self.ends)
+        return plan.at(np.minimum(plan.sizes, pool or plan.horizon))
 
     def rounds(self, plan: Plan, estimator: Any = None) -> Iterator[Plan]:
         """A few repeats, which often settle an experiment, and then as many as are affordable."""
-        if self.lab.exact or self.lab.source.repeats_per_draw == 1:
-            yield plan
-            return
-        if plan.repeats > _FEW_REPEATS:
-            yield plan.times(_FEW_REPEATS)
-        full = self.lab.within(plan, min(self.lab.budget.fits_left / 2, _MOST_FITS), estimator)
-        if full.repeats > _FEW_REPEATS or plan.repeats <= _FEW_REPEATS:
+        has_glance = plan.repeats > FEW_REPEATS and not (self.lab.exact or self.lab.one_period)
+        if has_glance:
+            yield plan.times(FEW_REPEATS)
+        full = self.lab.within(plan, self.lab.allowance(MOST_FITS), estimator)
+        if full.repeats > FEW_REPEATS or not has_glance:
             yield full
 
     def is_gone_from(self, curve: Curve) -> bool:
         """Whether `curve` is shown to lack the rise. A curve too noisy to show it does not count."""
-        height, low, high = moves.growth(curve, *(place(curve, size) for size in self.ends))
+        found = moves.growth(curve, *self.points(curve))
         slack = moves.rounding_error(curve) + moves.rounding_error(self.curve)
-        left = self.rise.height
-        return bool(height <= left / 3 + slack and high <= left + slack and low <= self.rise.low / 5 + slack)
+        bounds = _GONE * self.rise.height, _SURELY_GONE * self.rise.low, self.rise.height
+        return all(value <= bound + slack for value, bound in zip(found, bounds, strict=True))
 
     @property
     def harm(self) -> float:
         """The share of the risk that is owed to the rise, summed over every size until it has passed."""
-        start, level = place(self.curve, self.rise.from_size), moves.steady_level(self.curve)
+        (start, top), level = self.points(self.curve), moves.steady_level(self.curve)
         if self.periodic:
             return float(self.curve.sizes[-1])
         known = start + np.flatnonzero(np.isfinite(level[start:]))
-        over = (known > self.top) & (level[known] <= level[start])
+        over = (known > top) & (level[known] <= level[start])
         known = known[: np.argmax(over) + 1] if over.any() else known
-        owed = np.clip((level[known] - level[start]) / np.maximum(np.abs(level[known]), 1e-300), 0, 1)
+        owed = np.clip((level[known] - level[start]) / np.maximum(np.abs(level[known]), np.finfo(float).tiny), 0, 1)
         return float(np.trapezoid(owed, self.curve.sizes[known]))
 
 
@@ -112,7 +118,7 @@ def cases_of(lab: Lab, curve: Curve, diagnosis: Diagnosis, plans: list[Plan]) ->
 
     if diagnosis.period:
         return [case(max(diagnosis.evidence, key=lambda rise: rise.height))]
-    highest = sorted(diagnosis.evidence, key=lambda rise: -rise.height)[: 10 * _MOST_CASES]
+    highest = sorted(diagnosis.evidence, key=lambda rise: -rise.height)[:_CANDIDATES]
     return sorted(map(case, highest), key=lambda found: -found.harm)[:_MOST_CASES]
 
 
@@ -121,6 +127,5 @@ def place(curve: Curve, size: int) -> int:
     return int(np.argmin(np.abs(curve.sizes - size)))
 
 
-def spread(sizes: Any, points: int) -> Ints:
-    """At most `points` of the sizes, evenly through the list."""
-    return np.asarray(sizes)[spread_out(len(sizes), points)]
+def measured_sizes(curve: Curve) -> Ints:
+    return curve.sizes[np.isfinite(curve.risk)]

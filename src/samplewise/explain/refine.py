@@ -12,27 +12,29 @@ from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted, listed
 from samplewise.experiment.lab import Lab
-from samplewise.experiment.plans import Plan
-from samplewise.experiment.splice import merged, overlaid, superseded
-from samplewise.explain.case import Suspicion, place, spread
+from samplewise.experiment.plans import THINNING, Plan
+from samplewise.experiment.splice import overlaid, side_by_side, superseded
+from samplewise.explain.case import MOST_FITS, Suspicion, measured_sizes, place
 from samplewise.explain.causes import screen
-from samplewise.explain.causes.rare_rows import rare_rows, split_by
+from samplewise.explain.causes.rare_rows import rare_rows
 from samplewise.insight import moves
 from samplewise.insight.shape import diagnose
 from samplewise.measure.budget import OutOfBudget
 
-_SUSPICIOUS = 0.005
-"""A rise whose unadjusted p-value is below this gets a second look."""
-_FEWEST_REPEATS, _MOST_REPEATS = 40, 4_000
-_FINEST_RATIO = 1.2
-_CHEAP = 1_500
+_SUSPICIOUS = 0.005  # the unadjusted p-value that earns a second look; few healthy curves reach it
+_FEWEST_REPEATS, _MOST_REPEATS = 40, 4_000  # from a small table's default to a hundred times that
+_CHEAP = 1_500  # fits that take a second or two, and so are not worth saving
+_SPARE = 3  # where repeats are all but free, a weak hump need not hang on a guess of how many it takes
+_WHOLE_GRID = 1.5  # a curve on one set of draws is worth this many times the cost of its suspected stretches
+_BEFORE, _PAST, _FAR_PAST = 1.5, 2.5, 8  # factors on the ends of a stretch; the last is for a top that is a guess
+_FINEST_RATIO, _MOST_STEPS = 1.2, 4  # on each side of the top, which places it within a tenth of its size
 
 
 def refine(lab: Lab, curve: Curve) -> tuple[Curve, list[Plan]]:
     """The curve to report and the plans behind it. A clear curve in which neither look shows a rise is kept."""
     if lab.exact:
         return curve, [_beside_exact(lab, curve)]
-    if lab.source.repeats_per_draw == 1:
+    if lab.one_period:
         if diagnose(curve).rises:
             lab.note("With time there is only one test period, so the rise was not tested again on fresh draws.")
         return curve, [lab.main]
@@ -46,7 +48,7 @@ def _beside_exact(lab: Lab, curve: Curve) -> Plan:
     """The draws for a remedy that cannot be summed. Plain ones could miss a rare point, and so flatter it."""
     with lab.attempt("the search for rare points"):
         if diagnose(curve).rises and (rare := rare_rows(lab)):
-            return replace(lab.main, repeats=lab.main.repeats // 2 or 1, split=split_by(lab, rare))
+            return replace(lab.main, repeats=lab.main.repeats // 2 or 1, split=rare.split)
     return lab.main
 
 
@@ -75,7 +77,8 @@ def _look_again(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> tuple[Cu
     else:
         wider = curve
         if len(added):
-            wider = merged(curve, lab.measure("Adding sizes", lab.main.at(added), lab.estimator)[0])
+            filled = lab.measure("Adding sizes", lab.main.at(added), lab.estimator)
+            wider = replace(curve, **side_by_side([curve, *filled], by_size=True))
         refined, plans = overlaid(wider, closer), [lab.main.at(wider.sizes), plan]
     look = f"{plan.repeats:,} fresh repeats from {plan.sizes[0]:,} to {plan.sizes[-1]:,} rows"
     if plan.split:
@@ -113,16 +116,15 @@ def _plan(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> Plan:
     base = lab.main.repeats
     wanted = np.clip(max(s.repeats for s in suspicions), max(base, _FEWEST_REPEATS), max(_MOST_REPEATS, base))
     repeats, hidden = 2 * np.ceil(wanted / 2), any(s.hidden for s in suspicions)
-    allowed = min(lab.budget.fits_left / 2, np.inf if hidden else max(2 * lab.main_cost, 3 * _CHEAP))
+    allowed = lab.allowance(np.inf if hidden else max(2 * lab.main_cost, MOST_FITS))
     window = np.unique(np.concatenate([_stretch(curve, suspicion) for suspicion in suspicions]))
     near = lab.fresh(window, repeats, next((s.split for s in suspicions if s.split), None))
     whole = replace(near.at([*curve.sizes, *window]), test_rows=None)
-    if (cost := lab.cost(whole)) <= min(allowed, max(_CHEAP, 1.5 * lab.cost(near))):
-        # Where repeats are all but free, a weak hump need not hang on a guess of how many it takes.
-        return whole.times(3 * repeats) if 3 * cost <= min(allowed, _CHEAP / 3) else whole
+    if (cost := lab.cost(whole)) <= min(allowed, max(_CHEAP, _WHOLE_GRID * lab.cost(near))):
+        return whole.times(_SPARE * repeats) if _SPARE * cost <= min(allowed, _CHEAP / _SPARE) else whole
     needed = [size for s in suspicions for size in (s.from_size, s.to_size, *s.sizes)]
-    for points in (len(window), 12, 6, 2):
-        plan = near.at([*spread(window, points), *needed])
+    for points in (len(window), *THINNING):
+        plan = near.thinned(points, needed)
         if lab.cost(plan) <= allowed:
             return plan
     plan = lab.within(plan, allowed)
@@ -133,14 +135,14 @@ def _plan(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> Plan:
 
 def _stretch(curve: Curve, suspicion: Suspicion) -> Ints:
     """The sizes around a suspected rise, far enough to see it turn, and finer near its top."""
-    sizes, top = curve.sizes[np.isfinite(curve.risk)], suspicion.to_size
-    reach = top * (8 if suspicion.hidden and not suspicion.sizes else 2.5)
-    first = max(np.searchsorted(sizes, suspicion.from_size / 1.5, side="right") - 1, 0)
+    sizes, top = measured_sizes(curve), suspicion.to_size
+    reach = top * (_FAR_PAST if suspicion.hidden and not suspicion.sizes else _PAST)
+    first = max(np.searchsorted(sizes, suspicion.from_size / _BEFORE, side="right") - 1, 0)
     near = sizes[first : np.searchsorted(sizes, reach) + 1]
     near = np.unique([*near, suspicion.from_size, top, *suspicion.sizes])
     at = int(np.searchsorted(near, top))
     finer = [
-        np.geomspace(low, high, min(int(np.ceil(np.log(high / low) / np.log(_FINEST_RATIO))), 4) + 1)
+        np.geomspace(low, high, min(int(np.ceil(np.log(high / low) / np.log(_FINEST_RATIO))), _MOST_STEPS) + 1)
         for low, high in ((near[max(at - 1, 0)], top), (top, near[min(at + 1, len(near) - 1)]))
     ]
     return np.unique(np.concatenate([near, *finer]).round().astype(np.int64))

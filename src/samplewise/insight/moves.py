@@ -12,10 +12,14 @@ from samplewise.core.uncertainty import Estimate, difference, estimate, winsoris
 
 ALPHA = 0.05
 """The chance of claiming any rise on a curve that has none, and likewise of any fall."""
-_CLEAR_Z = 7
-_ANCHORS = 24
-_LAGS = (1, 2, 4, 8)
-_CELLS_PER_CHUNK = 1_000_000
+ROUNDING = 1e-9  # the share of a value that floating point may lose in a badly conditioned fit
+_SMALLEST_GAP, _SMALLEST_SQUARE = 1e-13, 1e-22  # what rounding leaves of a perfect fit to targets near 1
+EXACT_FIT = 1e-6  # a training risk below this share of the risk is an exact fit, but for a trace of a penalty
+_CLEAR_Z = 7  # twice the threshold for some hundred pairs, so that a second look seldom misses
+_ANCHORS = 24  # up to this many sizes, every pair is compared
+_LAGS = (1, 2, 4, 8)  # the neighbours that catch a move too narrow for the anchors
+_CELLS_PER_CHUNK = 1_000_000  # bounds the memory of the tests
+_SIGMA_PER_MAD = 1.4826  # of a normal distribution
 _Test = tuple[Evidence, Callable[[Evidence, Evidence], Estimate]]
 
 
@@ -74,7 +78,7 @@ def repeats_to_show(curve: Curve, start: int, end: int) -> float:
 
 
 def excess(
-    upper: Evidence, lower: Evidence, *, heavy: bool, level: float = 0.95, training: bool = False
+    upper: Evidence, lower: Evidence, *, heavy: bool, level: float = 1 - ALPHA, training: bool = False
 ) -> tuple[Floats, ...]:
     """How far each column of `upper` lies above that of `lower`: the mean and the ends of its interval.
 
@@ -121,7 +125,7 @@ def rounding_error(curve: Curve) -> float:
     """Changes below this can come from floating point alone."""
     known = (curve.setup.baseline or 0.0, curve.setup.original_risk or 0.0)
     scale = max(float(np.nanmedian(np.abs(curve.risk))), *known)
-    return 1e-9 * scale + (1e-13 if curve.scale.power == 1 else 1e-22)
+    return ROUNDING * scale + (_SMALLEST_GAP if curve.scale.power == 1 else _SMALLEST_SQUARE)
 
 
 def compare_measured(curve: Curve, evidence: Evidence, points: Ints) -> Comparisons:
@@ -143,7 +147,9 @@ def compare_measured(curve: Curve, evidence: Evidence, points: Ints) -> Comparis
 def compare_imported(curve: Curve, points: Ints) -> Comparisons:
     """Without paired draws, a move must stand out from the points' own intervals, or else their roughness."""
     first, second, _ = _pairs(points)
-    errors = np.nan_to_num((curve.high - curve.low) / 4, nan=_roughness(curve, points))
+    off_line = wobbles(np.log(curve.sizes[points]), curve.risk[points])
+    roughness = _SIGMA_PER_MAD * np.median(off_line) if len(off_line) else np.inf
+    errors = np.nan_to_num((curve.high - curve.low) / 4, nan=roughness)
     threshold = 1 + np.sqrt(2 * np.log(2 * max(len(first), 1)))
     bar = threshold * np.hypot(errors[first], errors[second]) + rounding_error(curve)
     step = curve.risk[second] - curve.risk[first]
@@ -224,11 +230,7 @@ def _p_exceeds(test: _Test, higher: Ints, raw: Evidence, lower: Ints, curve: Cur
     return np.concatenate(p_values)
 
 
-def _roughness(curve: Curve, points: Ints) -> float:
-    """The noise of one point, from how far points lie off the line through their neighbours."""
-    if len(points) < 3:
-        return np.inf
-    x, y = np.log(curve.sizes[points]), curve.risk[points]
+def wobbles(x: Floats, y: Floats) -> Floats:
+    """How far each inner point lies from the line between its neighbours, scaled to one point's noise."""
     share = (x[1:-1] - x[:-2]) / (x[2:] - x[:-2])
-    off = (y[1:-1] - (1 - share) * y[:-2] - share * y[2:]) / np.sqrt(1 + share**2 + (1 - share) ** 2)
-    return float(1.4826 * np.median(np.abs(off)))
+    return np.abs(y[1:-1] - (1 - share) * y[:-2] - share * y[2:]) / np.sqrt(1 + share**2 + (1 - share) ** 2)

@@ -10,9 +10,12 @@ from samplewise.core.evidence import Evidence
 from samplewise.core.result import Result, unlisted
 from samplewise.core.words import counted, listed
 from samplewise.insight import moves, split
+from samplewise.insight.peaks import tallest_peak
 
 FLAT = 0.05
 """A curve is flat if all of it is shown to lie within this share of its last risk."""
+_FEWEST_RISES = 3  # for a period: two spacings are the fewest that can agree
+_JITTER, _REGULAR = 0.15, 0.8  # noise shifts or hides a rise, so most spacings need only be near the typical one
 
 
 @dataclass(frozen=True)
@@ -124,21 +127,24 @@ def diagnose(curve: Curve) -> Diagnosis:
 
 
 def _shape(found: _Findings) -> str:
-    story = "".join("r" if direction > 0 else "f" for direction in found.directions)
-    patterns = {"rf": "peak", "fr": "dipping", "r": "rising", "f": "improving"}
-    return next((name for part, name in patterns.items() if part in story), "flat" if found.flat else "unclear")
+    slopes = np.array([0, *found.directions])
+    if tallest_peak(slopes):
+        return "peak"
+    if tallest_peak(-slopes):
+        return "dipping"
+    return {1: "rising", -1: "improving", 0: "flat" if found.flat else "unclear"}[slopes[-1]]
 
 
 def _period(rises: list[tuple[int, int]], sizes: Ints) -> float | None:
-    if len(rises) < 3:
+    if len(rises) < _FEWEST_RISES:
         return None
     starts, ends = np.array(rises).T
     # The ends of the grid cut a stretch short, so they mark no turn.
     spacings = [np.diff(ends[ends < sizes[-1]]), np.diff(starts[starts > sizes[0]])]
     typical = np.median(np.concatenate(spacings))
-    slack = max(np.diff(sizes).min(), 0.15 * typical)
+    slack = max(np.diff(sizes).min(), _JITTER * typical)
     regular = [spacing[np.abs(spacing - typical) <= slack] for spacing in spacings]
-    if sum(map(len, regular)) < 0.8 * sum(map(len, spacings)):
+    if sum(map(len, regular)) < _REGULAR * sum(map(len, spacings)):
         return None
     return float(max(regular, key=len).mean())
 

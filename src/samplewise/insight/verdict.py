@@ -11,10 +11,15 @@ from samplewise.insight.shape import Diagnosis
 
 WORTHWHILE = 0.05
 """More rows are worth collecting if ten times as many are forecast to cut the error by this share."""
-_STALLED = 0.025
-_MANY_TWINS = 0.1
-_NEAR_FLOOR = 1.1
-_NEGLIGIBLE = 1e-4
+_STALLED = WORTHWHILE / 2  # a doubling that gains less leaves little hope of that, as gains shrink
+_UNSETTLED = 3 * WORTHWHILE  # if the last doubling may have gained this much, no one can say that it stalled
+_DECISIVE = 0.01  # the p-value of a rise that earns high confidence
+_MANY_TWINS = 0.1  # with this share of repeated rows, a gain may come from memorising them
+_NEAR_FLOOR = 1.1  # a squared loss this close to the noise has less than WORTHWHILE of its root to lose
+_NEGLIGIBLE = 1e-4  # of the baseline: a typical error of a hundredth of the target's spread
+_LIKE_CONSTANT = 0.97  # of the baseline, which is itself known only to a few percent
+_BEATS_CONSTANT = 0.8  # of the baseline; a forecast needs a wider margin than a measurement
+_HALF_SLACK, _NARROWEST = 3, 4 / 3  # a size stands for half the largest within this factor, on a grid this wide
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ def judge(curve: Curve, diagnosis: Diagnosis, outlook: Forecast | None) -> Verdi
     points = np.flatnonzero(np.isfinite(curve.risk))
     last, recent = points[-1], _recent_gain(curve, points)
     if diagnosis.last_move == "rise" or diagnosis.shape == "periodic":
-        decisive = not diagnosis.evidence[-1].p_value > 0.01 and curve.method != "imported"
+        decisive = not diagnosis.evidence[-1].p_value > _DECISIVE and curve.method != "imported"
         if diagnosis.shape == "periodic" or recent is None or recent.high < _STALLED or recent.share < 0:
             return Verdict("change-model", "rising", "high" if decisive else "moderate", recent)
     if can_be_negative(curve):
@@ -74,7 +79,6 @@ def judge(curve: Curve, diagnosis: Diagnosis, outlook: Forecast | None) -> Verdi
     promising, assured = recent.share >= _STALLED, False
     if outlook is not None:
         promising = curve.scale.gain(curve.risk[last], outlook.risk[-1]) >= WORTHWHILE
-        # Among many repeated rows, a model can gain by memorising twins, which new rows may not have.
         assured = outlook.high[-1] < curve.risk[last] and (curve.setup.repeated_rows or 0) < _MANY_TWINS
     if _no_better_than_constant(curve, last, outlook):
         return Verdict("change-model", "no-better-than-constant", "high" if stalled else "moderate", recent)
@@ -82,18 +86,18 @@ def judge(curve: Curve, diagnosis: Diagnosis, outlook: Forecast | None) -> Verdi
     if promising and (falling or recent.share >= _STALLED):
         confidence = ("low", "moderate", "high")[int(falling) + int(falling and assured)]
         return Verdict("collect", "falling", confidence, recent)
-    if recent.high > 6 * _STALLED:
+    if recent.high > _UNSETTLED:
         return Verdict("unsure", "too-noisy", "low", recent)
-    confidence = ("low", "moderate", "high")[int(recent.high < 2 * _STALLED) + int(stalled and not promising)]
+    confidence = ("low", "moderate", "high")[int(recent.high < WORTHWHILE) + int(stalled and not promising)]
     return Verdict("change-model", "stalled", confidence, recent)
 
 
 def _no_better_than_constant(curve: Curve, last: int, outlook: Forecast | None) -> bool:
     """A falling curve may only be catching up with a model that ignores the features."""
     baseline = curve.setup.baseline
-    if not baseline or curve.risk[last] < 0.97 * baseline:
+    if not baseline or curve.risk[last] < _LIKE_CONSTANT * baseline:
         return False
-    return outlook is None or not (outlook.high[-1] < baseline and outlook.risk[-1] < 0.8 * baseline)
+    return outlook is None or not (outlook.high[-1] < baseline and outlook.risk[-1] < _BEATS_CONSTANT * baseline)
 
 
 def _at_floor(curve: Curve, last: int) -> bool:
@@ -113,7 +117,7 @@ def _recent_gain(curve: Curve, points: np.ndarray) -> Gain | None:
     if curve.setup.repeats == 1 or can_be_negative(curve):
         return None
     distance = np.abs(np.log(2 * curve.sizes[points[:-1]] / curve.sizes[last]))
-    if not len(distance) or distance.min() > np.log(3) or 4 * curve.sizes[points[0]] > 3 * curve.sizes[last]:
+    if curve.sizes[last] < _NARROWEST * curve.sizes[points[0]] or distance.min() > np.log(_HALF_SLACK):
         return None
     half = points[np.argmin(distance)]
     before = curve.risk[half]

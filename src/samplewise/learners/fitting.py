@@ -32,8 +32,24 @@ def parts_of(estimator: Any) -> list[Any]:
     return [estimator, *(estimator.get_params().values() if hasattr(estimator, "get_params") else ())]
 
 
+def steps_of(estimator: Any, *, subclasses: bool = True) -> list[Any]:
+    """The steps that do something, with nested pipelines laid end to end. A subclass may fit in its own way."""
+    if not (isinstance(estimator, Pipeline) if subclasses else type(estimator) is Pipeline) or not estimator.steps:
+        return [estimator]
+    *earlier, last = (step for _, step in estimator.steps)
+    active = [step for step in earlier if step is not None and not isinstance(step, str)]
+    return [inner for step in (*active, last) for inner in steps_of(step, subclasses=subclasses)]
+
+
 def final_step(estimator: Any) -> Any:
-    return final_step(estimator.steps[-1][1]) if isinstance(estimator, Pipeline) else estimator
+    return steps_of(estimator)[-1]
+
+
+def route_to_last(estimator: Any) -> list[str]:
+    """The names of the steps that lead to the final one."""
+    if not isinstance(estimator, Pipeline):
+        return []
+    return [estimator.steps[-1][0], *route_to_last(estimator.steps[-1][1])]
 
 
 def takes_weights(estimator: Any) -> bool:

@@ -5,17 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.gaussian_process import GaussianProcessClassifier, GaussianProcessRegressor
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC, SVR, NuSVC, NuSVR
 
 from samplewise.core.arrays import Ints, count_features
 from samplewise.core.losses import Loss
 from samplewise.core.losses.scorers import SCORED_ROWS
 from samplewise.core.sizes import geometric_sizes
+from samplewise.learners.families import family_of
 from samplewise.learners.fitting import final_step, parts_of, seeded
-from samplewise.learners.kinds import is_slow
 from samplewise.measure.run import Run
 from samplewise.paths.refit import refit_block
 from samplewise.sources.base import Source
@@ -25,13 +22,12 @@ _FEWEST_ROWS_TO_SCALE = 4
 KERNEL_ROWS = 5_000
 _DISTRIBUTION_ROWS = 500
 _DENSE_POINTS = 40
-_KERNEL_MACHINES = (KernelRidge, GaussianProcessRegressor, GaussianProcessClassifier, SVC, SVR, NuSVC, NuSVR)
 
 
 def default_repeats(estimators: Sequence[Any], source: Source, losses: Sequence[Loss]) -> int:
     """A forest or a network takes long even on a few rows, so it gets no more than a large table would."""
     repeats = _repeats_for(source, losses)
-    return min(repeats, 10 if source.pool else 20) if any(map(is_slow, estimators)) else repeats
+    return min(repeats, 10 if source.pool else 20) if any(family_of(each).slow for each in estimators) else repeats
 
 
 def _repeats_for(source: Source, losses: Sequence[Loss]) -> int:
@@ -48,8 +44,7 @@ def _repeats_for(source: Source, losses: Sequence[Loss]) -> int:
 def largest_size(estimators: tuple[Any, ...], source: Source) -> int:
     """The pool, unless the model's cost grows with the square of the rows."""
     largest = source.pool or _DISTRIBUTION_ROWS
-    parts = [part for estimator in estimators for part in parts_of(estimator)]
-    return min(largest, KERNEL_ROWS) if any(isinstance(part, _KERNEL_MACHINES) for part in parts) else largest
+    return min(largest, KERNEL_ROWS) if any(family_of(each).quadratic for each in estimators) else largest
 
 
 def default_grids(run: Run) -> tuple[Ints, Ints]:

@@ -16,6 +16,7 @@ from samplewise.core.result import one_line
 from samplewise.core.setup import Setup
 from samplewise.core.version import VERSION
 from samplewise.core.words import Note
+from samplewise.learners.families import family_of
 from samplewise.measure import notes
 from samplewise.measure.budget import Budget, budget_notes, within_budget
 from samplewise.measure.checkpoint import Checkpoint
@@ -120,7 +121,7 @@ def _curves(run: Run, totals: Totals, number: int, shared: list[str]) -> list[Cu
                 method=run.path.name,
                 notes=(*shared, *loss.notes(setup, run.request.repeats), *own),
                 noise_floor=None if refuted else floor,
-                setup=Setup(estimator=one_line(estimator)) | setup,
+                setup=Setup(estimator=one_line(estimator), family=family_of(estimator).name) | setup,
             )
         )
     if all(np.isnan(curve.risk).all() for curve in curves):

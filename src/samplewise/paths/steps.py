@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
+
+from samplewise.learners.fitting import steps_of
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Preparation:
 
 def unwrap(estimator: Any) -> tuple[Preparation, Any]:
     """The preparation and the model after it. A pipeline with any other step is returned whole."""
-    *steps, model = _flatten(estimator)
+    *steps, model = steps_of(estimator, subclasses=False)
     imputer = steps.pop(0) if steps and _imputes_means(steps[0]) else None
     scaler = steps.pop(0) if steps and type(steps[0]) is StandardScaler else None
     if steps:
@@ -36,14 +37,6 @@ def bare(estimator: Any) -> Any:
     """The model, if nothing is done to the rows before it."""
     preparation, model = unwrap(estimator)
     return model if preparation == Preparation() else None
-
-
-def _flatten(estimator: Any) -> list[Any]:
-    if type(estimator) is not Pipeline or not estimator.steps:
-        return [estimator]
-    *steps, last = (step for _, step in estimator.steps)
-    active = [step for step in steps if step is not None and not isinstance(step, str)]
-    return [inner for step in (*active, last) for inner in _flatten(step)]
 
 
 def _imputes_means(step: Any) -> bool:

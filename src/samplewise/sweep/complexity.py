@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from samplewise.core.curve import RISK_COLUMNS, Curve
-from samplewise.core.evidence import Evidence
+from samplewise.core.curve import Curve
 from samplewise.core.files import PathLike
 from samplewise.core.result import one_line
 from samplewise.core.setup import Setup
 from samplewise.core.words import counted
+from samplewise.experiment.splice import side_by_side
 from samplewise.measure.defaults import largest_size
 from samplewise.measure.options import Options
 from samplewise.sources.base import Source
@@ -136,21 +136,14 @@ def complexity_map(
 def _joined(grid: ComplexityMap) -> Curve:
     """A map of one size, as a curve along its values."""
     curves = grid.curves
-    columns: dict[str, Any] = {}
-    for name in ("sizes", *RISK_COLUMNS, "fit_time", "heavy_tail"):
-        parts = [getattr(curve, name) for curve in curves]
-        if any(part is not None for part in parts):
-            columns[name] = np.concatenate([[np.nan] if part is None else part for part in parts])
-    evidence = [curve.evidence for curve in curves if curve.evidence is not None]
     return replace(
         next(curve for curve in curves if not np.isnan(curve.risk[0])),
-        **columns,
+        **side_by_side(curves),
         param=grid.param,
         values=grid.values,
         notes=grid.notes,
         step_signs=None,
         noise_floor=curves[0].noise_floor if all(curve.noise_floor for curve in curves) else None,
-        evidence=Evidence.side_by_side(evidence) if evidence else None,
     )
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.curve import Curve, Sweep
 from samplewise.core.uncertainty import difference, estimate
+from samplewise.insight.moves import EXACT_FIT, ROUNDING
 
 # Paired draws can resolve differences far too small to matter.
 _NEGLIGIBLE = 0.01
-_ROUNDING = 1e-9
 # How far the training risk may run against the order of the values, as a share of its range or the best risk.
 _REVERSAL = 0.1
 
@@ -23,7 +23,7 @@ def read_sweep(curve: Curve) -> tuple[Sweep, tuple[str, ...]]:
     risk, zero = curve.risk, _zero_level(curve)
     interpolates = np.abs(curve.train_risk) <= zero
     order = simple_first(curve.values.tolist(), np.where(interpolates, 0, curve.train_risk), risk)
-    tied = ~_above(risk, np.nanmin(risk), _ROUNDING)
+    tied = ~_above(risk, np.nanmin(risk), ROUNDING)
     best = int(order[tied[order]][0])
     worse_than = cache(partial(_worse_than, curve))
     good = ~worse_than(best) | (np.abs(risk) <= zero)
@@ -47,7 +47,7 @@ def _worse_than(curve: Curve, position: int) -> Array:
     """Which values have a risk above this one's by more than noise."""
     level = curve.risk[position]
     if curve.evidence is None:
-        return _above(curve.risk, level, _ROUNDING)
+        return _above(curve.risk, level, ROUNDING)
     gap = estimate(difference(curve.evidence, curve.evidence.columns([position])), training=False)
     resolved = ~(gap.mean <= gap.margin())  # with one repeat there is no margin, and any gap counts
     # A wild fit widens its own margin until no gap looks resolved, so leaving the interval counts as well.
@@ -88,7 +88,7 @@ def _zero_level(curve: Curve) -> float:
     """A risk under this is rounding error, or the trace of a penalty too small to matter."""
     lowest = abs(np.nanmin(curve.risk))
     largest_training = np.nanmax(curve.train_risk, initial=0)
-    return float(max(1e-6 * lowest if np.isfinite(lowest) else 0, 1e-12 * min(largest_training, 1)))
+    return float(max(EXACT_FIT * lowest if np.isfinite(lowest) else 0, 1e-12 * min(largest_training, 1)))
 
 
 def _notes(curve: Curve, sweep: Sweep, order: Ints, *, all_interpolate: bool) -> tuple[str, ...]:

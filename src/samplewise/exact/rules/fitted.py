@@ -5,10 +5,6 @@ import warnings
 from typing import Any
 
 import numpy as np
-from sklearn.dummy import DummyRegressor
-from sklearn.ensemble import RandomForestRegressor
-from sklearn.neighbors import KNeighborsRegressor
-from sklearn.tree import DecisionTreeRegressor
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.losses import RowLoss
@@ -19,9 +15,7 @@ from samplewise.exact.problem import Problem
 from samplewise.exact.rules.base import ALLOWED, ASSUMED_CEILING, PREDICTION_ALLOWANCE, Rule
 from samplewise.exact.rules.trainer import FitFailed, Trainer
 from samplewise.exact.tally import BatchScores
-from samplewise.learners.fitting import final_step
 
-_AVERAGING = (DummyRegressor, DecisionTreeRegressor, KNeighborsRegressor, RandomForestRegressor)
 _LONGEST_WAIT = 12 * MOST_SECONDS
 
 
@@ -36,13 +30,12 @@ class Fitted(Rule):
     @property
     def ceiling(self) -> float:
         loss = self.problem.loss
-        if loss.scale.power and _averages_targets(final_step(self.trainer.estimator)):
+        if loss.scale.power and self.trainer.family.stays_among_targets:
             return min(2 * self.problem.largest_y, 1e150) ** loss.scale.power
         return min(loss.largest_value, loss.scale.ceiling, ASSUMED_CEILING)
 
     def seconds_per_vector(self, sizes: Ints) -> Floats:
-        members = getattr(final_step(self.trainer.estimator), "n_estimators", None) or 1
-        return members * (2e-3 + 1e-7 * sizes * self.problem.source.X.shape[1])
+        return self.trainer.family.members * (2e-3 + 1e-7 * sizes * self.problem.source.X.shape[1])
 
     def cutoff(self) -> float:
         cutoff = super().cutoff()
@@ -131,12 +124,6 @@ class Fitted(Rule):
         if answer.ndim == 1:
             return tuple(self.problem.task.decode(answer).tolist())
         return tuple(map(tuple, answer.tolist()))
-
-
-def _averages_targets(estimator: Any) -> bool:
-    """Whether every prediction lies among the training targets, which puts a ceiling on the loss."""
-    own_values = getattr(estimator, "strategy", "") == "constant" or callable(getattr(estimator, "weights", 0))
-    return type(estimator) in _AVERAGING and not own_values
 
 
 def _distinct(answers: Floats) -> tuple[Ints, Ints]:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.svm import SVC, NuSVC
 
 from samplewise.core.arrays import Array, Ints, take
 from samplewise.core.words import counted, listed
 from samplewise.exact.problem import Problem
-from samplewise.learners.fitting import OneClass, final_step, unseeded_parameters
+from samplewise.learners.families import family_of
+from samplewise.learners.fitting import OneClass, unseeded_parameters
 from samplewise.paths.refit import ask
 
 ORDER_MATTERS = (
@@ -31,9 +31,8 @@ class Trainer:
         if not problem.task.classifier:
             self.labels = self.labels.astype(float)
         self.unseeded = unseeded_parameters(estimator)
-        last = final_step(estimator)
-        # These draw a seed whether or not they use it.
-        self._watch_seed = bool(self.unseeded) and not isinstance(last, SVC | NuSVC)
+        self.family = family_of(estimator)
+        self._watch_seed = bool(self.unseeded) and not self.family.idle_seed
         self.fits = self._mixed = self._one_class = 0
         self._order_matters = False
         self._warnings: dict[str, None] = {}

@@ -1,11 +1,4 @@
-"""Why a curve rises. A cause is a module with two functions, and a line in `EXPLANATIONS`.
-
-- `explain(case)` runs its experiment on one rise. It returns a `Cause` if that confirms it, else None.
-- `suspect(lab, curve)`, if the cause can hide from a first curve, returns where to look, else None.
-"""
-
-from collections.abc import Callable
-from dataclasses import dataclass
+"""Why a curve rises. A cause is a file with an `Explanation`, and a line in `EXPLANATIONS`."""
 
 from samplewise.core.curve import Curve
 from samplewise.core.words import listed
@@ -13,27 +6,16 @@ from samplewise.experiment.lab import Lab
 from samplewise.explain.case import Case, Suspicion
 from samplewise.explain.causes import drift, interpolation, leverage, surrogate, switching
 from samplewise.explain.findings import Cause
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """`unless` names the causes that make this one's experiment say nothing new about the same rise."""
-
-    kind: str
-    explain: Callable[[Case], Cause | None]
-    suspect: Callable[[Lab, Curve], Suspicion | None] | None = None
-    unless: tuple[str, ...] = ()
-    applies: Callable[[Lab], bool] = lambda lab: True
-
+from samplewise.explain.remedies.candidates import Proposal, intercept, stronger_penalty
 
 # Where several explain one rise, the earlier experiment is the more specific.
-EXPLANATIONS = (
-    Explanation("drift", drift.explain, applies=drift.applies),
-    Explanation("interpolation", interpolation.explain, interpolation.suspect),
-    Explanation("surrogate", surrogate.explain, unless=("drift", "interpolation")),
-    Explanation("switching", switching.explain, switching.suspect, unless=("drift", "interpolation")),
-    Explanation("leverage", leverage.explain, leverage.suspect, unless=("drift", "interpolation", "switching")),
-)
+EXPLANATIONS = [drift.DRIFT, interpolation.INTERPOLATION, surrogate.SURROGATE, switching.SWITCHING, leverage.LEVERAGE]
+_UNKNOWN = "unknown"
+
+
+def remedies_for(cause: Cause) -> tuple[Proposal, ...]:
+    """With no known cause, the two cheapest changes are tried."""
+    return next((each.remedies for each in EXPLANATIONS if each.kind == cause.kind), (intercept, stronger_penalty))
 
 
 def screen(lab: Lab, curve: Curve) -> list[Suspicion]:
@@ -51,39 +33,31 @@ def find_causes(cases: list[Case]) -> list[tuple[Cause, Case]]:
     found: dict[str, tuple[Cause, Case]] = {}
     unexplained = []
     for case in cases:
-        causes, tried = _causes_of(case)
-        for cause in causes:
-            found.setdefault(cause.kind, (cause, case))
-        if not causes:
-            unexplained.append((_unknown(case, tried), case))
-    if found:
-        for _, case in unexplained:
-            case.lab.note(f"No experiment explains the rise from {case.ends[0]:,} to {case.ends[1]:,} rows.")
+        causes = _causes_of(case)
+        if causes[0].kind == _UNKNOWN:
+            unexplained.append((causes[0], case))
+        else:
+            found |= {cause.kind: (cause, case) for cause in causes if cause.kind not in found}
+    for _, case in unexplained if found else ():
+        case.lab.note(f"No experiment explains the rise from {case.ends[0]:,} to {case.ends[1]:,} rows.")
     return list(found.values()) or unexplained[:1]
 
 
-def _that_apply(lab: Lab) -> list[Explanation]:
-    return [explanation for explanation in EXPLANATIONS if explanation.applies(lab)]
-
-
-def _causes_of(case: Case) -> tuple[list[Cause], list[str]]:
+def _causes_of(case: Case) -> list[Cause]:
+    """Those that are confirmed, or else one that says what was tried."""
     causes: list[Cause] = []
-    tried = []
-    for explanation in _that_apply(case.lab):
+    tried, apt = [], [each for each in EXPLANATIONS if each.applies(case.lab)]
+    for explanation in apt:
         if not any(cause.kind in explanation.unless for cause in causes):
             with case.lab.attempt(f"the experiment for {explanation.kind}"):
-                causes += filter(None, [explanation.explain(case)])
+                if cause := explanation.explain(case):
+                    causes.insert(0 if case.periodic and explanation.recurs else len(causes), cause)
                 tried.append(explanation.kind)
-    # Only switching accounts for a rise that keeps coming back.
-    return sorted(causes, key=lambda cause: not (case.periodic and cause.kind == "switching")), tried
-
-
-def _unknown(case: Case, tried: list[str]) -> Cause:
-    untried = [explanation.kind for explanation in _that_apply(case.lab) if explanation.kind not in tried]
+    untried = [each.kind for each in apt if each.kind not in tried]
     summary = f"{case.story}. No experiment confirmed a cause."
     if tried:
         summary += f" The checks for {listed(tried)} found nothing."
     if untried:
         summary += f" The checks for {listed(untried)} could not be run; see the notes."
     evidence = {"from_size": case.ends[0], "to_size": case.ends[1], "checked": tried, "not_checked": untried}
-    return Cause("unknown", summary, evidence)
+    return causes or [Cause(_UNKNOWN, summary, evidence)]

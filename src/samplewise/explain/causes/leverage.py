@@ -7,72 +7,68 @@ import numpy as np
 from samplewise.core.arrays import Array, Floats, numeric_matrix
 from samplewise.core.curve import Curve
 from samplewise.core.rows import Rows
-from samplewise.core.setup import Setup
 from samplewise.core.sizes import geometric_sizes
 from samplewise.core.words import counted, listed, number
 from samplewise.experiment.lab import Lab
-from samplewise.explain.case import Case, Suspicion, place
-from samplewise.explain.causes.rare_rows import RareRows, drawn, frequencies, rare_rows, rare_test, split_by
+from samplewise.experiment.plans import View
+from samplewise.explain.case import HIDDEN_REPEATS, HOPELESS_REPEATS, Case, Suspicion, measured_sizes
+from samplewise.explain.causes.base import Explanation
+from samplewise.explain.causes.rare_rows import ORDINARY_ROWS, RareRows, drawn, frequencies, rare_rows
 from samplewise.explain.findings import Cause
-from samplewise.learners.kinds import is_slow
-from samplewise.sources.base import Draw, Request, Source
+from samplewise.explain.remedies.candidates import clipped_features, heavy_penalty, intercept
+from samplewise.insight.moves import ROUNDING
+from samplewise.sources.base import Draw, Request
 from samplewise.sources.nesting import encoded, nest
 
-_WORTH_A_LOOK = 0.02
-"""The share of the risk that a predicted rise must reach."""
-_WANTED_Z = 8
-_FEWEST_REPEATS, _HOPELESS_REPEATS = 200, 20_000
-_MOST_NAMED, _MOST_SHOWN = 1_000, 10
+_WORTH_A_LOOK = 0.02  # of the risk; a lower rise could not be confirmed, and would not matter
+_WANTED_Z = 8  # a little above that for a visible rise, since this height is only predicted
+_SCREEN_SIZES, _SCREEN_REPEATS = 10, 32  # a few hundred fits, spent on every curve with rare rows
+_TESTED, _RARE_TESTED = 500, 50  # rows that score a fit of the screen, weighted back to their shares
+_WINSORISED = 0.15  # at each end of the harms, so that one wild fit cannot call for a second look
+_MOST_NAMED, _MOST_SHOWN, _MOST_SAID, _WIDEST_SHOWN = 1_000, 10, 6, 5  # what fits a file, table, sentence and cell
 
 
 def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
     """Default repeats may never draw a rare row. So put one in, and weigh its effect by its chance."""
-    if is_slow(lab.estimator) or (rare := rare_rows(lab)) is None:
+    if lab.family.slow or (rare := rare_rows(lab)) is None:
         return None
-    known = curve.sizes[np.isfinite(curve.risk)]
+    known = measured_sizes(curve)
     ordinary = np.inf if lab.source.support else np.count_nonzero(~rare.mask) // 2
     largest = int(min(known[-1], 1 / rare.share, ordinary))
     if largest <= known[0]:
         return None
-    near = [known[np.argmin(np.abs(np.log(known / n)))] for n in geometric_sizes(known[0], largest, 10)]
-    plan = lab.fresh(np.minimum(near, largest), 32)
+    near = [known[np.argmin(np.abs(np.log(known / n)))] for n in geometric_sizes(known[0], largest, _SCREEN_SIZES)]
+    plan = lab.fresh(np.minimum(near, largest), _SCREEN_REPEATS)
     (spiked,) = lab.measure("Screening rare rows", plan, lab.estimator, source=_Spiked(lab, rare))
     assert spiked.evidence is not None
     risks = spiked.evidence.repeat_risks
     usual, harm = np.median(risks[0::2], axis=0), risks[1::2] - risks[0::2]
-    harm = np.clip(harm, *np.quantile(harm, [0.15, 0.85], axis=0))
+    harm = np.clip(harm, *np.quantile(harm, [_WINSORISED, 1 - _WINSORISED], axis=0))
     probability = 1 - (1 - rare.share) ** plan.sizes
     extra = probability * harm.mean(axis=0)
     # From the row size to the column size. A rise that the ordinary rows make is not this cause's.
     heights = np.triu(extra - extra[:, None] + np.minimum(usual - usual[:, None], 0), 1)
-    split = split_by(lab, rare)
     # Plain draws must wait for a rare row. With a split, only the size of its harm is left to chance.
-    noise = np.mean(harm**2, axis=0) * probability * (probability / 2 if split else 1 - probability) + np.var(
-        risks[0::2], axis=0
-    )
+    luck = probability * (probability / 2 if rare.split else 1 - probability)
+    noise = np.mean(harm**2, axis=0) * luck + np.var(risks[0::2], axis=0)
     worthwhile = heights > _WORTH_A_LOOK * np.abs(usual + extra)
     z_score = np.nan_to_num(np.where(worthwhile, heights**2 / (noise + noise[:, None]), 0))
     if not z_score.any():
         return None
     start, end = np.unravel_index(np.argmax(z_score), z_score.shape)
-    repeats = max(_WANTED_Z**2 / z_score[start, end], _FEWEST_REPEATS)
-    if repeats > _HOPELESS_REPEATS:
+    repeats = max(_WANTED_Z**2 / z_score[start, end], HIDDEN_REPEATS)
+    if repeats > HOPELESS_REPEATS:
         return None
-    return Suspicion(int(plan.sizes[start]), int(plan.sizes[end]), repeats, hidden=True, split=split)
+    return Suspicion(int(plan.sizes[start]), int(plan.sizes[end]), repeats, hidden=True, split=rare.split)
 
 
-class _Spiked(Source):
+class _Spiked(View):
     """Pairs of training sets that differ in one row: ordinary in the first, rare in the second."""
 
     def __init__(self, lab: Lab, rare: RareRows) -> None:
-        self._source, self._rows, self._often, self._rare = lab.source, lab.population, frequencies(lab), rare
-        self._by_point = lab.source.support is not None
-
-    def example(self) -> tuple[Any, Array]:
-        return self._source.example()
-
-    def describe(self) -> Setup:
-        return Setup(source="spiked")
+        super().__init__(lab.source)
+        self._rows, self._often, self._rare = lab.population, frequencies(lab), rare
+        self._by_point, self.pool, self.repeats_per_draw = lab.source.support is not None, None, 2
 
     def draw(self, request: Request, number: int) -> Draw:
         generator, count, share = request.generator(number, 0), int(request.sizes[-1]), self._rare.share
@@ -82,7 +78,7 @@ class _Spiked(Source):
                 return generator.permutation(np.flatnonzero(among))[:wanted]
             return generator.choice(len(among), wanted, p=self._often * among / self._often[among].sum())
 
-        ordinary, rare = pick(~self._rare.mask, count + 500), pick(self._rare.mask, 50)
+        ordinary, rare = pick(~self._rare.mask, count + _TESTED), pick(self._rare.mask, _RARE_TESTED)
         plain, tested = ordinary[:count], ordinary[count:]
         weights = np.repeat([(1 - share) / len(tested), share / len(rare)], [len(tested), len(rare)])
         if not self._by_point:
@@ -104,7 +100,7 @@ def explain(case: Case) -> Cause | None:
     errors = rare.rule.errors(rows.select(positions), lab.task.classifier)
     order = np.argsort(-(rare.leverage[positions] * (np.abs(errors) + lab.task.classifier)), kind="stable")
     positions, errors = positions[order], errors[order]
-    others = drawn(lab, ~rare.mask, 2_000, np.random.default_rng([lab.main.seed, 1]))
+    others = drawn(lab, ~rare.mask, ORDINARY_ROWS, np.random.default_rng([lab.main.seed, 1]))
     other_errors = rare.rule.errors(others, lab.task.classifier)
     often = frequencies(lab)
     middle = np.quantile(rare.leverage, 0.5, weights=often, method="inverted_cdf")
@@ -116,7 +112,7 @@ def explain(case: Case) -> Cause | None:
     if lab.task.classifier:
         misfit = f"gets {check[0]['mean_error']:.0%} of them wrong, and {check[1]['mean_error']:.0%} of the others"
     else:
-        floor = 1e-9 * check[0]["typical_error"]
+        floor = ROUNDING * check[0]["typical_error"]
         theirs, usual = (number(row["typical_error"] * (row["typical_error"] > floor)) for row in check)
         misfit = f"misses them by {theirs}, and the others by {usual}"
     summary = (
@@ -133,14 +129,12 @@ def explain(case: Case) -> Cause | None:
 
 def _curve_without(case: Case, rare: RareRows) -> Curve | None:
     """Without rare rows, few repeats usually do. More are measured only if those leave it open."""
-    lab, source = case.lab, case.lab.source.without(rare_test(case.lab, rare))
-    plan = case.around()
-    plan = plan.at(np.minimum(plan.sizes, source.pool or plan.horizon))
-    for attempt in case.rounds(plan):
-        curve = lab.curve("Leaving out rare rows", attempt, source=source)
+    source = case.lab.source.without(rare.test)
+    for plan in case.rounds(case.around(source.pool)):
+        curve = case.lab.curve("Leaving out rare rows", plan, source=source)
         if case.is_gone_from(curve):
             return curve
-        start, end = (place(curve, size) for size in case.ends)
+        start, end = case.points(curve)
         if curve.low[end] > curve.high[start]:
             break
     return None
@@ -162,7 +156,7 @@ def _who(lab: Lab, rare: RareRows, positions: Array) -> str:
         return f"about {odds}"
     rows, noun = lab.population, "point" if lab.source.support else "row"
     by_label = hasattr(rows.X, "iloc") and noun == "row"
-    names = listed(_labels(rows, positions) if by_label else rows.index[positions].tolist(), most=6)
+    names = listed(_labels(rows, positions) if by_label else rows.index[positions].tolist(), most=_MOST_SAID)
     plural = "s" * (len(positions) > 1)
     where = f"{noun}{plural} {names}" if by_label else f"position{plural} {names}, counting from 0"
     return f"{counted(len(positions), noun)}, drawn {odds} ({where})"
@@ -174,9 +168,13 @@ def _examples(lab: Lab, positions: Array, leverage: Floats, errors: Floats) -> l
     table = []
     for i, label in enumerate(_labels(lab.population, positions)):
         entry = {} if lab.source.fresh_rows else {"row": label}
-        if X is not None and X.shape[1] <= 5:
+        if X is not None and X.shape[1] <= _WIDEST_SHOWN:
             entry["x"] = X[i].tolist() if X.shape[1] > 1 else X[i, 0].item()
         table.append(
             entry | {"y": rows.y[i].item(), "leverage_ratio": float(leverage[positions[i]]), "error": float(errors[i])}
         )
     return table
+
+
+_REMEDIES = (intercept, heavy_penalty, clipped_features)
+LEVERAGE = Explanation("leverage", explain, _REMEDIES, suspect, unless=("drift", "interpolation", "switching"))

@@ -14,19 +14,17 @@ from samplewise.core.rows import Rows
 from samplewise.experiment.lab import Lab
 from samplewise.experiment.parts import Inputs
 from samplewise.experiment.rare_split import RareSplit
-from samplewise.learners.kinds import is_local
+from samplewise.insight.moves import ROUNDING
 
-_MOST_SHARE = 0.2
-_MOST_SHARE_FOR_CLASSES = 0.05
-"""No residual narrows a classifier's far rows, and dropping many rows changes any curve."""
-_MOST_COLUMNS = 300
-_FAR = 1e-3
-"""A row is far out if normal features would put it that far this rarely."""
-_GAP = 3
-"""Or if it is in a group whose leverage is this many times that of every other row."""
-_WRONG = 4
-"""A far row counts if its error is this many times the typical one."""
-_CHUNK = 20_000
+_MOST_SHARE = 0.2  # more rows than this are a part of the data, not an exception to it
+_MOST_SHARE_FOR_CLASSES = 0.05  # no residual narrows a classifier's far rows, and dropping many changes any curve
+_MOST_COLUMNS = 300  # among more inputs, every row lies about as far out as every other
+_FAR = 1e-3  # a row is far out if normal features would put it that far this rarely
+_GAP = 3  # or if it is in a group whose leverage is this many times that of every other row
+_WRONG = 4  # times the typical error, which normal noise exceeds once in 16,000 rows
+_CHUNK, _MOST_CELLS = 20_000, 2_000_000  # rows and numbers to hold at once
+_NO_SPREAD = 1e-10  # a direction of the standardised inputs with less variance is rounding
+ORDINARY_ROWS = 2_000  # enough for a fit to them to stand for its limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +63,14 @@ class RareRule:
 
 @dataclass(frozen=True, eq=False)
 class RareRows:
-    """`mask` and `leverage` have one entry per row of `Lab.population`."""
+    """`mask` and `leverage` have one entry per row of `Lab.population`. `test` picks them out of any rows."""
 
     rule: RareRule
     mask: Array
     leverage: Floats
     share: float
+    test: Callable[[Rows], Array]
+    split: RareSplit | None
 
 
 _FOUND: "WeakKeyDictionary[Lab, RareRows | None]" = WeakKeyDictionary()
@@ -78,19 +78,8 @@ _FOUND: "WeakKeyDictionary[Lab, RareRows | None]" = WeakKeyDictionary()
 
 def rare_rows(lab: Lab) -> RareRows | None:
     if lab not in _FOUND:
-        found = None if is_local(lab.estimator) else _find(lab)
-        common = found is not None and lab.task.classifier and found.share > _MOST_SHARE_FOR_CLASSES
-        _FOUND[lab] = None if common else found
+        _FOUND[lab] = _find(lab)
     return _FOUND[lab]
-
-
-def rare_test(lab: Lab, rare: RareRows) -> Callable[[Rows], Array]:
-    """A simulator's rows are new in each draw, so they need the rule. Other rows are known by position."""
-    return rare.rule.is_rare if lab.source.fresh_rows else partial(_is_among, lab.population.index[rare.mask])
-
-
-def split_by(lab: Lab, rare: RareRows) -> RareSplit | None:
-    return RareSplit.of(lab.source, rare_test(lab, rare), rare.share)
 
 
 def _is_among(positions: Array, rows: Rows) -> Array:
@@ -116,9 +105,9 @@ def drawn(lab: Lab, among: Array, count: int, generator: np.random.Generator) ->
 
 def _find(lab: Lab) -> RareRows | None:
     rows, often = lab.population, frequencies(lab)
-    if not 0 < lab.inputs.width <= _MOST_COLUMNS:
+    if lab.family.local or not 0 < lab.inputs.width <= _MOST_COLUMNS:
         return None
-    some = np.random.default_rng(lab.main.seed).permutation(len(rows))[: max(_CHUNK, 2_000_000 // lab.inputs.width)]
+    some = np.random.default_rng(lab.main.seed).permutation(len(rows))[: max(_CHUNK, _MOST_CELLS // lab.inputs.width)]
     if (X := lab.inputs.matrix(rows.select(some))) is None:
         return None
     rule = RareRule(lab.inputs, *_whitening(X, often[some] / often[some].sum()))
@@ -126,15 +115,19 @@ def _find(lab: Lab) -> RareRows | None:
     far = _far(leverage, often, rule.whitening.shape[1])
     if not (leverage > far).any():
         return None
-    ordinary = drawn(lab, leverage <= far, 2_000, np.random.default_rng(lab.main.seed))
+    ordinary = drawn(lab, leverage <= far, ORDINARY_ROWS, np.random.default_rng(lab.main.seed))
     if lab.task.classifier and len(np.unique(ordinary.y)) < 2:
         return None
     rule = replace(rule, far=far, model=lab.fit(ordinary))
     if not lab.task.classifier:
         typical = np.sqrt(np.mean(rule.errors(ordinary, False) ** 2))
-        rule = replace(rule, wrong=_WRONG * typical + 1e-9 * np.abs(rows.y.astype(float)).max())
+        rule = replace(rule, wrong=_WRONG * typical + ROUNDING * np.abs(rows.y.astype(float)).max())
     mask = rule.is_rare(rows)
-    return RareRows(rule, mask, leverage, float(often[mask].sum())) if mask.any() else None
+    if not 0 < (share := float(often[mask].sum())) <= (_MOST_SHARE_FOR_CLASSES if lab.task.classifier else 1):
+        return None
+    # A simulator's rows are new in each draw, so they need the rule. Other rows are known by position.
+    test = rule.is_rare if lab.source.fresh_rows else partial(_is_among, rows.index[mask])
+    return RareRows(rule, mask, leverage, share, test, RareSplit.of(lab.source, test, share))
 
 
 def _whitening(X: Floats, shares: Floats) -> tuple[Floats, Floats]:
@@ -143,17 +136,17 @@ def _whitening(X: Floats, shares: Floats) -> tuple[Floats, Floats]:
     scale[scale == 0] = 1
     scaled = (X - centre) / scale
     variances, directions = np.linalg.eigh(scaled.T @ (scaled * shares[:, None]))
-    kept = variances > 1e-10
+    kept = variances > _NO_SPREAD
     return centre, directions[:, kept] / np.sqrt(variances[kept]) / scale[:, None]
 
 
 def _far(leverage: Floats, often: Floats, directions: int) -> float:
     """The leverage above which a row is far out."""
     order = np.argsort(-leverage)
-    ranked = leverage[order][: np.searchsorted(np.cumsum(often[order]), _MOST_SHARE + 1e-9, side="right") + 1]
+    ranked = leverage[order][: np.searchsorted(np.cumsum(often[order]), _MOST_SHARE + ROUNDING, side="right") + 1]
     if len(ranked) < 2 or not directions:
         return np.inf
-    far, ratios = max(1 + special.chdtri(directions, _FAR), ranked[-1] * (1 + 1e-9)), ranked[:-1] / ranked[1:]
+    far, ratios = max(1 + special.chdtri(directions, _FAR), ranked[-1] * (1 + ROUNDING)), ranked[:-1] / ranked[1:]
     if len(gaps := np.flatnonzero(ratios >= _GAP)):
         far = min(far, np.sqrt(ranked[gaps[-1]] * ranked[gaps[-1] + 1]))
     return float(far)

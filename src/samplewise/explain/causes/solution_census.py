@@ -8,24 +8,24 @@ import numpy as np
 from samplewise.core.arrays import Array, Floats, Ints, numeric_matrix
 from samplewise.core.losses import Buckets, Loss, Scale
 from samplewise.core.rows import Rows
-from samplewise.core.setup import Setup
 from samplewise.core.task import Output
 from samplewise.exact.solutions import solutions
 from samplewise.experiment.enumeration import exact_cost
 from samplewise.experiment.lab import Lab
-from samplewise.experiment.plans import Plan
+from samplewise.experiment.plans import Plan, View
+from samplewise.insight.moves import ROUNDING
 from samplewise.sources.base import Draw, Request, Source
 from samplewise.sources.nesting import encoded
 
-_PROJECTIONS = 3
-_SAME = 0.02
-"""Fits count as one solution if they differ by less than this share of the spread of all fits."""
-_MOST_KEPT = 30
+_PROJECTIONS = 3  # different fits all but never agree on this many random sums
+_SAME = 0.02  # fits are one solution if they differ by less than this share of the spread of all but the wildest
+_MOST_KEPT = 30  # several times as many solutions as could count as switching
+_PROBE_ROWS = 20_000  # enough to hold the rare rows on which two solutions differ
 
 
 @dataclass(frozen=True, eq=False)
 class Census:
-    """`chances` is (solutions, sizes), likeliest solution first. `mean_risk` includes those left out."""
+    """`probabilities` is (solutions, sizes), likeliest solution first. `mean_risk` includes those left out."""
 
     sizes: Ints
     probabilities: Floats
@@ -59,7 +59,7 @@ def _rounded(value: Any) -> Any:
     return f"{round(value, 9) + 0.0:.6g}" if isinstance(value, float) else value
 
 
-def counted_over_fits(lab: Lab, plan: Plan, probe_rows: int = 20_000, *, by_scores: bool) -> Census:
+def counted_over_fits(lab: Lab, plan: Plan, probe_rows: int = _PROBE_ROWS, *, by_scores: bool) -> Census:
     """Every fit answers on the same rows, and a few random sums of its answers tell it from other fits."""
     probe = _distinct(encoded(lab.sample(lab.population, probe_rows), lab.task))
     preferred: tuple[Output, ...] = ("score", "probability") if lab.task.classifier and by_scores else ()
@@ -87,12 +87,12 @@ def _distinct(rows: Rows) -> Rows:
 def _clusters(marks: Floats) -> Ints:
     """A label for each fit; -1 once there are too many to matter."""
     flat = marks.reshape(-1, marks.shape[-1])
-    reach = _SAME * np.linalg.norm(np.ptp(np.quantile(flat, [0.02, 0.98], axis=0), axis=0))
+    reach = _SAME * np.linalg.norm(np.ptp(np.quantile(flat, [_SAME, 1 - _SAME], axis=0), axis=0))
     labels = np.full(len(flat), -1)
     for label in range(_MOST_KEPT):
         if not len(waiting := np.flatnonzero(labels < 0)):
             break
-        near = np.linalg.norm(flat[waiting] - flat[waiting[-1]], axis=1) <= reach + 1e-9 * np.abs(flat).max()
+        near = np.linalg.norm(flat[waiting] - flat[waiting[-1]], axis=1) <= reach + ROUNDING * np.abs(flat).max()
         labels[waiting[near]] = label
     return labels.reshape(marks.shape[:-1])
 
@@ -115,16 +115,10 @@ class _Projection(Loss):
         return np.zeros(len(sizes))
 
 
-class _OnProbe(Source):
+class _OnProbe(View):
     def __init__(self, source: Source, probe: Rows) -> None:
-        self._source, self._probe = source, probe
-        self.pool, self.repeats_per_draw = source.pool, source.repeats_per_draw
-
-    def example(self) -> tuple[Any, Array]:
-        return self._source.example()
-
-    def describe(self) -> Setup:
-        return self._source.describe()
+        super().__init__(source)
+        self._probe = probe
 
     def draw(self, request: Request, number: int) -> Draw:
         return replace(self._source.draw(request, number), test=self._probe, test_units=None)

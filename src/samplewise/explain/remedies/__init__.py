@@ -7,16 +7,16 @@ from samplewise.core.curve import Curve
 from samplewise.core.words import listed
 from samplewise.experiment.plans import Plan
 from samplewise.explain.case import Case
-from samplewise.explain.findings import Cause, Remedy
-from samplewise.explain.remedies.candidates import LAST_RESORTS, SUITED, Proposal
+from samplewise.explain.findings import Remedy
+from samplewise.explain.remedies.candidates import LAST_RESORTS, Proposal
 from samplewise.explain.remedies.trial import mean_relative_change, mean_risk, removes, trial
 
 
-def find_remedies(explained: list[tuple[Cause, Case]], cases: list[Case], plans: list[Plan]) -> list[Remedy]:
+def find_remedies(suited: list[tuple[Iterable[Proposal], Case]], cases: list[Case], plans: list[Plan]) -> list[Remedy]:
     """First those that remove every rise, then the worst one; within each, by the risk averaged over the sizes."""
-    if not explained:
+    if not suited:
         return []
-    worst = explained[0][1]
+    worst = suited[0][1]
     helped: dict[str, list[Remedy]] = {}
     tried: dict[str, str] = {}
 
@@ -31,16 +31,16 @@ def find_remedies(explained: list[tuple[Cause, Case]], cases: list[Case], plans:
             for candidate in candidates:
                 with case.lab.attempt(f"the remedy '{candidate.name}'"):
                     remedy = trial(candidate, case, cases, plans)
-                    tried[candidate.code] = family = candidate.family or candidate.name
+                    tried[candidate.code] = group = candidate.group or candidate.name
                     if remedy:
-                        helped.setdefault(family, []).append(remedy)
+                        helped.setdefault(group, []).append(remedy)
 
-    for cause, case in explained:
-        run(SUITED[cause.kind], case)
+    for proposals, case in suited:
+        run(proposals, case)
     for resort in LAST_RESORTS:
-        if not any(remedy.removes_rise for family in helped.values() for remedy in family):
+        if not any(remedy.removes_rise for group in helped.values() for remedy in group):
             run([resort], worst)
-    if useless := [family for family in dict.fromkeys(tried.values()) if family not in helped]:
-        worst.lab.note(f"Tried, with no clear gain: {listed(repr(family) for family in useless)}.")
-    best = (min(family, key=partial(rank, score=mean_relative_change)) for family in helped.values())
+    if useless := [group for group in dict.fromkeys(tried.values()) if group not in helped]:
+        worst.lab.note(f"Tried, with no clear gain: {listed(repr(group) for group in useless)}.")
+    best = (min(group, key=partial(rank, score=mean_relative_change)) for group in helped.values())
     return sorted(best, key=partial(rank, score=mean_risk))

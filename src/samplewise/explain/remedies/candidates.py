@@ -1,24 +1,22 @@
-"""The changes that suit each cause, each with the line of code that makes it."""
+"""Changes to a model, each with the line of code that makes it."""
 
 import keyword
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.ensemble import BaggingClassifier, BaggingRegressor
-from sklearn.linear_model import LinearRegression, QuantileRegressor, RidgeClassifierCV
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.linear_model import QuantileRegressor, RidgeClassifierCV
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, RobustScaler
 
 from samplewise.core.losses import make_loss
 from samplewise.core.losses.labels import ProbabilityLoss
-from samplewise.experiment.parts import has_intercept
+from samplewise.experiment.parts import MOST_COLUMNS, SOME_ROWS
 from samplewise.explain.case import Case
-from samplewise.learners.fitting import final_step
+from samplewise.learners.fitting import final_step, route_to_last
 from samplewise.learners.least_absolute import LeastAbsolute
 from samplewise.learners.least_squares import LeastSquares
 from samplewise.learners.monotone import Monotone
@@ -28,18 +26,23 @@ from samplewise.learners.tuned_ridge import TunedRidge
 _CLONE = "from sklearn.base import clone"
 _PIPELINE = "from sklearn.pipeline import make_pipeline"
 _PREPROCESSING = "from sklearn.preprocessing import"
-_BAGS = 10
+_BAGS = 10  # their mean keeps a tenth of the variance that the halving adds
+_CLIP = 3  # interquartile ranges, which are four standard deviations of a normal feature
+_MOST_SQUARED = 10  # more features have so many products that they bring a peak of their own
+_ALPHAS = (0.1, 1.0, 10.0, 100.0, 1000.0)  # scikit-learn's three, and two more for a peak
+# A penalty weighs as much as this many rows. It takes many to hold back a far row, and exact trials cost little.
+_LIGHT_FACTORS, _HEAVY_FACTORS, _EXACT_FACTORS = (0.1, 1, 10), (1, 10, 100), (1, 3, 10, 30, 100)
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """Only the best of a `family` is reported. `inner` is the work of one fit, in fits of the original."""
+    """Only the best of a `group` is reported. `inner` is the work of one fit, in fits of the original."""
 
     name: str
     estimator: Any
     code: str
     inner: int = 1
-    family: str | None = None
+    group: str | None = None
     caution: str = ""
 
 
@@ -47,16 +50,14 @@ Proposal = Callable[[Case], Iterator[Candidate]]
 
 
 def tuned_ridge(case: Case) -> Iterator[Candidate]:
-    model, last = case.lab.estimator, final_step(case.lab.estimator)
-    intercept = has_intercept(model)
+    model, intercept = case.lab.estimator, case.lab.family.intercept
     argument = "" if intercept else "fit_intercept=False"
-    if isinstance(last, LinearDiscriminantAnalysis):
-        yield Candidate("shrinkage tuned on the training rows", *_set(model, solver="lsqr", shrinkage="auto"), 2)
+    if settings := case.lab.family.self_tuning:
+        yield Candidate("shrinkage tuned on the training rows", *_set(model, **settings), 2)
     elif case.lab.task.classifier:
         if not isinstance(make_loss(case.lab.loss, case.lab.task), ProbabilityLoss):
-            alphas = (0.1, 1.0, 10.0, 100.0, 1000.0)
-            step = RidgeClassifierCV(alphas=alphas, fit_intercept=intercept)
-            code = f"RidgeClassifierCV(alphas={alphas}{argument and ', '}{argument})"
+            step = RidgeClassifierCV(alphas=_ALPHAS, fit_intercept=intercept)
+            code = f"RidgeClassifierCV(alphas={_ALPHAS}{argument and ', '}{argument})"
             changed = _swap(model, step, code, "from sklearn.linear_model import RidgeClassifierCV")
             yield Candidate("ridge tuned on the training rows", *changed, 3)
     elif not case.lab.exact:  # an exact curve takes a fit per training set, where a fixed penalty takes none
@@ -65,85 +66,73 @@ def tuned_ridge(case: Case) -> Iterator[Candidate]:
 
 
 def stronger_penalty(case: Case) -> Iterator[Candidate]:
-    return _penalties(case, (1, 3, 10, 30) if case.lab.exact else (0.1, 1, 10))
+    return _penalties(case, _EXACT_FACTORS[:-1] if case.lab.exact else _LIGHT_FACTORS)
 
 
 def heavy_penalty(case: Case) -> Iterator[Candidate]:
-    """To hold back a far row, a penalty must weigh as much as many ordinary ones."""
-    return _penalties(case, (1, 3, 10, 30, 100) if case.lab.exact else (1, 10, 100))
+    return _penalties(case, _EXACT_FACTORS if case.lab.exact else _HEAVY_FACTORS)
 
 
 def _penalties(case: Case, factors: tuple[float, ...]) -> Iterator[Candidate]:
     """A few penalties on the scale of the features. No label plays a part in choosing them."""
-    lab, last = case.lab, final_step(case.lab.estimator)
-    rows = lab.sample(lab.population, 1_000)
-    X = lab.inputs.matrix(rows) if lab.inputs.width <= 2_000 else None
-    centred = X if X is None or not has_intercept(last) else X - X.mean(axis=0)
-    weights = rows.weights
-    unit = 1.0 if centred is None else float(np.average(centred**2, axis=0, weights=weights).sum()) or 1.0
-    current = getattr(last, "alpha", None)
+    lab, family = case.lab, case.lab.family
+    rows, unit = lab.sample(lab.population, SOME_ROWS), 1.0
+    if lab.inputs.width <= MOST_COLUMNS and (X := lab.inputs.matrix(rows)) is not None:
+        centred = X - X.mean(axis=0) * family.intercept
+        unit = float(np.average(centred**2, axis=0, weights=rows.weights).sum()) or unit
     for factor in factors:
         alpha = float(f"{factor * unit:.1g}")
-        if isinstance(last, QuadraticDiscriminantAnalysis):
-            setting, changed = (
-                f"reg_param={(share := round(factor / (1 + factor), 1))}",
-                _set(lab.estimator, reg_param=share),
-            )
-        elif isinstance(C := getattr(last, "C", None), Real) and 1 / alpha < float(C):
-            setting, changed = f"C={(inverse := float(f'{1 / alpha:.1g}')):g}", _set(lab.estimator, C=inverse)
-        elif isinstance(current, Real) and alpha > float(current):
-            setting, changed = f"alpha={alpha:g}", _set(lab.estimator, alpha=alpha)
-        elif type(last) is LinearRegression:
-            step = LeastSquares(alpha, last.fit_intercept)
-            setting, changed = f"alpha={alpha:g}", _swap(lab.estimator, step, f"sw.{step!r}")
-        else:
-            continue
-        yield Candidate(f"a stronger penalty ({setting})", *changed, family="a stronger penalty")
+        if setting := family.stronger_penalty(alpha, factor):
+            changed = _set(lab.estimator, **setting)
+        elif family.with_penalty:
+            step = family.with_penalty(alpha, family.intercept)
+            setting, changed = {"alpha": alpha}, _swap(lab.estimator, step, f"sw.{step!r}")
+        for name, value in setting.items():
+            yield Candidate(f"a stronger penalty ({name}={value:g})", *changed, group="a stronger penalty")
 
 
 def intercept(case: Case) -> Iterator[Candidate]:
     model = case.lab.estimator
-    if isinstance(final_step(model), LeastAbsolute):
+    if case.lab.family.one_feature:
         yield Candidate("least squares with an intercept", *_swap(model, LeastSquares(), "sw.LeastSquares()"))
-    elif not has_intercept(model):
+    elif not case.lab.family.intercept:
         yield Candidate("add an intercept", *_set(model, fit_intercept=True))
 
 
 def ridge_with_intercept(case: Case) -> Iterator[Candidate]:
     """An intercept alone brings a peak of its own at the smallest sizes, which the penalty removes."""
     model = case.lab.estimator
-    if not (has_intercept(model) or case.lab.task.classifier or case.lab.exact):
+    if not (case.lab.family.intercept or case.lab.task.classifier or case.lab.exact):
         yield Candidate("add an intercept, with a tuned ridge", *_swap(model, TunedRidge(), "sw.TunedRidge()"))
 
 
 def clipped_features(case: Case) -> Iterator[Candidate]:
-    """Three interquartile ranges are four standard deviations of a normal feature."""
     model = case.lab.estimator
-    if has_intercept(model) and not (case.lab.inputs.is_sparse or isinstance(final_step(model), LeastAbsolute)):
-        limits = {"a_min": -3, "a_max": 3}
+    if case.lab.family.intercept and not case.lab.inputs.is_sparse:
+        limits = {"a_min": -_CLIP, "a_max": _CLIP}
         last = clone(final_step(model), safe=False)
         step = make_pipeline(RobustScaler(), FunctionTransformer(np.clip, kw_args=limits), last)
-        code = f"make_pipeline(RobustScaler(), FunctionTransformer(np.clip, kw_args={limits}), {_last(model)[1]})"
+        code = f"make_pipeline(RobustScaler(), FunctionTransformer(np.clip, kw_args={limits}), {_last(model)})"
         imports = ("import numpy as np", _PIPELINE, f"{_PREPROCESSING} FunctionTransformer, RobustScaler")
         yield Candidate("clip far-out feature values", *_swap(model, step, code, *imports), 2)
 
 
 def squares(case: Case) -> Iterator[Candidate]:
     model = case.lab.estimator
-    if 0 < case.lab.inputs.width <= 10 and not isinstance(final_step(model), LeastAbsolute):
+    if 0 < case.lab.inputs.width <= _MOST_SQUARED and not case.lab.family.one_feature:
         step = make_pipeline(PolynomialFeatures(2, include_bias=False), clone(final_step(model), safe=False))
         imports = (_PIPELINE, f"{_PREPROCESSING} PolynomialFeatures")
-        code = f"make_pipeline(PolynomialFeatures(2, include_bias=False), {_last(model)[1]})"
+        code = f"make_pipeline(PolynomialFeatures(2, include_bias=False), {_last(model)})"
         yield Candidate("add squares and products of the features", *_swap(model, step, code, *imports))
 
 
 def scored_loss(case: Case) -> Iterator[Candidate]:
     """A learner that minimises the loss that is scored."""
-    model, keeps = case.lab.estimator, has_intercept(case.lab.estimator)
+    model, keeps = case.lab.estimator, case.lab.family.intercept
     if case.lab.task.classifier:
         return
     if case.curve.scale.power == 2:
-        step = LeastSquares(fit_intercept=keeps and not isinstance(final_step(model), LeastAbsolute))
+        step = LeastSquares(fit_intercept=keeps)
         yield Candidate("fit for squared loss", *_swap(model, step, f"sw.{step!r}"))
     elif case.curve.scale.power == 1 and not keeps and case.lab.inputs.width == 1:
         yield Candidate("fit for absolute loss", *_swap(model, LeastAbsolute(), "sw.LeastAbsolute()"))
@@ -166,7 +155,7 @@ def recent_window(case: Case) -> Iterator[Candidate]:
 def averaging(case: Case) -> Iterator[Candidate]:
     model, kind = case.lab.estimator, BaggingClassifier if case.lab.task.classifier else BaggingRegressor
     step = kind(clone(final_step(model), safe=False), _BAGS, max_samples=0.5, bootstrap=False)
-    code = f"{kind.__name__}({_last(model)[1]}, {_BAGS}, max_samples=0.5, bootstrap=False)"
+    code = f"{kind.__name__}({_last(model)}, {_BAGS}, max_samples=0.5, bootstrap=False)"
     changed = _swap(model, step, code, f"from sklearn.ensemble import {kind.__name__}")
     yield Candidate(f"average {_BAGS} fits on half the rows each", *changed, 2 * _BAGS)
 
@@ -180,35 +169,23 @@ def monotone(case: Case) -> Iterator[Candidate]:
     yield Candidate("keep a larger fit only if it is no worse", guarded, f"sw.Monotone(model{argument})", rungs)
 
 
-SUITED: dict[str, tuple[Proposal, ...]] = {
-    "interpolation": (stronger_penalty, tuned_ridge),
-    "leverage": (intercept, heavy_penalty, clipped_features),
-    "switching": (intercept,),
-    "surrogate": (scored_loss, intercept),
-    "drift": (recent_window,),
-    "unknown": (intercept, stronger_penalty),
-}
 LAST_RESORTS: tuple[Proposal, ...] = (ridge_with_intercept, squares, monotone, averaging)
 """These take many fits, so each is tried only if nothing so far removes the rise."""
 
 
-def _last(model: Any) -> tuple[str, str]:
-    """The last step's name for `set_params`, and the code that gets it."""
-    if not isinstance(model, Pipeline):
-        return "", "model"
-    name, code = _last(model.steps[-1][1])
-    return "__".join(filter(None, [model.steps[-1][0], name])), f"{code}[-1]"
+def _last(model: Any) -> str:
+    """The code that gets the last step."""
+    return "model" + "[-1]" * len(route_to_last(model))
 
 
 def _set(model: Any, **settings: Any) -> tuple[Any, str]:
-    prefix = _last(model)[0]
-    named = {f"{prefix}__{name}" if prefix else name: value for name, value in settings.items()}
+    named = {"__".join([*route_to_last(model), name]): value for name, value in settings.items()}
     arguments = _arguments({name: repr(value) for name, value in named.items()})
     return clone(model).set_params(**named), f"{_CLONE}; clone(model).set_params({arguments})"
 
 
 def _swap(model: Any, step: Any, code: str, *imports: str) -> tuple[Any, str]:
-    if not (name := _last(model)[0]):
+    if not (name := "__".join(route_to_last(model))):
         return step, "; ".join([*imports, code])
     line = f"clone(model).set_params({_arguments({name: code})})"
     return clone(model).set_params(**{name: step}), "; ".join([_CLONE, *imports, line])

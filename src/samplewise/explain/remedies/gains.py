@@ -1,6 +1,7 @@
 """What a changed model gains over the original at each size, and those gains in words."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,14 +14,13 @@ from samplewise.explain.case import Case, place
 from samplewise.insight import moves
 
 
-@dataclass(frozen=True, eq=False)
-class Gains:
+class Gains(NamedTuple):
     mean: Floats
     low: Floats
     high: Floats
 
 
-def gains(original: Curve, changed: Curve, level: float = 0.95) -> Gains:
+def gains(original: Curve, changed: Curve, level: float = 1 - moves.ALPHA) -> Gains:
     """One entry per size of `changed`. Measured curves are paired on the repeats that both have."""
     at = np.searchsorted(original.sizes, changed.sizes)
     mean = original.risk[at] - changed.risk

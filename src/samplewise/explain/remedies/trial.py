@@ -3,9 +3,9 @@
 import numpy as np
 
 from samplewise.core.curve import Curve
-from samplewise.experiment.plans import Plan
+from samplewise.experiment.plans import THINNING, Plan
 from samplewise.experiment.splice import overlaid
-from samplewise.explain.case import Case, place, spread
+from samplewise.explain.case import FEW_REPEATS, Case, measured_sizes, place
 from samplewise.explain.findings import Remedy
 from samplewise.explain.remedies.candidates import Candidate
 from samplewise.explain.remedies.gains import gains, in_words
@@ -13,12 +13,13 @@ from samplewise.insight import moves
 from samplewise.insight.shape import diagnose
 from samplewise.measure.budget import OutOfBudget
 
-_SURE = 0.99
-"""Several candidates are tried, so a gain must hold at more than the usual level."""
-_CHEAP = 800
-_FEWEST_REPEATS, _MANY_REPEATS = 20, 150
-_WANTED_Z = 4
-_DENSE = 60
+_SURE = 0.99  # several candidates are tried, so a gain must hold at more than the usual level
+_CHEAP = 800  # fits for one candidate, so that a dozen take a third of the default budget
+_MANY_REPEATS = 150  # a rise that took more, above any default, comes from rare draws
+_WANTED_Z = 4  # the candidate needs enough repeats to show such a rise this clearly
+_TAIL_SHARE = 1 / 3  # of the repeats, under heavy tails: with fewer a winsorised peak is lower, too
+_DENSE = 60  # a grid of more sizes loses nothing by thinning
+_FEWER_REPEATS = (10, 4)  # away from the rise, a rough figure is better than none
 
 
 def trial(candidate: Candidate, case: Case, cases: list[Case], plans: list[Plan]) -> Remedy | None:
@@ -36,13 +37,11 @@ def trial(candidate: Candidate, case: Case, cases: list[Case], plans: list[Plan]
     cured = all(removes(curve, each) for each in cases) and not diagnose(curve).rises
     found = gains(case.curve, curve)
     summary = " ".join(filter(None, [in_words(case, curve, found, cured), candidate.caution]))
-    return Remedy(
-        candidate.name, candidate.estimator, curve, candidate.code, summary, cured, found.mean, found.low, found.high
-    )
+    return Remedy(candidate.name, candidate.estimator, curve, candidate.code, summary, cured, *found)
 
 
 def removes(curve: Curve, case: Case) -> bool:
-    return bool(np.isin(case.ends, curve.sizes[np.isfinite(curve.risk)]).all()) and case.is_gone_from(curve)
+    return bool(np.isin(case.ends, measured_sizes(curve)).all()) and case.is_gone_from(curve)
 
 
 def mean_risk(original: Curve, changed: Curve) -> float:
@@ -74,23 +73,20 @@ def _affordable(candidate: Candidate, case: Case, cases: list[Case], is_backed: 
     `is_backed` says that another plan covers the sizes, so that this one can skip some.
     """
     lab, plan = case.lab, case.plan
-    fewest = min(plan.repeats, _FEWEST_REPEATS)
-    if lab.exact and not plan.split:
-        fewest = min(plan.repeats, 2 * _FEWEST_REPEATS)
-    elif lab.source.repeats_per_draw == 1:
-        fewest = plan.repeats
-    elif plan.repeats > _MANY_REPEATS and not lab.exact:  # the rise comes from rare draws
-        z_score = moves.z_score(case.curve, place(case.curve, case.rise.from_size), case.top)
-        fewest = max(2 * int(plan.repeats * (_WANTED_Z / max(z_score, _WANTED_Z)) ** 2 / 2), fewest)
-        if case.curve.heavy_tail is not None and case.curve.heavy_tail[case.top] and not plan.split:
-            fewest = max(plan.repeats // 6 * 2, fewest)  # with fewer repeats a winsorised peak is lower, too
+    fewest = plan.repeats if lab.one_period else min(plan.repeats, FEW_REPEATS)
+    if plan.repeats > _MANY_REPEATS and not lab.exact:
+        start, top = case.points(case.curve)
+        share = (_WANTED_Z / max(moves.z_score(case.curve, start, top), _WANTED_Z)) ** 2
+        if case.curve.heavy_tail is not None and case.curve.heavy_tail[top] and not plan.split:
+            share = max(share, _TAIL_SHARE)
+        fewest = max(2 * int(plan.repeats * share / 2), fewest)
     may_thin = is_backed or len(plan.sizes) > _DENSE
     ends = np.intersect1d(plan.sizes, [each.ends for each in cases])
-    for points in (len(plan.sizes), 40, 12, 6, 2):
-        thinned = plan.at([*spread(plan.sizes, points), *ends])
+    for points in (len(plan.sizes), *THINNING):
+        thinned = plan.thinned(points, ends)
         each = lab.cost(thinned, candidate.estimator, inner=candidate.inner) / plan.repeats
-        repeats = min(plan.repeats, max(fewest, min(lab.budget.fits_left / 2, _CHEAP) / each // 2 * 2))
-        if repeats * each <= min(lab.budget.fits_left / 2, 2 * _CHEAP if may_thin and points > 6 else np.inf):
+        repeats = min(plan.repeats, max(fewest, lab.allowance(_CHEAP) / each // 2 * 2))
+        if repeats * each <= lab.allowance(2 * _CHEAP if may_thin and points > THINNING[-2] else np.inf):
             return thinned.times(repeats)
     raise OutOfBudget
 
@@ -101,8 +97,7 @@ def _completed(candidate: Candidate, case: Case, plan: Plan, plans: list[Plan]) 
     curve = _measure(candidate, case, plan)
     if case.plan is plans[0]:
         return curve
-    rest = plans[0]
-    for repeats in (rest.repeats, min(rest.repeats, 10), min(rest.repeats, 4)):
-        if lab.cost(rest.times(repeats), candidate.estimator, inner=candidate.inner) <= lab.budget.fits_left / 2:
-            return overlaid(_measure(candidate, case, rest.times(repeats)), curve)
+    for rest in (plans[0], *(plans[0].times(min(plans[0].repeats, repeats)) for repeats in _FEWER_REPEATS)):
+        if lab.cost(rest, candidate.estimator, inner=candidate.inner) <= lab.allowance():
+            return overlaid(_measure(candidate, case, rest), curve)
     return curve

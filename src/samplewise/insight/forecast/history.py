@@ -9,6 +9,8 @@ import numpy as np
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted
+from samplewise.insight.moves import wobbles
+from samplewise.insight.peaks import tallest_peak
 
 FEWEST_POINTS = 4
 _FEWEST_AFTER_PEAK = 3
@@ -59,11 +61,7 @@ class History:
 
     @cached_property
     def wobbles(self) -> Floats:
-        """How far each inner log lies from the line between its neighbours, scaled to one point's noise."""
-        x, z = self.octaves, self.logs
-        share = (x[1:-1] - x[:-2]) / (x[2:] - x[:-2])
-        gaps = z[1:-1] - (1 - share) * z[:-2] - share * z[2:]
-        return np.abs(gaps) / np.sqrt(1 + share**2 + (1 - share) ** 2)
+        return wobbles(self.octaves, self.logs)
 
     @cached_property
     def clear_move(self) -> Floats:
@@ -74,12 +72,8 @@ class History:
 
     @cached_property
     def peak(self) -> int | None:
-        """Position of the top of the tallest clear rise that a clear fall follows."""
-        z = self.logs
-        rise = z - np.minimum.accumulate(z)
-        never_topped = z >= np.maximum.accumulate(z[::-1])[::-1]
-        tops = never_topped & (np.diff(z, prepend=np.inf) > 0) & (np.minimum(rise, z - z[-1]) > self.clear_move)
-        return int(np.argmax(rise * tops)) if tops.any() else None
+        falls = self.logs - self.logs[-1]
+        return tallest_peak(self.logs, lambda top, rise: min(rise, falls[top]) > self.clear_move[top])
 
     @cached_property
     def descent(self) -> "History":

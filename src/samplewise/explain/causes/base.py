@@ -1,0 +1,21 @@
+"""What a cause says of itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from samplewise.core.curve import Curve
+from samplewise.experiment.lab import Lab
+from samplewise.explain.case import Case, Suspicion
+from samplewise.explain.findings import Cause
+from samplewise.explain.remedies.candidates import Proposal
+
+
+@dataclass(frozen=True)
+class Explanation:
+    kind: str
+    explain: Callable[[Case], Cause | None]  # its experiment on one rise, and its sentence if that confirms it
+    remedies: tuple[Proposal, ...] = ()
+    suspect: Callable[[Lab, Curve], Suspicion | None] | None = None  # where it may hide from a first curve
+    unless: tuple[str, ...] = ()  # the causes after which its experiment says nothing new about the same rise
+    applies: Callable[[Lab], bool] = lambda lab: True
+    recurs: bool = False  # whether it accounts for a rise that keeps coming back

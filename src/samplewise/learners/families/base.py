@@ -1,0 +1,73 @@
+"""What a model family says of itself."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+from sklearn.base import is_regressor
+
+from samplewise.core.arrays import Floats
+from samplewise.core.losses import Loss
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """The defaults describe a model of unknown kind. `family_of` fills in `model`, a pipeline's last step."""
+
+    name: str
+    claims: tuple[type | str, ...] = ()  # classes with their subclasses, or how their modules' names start
+    linear: bool = False  # it has one parameter per input, and its cost grows no faster than the rows
+    local: bool = False  # it predicts from nearby rows alone, so a far row has no influence elsewhere
+    slow: bool = False  # even a fit on a few rows takes long; no clock decides this, so that runs repeat
+    quadratic: bool = False  # its cost grows with the square of the rows, or faster
+    averages: bool = False  # its regressors predict a mean or median of training targets
+    shuffles: bool = False  # it deals its rows at random, so it is no function of their counts
+    idle_seed: bool = False  # it draws a seed whether or not it uses one
+    one_feature: bool = False  # it is a line through the origin, and takes no further feature
+    minimises: Loss | str | None = None  # or the nearest such loss, where no parameter names it
+    scored_by: str | None = None  # the loss that it is meant for, if that is not the default
+    penalties: tuple[str, ...] = ("reg_param", "C", "alpha")  # the settings that may regularise it
+    with_penalty: Callable[[float, bool], Any] | None = None  # if none does: its twin for an alpha and intercept
+    self_tuning: Mapping[str, Any] = field(default_factory=dict)  # settings by which it finds its own penalty
+    model: Any = None
+
+    def __contains__(self, model: Any) -> bool:
+        modules = tuple(kind.__module__ for kind in type(model).__mro__ if hasattr(kind, "fit"))
+        return any(
+            isinstance(model, claim) if isinstance(claim, type) else any(name.startswith(claim) for name in modules)
+            for claim in self.claims
+        )
+
+    @property
+    def intercept(self) -> bool:
+        return bool(getattr(self.model, "fit_intercept", not self.one_feature))
+
+    @property
+    def members(self) -> int:
+        return getattr(self.model, "n_estimators", None) or 1
+
+    @property
+    def stays_among_targets(self) -> bool:
+        """Proved bounds rest on this, so a subclass, or a setting that brings in other values, does not count."""
+        own_values = getattr(self.model, "strategy", "") == "constant" or callable(getattr(self.model, "weights", 0))
+        return self.averages and type(self.model) in self.claims and is_regressor(self.model) and not own_values
+
+    def effective_size(self, directions: int) -> int:
+        """How many rows it can fit exactly, on inputs that span this many directions. Firm only if `linear`."""
+        return directions + self.intercept
+
+    def cost(self, sizes: Floats, tested: float, width: int) -> tuple[Floats, Floats]:
+        """The work of fitting, and of predicting, in fits on a few rows. These are rough laws from timings."""
+        if self.linear:
+            return sizes * width * (1 + width / 50) / 20_000, (sizes + tested) * width / 100_000
+        return (sizes / 500) ** 1.5, (sizes + tested) / 2_000
+
+    def stronger_penalty(self, alpha: float, factor: float) -> dict[str, float]:
+        """The setting for a ridge penalty `alpha`, which weighs as much as `factor` rows, if that is more than now."""
+        wanted = {"alpha": alpha, "C": float(f"{1 / alpha:.1g}"), "reg_param": round(factor / (1 + factor), 1)}
+        for name in self.penalties:
+            now = getattr(self.model, name, None)
+            if isinstance(now, Real) and (1 / alpha < float(now) if name == "C" else wanted[name] > float(now)):
+                return {name: wanted[name]}
+        return {}
