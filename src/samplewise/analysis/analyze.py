@@ -19,7 +19,7 @@ from samplewise.explain.causes import find_causes, remedies_for
 from samplewise.explain.findings import Cause, Remedy
 from samplewise.explain.refine import refine
 from samplewise.explain.remedies import find_remedies
-from samplewise.insight.forecast import forecast, rows_needed
+from samplewise.insight.forecast import look_ahead, rows_needed
 from samplewise.insight.shape import diagnose
 from samplewise.insight.verdict import judge
 from samplewise.learners.families import family_of
@@ -27,8 +27,6 @@ from samplewise.measure.budget import Budget
 from samplewise.measure.learning import by_loss, loss_list
 from samplewise.measure.options import Options
 from samplewise.sources.resolve import as_source
-
-REACH = (2, 10)
 
 
 def analyze(
@@ -142,9 +140,8 @@ def conclude(
 ) -> Analysis:
     """Everything that follows from a finished curve without fitting."""
     diagnosis, outlook, needed = diagnose(curve), None, None
-    largest = int(curve.sizes[np.isfinite(curve.risk)][-1])
     try:
-        outlook = forecast(curve, [factor * largest for factor in REACH])
+        outlook = look_ahead(curve)
         needed = None if goal is None else rows_needed(curve, goal)
     except ValueError as error:
         notes = [*notes, f"There is no {'forecast' if outlook is None else 'answer for the goal'}. {error}"]
