@@ -157,7 +157,7 @@ class Curve(Result):
     @property
     def scale(self) -> Scale:
         """The range and units of the curve's loss."""
-        scale = scale_of(self.loss)
+        scale = scale_of(self.loss, self.setup.loss)
         return replace(scale, ceiling=self.setup.ceiling or scale.ceiling)
 
     @property

@@ -78,3 +78,8 @@ def merged_notes(notes_by_name: Sequence[tuple[str, Iterable[str]]], form: str) 
 def printable(text: object) -> str:
     """Users' text without control characters, which a terminal would obey."""
     return "".join(c if c.isprintable() else " " if c.isspace() else repr(c)[1:-1] for c in str(text))
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves "AUC" as it is."""
+    return text[:1].upper() + text[1:]

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from samplewise.core.curve import Curve
 from samplewise.core.losses import Scale
-from samplewise.core.words import number
+from samplewise.core.words import capitalised, number
 
 
 @dataclass(frozen=True)
 class Units:
-    """The "error" is the risk, except under squared loss, where it is its root: that has the target's units."""
+    """The "error" is what people are shown: the risk, its root under squared loss, or a score such as the AUC."""
 
     scale: Scale
     target: str | None
@@ -25,33 +25,53 @@ class Units:
 
     @property
     def error_name(self) -> str:
-        return "typical error" if self.scale.rooted else self.risk_name
+        return self.scale.score or ("typical error" if self.scale.rooted else self.risk_name)
 
     @property
     def caption(self) -> str:
         """The error's name, and what to know in order to read it."""
         units = f"in the units of {self.target!r}" if self.target else "in the target's units"
         meaning = " (root mean square)" * self.scale.rooted + f", {units}" * bool(self.scale.power)
-        return self.error_name[0].upper() + self.error_name[1:] + meaning
+        return capitalised(self.error_name) + meaning
+
+    @property
+    def heading(self) -> str:
+        """For a column of errors."""
+        return self.scale.score or "error"
 
     @property
     def bias_name(self) -> str:
         return "bias²" if self.scale.rooted else "bias"
 
     def error(self, risk: float, digits: int = 3) -> str:
+        shown = 1 - risk if self.scale.score else self.scale.error(risk)
+        if self.scale.score and 0 < risk < 1:
+            digits += min(int(-math.log10(risk) / 2), 3)  # near a perfect score, three digits would hide the risk
         if math.isfinite(risk) and self.scale.error_rate:
-            return f"{number(100 * risk, digits)}%"
-        return number(self.scale.error(risk), digits)
+            return f"{number(100 * shown, digits)}%"
+        return number(shown, digits)
 
     def gap(self, risk: float) -> str:
         """A difference of two risks."""
         return f"{number(100 * risk, 2)} points" if self.scale.error_rate else number(risk)
 
     def span(self, low: float, high: float) -> str:
-        return "" if math.isnan(low + high) else f"{self.error(low)} to {self.error(high)}"
+        ends = (high, low) if self.scale.score else (low, high)
+        return "" if math.isnan(low + high) else " to ".join(map(self.error, ends))
+
+    def change(self, before: float, after: float) -> str:
+        """For example: 'cut the error rate by about 12%', or 'raise the AUC from 0.71 to 0.74'."""
+        share = self.scale.gain(before, after)
+        if self.scale.score:
+            verb = "lower" if share < 0 else "raise"
+            return f"{verb} the {self.error_name} from {self.error(before)} to {self.error(after)}"
+        amount = "under 1%" if abs(share) < 0.01 else f"about {abs(share):.0%}"
+        return f"{'raise' if share <= -0.01 else 'cut'} the {self.error_name} by {amount}"
 
     def with_risk(self, risk: float) -> str:
         """The error, and the risk too where they differ."""
+        if self.scale.score:
+            return f"{self.scale.score} {self.error(risk)}"
         return self.error(risk) + (f" ({self.risk_name} {number(risk)})" if self.scale.rooted else "")
 
 

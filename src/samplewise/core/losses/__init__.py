@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -68,11 +69,15 @@ def as_scorer(loss: Any, task: Task) -> Loss:
     return from_scorer(loss, task)
 
 
-def scale_of(name: str) -> Scale:
-    """For the `loss` of any curve, which in a saved one may be a name such as "1 − accuracy"."""
+def scale_of(name: str, asked: str | None = None) -> Scale:
+    """For the `loss` of any curve, which in a saved one may be a name such as "1 − accuracy".
+
+    Whoever `asked` for the error rate by the name "accuracy" is shown an accuracy.
+    """
     for kind in LOSSES:
         if name == kind.scale.name or {name.removeprefix("1 − "), f"neg_{name}"} & set(kind.scorers):
-            return kind.scale
+            as_score = kind.scale.error_rate and _spelled(asked or "") in kind.scorers
+            return replace(kind.scale, score=kind.scorers[0]) if as_score else kind.scale
     return scorer_scale(name)
 
 

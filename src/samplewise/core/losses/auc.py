@@ -11,7 +11,7 @@ from samplewise.core.task import Task
 class Auc(Loss):
     """With more than two classes, the mean over the classes present of each against the rest."""
 
-    scale = Scale("auc", "1 − AUC", ceiling=1.0)
+    scale = Scale("auc", "1 − AUC", ceiling=1.0, score="AUC")
     scorers = ("roc_auc", "roc_auc_ovr")
     on_labels = True
 

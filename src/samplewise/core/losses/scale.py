@@ -16,6 +16,8 @@ class Scale:
     error_rate: bool = False
     quadratic: bool = False
     """Whether it is a squared distance, between numbers or between vectors of class indicators."""
+    score: str | None = None
+    """The name of 1 − risk, where that is what people know, such as "AUC". They are then shown that."""
 
     @property
     def bounded(self) -> bool:

@@ -22,6 +22,9 @@ SCORED_ROWS = 100
 """A measure of a whole block of rows, such as F1, is badly biased on fewer."""
 _RARE = 0.3
 _AFFIRMATIVE = ("yes", "y", "true", "pos", "positive")
+_SPELLINGS = {"r2": "R²", "d2": "D²", "unbounded": "loss"} | {
+    word: word.upper() for word in ("f1", "roc", "auc", "rmse", "mape", "ovr", "ovo")
+}
 _OUTPUTS: tuple[Output, ...] = ("prediction", "probability", "score")
 
 
@@ -133,8 +136,10 @@ def _name_of(scorer: Any) -> str:
 
 def scorer_scale(title: str) -> Scale:
     """For any loss that is not one of ours. One minus a rate, such as "1 − f1", is at most 1."""
-    rates = ("f1", "fbeta", "precision", "recall", "jaccard", "accuracy", "roc_auc")
-    return Scale(title, title, 1.0 if title.startswith("1 − ") and any(rate in title for rate in rates) else np.inf)
+    rates = ("f1", "fbeta", "precision", "recall", "jaccard", "accuracy", "auc")
+    words = " ".join(_SPELLINGS.get(word, word) for word in re.split("[_ ]", title))
+    score = words.removeprefix("1 − ") if title.startswith("1 − ") else None
+    return Scale(title, words, 1.0 if score and any(rate in title.lower() for rate in rates) else np.inf, score=score)
 
 
 class _NoFeatures:

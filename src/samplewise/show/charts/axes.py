@@ -9,6 +9,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 from samplewise.core.arrays import Array, Floats
 from samplewise.core.curve import Curve
+from samplewise.core.losses import Scale
 from samplewise.core.words import setting
 from samplewise.show.style import literal
 
@@ -88,6 +89,14 @@ def risk_axis(ax: Axes, main: Array, also: Sequence[Array] = (), *, depth: float
         low, high = low - pad, high + pad
     _scale(ax, "y", bool(log), high / low if log else 1)
     ax.set_ylim(low, high)
+
+
+def name_risk_axis(ax: Axes, scale: Scale) -> None:
+    """Lines hold risks. For a score such as the AUC the axis turns over, and its ticks read 1 − risk."""
+    ax.set_ylabel(literal(scale.score or scale.risk_name))
+    if scale.score:
+        ax.yaxis.set_inverted(True)
+        ax.yaxis.set_major_formatter(FuncFormatter(lambda risk, position: tick(round(1 - risk, 12))))
 
 
 def legend(ax: Axes) -> None:

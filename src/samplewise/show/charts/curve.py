@@ -10,7 +10,7 @@ from samplewise.core.curve import Curve
 from samplewise.core.words import setting
 from samplewise.insight.forecast.fan import Fan
 from samplewise.insight.shape import Diagnosis
-from samplewise.show.charts.axes import horizontal, legend, marker, risk_axis, size_axis
+from samplewise.show.charts.axes import horizontal, legend, marker, name_risk_axis, risk_axis, size_axis
 from samplewise.show.style import COLORS, GREY, literal
 from samplewise.show.units import Units
 
@@ -31,7 +31,7 @@ def draw_risk(
         return
     x, exact = horizontal(ax, curve), curve.method == "exact"
     main, also = [curve.risk], [curve.low, curve.high]
-    label = "exact risk" if exact else "risk on new rows"
+    label = "exact risk" if exact else f"{curve.scale.score or 'risk'} on new rows"
     ax.plot(x, curve.risk, color=COLORS[0], label=label, gid=_RISK_LINE, **marker(len(x)))
     if not exact and np.isfinite(curve.low).any():
         draw_band(ax, x, curve.low, curve.high, COLORS[0], "95% interval")
@@ -40,7 +40,7 @@ def draw_risk(
         top, bottom = curve.risk.max(), curve.risk.min()
         cut = exact and curve.values is None and 1e-9 * top < top - bottom < 0.25 * (top - np.nanmin(curve.train_risk))
         if not cut or np.nanmax(curve.train_risk) > curve.risk.min():
-            ax.plot(x, curve.train_risk, "--", color=COLORS[1], label="training risk")
+            ax.plot(x, curve.train_risk, "--", color=COLORS[1], label=f"training {curve.scale.score or 'risk'}")
         also += [] if cut else [curve.train_risk]
     if curve.heavy_tail is not None and curve.heavy_tail.any():
         ax.plot(x, curve.median, ":", color=COLORS[0], label="median risk")
@@ -60,7 +60,7 @@ def draw_risk(
     if curve.sweep:
         _mark_sweep(ax, curve, x)
     risk_axis(ax, np.concatenate(main), also)
-    ax.set_ylabel(literal(Units.of(curve).risk_name))
+    name_risk_axis(ax, curve.scale)
     legend(ax)
 
 
@@ -109,6 +109,7 @@ def _draw_over(ax: Axes, curve: Curve, earlier: int) -> None:
         draw_band(ax, x, curve.low, curve.high, color)
     risks = [np.asarray(line.get_ydata()) for line in ax.lines if line.get_gid() == _RISK_LINE]
     risk_axis(ax, np.concatenate(risks), [np.array(ax.get_ylim()).clip(0), curve.low, curve.high])
+    name_risk_axis(ax, curve.scale)
     legend(ax)
 
 

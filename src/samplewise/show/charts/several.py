@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 
 from samplewise.compare.comparison import Comparison
 from samplewise.core.curve import Curve
-from samplewise.show.charts.axes import legend, marker, risk_axis, size_axis, tick
+from samplewise.core.losses import Scale
+from samplewise.show.charts.axes import legend, marker, name_risk_axis, risk_axis, size_axis, tick
 from samplewise.show.charts.curve import draw_band
 from samplewise.show.style import COLORS, GREY, literal
-from samplewise.show.units import Units
 
 _MOST_BANDS = 4
 
@@ -37,8 +37,8 @@ def draw_curves(ax: Axes, curves: Mapping[str, Curve]) -> None:
     size_axis(ax, np.unique(np.concatenate([curve.sizes for curve in curves.values()])))
     bounds = [bound for curve in curves.values() for bound in (curve.low, curve.high)]
     risk_axis(ax, np.concatenate([curve.risk for curve in curves.values()]), bounds, depth=1.5)
-    names = {Units.of(curve).risk_name for curve in curves.values()}
-    ax.set_ylabel(literal(names.pop()) if len(names) == 1 else "risk")
+    scales = {curve.scale for curve in curves.values()}
+    name_risk_axis(ax, scales.pop() if len(scales) == 1 else Scale("risk", "risk"))
     legend(ax)
 
 

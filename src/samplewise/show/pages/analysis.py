@@ -92,8 +92,9 @@ def _sureness(analysis: Analysis) -> str:
     low, high = sorted((sign * recent.low, sign * recent.high))
     span = f" (95%: {percent(low)} to {percent(high)})" if high > low else ""
     older = " by adding older ones" if analysis.curve.setup.time else ""
+    name = analysis.curve.scale.risk_name if analysis.curve.scale.score else "error"
     return (
-        f"{confidence} Going from {recent.from_size:,} to {recent.to_size:,} rows{older} {way} the error by "
+        f"{confidence} Going from {recent.from_size:,} to {recent.to_size:,} rows{older} {way} the {name} by "
         f"{percent(abs(recent.share))}{span}."
     )
 

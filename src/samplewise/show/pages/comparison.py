@@ -78,8 +78,9 @@ def _margin(comparison: Comparison) -> str:
         return ""
     gap, low, high, rival = min(gaps)
     units = Units.of(comparison.curves[best])
+    name, side = (units.scale.score, "above") if units.scale.score else (units.risk_name, "below")
     return (
-        f"On the same rows, the {units.risk_name} of {best} is {units.gap(gap)} below that of {rival} "
+        f"On the same rows, the {name} of {best} is {units.gap(gap)} {side} that of {rival} "
         f"(95%: {units.gap(low)} to {units.gap(high)})."
     )
 
@@ -119,7 +120,7 @@ def _standings(comparison: Comparison) -> Grid:
     header = [
         "model",
         "rows",
-        "error",
+        units.heading,
         "95% range",
         *([f"at {comparison.outlook.size:,}"] if comparison.outlook else []),
     ]

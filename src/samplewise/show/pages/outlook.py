@@ -49,25 +49,20 @@ def outlook_grid(curve: Curve, outlook: Forecast | None) -> Grid:
     if outlook is not None:
         for at, risk, low, high in zip(outlook.sizes, outlook.risk, outlook.low, outlook.high, strict=True):
             rows.append([f"{at / size:.3g}×", f"{at:,}", units.error(risk), f"{units.span(low, high)} (90%)"])
-    return Grid(units.caption, ["", "training rows", "error", "range"], rows)
+    return Grid(units.caption, ["", "training rows", units.heading, "range"], rows)
 
 
 def gains_sentence(outlook: Forecast) -> str:
     """What 2× and 10× the rows would buy."""
     curve = outlook.curve
-    last = last_point(curve)
-    shares = [curve.scale.gain(curve.risk[last], risk) for risk in outlook.risk]
+    units, last = Units.of(curve), last_point(curve)
     near, far = (f"{size / curve.sizes[last]:.3g}×" for size in outlook.sizes)
-
-    def amount(share: float) -> str:
-        return "under 1%" if abs(share) < 0.01 else f"about {abs(share):.0%}"
-
-    verbs = ["raise" if share <= -0.01 else "cut" for share in shares]
-    again = "" if verbs[0] == verbs[1] else f" would {verbs[1]} it"
-    return (
-        f"{near} the rows would {verbs[0]} the {Units.of(curve).error_name} by {amount(shares[0])}, "
-        f"and {far}{again} by {amount(shares[1])}."
-    )
+    first, second = (units.change(curve.risk[last], risk) for risk in outlook.risk)
+    if first.split()[0] == second.split()[0]:
+        second = second[second.rindex(" to " if units.scale.score else " by ") + 1 :]
+    else:
+        second = f"would {second}"
+    return f"{near} the rows would {first}, and {far} {second}."
 
 
 def goal_sentence(goal: RowsNeeded) -> str:
@@ -76,7 +71,7 @@ def goal_sentence(goal: RowsNeeded) -> str:
     if math.isinf(goal.size):
         hope = f" At the hopeful end of the range, {goal.low:,} rows reach it." if math.isfinite(goal.low) else ""
         verdict = "is probably out of reach" if hope else "is out of reach"
-        return f"{aim} {verdict}: the error is forecast to level off near {units.error(goal.floor)}.{hope}"
+        return f"{aim} {verdict}: the {units.heading} is forecast to level off near {units.error(goal.floor)}.{hope}"
     most = f"{goal.high:,}" if math.isfinite(goal.high) else "out of reach"
     verb = "is reached with" if goal.size <= goal.curve.sizes[last_point(goal.curve)] else "needs"
     rows = f"{goal.size:,}" if goal.size < 1000 else number(goal.size, 2)

@@ -7,7 +7,7 @@ import numpy as np
 
 from samplewise.core.curve import Curve
 from samplewise.core.setup import Setup
-from samplewise.core.words import counted, number, setting, spread_out
+from samplewise.core.words import capitalised, counted, number, setting, spread_out
 from samplewise.show.page import Chart, Grid
 from samplewise.show.plot import Panel
 from samplewise.show.units import Units
@@ -36,7 +36,7 @@ def subject(curve: Curve, model: str | None = None) -> str:
 
 def curve_charts(curve: Curve, drawn: Mapping[str, Panel]) -> list[Chart]:
     axis = "the number of training rows" if curve.values is None else str(curve.param)
-    charts = [Chart(f"Error against {axis}", drawn["risk"], describe(curve))]
+    charts = [Chart(f"{capitalised(Units.of(curve).heading)} against {axis}", drawn["risk"], describe(curve))]
     if "split" in drawn and curve.variance is not None:
         last = int(np.flatnonzero(np.isfinite(curve.variance))[-1])
         alt = (

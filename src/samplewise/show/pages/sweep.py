@@ -39,7 +39,9 @@ def sweep_page(curve: Curve) -> Page:
         lead="" if simplest == best else f"{named[simplest]} is simpler, and as good within noise.",
         sureness=_sureness(curve),
         tone="go",
-        figures=Grid(units.caption, ["", str(curve.param), "error", "95% range" if curve.evidence else "bounds"], rows),
+        figures=Grid(
+            units.caption, ["", str(curve.param), units.heading, "95% range" if curve.evidence else "bounds"], rows
+        ),
         points=list(_regimes(curve)),
         charts=parts.curve_charts(curve, panels(curve)),
         numbers=[parts.curve_grid(curve)],
