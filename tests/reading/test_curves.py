@@ -1,12 +1,21 @@
 import pytest
 
 import samplewise as sw
-from samplewise.reading import ReadOptions, read_curve
+from samplewise.reading import CurveOptions, ReadOptions, read_curves
 
 
 @pytest.fixture
-def curve_of(save):
-    return lambda content, **given: read_curve(save(content), options=ReadOptions(), **given)
+def curves_of(save):
+    return lambda content, **given: read_curves(save(content), ReadOptions(), CurveOptions(**given)).by_model
+
+
+@pytest.fixture
+def curve_of(curves_of):
+    def only(content, **given):
+        (curve,) = curves_of(content, **given).values()
+        return curve
+
+    return only
 
 
 @pytest.mark.parametrize(
@@ -45,30 +54,39 @@ def test_repeats_are_averaged(curve_of):
     assert curve.risk.tolist() == [0.375, 0.25]
 
 
-def test_a_saved_curve(tmp_path):
+def test_a_saved_curve(tmp_path, curve_of):
     sw.Curve.from_points([10, 20], [3, 2], loss="squared").save(path := tmp_path / "curve")
-    assert read_curve(path, options=ReadOptions()).risk.tolist() == [3, 2]
+    assert curve_of(path.read_text()).risk.tolist() == [3, 2]
     with pytest.raises(ValueError, match="Leave out --accuracy"):
-        read_curve(path, accuracy=True, options=ReadOptions())
+        curve_of(path.read_text(), accuracy=True)
 
 
 @pytest.mark.parametrize(
     ("content", "given", "message"),
     [
-        ("size,accuracy\n10,0.9\n", {}, "Give --accuracy"),
+        ("size,score\n10,0.9\n", {}, "Give --accuracy"),
+        ("ntrain,val_mean\n10,0.8\n20,0.9\n", {}, "'val_mean' measures. Give --accuracy.*--loss.*--risk-column"),
+        ("size,acc,f1\n10,0.8,0.7\n", {}, "'acc' and 'f1' could each be the risk.*--risk-column"),
+        ("n_samples,rows,error\n10,20,0.8\n20,30,0.7\n", {}, "could each be the size.*--size-column"),
+        ("train_size_pct,error\n10,0.2\n100,0.1\n", {}, "--total-rows"),
+        ("size,error\n0.5,0.2\n1,0.1\n", {}, "--total-rows"),
+        ("size,error\n50%,0.2\n100%,0.1\n", {}, "--total-rows"),
+        ("size,error\n50,0.2\n200,0.1\n", {"total_rows": 900}, "line 3.*no share"),
+        ("size,acc\n10,0.8\n", {"loss": "squared"}, "holds scores"),
+        ("50,0.3\n100,0.25\n200,0.2\n400,0.19\n", {}, "no header"),
+        ("kind,size,error\nx,1,.3\ny,1,.2\nx,2,.2\ny,3,.1\n", {}, "several curves: 'kind'.*--model-column"),
         ("size,error\n10,0.1\n", {"accuracy": True}, "Leave out --accuracy"),
         ("size,accuracy (%)\n10,0.9\n", {"accuracy": True}, "write % after each"),
         ("size,acc\n10,0.8\n20,0.9\n30,9.1\n", {"accuracy": True}, "line 4.*at most 1"),
         ("size,val_loss,test_loss\n10,1,2\n", {}, "could each be the risk"),
-        ("epoch,risk\n10,0.1\n", {}, "no column 'size'"),
+        ("epoch,risk\n10,0.1\n", {}, "no column 'size'.*--size-column.*--risk-column"),
         ("size,risk\n10,0.2\n-20,0.1\n", {}, "line 3: column 'size' has '-20'"),
         ("size,risk\n1k,0.2\n2k,0.1\n", {}, "line 2: column 'size' has '1k'"),
         ("size,risk\n500,0.2\n1.000,0.1\n", {}, "line 3.*--decimal"),
         ("size,risk\n10,0.2\n20,nan\n", {}, "line 3.*finite"),
         ("size,risk\n10,-0.2\n", {}, "line 2.*negative"),
-        ("model,size,risk\nknn,10,.3\nsvm,10,.2\nknn,20,.2\nsvm,20,.1\n", {}, "several curves: 'model'"),
         ("size,risk\n10,0.2\n", {"loss": "squard"}, "Did you mean 'squared'"),
-        ('{"sizes": [1]}', {}, "not a saved curve"),
+        ('{"format": 1, "sizes": [1]}', {}, "not hold one whole curve"),
     ],
 )
 def test_mistakes(curve_of, content, given, message):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from samplewise.reading import ReadOptions, example_dataset, features, read_curve, read_points
+from samplewise.reading import CurveOptions, ReadOptions, example_dataset, features, read_curves, read_points
 
 VISITS = """Patient,Day,W,a,b,y
 9007199254740993,2024-01-31,1,1,5,0
@@ -125,7 +125,7 @@ CELLS = ["1", "2", "0.5", "0.25", "1,234", "", "NA", "5%", "Total", "1/2", "1/2/
 def test_any_table_is_read_or_refused_with_a_message(read, save, header, rows):
     path = save("\n".join([header, *map(";".join, rows)]))
     options = ReadOptions()
-    for reader in (read, lambda p: read_points(p, options), lambda p: read_curve(p, options=options)):
+    for reader in (read, lambda p: read_points(p, options), lambda p: read_curves(p, options, CurveOptions())):
         try:
             reader(path)
         except ValueError as error:

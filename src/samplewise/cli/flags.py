@@ -4,13 +4,15 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+_TABLE = "CSV, a workbook, JSON Lines, ARFF, Parquet or a folder of its parts; - for standard input."
+
 
 def repeated(parser: Any, flag: str, metavar: str, text: str) -> None:
     parser.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{text} Can be repeated.")
 
 
 def add_data(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help="A CSV, TSV, xlsx or Parquet file.")
+    parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help=_TABLE)
     group = parser.add_argument_group("data")
     add = group.add_argument
     add("--target", metavar="COL", help="The column to predict.")
@@ -48,5 +50,6 @@ def add_reading(parser: ArgumentParser) -> None:
     add("--sheet", metavar="NAME", help="The sheet of a workbook, by name or by number from 1.")
     add("--decimal", metavar="MARK", help="point or comma, for numbers such as 1,234 that can be read both ways.")
     add("--date-order", type=str.lower, choices=("dmy", "mdy", "ymd"), help="For dates such as 01/02/2024.")
+    add("--no-header", action="store_true", help="The first row is data. Name columns by position, from 1, or as last.")
     repeated(group, "--text", "COL", "A column to read as categories, exactly as written.")
     repeated(group, "--missing", "TEXT", "One more spelling of a missing value, such as 999.")

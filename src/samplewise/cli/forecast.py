@@ -2,24 +2,53 @@
 
 from argparse import Namespace
 
+from numpy.typing import ArrayLike
+
 import samplewise as sw
 from samplewise.cli.results import check_outputs, deliver, tell
 from samplewise.cli.values import parse_goal, parse_sizes
+from samplewise.core.curve import Curve
 from samplewise.core.result import FORMAT, plain
+from samplewise.core.words import merged_notes
 from samplewise.insight.forecast import look_ahead
-from samplewise.reading import ReadOptions, read_curve
-from samplewise.show.pages.outlook import forecast_page
+from samplewise.reading import CurveOptions, ReadOptions, read_curves
+from samplewise.show.pages.outlook import forecast_page, models_page
+from samplewise.show.plot import Outlooks
 
 
 def forecast(given: Namespace) -> None:
     check_outputs(given)
     sizes, goal = parse_sizes(",".join(given.at) if given.at else None, "--at"), parse_goal(given.goal)
-    if given.accuracy and goal is not None:
-        if not 0.5 <= goal <= 1:
-            raise ValueError(f"With --accuracy, --goal is an accuracy from 0.5 to 1, such as 95%, not {given.goal}.")
+    curves, scores = read_curves(given.file, ReadOptions.of(given), CurveOptions.of(given), tell=tell)
+    if goal is not None and scores:
+        if goal > 1:
+            raise ValueError(f"The table holds scores, so --goal is one too: at most 1, or 100%, not {given.goal}.")
         goal = round(1 - goal, 15)
-    curve = read_curve(given.file, accuracy=given.accuracy, loss=given.loss, options=ReadOptions.of(given), tell=tell)
-    outlook = sw.forecast(curve, sizes) if sizes else look_ahead(curve)
-    needed = None if goal is None else sw.rows_needed(curve, goal)
-    data = plain({"format": FORMAT, "curve": curve, "forecast": outlook, "goal": needed})
-    deliver(outlook, given, data=data, page=lambda: forecast_page(outlook, needed))
+    outlooks, notes = _outlooks(curves, sizes)
+    goals = {} if goal is None else {name: sw.rows_needed(curves[name], goal) for name in outlooks}
+    models = {
+        name: {"curve": curve, "forecast": outlooks.get(name), "goal": goals.get(name)}
+        for name, curve in curves.items()
+    }
+    best = next(iter(outlooks))
+    data = plain({"format": FORMAT, **models[best], "model": best, "models": models})
+    if len(curves) == 1:
+        deliver(outlooks[best], given, data=data, page=lambda: forecast_page(outlooks[best], goals.get(best)))
+    else:
+        deliver(outlooks, given, data=data, page=lambda: models_page(outlooks, goals, notes))
+
+
+def _outlooks(curves: dict[str, Curve], sizes: ArrayLike | None) -> tuple[Outlooks, list[str]]:
+    """A curve that cannot be forecast costs only its own answer, and gets a note."""
+    found, failed = {}, {}
+    # The curve that reaches furthest sets the default sizes for all.
+    for name, curve in sorted(curves.items(), key=lambda item: -item[1].sizes[-1]):
+        try:
+            found[name] = look_ahead(curve) if sizes is None else sw.forecast(curve, sizes)
+            sizes = found[name].sizes
+        except ValueError as error:
+            failed[name] = [str(error)]
+    if not found:
+        raise ValueError(merged_notes(list(failed.items()), "{}: {}")[0])
+    notes = [f"There is no forecast for {name!r}. {problem}" for name, (problem,) in failed.items()]
+    return Outlooks(sorted(found.items(), key=lambda item: item[1].risk[-1])), notes

@@ -20,13 +20,14 @@ class Invocation:
     def __init__(self, given: Namespace) -> None:
         self._given, self._dataset = given, (found := _read(given))
         self.classify = any(map(wants_labels, given.loss)) if given.loss else found.classify
-        self.has_gaps = bool(found.X.isna().any(axis=None))
+        X = found.frame()
+        self.has_gaps = bool(X.isna().any(axis=None))
         if not self.classify and found.y.dtype.kind not in "fiub":
             raise ValueError(f"--loss {given.loss[0]} needs a numeric target, but {found.y.name!r} holds labels.")
         if self.classify and found.y.dtype.kind == "f" and (found.y.dropna() % 1).any():
             raise ValueError(f"This loss is for classes, but {found.y.name!r} is a quantity. Use squared or absolute.")
         self.table = Table(
-            found.X, found.y, groups=found.groups, time=found.time, weights=found.weights, stratify=given.stratify
+            X, found.y, groups=found.groups, time=found.time, weights=found.weights, stratify=given.stratify
         )
         self.options: dict[str, Any] = {
             "repeats": given.repeats,

@@ -95,11 +95,17 @@ def _forecast(commands: Any) -> None:
     summary = "Forecast the error with more rows, from a curve measured here or elsewhere."
     with _command(commands, "forecast", summary, "CURVE [options]", add_output, add_reading) as parser:
         add = parser.add_argument
-        add("file", metavar="CURVE", type=Path, help="A saved curve, or a table of size, risk and perhaps train_risk.")
+        add("file", metavar="CURVE", type=Path, help="A saved curve, or a table of sizes and results; - for a pipe.")
         repeated(parser, "--at", "LIST", "Sizes to forecast; by default 2 and 10 times the largest.")
-        add("--goal", metavar="RISK", help="A risk to reach, such as 0.05 or 5%%; with --accuracy, an accuracy.")
-        add("--accuracy", action="store_true", help="The table holds accuracies, not errors.")
-        add("--loss", metavar="NAME", help="The table's loss. Numbers from 0 to 1 are otherwise read as error rates.")
+        add("--goal", metavar="RISK", help="A value to reach, in the table's own measure, such as 0.05 or 95%%.")
+        group = parser.add_argument_group("what the table holds, where its names do not say")
+        add = group.add_argument
+        add("--size-column", metavar="COL", help="The column of training sizes.")
+        repeated(group, "--risk-column", "COL", "The column of results on new rows.")
+        repeated(group, "--model-column", "COL", "A column that tells models apart. Each gets its own forecast.")
+        add("--total-rows", metavar="N", type=int, help="The training rows that make 100%%, for sizes given as shares.")
+        add("--accuracy", action="store_true", help="Higher is better: the results are accuracies, not errors.")
+        add("--loss", metavar="NAME", help="The measure, such as squared, rmse or f1. Else 0 to 1 means an error rate.")
 
 
 def _gallery(commands: Any) -> None:

@@ -23,9 +23,14 @@ def load(path: PathLike) -> Curve:
         As it was saved.
     """
     try:
-        saved = json.loads(Path(path).read_bytes())
+        return parse_curve(Path(path).read_bytes(), str(path))
     except OSError as error:
         raise ValueError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def parse_curve(data: bytes, path: str) -> Curve:
+    try:
+        saved = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} is not a saved curve: it is not valid JSON ({error}).") from error
     if not isinstance(saved, dict) or "format" not in saved:

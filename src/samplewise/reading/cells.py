@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from datetime import timedelta
 from typing import Any
 
 MISSING = frozenset(
@@ -23,13 +22,6 @@ def tidy(cell: Any) -> str:
     if not (cell.isascii() and cell.isprintable()):
         cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
     return " ".join(cell.split())
-
-
-def plain_cell(cell: Any) -> Any:
-    """A typed cell as a float or in its usual spelling, so that one reader serves all formats."""
-    if isinstance(cell, timedelta):
-        return cell / timedelta(days=1)
-    return cell if type(cell) is float else cell.decode(errors="replace") if type(cell) is bytes else str(cell)
 
 
 def fold(cell: Any) -> str:

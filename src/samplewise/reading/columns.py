@@ -1,5 +1,6 @@
 """What a column holds: numbers, dates, booleans or labels. Each distinct cell is read once."""
 
+import re
 import shlex
 import unicodedata
 
@@ -10,19 +11,26 @@ from samplewise.core.words import listed
 from samplewise.reading.cells import MISSING, NO_NUMBER, fold, tidy
 from samplewise.reading.dates import read_dates
 from samplewise.reading.distinct import Distinct
+from samplewise.reading.features import has_labels, is_identifier
 from samplewise.reading.numbers import read_numbers
+from samplewise.reading.numerals import CURRENCY
 from samplewise.reading.sheet import Sheet
 
+_CODE = re.compile(r"(?![A-Z][a-z]+\.? \d+$)[A-Z].*\d|[a-z]+[-_]?\d|\d{4,}[-/]?[A-Z]\d*$")
+_FEWEST_CODES = 5
 _TOTALS = ("total", "totals", "subtotal", "grand total")
 
 
 def read_column(sheet: Sheet, name: str) -> pd.Series:
     """Floats for numbers and dates, pandas' booleans, or categories for labels. The index is the sheet's."""
-    if name in sheet.text:
+    cells = sheet.cells[name]
+    if name in sheet.text or has_labels(cells):
         return read_labels(sheet, name)
-    if sheet.cells[name].dtype.kind in "fiu":
-        return _finite(sheet, sheet.cells[name].astype(float))
+    if cells.dtype.kind in "fiu":
+        return _finite(sheet, cells if cells.dtype.kind == "f" else cells.astype(float))
     distinct = Distinct.of(sheet, name, NO_NUMBER)
+    if _holds_codes(distinct) and is_identifier(labels := read_labels(sheet, name)):
+        return labels
     if numbers := read_numbers(distinct):
         return _finite(sheet, distinct.spread(numbers[0], float))
     if (days := read_dates(distinct)) is not None:
@@ -33,8 +41,8 @@ def read_column(sheet: Sheet, name: str) -> pd.Series:
 
 
 def read_labels(sheet: Sheet, name: str) -> pd.Series:
-    """Spellings that differ only in letter case, character width or a full stop are one label, except under --text."""
-    as_written = name in sheet.text
+    """Spellings that differ only in letter case, character width or a full stop are one label, unless declared."""
+    as_written = name in sheet.text or has_labels(sheet.cells[name])
     distinct = Distinct.of(sheet, name, frozenset({""}) if as_written else MISSING)
     if not as_written and "+" in distinct.cells:
         distinct = Distinct.of(sheet, name, MISSING - {"-", "--", "---"})
@@ -45,6 +53,13 @@ def read_labels(sheet: Sheet, name: str) -> pd.Series:
     # A word such as "none" sorts where missing values do, so that both spellings give the same matrix.
     order = sorted(set(labels), key=lambda label: (label.casefold() in NO_NUMBER, label.casefold(), label))
     return distinct.spread(labels, pd.CategoricalDtype(order))
+
+
+def _holds_codes(distinct: Distinct) -> bool:
+    """Whether whole numbers stand among codes such as "PC 17599", too many to be slips."""
+    odd = [cell for cell in map(tidy, distinct.cells) if not cell.isdigit()]
+    codes = sum(bool(_CODE.match(cell)) and not re.match(CURRENCY, cell) for cell in odd)
+    return codes >= max(_FEWEST_CODES, 0.8 * len(odd))
 
 
 def _label(cell: object) -> str:

@@ -2,19 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
+from samplewise.core.arrays import Array
 from samplewise.core.files import PathLike
 from samplewise.reading.cells import fold
 from samplewise.reading.columns import read_column, read_labels
-from samplewise.reading.features import expand, has_labels, usable
+from samplewise.reading.features import expand, has_labels, row_keys, usable
 from samplewise.reading.margins import drop_last, ends_with_sums
-from samplewise.reading.opening import open_sheet, read_bytes
+from samplewise.reading.opening import open_sheet
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.sheet import Sheet
 from samplewise.reading.target import read_target
+from samplewise.reading.unpacking import read_file
 from samplewise.sources.checks import column_notes
+
+# From about here a default run takes minutes.
+_WIDE = 2_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -22,23 +30,32 @@ class Dataset:
     """What the commands measure on. The index of every frame is the position among the data rows, from 1.
 
     Attributes:
-        X: Floats, with NaN for missing numbers, 0/1 columns for categories and days for dates.
+        X: Floats, with NaN for missing numbers, 0/1 columns for categories and days for dates. A DataFrame or,
+            for a large table that is mostly zeros, a CSR matrix.
+        names: Of the columns of X.
         y: Floats or labels, with missing targets left in.
         classify: Whether the target was judged to be classes.
         task_note: How it was judged.
+        row_keys: Equal for rows that are equal in the file. None unless X lacks some of what the file says.
         notes: Sentences about the data, the same for every spelling of the same rows.
         file_notes: Sentences about this file: what was assumed, and what was skipped.
     """
 
-    X: pd.DataFrame
+    X: Any
+    names: list[str]
     y: pd.Series
     classify: bool
     task_note: str
     groups: pd.Series | None = None
     time: pd.Series | None = None
     weights: pd.Series | None = None
+    row_keys: Array | None = None
     notes: tuple[str, ...] = ()
     file_notes: tuple[str, ...] = ()
+
+    def frame(self) -> pd.DataFrame:
+        """X as a dense DataFrame."""
+        return pd.DataFrame(self.X.toarray("F"), self.y.index, self.names, copy=False) if issparse(self.X) else self.X
 
 
 def read_dataset(
@@ -51,7 +68,7 @@ def read_dataset(
     weight: str | None = None,
     options: ReadOptions,
 ) -> Dataset:
-    """Read CSV, TSV, a workbook or Parquet. Column names match regardless of letter case and stray spaces."""
+    """Read a table in any format. Column names match regardless of letter case and stray spaces."""
     roles = {"--target": target, "--group": group, "--time": time, "--weight": weight}
     given = [(flag, name) for flag, name in [*roles.items(), *(("--drop", name) for name in drop)] if name is not None]
 
@@ -59,7 +76,7 @@ def read_dataset(
         """Also catches a mistyped name before a long file is read."""
         return header.text | {found for flag, name in given if (found := header.find(name, flag)) and flag == "--group"}
 
-    return dataset_of(open_sheet(path, read_bytes(path), options, lambda name: fold(name) == fold(target), plan), given)
+    return dataset_of(open_sheet(read_file(path), options, lambda name: fold(name) == fold(target), plan), given)
 
 
 def dataset_of(sheet: Sheet, given: Sequence[tuple[str, str]]) -> Dataset:
@@ -79,20 +96,27 @@ def dataset_of(sheet: Sheet, given: Sequence[tuple[str, str]]) -> Dataset:
     if not kept:
         left_out = " ".join(notes[:3]) or "Add one, or drop fewer."
         raise ValueError(f"{sheet.path} has no column left to predict {target!r} from. {left_out}")
-    X, pooled = expand(kept)
+    X, names, pooled = expand(kept)
+    if len(names) >= _WIDE:
+        sheet.notes.append(
+            f"The table makes {len(names):,} features, so fits may be slow. "
+            "--budget SECONDS bounds the time, and --drop leaves columns out."
+        )
     described = {flag: _role(sheet, flag, name, y.notna()) for flag, name in roles if flag != "--drop"}
     # `Table` sees only the expanded matrix, so columns of labels are checked against the target here.
     labels = pd.DataFrame({values.name: values.array for values in kept if has_labels(values)})
-    for frame in (X, y, *described.values()):
+    for frame in (y, *described.values()):
         frame.index = pd.RangeIndex(1, len(y) + 1)
     return Dataset(
-        X=X,
+        X=X if issparse(X) else pd.DataFrame(X, y.index, names, copy=False),
+        names=names,
         y=y,
         classify=classify,
         task_note=task_note,
         groups=described.get("--group"),
         time=described.get("--time"),
         weights=described.get("--weight"),
+        row_keys=row_keys(list(columns.values()), kept, bool(pooled)),
         notes=(*notes, *pooled, *(() if labels.empty else column_notes(labels, y))),
         file_notes=tuple(dict.fromkeys(sheet.notes)),
     )
@@ -107,7 +131,7 @@ def _role(sheet: Sheet, flag: str, name: str, used: pd.Series) -> pd.Series:
         if has_labels(values):
             needs = "numbers, or dates such as 2024-01-31" if flag == "--time" else "numbers"
             sheet.require(name, values.isna(), f"but {flag} needs {needs}.")
-        values = values.astype(float)
+        values = pd.Series(values.to_numpy(float, na_value=np.nan), values.index, name=name)
     sheet.require(name, values.notna() | ~used, f"but {flag} needs every row's. Fill it in or delete the row.")
     if flag == "--weight":
         sheet.require(name, ~(values < 0), "but a weight cannot be negative. Correct it or delete the row.")

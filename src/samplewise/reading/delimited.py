@@ -13,12 +13,12 @@ import pandas as pd
 
 from samplewise.core.words import counted
 from samplewise.reading.cells import quoted, tidy
-from samplewise.reading.header import Wanted, unique_names
+from samplewise.reading.header import Wanted, refuse_values, unique_names
 from samplewise.reading.limits import check_size
 from samplewise.reading.numerals import marks_in
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.sheet import Sheet
-from samplewise.reading.text import find_layout, lines_of, records, to_utf8
+from samplewise.reading.text import find_layout, lines_of, records
 
 TextColumns: TypeAlias = Callable[[Sheet], Iterable[str]]
 """From a sheet with no rows yet, the columns whose cells must stay text."""
@@ -29,14 +29,15 @@ _EXACT = {"float_precision": "round_trip"} if np.lib.NumpyVersion(pd.__version__
 _LITERALLY = {"index_col": False, "skipinitialspace": True, "skip_blank_lines": False, "keep_default_na": False}
 
 
-def read_delimited(path: str, data: bytes, wanted: Wanted, plan: TextColumns, options: ReadOptions) -> Sheet:
+def read_delimited(path: str, text: bytes, wanted: Wanted, plan: TextColumns, options: ReadOptions) -> Sheet:
     """Columns become numbers at once where that is beyond doubt, unless `plan` wants them as text."""
-    text, notes = to_utf8(path, data, options.encoding)
-    separator, header, sample = find_layout(path, text, wanted)
+    separator, header, sample = find_layout(path, text, wanted, options)
+    text = text.replace(b"\t", b" ") if separator == " " else text
     width = max(position for position, name in enumerate(header.cells, 1) if name)
     check_size(path, max(text.count(b"\n"), text.count(b"\r")) - header.body, width)
     names = unique_names(header.cells[:width])
-    verbatim = set(plan(Sheet(path, pd.DataFrame(columns=names), options)))
+    hint = refuse_values(path, header)
+    verbatim = set(plan(Sheet(path, pd.DataFrame(np.empty((0, width)), columns=names), options, hint=hint)))
     # An empty last row shows pandas the width, and makes a quote left open on the last line span lines.
     text += b"\n" + separator.encode().join([b'""'] * width)
     lines, short = _check_fields(path, text, separator, header.body, width)
@@ -59,7 +60,7 @@ def read_delimited(path: str, data: bytes, wanted: Wanted, plan: TextColumns, op
         columns.update(parse(doubtful, dtype=object).items())
     cells = pd.DataFrame({name: columns[name] for name in names}, copy=False).set_axis(pd.Index(lines))
     proved = frozenset(filter(None, marks.values()))
-    return Sheet(path, cells, options, separator, proved, short, notes + header.notes)
+    return Sheet(path, cells, options, "line", separator, proved, short, header.notes, hint=hint)
 
 
 def _check_fields(path: str, text: bytes, separator: str, skip: int, width: int) -> tuple["array[int]", list[int]]:

@@ -5,6 +5,7 @@ MOST_ROWS = 10_000_000
 MOST_COLUMNS = 50_000
 MOST_CELLS = 250_000_000
 MOST_CATEGORIES = 100_000
+MOST_MODELS = 100
 
 
 def check_size(path: str, rows: int = 0, columns: int = 0, size: int = 0) -> None:

@@ -25,7 +25,8 @@ _MOST_FOOTERS = 20
 def trim(sheet: Sheet) -> None:
     empty = _rows_where(sheet.cells, lambda name, cell: cell in MISSING)
     header = _rows_where(sheet.cells, lambda name, cell: cell == fold(name) or (not cell and _UNNAMED.fullmatch(name)))
-    sheet.cells = sheet.cells.drop(index=empty.union(header))
+    if len(skipped := empty.union(header)):
+        sheet.cells = sheet.cells.drop(index=skipped)
     if len(repeats := header.difference(empty)):
         sheet.notes.append(f"Skipped {counted(len(repeats), 'repeat')} of the header.")
     for _ in range(_MOST_FOOTERS):
@@ -44,7 +45,7 @@ def trim(sheet: Sheet) -> None:
 
 
 def drop_last(sheet: Sheet, reason: str) -> None:
-    sheet.notes.append(f"Skipped {sheet.place(sheet.cells.index[-1])}: {reason}.")
+    sheet.notes.append(f"Skipped {sheet.unit} {sheet.cells.index[-1]}: {reason}.")
     sheet.cells = sheet.cells.iloc[:-1]
 
 

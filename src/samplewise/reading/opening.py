@@ -1,43 +1,37 @@
-"""From a path to a sheet. The content tells the format, since extensions often don't."""
+"""From a file to a sheet. The content tells the format, since extensions often don't."""
 
-import gzip
-import zlib
-from pathlib import Path
+from pathlib import PurePath
 
-from samplewise.core.files import PathLike
+from samplewise.reading.arff import ARFF, read_arff
 from samplewise.reading.delimited import TextColumns, read_delimited
 from samplewise.reading.header import Wanted
-from samplewise.reading.limits import MOST_BYTES, check_size
+from samplewise.reading.json_tables import JSON, read_json
 from samplewise.reading.margins import trim
 from samplewise.reading.options import ReadOptions
-from samplewise.reading.parquet import read_parquet
+from samplewise.reading.parquet import PARQUET, read_parquet
 from samplewise.reading.sheet import Sheet
+from samplewise.reading.text import to_utf8
+from samplewise.reading.unpacking import File
 from samplewise.reading.workbook import read_workbook
 
 
-def read_bytes(path: PathLike) -> bytes:
-    try:
-        check_size(str(path), size=Path(path).stat().st_size)
-        with (gzip.open if Path(path).suffix.lower() == ".gz" else open)(path, "rb") as file:
-            data: bytes = file.read(MOST_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise ValueError(f"Cannot read {path}: {cause}. Give the path of a table that you may read.") from error
-    check_size(str(path), size=len(data))
-    return data
-
-
-def open_sheet(
-    path: PathLike, data: bytes, options: ReadOptions, wanted: Wanted, plan: TextColumns = lambda header: header.names
-) -> Sheet:
-    """The table in `data`, without the titles, empty rows and footers around it."""
+def open_sheet(file: File, options: ReadOptions, wanted: Wanted, plan: TextColumns = lambda head: head.names) -> Sheet:
+    """The table in a file, without the titles, empty rows and footers around it."""
+    path, data, parts = file
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        sheet = read_workbook(str(path), data, wanted, options)
+        sheet = read_workbook(path, data, wanted, options)
     elif options.sheet is not None:
         raise ValueError(f"{path} is not a workbook, so it has no sheets. Leave out --sheet.")
-    elif data.startswith(b"PAR1\x15"):
-        sheet = read_parquet(str(path), data, options)
+    elif parts or data.startswith(PARQUET):
+        sheet = read_parquet(path, parts or {PurePath(): data}, options)
     else:
-        sheet = read_delimited(str(path), data, wanted, plan, options)
+        text, notes = to_utf8(path, data, options.encoding)
+        if JSON.match(text):
+            sheet = read_json(path, text, wanted, options)
+        elif ARFF.match(text):
+            sheet = read_arff(path, text, options)
+        else:
+            sheet = read_delimited(path, text, wanted, plan, options)
+        sheet.notes[:0] = notes
     trim(sheet)
     return sheet

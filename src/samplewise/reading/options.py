@@ -3,23 +3,27 @@
 from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Literal
+from typing import Literal, Self
+
+
+@dataclass(frozen=True)
+class Flags:
+    """Each field is the flag of the same name."""
+
+    @classmethod
+    def of(cls, given: Namespace) -> Self:
+        return cls(**{item.name: getattr(given, item.name) for item in fields(cls)})
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReadOptions:
-    """Each field is the flag of the same name."""
-
+class ReadOptions(Flags):
     encoding: str | None = None
     sheet: str | None = None
     decimal: str | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    no_header: bool = False
     text: Sequence[str] = ()
     missing: Sequence[str] = ()
-
-    @classmethod
-    def of(cls, given: Namespace) -> "ReadOptions":
-        return cls(**{item.name: getattr(given, item.name) for item in fields(cls)})
 
     def __post_init__(self) -> None:
         if self.decimal is not None:

@@ -13,9 +13,10 @@ from samplewise.reading.columns import read_labels
 from samplewise.reading.distinct import Distinct
 from samplewise.reading.numbers import plain_numbers, read_numbers
 from samplewise.reading.numerals import Numeral, numeral
-from samplewise.reading.opening import open_sheet, read_bytes
+from samplewise.reading.opening import open_sheet
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.sheet import Sheet
+from samplewise.reading.unpacking import read_file
 
 _PROBABILITY = ("p", "prob", "probability")
 _RATIO = re.compile(r"([-+]?\d{1,300}) ?[/⁄] ?(0*[1-9]\d{0,300})")
@@ -25,10 +26,11 @@ def read_points(
     path: PathLike, options: ReadOptions, *, tell: Callable[[str], object] = lambda note: None
 ) -> tuple[list[list[str]], list[str], list[str]]:
     """X, y and p as text that `Fraction` accepts; y may be labels. `tell` gets each note about the file."""
-    sheet = open_sheet(path, read_bytes(path), options, lambda name: fold(name) in _PROBABILITY)
+    sheet = open_sheet(read_file(path), options, lambda name: fold(name) in _PROBABILITY)
     layout = "a distribution, which needs the columns x, y and p"
-    y_name = sheet.find("y", layout)
-    p_name = sheet.find(next((name for name in sheet.names if fold(name) in _PROBABILITY), "p"), layout)
+    p_name = next((name for name in sheet.names if fold(name) in _PROBABILITY), "p")
+    by_position = options.no_header and len(sheet.names) > 1
+    y_name, p_name = sheet.names[-2:] if by_position else (sheet.find("y", layout), sheet.find(p_name, layout))
     X = [_exact(sheet, name) for name in _feature_names(sheet, y_name, p_name)]
     if y_name not in sheet.text and read_numbers(Distinct.of(sheet, y_name, NO_NUMBER), _ratio_or_numeral):
         y = _exact(sheet, y_name)
@@ -66,7 +68,7 @@ def _ratio_or_numeral(cell: object) -> Numeral | None:
 
 
 def _exact(sheet: Sheet, name: str) -> pd.Series:
-    hint = "" if sheet.separator else " A spreadsheet turns 1/10 into a date unless the cell is text."
+    hint = "" if sheet.unit != "row" else " A spreadsheet turns 1/10 into a date unless the cell is text."
     problem = f"but it needs a plain number such as 0.1 or 1/10.{hint}"
     values, _ = plain_numbers(sheet, name, ("", "%"), problem, _ratio_or_numeral)
     sheet.require(name, values.notna(), problem)

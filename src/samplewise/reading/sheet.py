@@ -1,5 +1,6 @@
 """A file's table before its cells are interpreted, whatever the format."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,27 +13,33 @@ from samplewise.reading.cells import fold, quoted, tidy
 from samplewise.reading.numerals import marks_in
 from samplewise.reading.options import ReadOptions
 
+_POSITION = re.compile(r"(?:col(?:umn)?[ _]?)?(\d+|-1|first|last)")
+
 
 @dataclass(eq=False)
 class Sheet:
     """`cells` holds numbers, times or text, under the file's column names and line numbers.
 
     Attributes:
+        unit: What the numbers in the index count: "line", "row" or "record".
         separator: Of a text file.
         marks: Decimal marks of the columns that were read straight to numbers.
         short: The lines of a text file that have too few fields.
         notes: Sentences about this file. Each step of reading adds its own.
         categories: Whether --text is a way out of a column that cannot be read.
+        hint: What to say when a column is not found, in place of the nearest names.
     """
 
     path: str
     cells: pd.DataFrame
     options: ReadOptions
+    unit: str = "row"
     separator: str = ""
     marks: frozenset[str] = frozenset()
     short: Sequence[int] = ()
     notes: list[str] = field(default_factory=list)
     categories: bool = False
+    hint: str = ""
 
     @property
     def names(self) -> list[str]:
@@ -51,6 +58,9 @@ class Sheet:
 
     def find(self, name: str, flag: str) -> str:
         """The column that a user means."""
+        if self.options.no_header and (position := _POSITION.fullmatch(fold(name))):
+            number = {"first": 1, "last": len(self.names), "-1": len(self.names)}.get(position[1], position[1])
+            name = f"column {number}" if f"column {number}" in self.cells else name
         matches = [known for known in self.names if known == tidy(name)]
         matches = matches or [known for known in self.names if fold(known) == fold(name)]
         if len(matches) == 1:
@@ -59,16 +69,13 @@ class Sheet:
         if matches:
             choices = " or ".join(map(repr, matches))
             raise ValueError(f"{self.path} has several columns named {name!r}. Give {flag} {choices}.")
-        raise ValueError(f"{self.path} has no column {name!r} for {flag}. {nearest(name, self.names)}")
-
-    def place(self, line: Any) -> str:
-        return f"{'line' if self.separator else 'row'} {line}"
+        raise ValueError(f"{self.path} has no column {name!r} for {flag}. {self.hint or nearest(name, self.names)}")
 
     def refuse(self, name: str, line: Any, problem: str) -> NoReturn:
         """Stop at one cell. `problem` continues the sentence that names the place and the value."""
         cell = self.cells.at[line, name]
         value = "no value" if pd.isna(cell) or not tidy(cell) else quoted(cell)
-        raise ValueError(f"{self.path}, {self.place(line)}: column {name!r} has {value}, {problem}")
+        raise ValueError(f"{self.path}, {self.unit} {line}: column {name!r} has {value}, {problem}")
 
     def require(self, name: str, holds: pd.Series, problem: str) -> None:
         if not holds.all():

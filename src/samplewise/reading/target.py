@@ -14,6 +14,7 @@ MOST_NUMBERED_CLASSES = 10
 
 def read_target(sheet: Sheet, y: pd.Series) -> tuple[pd.Series, bool, str]:
     """The values, whether they are classes, and a sentence on how that was judged."""
+    y = y.sparse.to_dense() if isinstance(y.dtype, pd.SparseDtype) else y
     distinct = y.nunique()
     if not distinct:
         raise ValueError(f"The target {y.name!r} has no values in {sheet.path}. Choose another --target.")

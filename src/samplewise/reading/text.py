@@ -1,7 +1,9 @@
 """A text file's encoding and separator."""
 
+import codecs
 import csv
 import io
+import re
 from collections.abc import Iterable
 from itertools import accumulate, islice
 from typing import Any
@@ -10,9 +12,11 @@ from charset_normalizer import from_bytes
 
 from samplewise.reading.header import HEAD_ROWS, Header, Wanted, find_header
 from samplewise.reading.limits import MOST_BYTES, check_size
+from samplewise.reading.options import ReadOptions
 
 _SEPARATORS = ",;\t| "
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_CROWDED = re.compile(r"\S {2,}\S|^[-+.\d]+ [-+.\d]+( |$)(?<! \d{3})(?<! \d{3} )")
 _HEAD_CHARACTERS = 500_000
 
 
@@ -33,11 +37,11 @@ def to_utf8(path: str, data: bytes, chosen: str | None) -> tuple[bytes, list[str
             "Save it as CSV, or name its encoding, as in --encoding utf-16-le."
         )
     note = f"Assumed the encoding {encoding}. If names look wrong, give --encoding."
-    return text.replace(b"\0", b""), [] if chosen or encoding == "utf-8" else [note]
+    return text.replace(b"\0", b"").removeprefix(codecs.BOM_UTF8), [] if chosen or encoding == "utf-8" else [note]
 
 
 def lines_of(text: bytes) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(text), "utf-8-sig")
+    return io.TextIOWrapper(io.BytesIO(text), "utf-8")
 
 
 def records(lines: Iterable[str], separator: str, *, strict: bool = False) -> Any:
@@ -45,30 +49,45 @@ def records(lines: Iterable[str], separator: str, *, strict: bool = False) -> An
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def find_layout(path: str, text: bytes, wanted: Wanted) -> tuple[str, Header, list[list[str]]]:
-    """The separator, the header and the first rows below it.
+def find_layout(path: str, text: bytes, wanted: Wanted, options: ReadOptions) -> tuple[str, Header, list[list[str]]]:
+    """The separator, the header and the first rows below it. The separator " " stands for tabs too.
 
     The separator is the one under which a header names the wanted column and the rows are as wide as it.
     Counting characters, as `csv.Sniffer` does, is misled by decimal commas and by titles.
     """
     start = list(islice(lines_of(text), HEAD_ROWS))
     start = start[: max(5, sum(size < _HEAD_CHARACTERS for size in accumulate(map(len, start))))]
-    layouts = []
+    layouts, aligned = [], False
     for separator in _SEPARATORS:
-        if separator != "," and not any(separator in line for line in start):
+        lines = [line.replace("\t", " ") for line in start] if separator == " " else start
+        if separator != "," and not any(separator in line for line in lines):
             continue
-        head = list(records(start, separator))
-        if separator != " ":
+        head = list(records(lines, separator))
+        if separator != " " or not any(other in start[0] for other in ",;|"):
             check_size(path, 0, min(map(len, filter(None, head[:2])), default=0))
-        header = find_header(head, wanted)
-        if not header or (separator == " " and set(start[header.row]) & set(_SEPARATORS[:-1])):
+        header = find_header(head, wanted, options)
+        if not header or (separator == " " and _has_separator(start[header.row], ",;|" if aligned else ",;|\t")):
             continue
         body = [row for row in head[header.body :] if any(row)]
         width = sum(map(bool, header.cells))
         fitting = sum(width <= len(row) and not any(row[len(header.cells) :]) for row in body)
-        fits, usual = width > 1 and 2 * fitting > len(body), width > 1 and separator != " "
+        if separator == "\t":
+            aligned = _is_aligned(lines[header.body :], body, fitting)
+        fits = width > 1 and 2 * fitting > len(body)
+        usual = width > 1 and separator != " " and not (aligned and separator == "\t")
         rank = (header.named and fits, header.named and usual, fits, usual, -header.row, width)
         layouts.append((rank, (separator, header, body)))
     if not layouts:
         raise ValueError(f"{path} is empty. It needs a row of column names, then the data.")
     return max(layouts, key=lambda layout: layout[0])[1]
+
+
+def _has_separator(line: str, separators: str) -> bool:
+    return not set(separators).isdisjoint(re.sub(r'"[^"]*"', "", line))
+
+
+def _is_aligned(lines: list[str], rows: list[list[str]], fitting: int) -> bool:
+    """Whether tabs only line columns up, as spaces do: split at tabs alone, the rows are ragged or crowded."""
+    widths = {sum(map(bool, row)) for row in records((line.replace("\t", " ") for line in lines), " ")}
+    crowded = sum(any(map(_CROWDED.search, row)) for row in rows)
+    return len(widths - {0}) == 1 and (fitting < len(rows) or 2 * crowded > len(rows))

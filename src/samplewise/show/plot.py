@@ -25,6 +25,11 @@ from samplewise.teaching.ensemble import Ensemble
 from samplewise.teaching.free_lunch import NoFreeLunch
 
 Panel: TypeAlias = Callable[[Axes], None]
+_MOST_FANS = 6
+
+
+class Outlooks(dict[str, Forecast]):
+    """The forecasts of several models at the same sizes, by name, with the best first."""
 
 
 def plot(result: Any, ax: Axes | None = None, *, panel: str | None = None) -> Axes:
@@ -118,6 +123,7 @@ _PANELS: dict[type, Callable[[Any], dict[str, Panel]]] = {
     RowsNeeded: _of_goal,
     Diagnosis: lambda diagnosis: _of_curve(diagnosis.curve, diagnosis=diagnosis),
     Forecast: lambda outlook: _of_curve(outlook.curve, fan=outlook.fan, marked=outlook.sizes),
+    Outlooks: lambda found: {"risk": partial(several.draw_forecasts, outlooks=dict([*found.items()][:_MOST_FANS]))},
     Remedy: lambda remedy: _of_curve(remedy.curve),
     ComplexityMap: lambda grid: {"risk": lambda ax: theory.draw_map(ax, grid)},
     Ensemble: lambda ensemble: {"fits": lambda ax: theory.draw_ensemble(ax, ensemble)},

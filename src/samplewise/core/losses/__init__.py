@@ -72,10 +72,13 @@ def as_scorer(loss: Any, task: Task) -> Loss:
 def scale_of(name: str, asked: str | None = None) -> Scale:
     """For the `loss` of any curve, which in a saved one may be a name such as "1 − accuracy".
 
-    Whoever `asked` for the error rate by the name "accuracy" is shown an accuracy.
+    Whoever `asked` for the error rate by the name "accuracy" is shown an accuracy, and for the
+    "mean squared error" that and not its root.
     """
     for kind in LOSSES:
         if name == kind.scale.name or {name.removeprefix("1 − "), f"neg_{name}"} & set(kind.scorers):
+            if asked == kind.scale.risk_name:
+                return replace(kind.scale, power=None)
             as_score = kind.scale.error_rate and _spelled(asked or "") in kind.scorers
             return replace(kind.scale, score=kind.scorers[0]) if as_score else kind.scale
     return scorer_scale(name)

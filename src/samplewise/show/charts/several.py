@@ -10,8 +10,9 @@ from matplotlib.axes import Axes
 from samplewise.compare.comparison import Comparison
 from samplewise.core.curve import Curve
 from samplewise.core.losses import Scale
+from samplewise.insight.forecast import Forecast
 from samplewise.show.charts.axes import legend, marker, name_risk_axis, risk_axis, size_axis, tick
-from samplewise.show.charts.curve import draw_band
+from samplewise.show.charts.curve import draw_band, draw_fan
 from samplewise.show.style import COLORS, GREY, literal
 
 _MOST_BANDS = 4
@@ -39,6 +40,20 @@ def draw_curves(ax: Axes, curves: Mapping[str, Curve]) -> None:
     risk_axis(ax, np.concatenate([curve.risk for curve in curves.values()]), bounds, depth=1.5)
     scales = {curve.scale for curve in curves.values()}
     name_risk_axis(ax, scales.pop() if len(scales) == 1 else Scale("risk", "risk"))
+    legend(ax)
+
+
+def draw_forecasts(ax: Axes, outlooks: Mapping[str, Forecast]) -> None:
+    ahead = []
+    for (name, outlook), (color, dashes, shape) in zip(outlooks.items(), looks(), strict=False):
+        curve, style = outlook.curve, {"color": color, "linestyle": dashes}
+        ax.plot(curve.sizes, curve.risk, label=label(name), **style, **marker(len(curve.sizes), shape))
+        ahead.append(draw_fan(ax, outlook.fan, outlook.sizes, color, labelled=False))
+    ax.fill_between([], [], color=GREY, alpha=0.3, linewidth=0, label="90% forecast intervals")
+    curves, (risk, *ends) = [outlook.curve for outlook in outlooks.values()], np.hstack(ahead)
+    size_axis(ax, np.unique(np.concatenate([outlook.sizes, *(curve.sizes for curve in curves)])))
+    risk_axis(ax, np.concatenate([risk, *(curve.risk for curve in curves)]), ends)
+    name_risk_axis(ax, curves[0].scale)
     legend(ax)
 
 

@@ -1,30 +1,59 @@
 """Forecasts and goals in words."""
 
 import math
+from collections.abc import Mapping, Sequence
 
 from samplewise.core.curve import Curve
-from samplewise.core.words import counted, number
+from samplewise.core.words import counted, listed, merged_notes, number
 from samplewise.insight.forecast import Forecast, RowsNeeded
-from samplewise.show.page import Grid, Page
+from samplewise.show.page import Chart, Grid, Page, Section
 from samplewise.show.pages.parts import curve_charts, curve_grid, facts, last_point, subject
-from samplewise.show.plot import panels
+from samplewise.show.plot import Outlooks, panels
 from samplewise.show.units import Units
 
 
 def forecast_page(outlook: Forecast, goal: RowsNeeded | None = None) -> Page:
     curve, units = outlook.curve, Units.of(outlook.curve)
-    rows, span = counted(int(outlook.sizes[-1]), "row"), units.span(outlook.low[-1], outlook.high[-1])
+    rows = counted(int(outlook.sizes[-1]), "row")
     return Page(
         subject=subject(curve),
         headline=f"With {rows}, the {units.error_name} should be about {units.error(outlook.risk[-1])}.",
         lead=goal_sentence(goal) if goal else "",
-        sureness=f"Nine times in ten, such a forecast holds within {span}.",
+        sureness=_sureness(outlook),
         figures=outlook_grid(curve, outlook),
         points=backtest_sentences(outlook),
         charts=curve_charts(curve, panels(outlook)),
         numbers=[curve_grid(curve)],
         notes=[*outlook.notes, *(goal.notes if goal else ()), *curve.notes],
         facts=facts(curve),
+    )
+
+
+def models_page(outlooks: Outlooks, goals: Mapping[str, RowsNeeded], notes: Sequence[str]) -> Page:
+    """Forecasts of several models, side by side. `notes` are about the table that they came from."""
+    (best, leader), *others = outlooks.items()
+    units, rows = Units.of(leader.curve), counted(int(leader.sizes[-1]), "row")
+    close = [repr(name) for name, outlook in others if outlook.low[-1] <= leader.high[-1]]
+    doubt = f" That overlaps the range of {listed(close, 4)}, so the order may change." if close else ""
+
+    def line(name: str, outlook: Forecast) -> list[str]:
+        curve, last = outlook.curve, last_point(outlook.curve)
+        ahead = zip(outlook.risk, outlook.low, outlook.high, strict=True)
+        measured = f"{units.error(curve.risk[last])} at {curve.sizes[last]:,}"
+        return [name, measured, *(f"{units.error(risk)} ({units.span(low, high)})" for risk, low, high in ahead)]
+
+    header = ["model", "measured", *(f"{size:,} rows" for size in leader.sizes)]
+    headline = f"With {rows}, {best!r} should have the best {units.error_name}, about {units.error(leader.risk[-1])}."
+    own = [(name, [*o.notes, *(goals[name].notes if goals else ()), *o.curve.notes]) for name, o in outlooks.items()]
+    return Page(
+        subject=f"The curves of {counted(len(outlooks), 'model')}",
+        headline=headline,
+        sureness=_sureness(leader) + doubt,
+        figures=Grid(f"{units.caption}, with 90% ranges", header, [line(*item) for item in outlooks.items()]),
+        points=[f"{name}: {goal_sentence(goals[name])}" for name in outlooks if goals],
+        charts=[Chart("The leading models against the number of training rows", panels(outlooks)["risk"], headline)],
+        sections=[Section(name, backtest_sentences(o), grids=[curve_grid(o.curve)]) for name, o in outlooks.items()],
+        notes=[*notes, *merged_notes(own, "{}: {}")],
     )
 
 
@@ -38,6 +67,11 @@ def goal_page(goal: RowsNeeded) -> Page:
         notes=[*goal.notes, *curve.notes],
         facts=facts(curve),
     )
+
+
+def _sureness(outlook: Forecast) -> str:
+    span = Units.of(outlook.curve).span(outlook.low[-1], outlook.high[-1])
+    return f"Nine times in ten, such a forecast holds within {span}."
 
 
 def outlook_grid(curve: Curve, outlook: Forecast | None) -> Grid:

@@ -1,0 +1,102 @@
+"""Tables in JSON: one record per line, a list of records, or the shapes that pandas writes."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+
+from samplewise.reading.cells import tidy
+from samplewise.reading.header import HEAD_ROWS, Wanted, find_header, refuse_values
+from samplewise.reading.limits import check_size
+from samplewise.reading.options import ReadOptions
+from samplewise.reading.sheet import Sheet
+from samplewise.reading.typed import below_header, plain_cell, plain_columns
+
+# Comments and a code fence are no JSON, but come with it when it is copied.
+_BETWEEN = re.compile(r"(?:[\s,\x1e]|(?://|#|```)[^\r\n]*+)*+")
+JSON = re.compile(_BETWEEN.pattern.encode() + rb'(\[\s*)?(\{\s*["\'}]|\[\s*(\[|"[^"]*"\s*,|[-\d.]+\s*,))')
+
+
+def read_json(path: str, text: bytes, wanted: Wanted, options: ReadOptions) -> Sheet:
+    try:
+        lines, rows = zip(*_values(text.decode()), strict=True)
+        unit = "line" if len(rows) > 1 else "record"
+        if len(rows) == 1:
+            rows = _records(rows[0])
+            lines = tuple(range(1, len(rows) + 1))
+        if all(isinstance(row, list) for row in rows):
+            return _from_lists(path, rows, wanted, options)
+        if odd := next((line for line, row in zip(lines, rows, strict=True) if not isinstance(row, dict)), None):
+            raise ValueError(f'{path}, {unit} {odd} is not a record such as {{"x": 1, "y": 2}}. Delete it.')
+        if len(set(lines)) < len(lines):
+            unit, lines = "record", tuple(range(1, len(rows) + 1))
+        return Sheet(path, plain_columns(path, _columns(path, rows), list(lines)), options, unit)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{path}, line {error.lineno} is not valid JSON ({error.msg}). Correct it.") from error
+    except (RecursionError, OverflowError) as error:
+        raise ValueError(f"{path} is nested too deeply, or has a number too large, to be a table.") from error
+
+
+def _values(text: str) -> Iterator[tuple[int, Any]]:
+    """Each value at the top, with the line on which it starts."""
+    decoder, line, start, end = json.JSONDecoder(), 1, 0, 0
+    while (between := _BETWEEN.match(text, end)) and between.end() < len(text):
+        line, start = line + text.count("\n", start, between.end()), between.end()
+        value, end = decoder.raw_decode(text, start)
+        yield line, value
+
+
+def _records(document: Any) -> Any:
+    """The rows of a table that is one value."""
+    if isinstance(document, list):
+        return document
+    if isinstance(document.get("columns"), list) and isinstance(rows := document.get("data"), list):
+        return [document["columns"], *rows] if rows and isinstance(rows[0], list) else rows
+    lists = {name: value for name, value in document.items() if isinstance(value, list) and value}
+    if len(nested := [value for value in lists.values() if isinstance(value[0], dict)]) == 1:
+        return nested[0]
+    if len(set(map(len, lists.values()))) == 1:
+        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    if not all(isinstance(value, dict) for value in document.values()):
+        return [document]
+    if all(map(str.isdigit, document)):
+        return list(document.values())
+    labels = dict.fromkeys(label for column in document.values() for label in column)
+    return [{name: column[label] for name, column in document.items() if label in column} for label in labels]
+
+
+def _from_lists(path: str, rows: Sequence[list[Any]], wanted: Wanted, options: ReadOptions) -> Sheet:
+    if odd := next((number for number, row in enumerate(rows, 1) if len(row) != len(rows[0])), None):
+        raise ValueError(f"{path}, row {odd} has {len(rows[odd - 1])} values, but the first has {len(rows[0])}.")
+    check_size(path, len(rows), len(rows[0]) if rows else 0)
+    rows = [["" if cell is None else plain_cell(cell) for cell in row] for row in rows]
+    if not (header := find_header(rows[:HEAD_ROWS], wanted, options)):
+        raise ValueError(f"{path} is empty. It needs a row of column names, then the data.")
+    return Sheet(path, below_header(rows, header), options, notes=header.notes, hint=refuse_values(path, header))
+
+
+def _columns(path: str, records: Sequence[dict[str, Any]]) -> dict[str, pd.Series]:
+    # The names are counted first: records that each bring their own would fill the memory with gaps.
+    names = dict.fromkeys(name for record in records for name, _ in _fields(record))
+    check_size(path, len(records), len(names))
+    cells = pd.DataFrame([dict(_fields(record)) for record in records], columns=list(names), dtype=object)
+    # A null in place of a nested record is no column of its own.
+    parents = {name[: dot.start()] for name in names for dot in re.finditer(r"\.", name)}
+    return {tidy(name): _typed(values) for name, values in cells.items() if name not in parents or values.count()}
+
+
+def _fields(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """A nested field goes by its path, as in `address.city`."""
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _fields(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _typed(values: pd.Series) -> pd.Series:
+    """Whole numbers beside gaps stay as they are: as floats, long ids would lose digits."""
+    floats = pd.api.types.infer_dtype(values) in ("floating", "mixed-integer-float")
+    return values.astype(float) if floats else values if values.hasnans else values.infer_objects()

@@ -1,0 +1,295 @@
+"""The forms in which tables are published: each gives the features of the clean CSV."""
+
+import bz2
+import gzip
+import io
+import json
+import lzma
+import sys
+import tracemalloc
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from scipy import sparse
+
+from samplewise.reading import ReadOptions, features, limits, read_dataset, read_points
+
+FRAME = pd.DataFrame(
+    {
+        "width": [1.5, 0, np.nan, 4.25, 2, 0.5] * 2,
+        "day": pd.to_datetime(["2024-01-31", "2024-02-13", "9999-12-31"] * 4, format="ISO8601").as_unit("us"),
+        "y": ["no", "yes"] * 6,
+        "city": ["Köln"] * 6 + ["Paris, l'île"] * 6,
+    }
+)
+CLEAN = FRAME.to_csv(index=False).encode()
+ARFF = """% Title: it's a table
+@RELATION 'a table'
+@attribute width REAL % in cm
+@attribute 'day' date "dd.MM.yyyy"
+@attribute y\t{no, yes}
+@attribute "city" {Köln,
+  'Paris, l\\'île'}
+
+@data
+"""
+ARFF_ROWS = [
+    ("?" if np.isnan(width) else f"{width:g}", f"{day:%d.%m.%Y}", y, city if city == "Köln" else "'Paris, l\\'île'")
+    for width, day, y, city in FRAME.itertuples(index=False)
+]
+
+
+def zipped(**members):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def as_json(**how):
+    return FRAME.assign(day=[f"{day:%Y-%m-%d}" for day in FRAME.day]).to_json(**how)
+
+
+def sparse_row(row):
+    return "{" + ", ".join(f"{j} {cell}" for j, cell in enumerate(row) if cell not in ("0", "no", "Köln")) + "}"
+
+
+FILES = {
+    "JSON Lines": as_json(orient="records", lines=True),
+    "JSON Lines from Windows": as_json(orient="records", lines=True).replace("\n", "\r\n\r\n").encode("utf-16"),
+    **{f"JSON by {orient}": as_json(orient=orient, indent=1) for orient in ("records", "columns", "index", "split")},
+    "JSON in a code fence": "```json\n// a survey\n" + as_json(orient="records") + "\n```\n",
+    "JSON in a wrapper": '{"source": "a survey", "rows": ' + as_json(orient="records") + "}",
+    "ARFF": ARFF + "\n".join(map(", ".join, ARFF_ROWS)) + "\n% the end\n",
+    "ARFF with tabs": ARFF + "\n".join(map("\t".join, ARFF_ROWS)),
+    "sparse ARFF": ARFF + "\n".join(map(sparse_row, ARFF_ROWS)),
+    "gzip": gzip.compress(CLEAN),
+    "bzip2": bz2.compress(CLEAN),
+    "xz": lzma.compress(CLEAN),
+    "zstd": pa.compress(CLEAN, "zstd", asbytes=True),
+    "zip": zipped(**{"t.csv": CLEAN, "__MACOSX/._t.csv": b"\0"}),
+}
+
+
+@pytest.fixture
+def is_clean(read):
+    def check(found):
+        expected = read(CLEAN)
+        pd.testing.assert_frame_equal(found.X, expected.X, check_exact=True)
+        pd.testing.assert_series_equal(found.y, expected.y)
+
+    return check
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_files(read, is_clean, name):
+    is_clean(read(FILES[name]))
+
+
+@pytest.mark.parametrize("content", [CLEAN, FILES["gzip"], FILES["ARFF"].encode(), FRAME.to_parquet()], ids=len)
+def test_standard_input(is_clean, monkeypatch, content):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    is_clean(read_dataset("-", target="y", options=ReadOptions()))
+
+
+def test_a_spark_folder_with_partitions_and_int96_dates(read, is_clean, tmp_path):
+    table = pa.Table.from_pandas(FRAME)
+    pq.write_to_dataset(table, tmp_path / "t", partition_cols=["city"], use_deprecated_int96_timestamps=True)
+    (tmp_path / "t" / "_SUCCESS").touch()
+    (tmp_path / "t" / ".part-0.crc").write_bytes(b"crc")
+    is_clean(read(tmp_path / "t"))
+    (tmp_path / "t" / "_delta_log").mkdir()
+    with pytest.raises(ValueError, match="deleted rows"):
+        read(tmp_path / "t")
+
+
+def test_a_dask_folder_is_read_in_order_without_its_index(read, is_clean, tmp_path):
+    (folder := tmp_path / "t").mkdir()
+    for i in range(12):
+        FRAME.iloc[[i]].rename_axis("__null_dask_index__").to_parquet(folder / f"part.{i}.parquet", index=True)
+    is_clean(read(folder))
+    FRAME.drop(columns="city").to_parquet(folder / "other.parquet")
+    with pytest.raises(ValueError, match="different columns"):
+        read(folder)
+
+
+def test_a_folder_of_text_parts(read, is_clean, tmp_path):
+    (folder := tmp_path / "t").mkdir()
+    for i in (0, 1):
+        FRAME[6 * i : 6 * i + 6].to_csv(folder / f"part-0000{i}.csv.gz", index=False)
+    is_clean(read(folder))
+
+
+def test_nested_records_and_vectors(read):
+    records = [
+        {"user": {"age": 30, "paid": True}, "vector": [1, 2.5], "y": 1},
+        {"y": 2, "user": None, "vector": [3, 4]},
+        {"user": {"age": 0.5, "paid": False}, "y": 4},
+    ]
+    for content in ("\n".join(map(json.dumps, records)), pd.DataFrame(records).to_parquet()):
+        X = read(content).X
+        assert list(X) == ["user.age", "user.paid", "vector.0", "vector.1"]
+        np.testing.assert_array_equal(X, [[30, 1, 1, 2.5], [np.nan, np.nan, 3, 4], [0.5, 0, np.nan, np.nan]])
+
+
+def test_declared_labels_are_categories_even_as_numbers(read):
+    content = "@relation r\n@attribute doors {2,3,5more}\n@attribute on {0,1}\n@attribute y {1,2,3}\n@data\n"
+    data = read(content + "2,1,1\n3,0,2\n2,0,3\n" * 2)
+    assert (data.names, data.classify, data.X["on"].sum()) == (["doors=2", "doors=3", "on"], True, 2)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (ARFF + "1,31.01.2024,maybe,Köln", "line 10: column 'y' has 'maybe'"),
+        (ARFF + "1,31.01.2024,no", "line 10 has 3 values"),
+        (ARFF + "1,01.31.2024,no,Köln", "line 10: column 'day' has '01.31.2024'"),
+        (ARFF + "{0 1, 4 2}", "line 10 is not a sparse row"),
+        (ARFF + "1,31.01.2024,no,Köln,{5}", "line 10 ends with a weight"),
+        (ARFF, "has no data"),
+        ("@relation r\n@attribute bag relational\n@data\n", "line 2"),
+        ('{"a": 1, "y": 1}\n{"a": 2, "y"\n', "line 3 is not valid JSON"),
+        ('{"a": 1, "y": 1}\n\n{"a": 2, "y": 1}\n{"a": "x", "y": 2}', "line 4: column 'a' has 'x'"),
+        ('{"a": 1, "y": 1}\n7\n', "line 2 is not a record"),
+        ('{"a":' * 100_000, "nested too deeply"),
+        (zipped(**{"iris.data": "1", "iris.names": "2"}), "'iris.data' and 'iris.names'. Unpack"),
+        (FILES["gzip"][:-20], "Cannot read"),
+    ],
+    ids=lambda value: str(value)[-25:],
+)
+def test_a_broken_file_is_refused_with_its_cause(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+def test_records_that_each_bring_their_own_names_are_refused_before_they_are_laid_out(read, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_CELLS", 2000)
+    with pytest.raises(ValueError, match="2,550 cells"):
+        read("\n".join(json.dumps({f"word{i}": 1, "y": i}) for i in range(50)))
+
+
+UCI = ["5.1,3.5,good", "4.9,3,bad", "4.7,?,good", "5.6,3.1,bad", "5,3.6,good", "5.4,3.9,bad"]
+
+
+@pytest.mark.parametrize("separator", [",", ", ", ";", "   ", "\t"])
+def test_a_table_with_no_header(read, separator):
+    content = "\n".join(UCI).replace(",", separator)
+    for target in ("class", "good"):
+        with pytest.raises(ValueError, match=r"no header.*--no-header"):
+            read(content, target)
+    for target in ("3", "last", "column 3"):
+        data = read(content, target, no_header=True)
+        assert (data.names, data.X.iloc[0].tolist(), len(data.y)) == (["column 1", "column 2"], [5.1, 3.5], 6)
+
+
+@pytest.mark.parametrize(("header", "target"), [("0,1,2", "2"), ("1990,2005,2010", "2010"), ("a,b,1", "1")])
+def test_numbers_may_be_names(read, header, target):
+    assert len(read(header + "\n" + "0,1,2.5\n1,0,1\n0.5,2,0\n", target).y) == 3
+
+
+def test_points_with_no_header(save):
+    assert read_points(save("1,2,1/4\n3,4,3/4\n"), ReadOptions(no_header=True)) == (
+        [["1"], ["3"]],
+        ["2", "4"],
+        ["1/4", "3/4"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "target"),
+    [
+        ("y   a   b\tname\n", '1.5   2.5   3\t"ford pinto"\n2.5   1   4\t"vw golf"\n', "name"),
+        ("", '1.5   2.5   3\t"ford, pinto"\n2.5   1   4\t"vw golf"\n', "4"),
+        ("", "1.5\t2.5\t3\t1\n2.5\t\t1\t4\t2\n", "4"),
+    ],
+)
+def test_columns_lined_up_with_spaces_and_tabs(read, header, rows, target):
+    X = read(header + rows * 3, target, no_header=not header).X
+    assert X.to_numpy().tolist() == [[1.5, 2.5, 3], [2.5, 1, 4]] * 3
+
+
+def test_codes_among_numbers_are_an_identifier_but_remarks_are_not(read):
+    def content(odd):
+        return "a,b,y\n" + "".join(f"{odd * (i % 4 == 0)}{17000 + 37 * i},{i % 7},{i}\n" for i in range(60))
+
+    for prefix in ("PC ", "A/5 ", "id"):
+        assert "'a' was left out" in read(content(prefix)).notes[0]
+    for remark in ("about ", "About ", ">"):
+        with pytest.raises(ValueError, match="mostly holds numbers"):
+            read(content(remark))
+
+
+def ods(rows):
+    office, table, text = (
+        f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text")
+    )
+    body = f'<office:body><office:spreadsheet><table:table table:name="S">{rows}</table:table></office:spreadsheet>'
+    content = f"<office:document-content {office} {table} {text}>{body}</office:body></office:document-content>"
+    mimetype = "application/vnd.oasis.opendocument.spreadsheet"
+    return zipped(**{"mimetype": mimetype, "META-INF/manifest.xml": "<manifest/>", "content.xml": content})
+
+
+def ods_row(*cells):
+    def cell(value):
+        kind = 'string"' if isinstance(value, str) else f'float" office:value="{value}"'
+        return f'<table:table-cell office:value-type="{kind}><text:p>{value}</text:p></table:table-cell>'
+
+    return f"<table:table-row>{''.join(c if str(c)[0] == '<' else cell(c) for c in cells)}</table:table-row>"
+
+
+def test_merged_and_stray_cells_in_ods(read):
+    merged = '<table:table-cell table:number-rows-spanned="2" office:value-type="float" office:value="7"/>'
+    rows = ods_row("a", "y") + ods_row(merged, 1) + ods_row("<table:covered-table-cell/>", 2) + ods_row(9, 4)
+    gap = '<table:table-row table:number-rows-repeated="900000"><table:table-cell/></table:table-row>'
+    data = read(ods(rows + gap + ods_row('<table:table-cell table:number-columns-repeated="9"/>', "x")))
+    assert data.X["a"].tolist() == [7, 7, 9]
+    assert "row 900,005, column 10" in data.file_notes[0]
+
+
+def test_a_stray_cell_in_the_last_corner_of_a_workbook_is_skipped(read, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["a", "y"], [1, 2], [3, 5]):
+        book.active.append(row)
+    book.active["XFD1048576"] = "x"
+    book.save(tmp_path / "t.xlsx")
+    data = read(tmp_path / "t.xlsx")
+    assert (data.X["a"].tolist(), "1 stray cell" in data.file_notes[0]) == ([1, 3], True)
+    for i in range(1, 60):
+        book.active.cell(10_000 * i, 200 * i, "x")
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(ValueError, match="scattered"):
+        read(tmp_path / "t.xlsx")
+
+
+def test_a_wide_table_stays_sparse_and_equals_the_dense_one(read, monkeypatch):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(100, size=(6000, 10))).add_prefix("c").map("v{}".format)
+    content = frame.assign(x=[np.nan, 0, 2.5] * 2000, y=rng.normal(size=6000)).to_csv(index=False)
+    tracemalloc.start()
+    data, peak = read(content), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert sparse.issparse(data.X) and peak < 8 * 6000 * 1001 / 3
+    monkeypatch.setattr(features, "SPARSE_CELLS", np.inf)
+    pd.testing.assert_frame_equal(data.frame(), read(content).X, check_exact=True)
+
+
+def test_a_very_wide_table_gets_a_word(read):
+    content = "".join(f"@attribute w{j} numeric\n" for j in range(2000)) + "@attribute y {a,b}\n@data\n"
+    data = read(content + "".join(f"{{{i} 2, 2000 {'ab'[i % 2]}}}\n" for i in range(20)))
+    assert "2,000 features" in data.file_notes[0]
+    np.testing.assert_array_equal(data.X, 2 * np.eye(20, 2000))
+
+
+def test_rows_that_differ_only_in_what_was_pooled_or_left_out_have_their_own_keys(read):
+    def keys(cells, a, **given):
+        return read(pd.DataFrame({"t": cells, "a": a, "y": 1.5}).to_csv(index=False), **given).row_keys
+
+    ids = [f"P{i}x" for i in range(299)] + ["P0x"]
+    assert len(set(keys(ids, 1))) == len(set(keys(ids, 1, text=["t"]))) == 299
+    assert keys([f"some words {cell}" for cell in ids], range(300)) is not None
+    assert keys(ids, range(300)) is None
