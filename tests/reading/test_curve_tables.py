@@ -126,6 +126,7 @@ ONE_MODEL = {
     ),
     "percentages of the rows": (table(train_pct=[12.5, 25, 50, 100], acc=KNN), {"total_rows": 400}),
     "fractions of the rows": (table(frac=[0.125, 0.25, 0.5, 1], acc=100 * KNN), {"total_rows": 400}),
+    "shares beside rows": (table(train_size=[0.125, 0.25, 0.5, 1], n_train=SIZES, acc=KNN), {}),
     "a failed run": (pd.concat([ONE, table(size=[50], seed=2, accuracy=np.nan)]), {}),
     "no header": (table(a=SIZES, b=KNN).to_csv(index=False, header=False), {"no_header": True, "accuracy": True}),
 }

@@ -54,6 +54,11 @@ def test_repeats_are_averaged(curve_of):
     assert curve.risk.tolist() == [0.375, 0.25]
 
 
+@pytest.mark.parametrize("content", ["model,size,error\nknn,10,.3\nsvm,10,.2\n", "size,error_1,error_2\n10,.3,.2\n"])
+def test_models_of_one_point_are_not_averaged_either(curves_of, content):
+    assert [curve.risk[0] for curve in curves_of(content).values()] == [0.3, 0.2]
+
+
 def test_a_saved_curve(tmp_path, curve_of):
     sw.Curve.from_points([10, 20], [3, 2], loss="squared").save(path := tmp_path / "curve")
     assert curve_of(path.read_text()).risk.tolist() == [3, 2]
@@ -66,6 +71,7 @@ def test_a_saved_curve(tmp_path, curve_of):
     [
         ("size,score\n10,0.9\n", {}, "Give --accuracy"),
         ("ntrain,val_mean\n10,0.8\n20,0.9\n", {}, "'val_mean' measures. Give --accuracy.*--loss.*--risk-column"),
+        ("size,quality\n10,0.6\n20,0.7\n", {"risk_column": ["quality"]}, "rises with the size. Give --accuracy"),
         ("size,acc,f1\n10,0.8,0.7\n", {}, "'acc' and 'f1' could each be the risk.*--risk-column"),
         ("n_samples,rows,error\n10,20,0.8\n20,30,0.7\n", {}, "could each be the size.*--size-column"),
         ("train_size_pct,error\n10,0.2\n100,0.1\n", {}, "--total-rows"),

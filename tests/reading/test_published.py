@@ -137,6 +137,11 @@ def test_nested_records_and_vectors(read):
         np.testing.assert_array_equal(X, [[30, 1, 1, 2.5], [np.nan, np.nan, 3, 4], [0.5, 0, np.nan, np.nan]])
 
 
+def test_numbers_among_declared_strings_are_labels(read):
+    content = "@attribute boat string\n@attribute y real\n@data\n" + "2 1\n11, 2\n2,3\nD,4\n" * 2
+    assert read(content).names == ["boat=11", "boat=2", "boat=D"]
+
+
 def test_declared_labels_are_categories_even_as_numbers(read):
     content = "@relation r\n@attribute doors {2,3,5more}\n@attribute on {0,1}\n@attribute y {1,2,3}\n@data\n"
     data = read(content + "2,1,1\n3,0,2\n2,0,3\n" * 2)

@@ -12,10 +12,11 @@ import pandas as pd
 from scipy import sparse
 
 from samplewise.core.arrays import Floats
-from samplewise.reading.cells import quoted, tidy
+from samplewise.reading.cells import NO_NUMBER, fold, quoted, tidy
 from samplewise.reading.dates import days_of
 from samplewise.reading.header import unique_names
 from samplewise.reading.limits import check_size
+from samplewise.reading.numerals import numeral
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.sheet import Sheet
 from samplewise.reading.text import lines_of
@@ -25,7 +26,7 @@ _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+" """.strip()
 _UNCOMMENTED = re.compile(rf"(?:{_QUOTED}|[^%]|(?<=[^\s'\"}}])%)*+")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|\w+)\s*(.*)", re.IGNORECASE)
 _FIELD = re.compile(rf"(?:^|,)\s*((?:\d+\s+)?(?:{_QUOTED})|[^,]*)\s*(?=,|$)")
-_WORD = re.compile(rf"{_QUOTED}|\S+")
+_WORD = re.compile(rf"{_QUOTED}|[^\s,]+")
 _TWO_VALUES = re.compile(r"[-+]?\d+(\.\d+)?|true|false", re.IGNORECASE)
 _JAVA_DATES = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d", "d": "%d"}
 _JAVA_DATES |= {"HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "ss": "%S", "SSS": "%f", "a": "%p"}
@@ -111,7 +112,7 @@ def _entries(place: str, line: str, width: int) -> Any:
         raise ValueError(f"{place} ends with a weight in braces. Make that a column, and give it to --weight.")
     if not line.startswith("{"):
         fields = _fields(line.removesuffix(",") if line.count(",") == width else line) if width > 1 else [line]
-        if len(fields) != width:
+        if len(fields) != width and len(fields := _WORD.findall(line)) != width:
             raise ValueError(f"{place} has {len(fields)} values, but there are {width} attributes. Correct it.")
         return enumerate(fields)
     pairs = [field.split(maxsplit=1) for field in _fields(line[1:-1] + ",") if field]
@@ -157,7 +158,9 @@ def _column(path: str, attribute: _Attribute, codes: Floats, lines: "array[int]"
         return pd.Categorical.from_codes(rows, texts)
     if attribute.kind == "nominal" and not any(map(str.isalpha, texts)):
         return _compact(np.array([*texts, "nan"], float)[rows])
-    return np.array([*texts, ""], object)[rows]
+    # Numbers among the words of a string attribute are declared not to be quantities.
+    numeric = {bool(numeral(text)) for text in texts if fold(text) not in NO_NUMBER}
+    return pd.Categorical.from_codes(rows, texts) if len(numeric) > 1 else np.array([*texts, ""], object)[rows]
 
 
 def _compact(numbers: Floats) -> Any:

@@ -35,7 +35,7 @@ def model_columns(sheet: Sheet, sizes: pd.Series, chosen: Sequence[str], others:
         outcome = name not in worded and is_outcome(name)
         # A number that changes within a run, as a tuned setting does, does not name the run's model.
         tuned = run_labels and _count(sizes, *known, *run_labels) == len(sizes) and name not in worded
-        if _full_grid(sizes, known, labels) or (names_models(name) and name in worded and not cells[name].is_unique):
+        if _full_grid(sizes, known, labels) or (names_models(name) and name in worded):
             found[name] = labels
         elif outcome or (tuned and _count(*run_labels, labels) > _count(*run_labels)):
             continue

@@ -34,6 +34,8 @@ _MEASURES = {
     "bleu": _score("BLEU"),
     "r 2|r squared|rsquared|rsq": _score("r2", rate=False),
     "mcc|matthews corrcoef": _score("MCC", rate=False),
+    "spearman|spearmanr": _score("Spearman correlation", rate=False),
+    "pearson|pearsonr": _score("Pearson correlation", rate=False),
     "kappa": _score("kappa", rate=False),
     "rmsle|root (mean )?squared? log error": Measure("RMSLE"),
     "rmse|root (mean )?squared? error": RMSE,

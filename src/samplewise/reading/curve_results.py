@@ -120,7 +120,7 @@ def _require_one(sheet: Sheet, found: list[Results], measure: Callable[[Meaning]
 
 
 def model_names(held_out: list[Results]) -> dict[str, str]:
-    """The model of each `rest`, where each has its own columns. Columns numbered in a row are folds of one."""
+    """The model of each `rest`, where each has its own columns. Columns numbered from 0 are an array's folds."""
     names = {found.meaning.rest: found.name for found in reversed(held_out)}
-    counted = [{str(number) for number in range(first, first + len(names))} for first in (0, 1)]
-    return dict.fromkeys(names, "") if len(names) == 1 or set(names) in counted else names
+    numbered = set(names) == set(map(str, range(len(names))))
+    return dict.fromkeys(names, "") if len(names) == 1 or numbered else names

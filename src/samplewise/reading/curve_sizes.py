@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from samplewise.core.words import listed, nearest
-from samplewise.reading.cells import fold
+from samplewise.reading.cells import fold, tidy
 from samplewise.reading.curve_names import is_share, is_size
 from samplewise.reading.numbers import plain_numbers
 from samplewise.reading.numerals import numeral
@@ -56,6 +56,7 @@ def _size_column(sheet: Sheet) -> str:
     for likelier in (
         lambda name: sheet.cells[name].nunique() > 1,
         lambda name: not is_share(name),
+        lambda name: all(tidy(cell).isdigit() for cell in sheet.cells[name]),
         lambda name: fold(name) == "size" or "train" in fold(name),
     ):
         names = list(filter(likelier, names)) or names

@@ -89,9 +89,10 @@ def _stated(loss: str, accuracy: bool) -> Measure:
 def _from_table(sheet: Sheet, given: CurveOptions, stated: Measure | None) -> Curves:
     sizes = read_sizes(sheet, given.size_column, given.total_rows)
     chosen = [sheet.find(name, "--model-column") for name in given.model_column]
-    told = given.accuracy or stated is not None or sheet.options.no_header
+    told = given.accuracy or stated is not None
     score = given.accuracy or bool(stated and stated.score)
-    held_out, training = find_results(sheet, [sizes.name, *chosen], given.risk_column, score=score, told=told)
+    results = given.risk_column or (["column 2"] if sheet.names == [sizes.name, "column 2"] else [])
+    held_out, training = find_results(sheet, [sizes.name, *chosen], results, score=score, told=told)
     every = [*held_out, *training]
     risks, measure, notes = read_risks(sheet, held_out, training, given.accuracy, stated)
 
@@ -111,6 +112,12 @@ def _from_table(sheet: Sheet, given: CurveOptions, stated: Measure | None) -> Cu
     if len(held_out) == 1 and tested["size"].is_unique:
         problem = "but every size needs a finite risk. Fill it in or delete the row."
         sheet.require(held_out[0].column, tested["risk"].notna(), problem)
+    means = tested.groupby("size")["risk"].mean().dropna()
+    if not (told or held_out[0].meaning.kind) and means.iloc[-1] > means.iloc[0]:
+        raise ValueError(
+            f"Column {held_out[0].name!r} of {sheet.path} rises with the size. Give --accuracy if higher is better, "
+            "or else name its measure, as in --loss r2 or --loss unbounded."
+        )
     if gaps := tested["risk"].isna().sum():
         sheet.notes.append(f"Skipped {counted(gaps, 'missing result')}.")
     if (count := tested["model"].nunique()) > MOST_MODELS:
