@@ -39,7 +39,7 @@ def read_delimited(path: str, text: bytes, wanted: Wanted, plan: TextColumns, op
     hint = refuse_values(path, header)
     verbatim = set(plan(Sheet(path, pd.DataFrame(np.empty((0, width)), columns=names), options, hint=hint)))
     # An empty last row shows pandas the width, and makes a quote left open on the last line span lines.
-    text += b"\n" + separator.encode().join([b'""'] * width)
+    text += b"\n" * (not text.endswith(b"\n")) + separator.encode().join([b'""'] * width)
     lines, short = _check_fields(path, text, separator, header.body, width)
 
     def parse(columns: list[str], **how: Any) -> pd.DataFrame:
@@ -52,13 +52,13 @@ def read_delimited(path: str, text: bytes, wanted: Wanted, plan: TextColumns, op
     decimal = mode([*filter(None, marks.values()), "."])
     parsed = parse(names, decimal=decimal, na_values=_GAPS, dtype_backend="numpy_nullable", **_EXACT)
     columns = {
-        name: values.astype(float) if values.dtype.kind in "fi" else values.astype(object).fillna("")
+        name: values.to_numpy(float, na_value=np.nan) if values.dtype.kind in "fi" else values.astype(object).fillna("")
         for name, values in parsed.items()
         if name not in verbatim and (values.dtype.kind == "i" or marks[name] == decimal)
     }
     if doubtful := [name for name in names if name not in columns]:
         columns.update(parse(doubtful, dtype=object).items())
-    cells = pd.DataFrame({name: columns[name] for name in names}, copy=False).set_axis(pd.Index(lines))
+    cells = pd.DataFrame({name: columns[name] for name in names}, copy=False).set_axis(pd.Index(lines)).iloc[:-1]
     proved = frozenset(filter(None, marks.values()))
     return Sheet(path, cells, options, "line", separator, proved, short, header.notes, hint=hint)
 

@@ -49,7 +49,7 @@ def find_header(head: Sequence[Row], wanted: Wanted, options: ReadOptions) -> He
     naming = [
         i
         for i, cells in filled.items()
-        if any(map(wanted, cells)) and not (usual > 2 and i > full[0] and any(map(is_bare_number, cells)))
+        if not (usual > 2 and i > full[0] and any(map(is_bare_number, cells))) and any(map(wanted, cells))
     ]
     row = next((i for i in naming if i in full), (naming or full)[0])
     notes, below, body = _skipped(filled, row), [i for i in filled if i > row], row + 1
