@@ -10,6 +10,7 @@ from samplewise.cli.results import check_outputs, deliver, tell
 from samplewise.cli.values import parse_sizes
 from samplewise.core.losses import wants_labels
 from samplewise.experiment.lab import Lab
+from samplewise.learners.families import family_of
 from samplewise.learners.fitting import seeded
 from samplewise.measure.budget import Budget
 from samplewise.measure.options import Options
@@ -21,7 +22,7 @@ def exact(given: Namespace) -> None:
     sizes = parse_sizes(given.sizes)
     points = sw.Discrete(*read_points(given.file, ReadOptions.of(given), tell=tell))
     model = _learner(given, classify=wants_labels(given.loss) if given.loss else points.y.dtype.kind not in "fiu")
-    loss = given.loss or ("absolute" if isinstance(model, sw.LeastAbsolute) else None)
+    loss = given.loss or family_of(model).scored_by
     # `analyze` would turn to sampling where this command must refuse.
     curve = sw.exact_curve(model, points, sizes=sizes, loss=loss)
     lab = Lab(model, points, loss, curve, Options(progress=not given.quiet), Budget())

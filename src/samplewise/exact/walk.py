@@ -23,7 +23,7 @@ class Walk:
     """Every array has one row per size.
 
     Attributes:
-        chances: The probabilities of the lesser and of the steep slope.
+        probabilities: The probabilities of the lesser and of the steep slope.
         shares: (sizes, point, slope): the expected share of the rows that are that point, in the training
             sets that give that slope. The points are in the order of their slopes.
         signs: The proved sign of the change in the steep slope's chance since the size before, else NaN.

@@ -33,14 +33,14 @@ class Outlooks(dict[str, Forecast]):
 
 
 def plot(result: Any, ax: Axes | None = None, *, panel: str | None = None) -> Axes:
-    """Panel a result, and return the axes of its first panel.
+    """Draw a result, and return the axes of its first panel.
 
     Parameters
     ----------
     result
         A curve, analysis, comparison, forecast or any other result.
     ax
-        Panel one panel there. Without it, all panels go side by side in a new pyplot figure.
+        Draw one panel there. Without it, all panels go side by side in a new pyplot figure.
     panel
         The one panel to draw: "risk" or "split" for a curve, "risk" or "difference" for a comparison.
 

@@ -10,7 +10,7 @@ from samplewise.exact.proof.base import Prover
 from samplewise.exact.proof.slopes import Slopes
 from samplewise.exact.proof.sums import Balls, Rationals
 from samplewise.exact.proof.supports import Supports, depends_on_support_alone
-from samplewise.exact.rules.absolute import Absolute, TwoSlopes
+from samplewise.exact.rules.absolute import TwoSlopes, WeightedMedian
 from samplewise.exact.rules.base import RationalRule, Rule
 from samplewise.exact.rules.squares import Squares
 
@@ -36,7 +36,7 @@ def step_signs(rule: Rule, low: Floats, high: Floats) -> Floats:
 
 
 def _provers(rule: RationalRule) -> Iterator[Prover]:
-    if isinstance(rule, Absolute):
+    if isinstance(rule, WeightedMedian):
         yield Slopes(rule)
     if isinstance(rule, Squares) and depends_on_support_alone(rule):
         yield Supports(rule)

@@ -18,7 +18,7 @@ from samplewise.exact.arithmetic import ROUNDING, UNDERFLOW, dot, precision, sig
 from samplewise.exact.counts import NEGLIGIBLE, VANISHING, count_vectors, likely_vectors
 from samplewise.exact.effort import MOST_CELLS, MOST_SECONDS, expected_vectors
 from samplewise.exact.proof.base import Prover
-from samplewise.exact.rules.absolute import Absolute
+from samplewise.exact.rules.absolute import WeightedMedian
 
 _BITS = 128
 _EXP_ERROR = 1000 * ROUNDING  # Far more than the few units in the last place of any exp.
@@ -27,7 +27,7 @@ _EXP_ERROR = 1000 * ROUNDING  # Far more than the few units in the last place of
 class Border:
     """The fit lies at or below `slopes[index]` when the influence of the rows adds up to 0 or more."""
 
-    def __init__(self, rule: Absolute, index: int) -> None:
+    def __init__(self, rule: WeightedMedian, index: int) -> None:
         self.rule, self.index = rule, index
         p = rule.problem.exact_p
         influence = [fmpq(0)] * len(p)
@@ -84,7 +84,7 @@ def _tilt(p: Floats, influence: Floats) -> tuple[list[fmpq], float]:
 class Slopes(Prover):
     budget = MOST_SECONDS
 
-    def __init__(self, rule: Absolute) -> None:
+    def __init__(self, rule: WeightedMedian) -> None:
         risks = rule.exact_risks
         with precision(_BITS):
             borders = [Border(rule, i) for i in range(len(risks) - 1) if risks[i] != risks[i + 1]]

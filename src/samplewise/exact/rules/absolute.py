@@ -18,7 +18,7 @@ from samplewise.exact.tally import BatchScores
 from samplewise.exact.walk import SECONDS_PER_STEP, Walk, walk
 
 
-class Absolute(RationalRule):
+class WeightedMedian(RationalRule):
     bounded = True
     seconds_per_solve = 1e-5
 
@@ -130,11 +130,11 @@ class Absolute(RationalRule):
         ]
 
 
-class TwoSlopes(Absolute):
+class TwoSlopes(WeightedMedian):
     """Two points with different slopes, where a recurrence in the size replaces the enumeration."""
 
     @staticmethod
-    def suits(rule: Absolute) -> bool:
+    def suits(rule: WeightedMedian) -> bool:
         return rule.problem.points == len(rule.order) == len(rule.slopes) == 2
 
     @cached_property

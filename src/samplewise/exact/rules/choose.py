@@ -7,11 +7,10 @@ import numpy as np
 from sklearn.linear_model import LinearRegression, QuantileRegressor, Ridge
 
 from samplewise.core.arrays import Ints
-from samplewise.core.losses import RowLoss
 from samplewise.core.rationals import rational
 from samplewise.exact.arithmetic import to_fmpq
 from samplewise.exact.problem import Problem
-from samplewise.exact.rules.absolute import Absolute, TwoSlopes
+from samplewise.exact.rules.absolute import TwoSlopes, WeightedMedian
 from samplewise.exact.rules.base import Rule
 from samplewise.exact.rules.fitted import Fitted
 from samplewise.exact.rules.squares import Squares
@@ -20,7 +19,7 @@ from samplewise.learners.least_squares import LeastSquares
 
 
 def choose_rule(estimator: Any, problem: Problem, sizes: Ints) -> Rule:
-    if not isinstance(problem.loss, RowLoss):
+    if not problem.loss.by_row:
         return Fitted(problem, sizes, estimator)
     if _is_least_squares(estimator, problem):
         alpha = getattr(estimator, "alpha", 0)
@@ -36,8 +35,8 @@ def choose_rule(estimator: Any, problem: Problem, sizes: Ints) -> Rule:
     return Fitted(problem, sizes, estimator)
 
 
-def _absolute(problem: Problem, sizes: Ints) -> Absolute:
-    rule = Absolute(problem, sizes)
+def _absolute(problem: Problem, sizes: Ints) -> WeightedMedian:
+    rule = WeightedMedian(problem, sizes)
     # The recurrence passes through every size, which does not pay for a few very large ones.
     worth_walking = sizes[-1] <= min(200 * len(sizes), 10_000_000)
     return TwoSlopes(problem, sizes) if worth_walking and TwoSlopes.suits(rule) else rule

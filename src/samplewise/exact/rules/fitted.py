@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from samplewise.core.arrays import Array, Floats, Ints
-from samplewise.core.losses import RowLoss
 from samplewise.core.words import counted, listed
 from samplewise.exact.counts import Batch, likely_vectors
 from samplewise.exact.effort import MOST_SECONDS, expected_vectors, too_large
@@ -72,7 +71,7 @@ class Fitted(Rule):
     def _score(self, answers: Array, counts: Ints, weights: Floats) -> tuple[Floats, float]:
         """Each model's risk and the mean training risk, from answers of shape (models, points[, classes])."""
         problem, shares = self.problem, counts / counts.sum(axis=0)
-        if isinstance(problem.loss, RowLoss):
+        if problem.loss.by_row:
             losses = problem.losses(answers.swapaxes(0, 1))
             return problem.p @ losses, weights @ (shares * losses).sum(axis=0)
         with warnings.catch_warnings(action="ignore"):
