@@ -22,7 +22,7 @@ from samplewise.reading import ReadOptions, features, limits, read_dataset, read
 FRAME = pd.DataFrame(
     {
         "width": [1.5, 0, np.nan, 4.25, 2, 0.5] * 2,
-        "day": pd.to_datetime(["2024-01-31", "2024-02-13", "9999-12-31"] * 4, format="ISO8601").as_unit("us"),
+        "day": pd.to_datetime(["2024-01-31", "2024-02-13", "2199-12-31"] * 4, format="ISO8601").as_unit("us"),
         "y": ["no", "yes"] * 6,
         "city": ["Köln"] * 6 + ["Paris, l'île"] * 6,
     }
@@ -106,6 +106,12 @@ def test_a_spark_folder_with_partitions_and_int96_dates(read, is_clean, tmp_path
     (tmp_path / "t" / "_delta_log").mkdir()
     with pytest.raises(ValueError, match="deleted rows"):
         read(tmp_path / "t")
+
+
+def test_an_int96_date_past_the_range_of_nanoseconds(read, tmp_path):
+    table = pa.table({"until": np.array(["2024-01-31", "9999-12-31"], "datetime64[us]"), "y": [1.5, 2]})
+    pq.write_table(table, tmp_path / "t", use_deprecated_int96_timestamps=True, store_schema=False)
+    assert read(tmp_path / "t").X["until"].tolist() == [45322, 2958465]
 
 
 def test_a_dask_folder_is_read_in_order_without_its_index(read, is_clean, tmp_path):
