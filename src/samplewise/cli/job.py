@@ -13,7 +13,7 @@ from samplewise.cli.results import tell
 from samplewise.core.curve import Curve
 from samplewise.core.losses import wants_labels
 from samplewise.reading import Dataset, ReadOptions, example_dataset, read_dataset
-from samplewise.sources.table import Table
+from samplewise.sources.table import FileTable
 
 
 class Invocation:
@@ -26,9 +26,8 @@ class Invocation:
             raise ValueError(f"--loss {given.loss[0]} needs a numeric target, but {found.y.name!r} holds labels.")
         if self.classify and found.y.dtype.kind == "f" and (found.y.dropna() % 1).any():
             raise ValueError(f"This loss is for classes, but {found.y.name!r} is a quantity. Use squared or absolute.")
-        self.table = Table(
-            X, found.y, groups=found.groups, time=found.time, weights=found.weights, stratify=given.stratify
-        )
+        roles = {"groups": found.groups, "time": found.time, "weights": found.weights}
+        self.table = FileTable(X, found.y, row_keys=found.row_keys, stratify=given.stratify, **roles)
         self.options: dict[str, Any] = {
             "repeats": given.repeats,
             "random_state": given.seed,

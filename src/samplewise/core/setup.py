@@ -45,6 +45,7 @@ class Setup(_Record):
     weights: bool = False
     stratify: bool = False
     repeated_rows: float | None = None
+    rarest_class_rows: int | None = None
     # A measurement. `loss` is as it was asked for, and `original_risk` that of the curve which this one follows up.
     task: str | None = None
     repeats: int | None = None

@@ -136,7 +136,8 @@ def _every_size_failed(cause: str) -> ValueError:
 def _setup(run: Run, number: int, repeats: int) -> Setup:
     loss, asked = run.losses[number], run.asked[number]
     versions = {"samplewise": VERSION, "python": platform.python_version(), "numpy": np.__version__}
-    return run.source.describe() | Setup(
+    facts = run.source.describe() | run.source.describe_classes(run.request.task)
+    return facts | Setup(
         task="regression" if run.request.task.classes is None else "classification",
         repeats=repeats,
         seed=run.request.seed,

@@ -19,7 +19,7 @@ from samplewise.reading.options import ReadOptions
 from samplewise.reading.sheet import Sheet
 from samplewise.reading.target import read_target
 from samplewise.reading.unpacking import read_file
-from samplewise.sources.checks import column_notes
+from samplewise.sources.checks import column_notes, design_notes
 
 # From about here a default run takes minutes.
 _WIDE = 2_000
@@ -103,8 +103,11 @@ def dataset_of(sheet: Sheet, given: Sequence[tuple[str, str]]) -> Dataset:
             "--budget SECONDS bounds the time, and --drop leaves columns out."
         )
     described = {flag: _role(sheet, flag, name, y.notna()) for flag, name in roles if flag != "--drop"}
-    # `Table` sees only the expanded matrix, so columns of labels are checked against the target here.
-    labels = pd.DataFrame({values.name: values.array for values in kept if has_labels(values)})
+    # A model sees only the expanded matrix, so the columns are screened here, as the file has them.
+    raw = pd.DataFrame({name: values.array for name, values in columns.items()}, copy=False)
+    traps = column_notes(raw[[values.name for values in kept]], y, classify=classify, dates=sheet.dates)
+    if "--time" not in described:
+        traps += design_notes(raw, y, classify=classify, grouped="--group" in described, dates=sheet.dates)
     for frame in (y, *described.values()):
         frame.index = pd.RangeIndex(1, len(y) + 1)
     return Dataset(
@@ -117,7 +120,7 @@ def dataset_of(sheet: Sheet, given: Sequence[tuple[str, str]]) -> Dataset:
         time=described.get("--time"),
         weights=described.get("--weight"),
         row_keys=row_keys(list(columns.values()), kept, bool(pooled)),
-        notes=(*notes, *pooled, *(() if labels.empty else column_notes(labels, y))),
+        notes=(*notes, *pooled, *traps),
         file_notes=tuple(dict.fromkeys(sheet.notes)),
     )
 

@@ -55,6 +55,7 @@ def read_dates(distinct: Distinct) -> Floats | None:
         if not np.isnan(other).any() and (other != days).any():
             problem = f"and its dates can be read in two ways. Give --date-order {best} or --date-order {order}."
             distinct.refuse(np.argmax(other != days), problem)
+    distinct.sheet.dates.add(distinct.name)
     if any(parts and len(parts[4]) == 2 for parts in ordered):
         distinct.note("read two-digit years as 1969 to 2068.")
     return days

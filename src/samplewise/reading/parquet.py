@@ -46,10 +46,11 @@ def read_parquet(path: str, parts: dict[PurePath, bytes], options: ReadOptions) 
         raise ValueError(f"The files in {path} are not one table ({error}). Give one of them.") from error
     while any(map(pa.types.is_struct, table.schema.types)):
         table = table.flatten()
-    named = zip(unique_names(list(map(tidy, table.column_names))), table.columns, strict=True)
+    named = list(zip(unique_names(list(map(tidy, table.column_names))), table.columns, strict=True))
+    dates = {name for name, column in named if pa.types.is_timestamp(column.type)}
     columns = {name: _series(pa, column) for name, column in named if not _ROW_NUMBERS.fullmatch(name)}
     notes = [f"Read {counted(len(parts), 'Parquet file')} in {path} as one table."] if len(parts) > 1 else []
-    return Sheet(path, plain_columns(path, columns, range(1, rows + 1)), options, notes=notes)
+    return Sheet(path, plain_columns(path, columns, range(1, rows + 1)), options, notes=notes, dates=dates)
 
 
 def _with_partitions(pa: Any, table: Any, place: PurePath) -> Any:

@@ -28,6 +28,7 @@ class Sheet:
         notes: Sentences about this file. Each step of reading adds its own.
         categories: Whether --text is a way out of a column that cannot be read.
         hint: What to say when a column is not found, in place of the nearest names.
+        dates: The columns that were found to hold dates, and became days.
     """
 
     path: str
@@ -40,6 +41,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     categories: bool = False
     hint: str = ""
+    dates: set[str] = field(default_factory=set)
 
     @property
     def names(self) -> list[str]:

@@ -108,6 +108,10 @@ class Source(ABC):
     def describe(self) -> Setup:
         """Plain facts about the source, for `Curve.setup`."""
 
+    def describe_classes(self, task: Task) -> Setup:
+        """Further facts for `Curve.setup`, which hold only if the target is read as classes."""
+        return Setup()
+
     def noise(self, loss: Loss, test: Rows) -> float | None:
         """The noise term of the split, E L(y, y′) / 2, if the source knows the truth."""
         return None

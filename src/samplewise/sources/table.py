@@ -13,11 +13,11 @@ from samplewise.core.curve import NoiseFloor
 from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
 from samplewise.core.setup import Setup
-from samplewise.core.task import Task
+from samplewise.core.task import Task, class_positions
 from samplewise.core.words import Note, counted
 from samplewise.sources import columns
 from samplewise.sources.base import Draw, Request, Source
-from samplewise.sources.checks import column_notes
+from samplewise.sources.checks import column_notes, design_notes
 from samplewise.sources.duplicates import duplicate_notes, row_hashes, rows_to_hold
 from samplewise.sources.noise_floor import noise_floor
 from samplewise.sources.rolling import RollingOrigins
@@ -78,6 +78,7 @@ class Table(Source):
         self.time = None if time is None else columns.time_ranks(time, given, kept)
         self.stratify, self.test_size = bool(stratify), test_size
         self.test = None if test is None else self._own_test(test)
+        self._screened: dict[bool, list[Note]] = {}
         self._check_design()
         wanted = 0 if self.test is not None else _test_rows(test_size, len(kept))
         self._splits = (
@@ -123,6 +124,12 @@ class Table(Source):
             stratify=self.stratify,
         )
 
+    def describe_classes(self, task: Task) -> Setup:
+        if task.classes is None:
+            return Setup()
+        counts = np.bincount(class_positions(task.classes, self.rows.y), minlength=len(task.classes))
+        return Setup(rarest_class_rows=int(counts.min()))
+
     def baseline(self, loss: Loss) -> float | None:
         """With `time` there is no single best constant."""
         if self.time is not None:
@@ -152,12 +159,22 @@ class Table(Source):
         yield from (
             Note("duplicates", note) for note in duplicate_notes(self.rows, self.hashes, self.test, self.groups)
         )
-        yield from column_notes(self.rows.features() if len(y) < count_rows(self.rows.X) else self.rows.X, y)
+        yield from self._column_notes(task.classes is not None)
         if self.groups is not None and self.time is None and (groups := self.groups.max() + 1) < _FEW_GROUPS:
             yield Note("few-groups", f"With only {groups} groups, the interval is itself uncertain.")
         if self.stratify:
             text = "Subsets are stratified, which gives a kinder curve than rows that arrive at random."
             yield Note("stratified", text)
+
+    def _column_notes(self, classify: bool) -> list[Note]:
+        """Kept, since every follow-up asks again."""
+        if classify not in self._screened:
+            y = self.rows.y
+            X = self.rows.features() if len(y) < count_rows(self.rows.X) else self.rows.X
+            self._screened[classify] = column_notes(X, y, classify=classify)
+            if self.time is None and self.test is None:
+                self._screened[classify] += design_notes(X, y, classify=classify, grouped=self.groups is not None)
+        return self._screened[classify]
 
     def population(self, generator: np.random.Generator) -> Rows:
         return self.rows
@@ -208,6 +225,26 @@ class Table(Source):
             )
         if self.stratify and (self.groups is not None or self.time is not None):
             raise ValueError("stratify cannot be combined with groups or time, which decide the subsets.")
+
+
+class FileTable(Table):
+    """A table whose columns were screened as the file has them, before they were expanded into X.
+
+    `row_keys` tells rows apart where X cannot, because text was pooled or left out.
+    """
+
+    def __init__(self, X: Any, y: Any, *, row_keys: Array | None = None, **design: Any) -> None:
+        super().__init__(X, y, **design)
+        self._lossy = row_keys is not None
+        if row_keys is not None:
+            self.hashes = row_keys[self.rows.index]
+
+    def noise_floor(self, loss: Loss) -> NoiseFloor | None:
+        """What X lacks may predict the target, and would pass for noise."""
+        return None if self._lossy else super().noise_floor(loss)
+
+    def _column_notes(self, classify: bool) -> list[Note]:
+        return []
 
 
 def _known_rows(X: Any, y: Any, weights: Any, name: str = "y") -> Rows:
