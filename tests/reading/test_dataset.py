@@ -78,7 +78,7 @@ def test_useless_columns_are_left_out_by_name(read):
     content = table(name=[f"P{i}" for i in range(30)], same="x", empty="", a=range(30), y=range(30))
     data = read(content)
     assert list(data.X.columns) == ["a"]
-    assert [note.split("'")[1] for note in data.notes] == ["name", "same", "empty"]
+    assert [note.split("'")[1] for note in data.notes] == ["name", "same", "empty", "a", "a"]  # a copy, and an id
     assert read(content, text=("name",)).X.shape == (30, 31)
 
 
