@@ -1,0 +1,1 @@
+"""Forests and boosting: the same fits as scikit-learn's, without its cost per tree and per node."""

@@ -1,0 +1,87 @@
+"""Histogram gradient boosting under squared error or log loss."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit, softmax
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+from samplewise.core.arrays import Array, Floats
+from samplewise.paths.trees.ensemble import NO_LIMIT, Answers, Ensemble, Sample
+
+_STOPS_EARLY_ABOVE = 10_000
+_BINS_A_SUBSAMPLE_ABOVE = 200_000
+"""Past these numbers of rows scikit-learn draws some of them at random, and is left to do so itself."""
+_MOST_LEAVES = 256
+"""Each leaf has a histogram set aside for it."""
+_EPSILON = float(np.finfo(float).eps)
+
+
+def _fit(model: Any, sample: Sample) -> Answers | None:
+    from samplewise.paths.trees.boosting_kernel import Grower, derivatives
+
+    size = len(sample.y)
+    stops_early = size > _STOPS_EARLY_ABOVE if model.early_stopping == "auto" else model.early_stopping
+    leaves = int(min(model.max_leaf_nodes or size, size // model.min_samples_leaf + 1))
+    if stops_early or size > _BINS_A_SUBSAMPLE_ABOVE or leaves > _MOST_LEAVES:
+        return None
+    bins, counts = np.empty(sample.X.shape[::-1], dtype=np.uint8), np.empty(sample.X.shape[1], dtype=np.int64)
+    for feature in range(len(bins)):
+        column = sample.X[:, feature].astype(float)
+        thresholds = _thresholds(column[:size], sample.weights, int(model.max_bins))
+        bins[feature], counts[feature] = np.searchsorted(thresholds, column), len(thresholds) + 1
+    grower = Grower(bins, counts, size, (leaves, int(model.max_depth or NO_LIMIT), int(model.min_samples_leaf)))
+    y, weights = sample.y.astype(float), np.ones(size) if sample.weights is None else sample.weights.astype(float)
+    scores = np.repeat(_best_constant(y, sample.weights, sample.classes)[:, None], len(sample.X), axis=1)
+    slopes, odds = np.empty((len(scores), size, 2), dtype=np.float32), np.empty(len(scores))
+    for _ in range(model.max_iter):
+        derivatives(scores, y, weights, sample.classes > 0, slopes, odds)
+        grower.add_trees(scores, slopes, float(model.l2_regularization), float(model.learning_rate))
+    return _answers(scores, sample.classes) if np.isfinite(slopes).all() else None
+
+
+def _thresholds(values: Floats, weights: Floats | None, most_bins: int) -> Floats:
+    """Midway between the distinct values, or at quantiles if there are too many of those."""
+    if weights is not None:
+        values, weights = values[weights > 0], weights[weights > 0]
+    distinct = np.unique(values)
+    if len(distinct) <= most_bins:
+        return (distinct[:-1] + distinct[1:]) / 2
+    percents = np.linspace(0, 100, most_bins + 1)[1:-1]
+    if weights is None:
+        return np.unique(np.percentile(np.sort(values), percents, method="averaged_inverted_cdf"))
+    order = np.argsort(values)
+    values, below = values[order], np.cumsum(weights[order])
+    wanted = percents / 100 * below[-1]
+    reached = np.searchsorted(below, wanted)
+    following = np.where(below[reached] - wanted > _EPSILON, reached, np.minimum(reached + 1, len(values) - 1))
+    return np.unique((values[reached] + values[following]) / 2)
+
+
+def _best_constant(y: Floats, weights: Floats | None, classes: int) -> Floats:
+    """The score that each tree of a round starts from."""
+    if classes <= 2:
+        mean = np.atleast_1d(np.average(y, weights=weights))
+        return logit(np.clip(mean, 10 * _EPSILON, 1 - 10 * _EPSILON)) if classes else mean
+    shares = np.clip([np.average(y == k, weights=weights) for k in range(classes)], _EPSILON, 1 - _EPSILON)
+    return np.log(shares / np.exp(np.log(shares).mean()))
+
+
+def _answers(scores: Array, classes: int) -> Answers:
+    if not classes:
+        return {"prediction": scores[0]}
+    if classes == 2:
+        scores, chances = np.vstack([-scores, scores]), np.vstack([1 - expit(scores), expit(scores)])
+    else:
+        chances = softmax(scores, axis=0)
+    return {"prediction": scores.argmax(axis=0), "probability": chances.T, "score": scores.T}
+
+
+_GROWTH = {"learning_rate", "max_iter", "max_leaf_nodes", "max_depth", "min_samples_leaf", "l2_regularization"}
+_STOPPING = {"early_stopping", "scoring", "validation_fraction", "n_iter_no_change", "tol"}
+BOOSTING = Ensemble(
+    (HistGradientBoostingRegressor, HistGradientBoostingClassifier),
+    frozenset({*_GROWTH, *_STOPPING, "max_bins", "random_state"}),
+    _fit,
+    {"max_iter": 3, "max_leaf_nodes": 12, "max_bins": 40, "min_samples_leaf": 5, "l2_regularization": 0.5},
+)

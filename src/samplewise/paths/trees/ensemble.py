@@ -1,0 +1,55 @@
+"""What a forest and boosting share: the rows of one fit, and what a way to fit them says of itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from samplewise.core.arrays import Array, Floats
+from samplewise.core.task import Output
+
+NO_LIMIT = 2**31 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The rows of one fit.
+
+    Attributes:
+        X: The training rows, and below them the rows that are only predicted. No value is missing.
+        y: The training rows' targets, or their classes numbered from 0 with none left out.
+        classes: How many there are; 0 for a regression.
+    """
+
+    X: Array
+    y: Array
+    weights: Floats | None
+    classes: int
+
+
+Answers = dict[Output, Array]
+"""Each output that the model has, for every row of a sample."""
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """A quicker way to the fit of some estimators.
+
+    Attributes:
+        settings: The parameters that `fit` heeds or that change no prediction. Others must have their defaults.
+        fit: Gives the answers of a seeded model, or None for a sample that it can't vouch for.
+        trial: The parameters of a small fit that shows whether the installed scikit-learn still fits this way.
+    """
+
+    models: tuple[type, ...]
+    settings: frozenset[str]
+    fit: Callable[[Any, Sample], Answers | None]
+    trial: dict[str, Any]
+
+
+def has_defaults(model: Any, but: frozenset[str]) -> bool:
+    defaults = vars(type(model)())
+    return all(
+        type(value := getattr(model, name)) is type(default) and value == default
+        for name, default in defaults.items()
+        if name not in but and (default is None or isinstance(default, str | int | float))
+    )

@@ -1,0 +1,138 @@
+"""Answers a job with one quick fit at each size. These are refits, and go by that name."""
+
+import time
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+from sklearn.impute import SimpleImputer
+from sklearn.preprocessing import StandardScaler
+
+from samplewise.core.arrays import Array, Ints
+from samplewise.core.outputs import ask
+from samplewise.learners.fitting import seeded
+from samplewise.paths.base import Block, Job, blank_block
+from samplewise.paths.inputs import as_numbers, columns_agree
+from samplewise.paths.onepass import Method
+from samplewise.paths.refit import REFIT, refit_block
+from samplewise.paths.steps import Preparation, unwrap
+from samplewise.paths.trees.boosting import BOOSTING
+from samplewise.paths.trees.ensemble import Answers, Ensemble, Sample, has_defaults
+from samplewise.paths.trees.forest import FOREST
+
+_ENSEMBLES = {model: ensemble for ensemble in (FOREST, BOOSTING) for model in ensemble.models}
+_TRIAL_ROWS = 150
+
+
+@dataclass(frozen=True)
+class _Trees(Method):
+    def predict(self, estimators: Sequence[Any], job: Job) -> Iterator[Block]:
+        for estimator in estimators:
+            template = seeded(estimator, job.seed)
+            for sizes in job.blocks:
+                yield _block(template, job, sizes)
+
+
+def _block(estimator: Any, job: Job, sizes: Ints) -> Block:
+    train, test = as_numbers(job.train.features(0, sizes[-1])), as_numbers(job.test.features())
+    if train is None or test is None or not columns_agree(job):
+        return refit_block(estimator, job, sizes)
+    block, seconds, warned = blank_block(job, sizes), np.zeros(len(sizes)), list[str]()
+    for i, size in enumerate(sizes.tolist()):
+        started = time.perf_counter()
+        with np.errstate(all="ignore"):
+            answers = _answers(estimator, job, train[:size], test)
+        seconds[i] = time.perf_counter() - started
+        if answers is None:
+            refitted = refit_block(estimator, job, sizes[i : i + 1])
+            answers = {name: np.concatenate([refitted.train[name][0], refitted.test[name][0]]) for name in job.outputs}
+            block.errors.update(dict.fromkeys([i], refitted.errors[0]) if refitted.errors else {})
+            warned += refitted.warnings
+            seconds[i] = time.perf_counter() - started
+        for output in job.outputs:
+            block.train[output][i, :size], block.test[output][i] = np.split(answers[output], [size])
+    return replace(block, seconds=seconds, warnings=warned)
+
+
+def _answers(estimator: Any, job: Job, train: Array, test: Array) -> Answers | None:
+    """The job's outputs for the training rows and then the test rows; None if only the estimator can say."""
+    (preparation, model), size = unwrap(estimator), len(train)
+    order = np.arange(size) if job.time is None else np.argsort(job.time[:size], kind="stable")
+    y, weights = job.train.y[order], None if job.train.weights is None else job.train.weights[order]
+    seen = None
+    if job.classes is not None:
+        seen, y = np.unique(y, return_inverse=True)
+    X = _prepared(preparation, np.vstack([train[order], test]), size)
+    if X is None or size < 2 or (seen is not None and len(seen) < 2) or (weights is not None and not weights.any()):
+        return None
+    found = _ENSEMBLES[type(model)].fit(model, Sample(X, y, weights, 0 if seen is None else len(seen)))
+    if found is None or not job.outputs <= found.keys():
+        return None
+    answers: Answers = {}
+    for output in job.outputs:
+        values = found[output]
+        if job.classes is not None and seen is not None:
+            if output == "prediction":
+                values = seen[values]
+            else:
+                values = np.full((len(X), len(job.classes)), 0.0 if output == "probability" else -np.inf)
+                values[:, seen] = found[output]
+        values[order] = values[:size].copy()
+        answers[output] = values
+    return answers
+
+
+def _prepared(preparation: Preparation, X: Array, size: int) -> Array | None:
+    """The rows after the pipeline's first steps, which are fitted on the first `size`; None if any is not finite."""
+    if np.isinf(X).any():
+        return None
+    if (gaps := np.isnan(X)).any():
+        if not preparation.impute or (gaps[:size].all(axis=0).any() and not preparation.keep_empty):
+            return None
+        X = SimpleImputer(keep_empty_features=True).fit(X[:size]).transform(X)
+    if preparation.centre or preparation.scale:
+        X = StandardScaler(with_mean=preparation.centre, with_std=preparation.scale).fit(X[:size]).transform(X)
+    return X
+
+
+def _claims(estimator: Any, job: Job) -> bool:
+    model = unwrap(estimator)[1]
+    classes = 0 if job.classes is None else min(len(job.classes), 3)
+    return has_defaults(model, but=_ENSEMBLES[type(model)].settings) and _agrees_with_library(
+        type(model), classes, job.train.weights is not None
+    )
+
+
+@cache
+def _agrees_with_library(kind: type, classes: int, weighted: bool) -> bool:
+    """Whether numba works here, and small fits are those of the installed scikit-learn, whose algorithms change."""
+    ensemble, generator = _ENSEMBLES[kind], np.random.default_rng(0)
+    # Distinct values, ties, a rare value, and values too close for a forest to tell apart.
+    X = generator.normal(size=(2 * _TRIAL_ROWS, 5)) * [1, 1, 1, 0.3, 1e-7]
+    X[:, 2:4] = X[:, 2:4].round()
+    signal = X[:_TRIAL_ROWS, :4].sum(axis=1) + generator.normal(size=_TRIAL_ROWS)
+    weights = generator.uniform(0.2, 3, _TRIAL_ROWS) if weighted else None
+    labels = [np.digitize(signal, [-0.5, 1][: count - 1]) for count in range(2, classes + 1)]
+    samples = [Sample(X, y, weights, int(y.max()) + 1 if classes else 0) for y in labels or [signal, signal.round()]]
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return all(_agrees(ensemble, kind(**ensemble.trial, random_state=0), sample) for sample in samples)
+        except Exception:  # numba lags behind new versions of NumPy, and a parameter may be gone
+            return False
+
+
+def _agrees(ensemble: Ensemble, model: Any, sample: Sample) -> bool:
+    answers = ensemble.fit(model, sample)
+    model.fit(sample.X[: len(sample.y)], sample.y, sample_weight=sample.weights)
+    classes = np.arange(sample.classes) if is_classifier(model) else None
+    return answers is not None and all(
+        np.allclose(values, ask(model, output, sample.X, classes), rtol=1e-9, atol=1e-12)
+        for output, values in answers.items()
+    )
+
+
+TREES = _Trees(REFIT.name, tuple(_ENSEMBLES), _claims, start=lambda estimators, job: iter(()))
