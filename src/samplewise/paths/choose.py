@@ -22,6 +22,7 @@ from samplewise.paths.neighbours import NEAREST_NEIGHBOURS
 from samplewise.paths.onepass import Method
 from samplewise.paths.refit import REFIT
 from samplewise.paths.steps import Preparation, unwrap
+from samplewise.paths.trees.method import TREES
 
 METHODS = (
     RIDGE,
@@ -32,6 +33,7 @@ METHODS = (
     GAUSSIAN_NAIVE_BAYES,
     MULTINOMIAL_NAIVE_BAYES,
     LDA,
+    TREES,
 )
 
 
