@@ -151,14 +151,23 @@ def _grow(
 
 @kernel
 def _count(histogram: Floats, cells: Array, slopes: Array, order: Array, start: int, stop: int) -> None:
+    features = cells.shape[1]
     for cell in range(len(histogram)):
         for column in range(4):
             histogram[cell, column] = 0.0
     for i in range(start, stop):
         row = order[uint64(i)]
         gradient, hessian = float64(slopes[row, 0]), float64(slopes[row, 1])
-        for feature in range(cells.shape[1]):
-            add_to_bin(histogram, cells[row, feature], gradient, hessian)
+        # Four at a time, so that no address waits for the write before it.
+        for first in range(0, features - 3, 4):
+            at = uint64(first)
+            four = cells[row, at], cells[row, at + uint64(1)], cells[row, at + uint64(2)], cells[row, at + uint64(3)]
+            add_to_bin(histogram, four[0], gradient, hessian)
+            add_to_bin(histogram, four[1], gradient, hessian)
+            add_to_bin(histogram, four[2], gradient, hessian)
+            add_to_bin(histogram, four[3], gradient, hessian)
+        for feature in range(features - features % 4, features):
+            add_to_bin(histogram, cells[row, uint64(feature)], gradient, hessian)
 
 
 @kernel

@@ -14,8 +14,11 @@ from samplewise.core.arrays import Array
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compiled at the first call and kept on disk. Sums are never reordered, so they round as written."""
-    options = {"nogil": True, "error_model": "numpy"}
+    """Compiled at the first call and kept on disk. Sums are never reordered, so they round as written.
+
+    A kernel allocates nothing, so it can do without counting references to arrays, which is slow in short calls.
+    """
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False, "forceinline": True}
     try:
         return numba.njit(function, cache=True, **options)
     except RuntimeError:  # no folder can be written to
@@ -25,16 +28,19 @@ def kernel(function: Callable[..., Any]) -> Any:
 @kernel
 def partition(order: Array, start: int, stop: int, column: Array, threshold: float, spare: Array) -> int:
     """Move the rows at or under the threshold to the front, keeping their order. Returns where the rest begin."""
-    left, right = numba.uint64(start), numba.uint64(0)
-    for i in range(start, stop):
-        row = order[numba.uint64(i)]
-        order[left] = spare[right] = row
-        under = numba.uint64(column[row] <= threshold)
+    rows = order[start:stop]
+    # Reading the values in a loop of their own lets the processor wait for many of them at once.
+    for i in range(len(rows)):
+        spare[i] = rows[i] << 1 | (column[rows[i]] <= threshold)
+    left = right = numba.uint64(0)
+    for i in range(len(rows)):
+        row, under = spare[i] >> 1, numba.uint64(spare[i] & 1)
+        rows[left] = spare[right] = row
         left += under
         right += numba.uint64(1) - under
     for j in range(right):
-        order[left + j] = spare[j]
-    return numba.int64(left)
+        rows[left + j] = spare[j]
+    return start + numba.int64(left)
 
 
 @intrinsic

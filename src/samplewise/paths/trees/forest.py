@@ -59,7 +59,7 @@ def _compiled_trees(tree: Any, X: Array, sample: Sample, bootstraps: Bootstraps)
 
     tries, fewest = int(tree.fit(X[:1], [0], check_input=False).max_features_), int(tree.min_samples_leaf)
     limits = (tries, int(tree.max_depth or NO_LIMIT), max(int(tree.min_samples_split), 2 * fewest), fewest)
-    grower = Grower(np.ascontiguousarray(X.T), sample.y, sample.classes, limits)
+    grower = Grower(X, sample.y, sample.classes, limits)
     for copies, generator in bootstraps:
         grower.add_tree(copies, int(generator.randint(NO_LIMIT)))
     return grower.totals
