@@ -101,10 +101,9 @@ def _prepared(preparation: Preparation, X: Array, size: int) -> Array | None:
 
 def _claims(estimator: Any, job: Job) -> bool:
     model = unwrap(estimator)[1]
-    classes = 0 if job.classes is None else min(len(job.classes), 3)
-    return has_defaults(model, but=_ENSEMBLES[type(model)].settings) and _agrees_with_library(
-        type(model), classes, job.train.weights is not None
-    )
+    kind: type = type(model)
+    classes, weighted = 0 if job.classes is None else min(len(job.classes), 3), job.train.weights is not None
+    return has_defaults(model, but=_ENSEMBLES[kind].settings) and _agrees_with_library(kind, classes, weighted)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""How often the 95% interval holds the true risk, and how wide it is: python benchmarks/coverage.py [TABLES]"""
+"""How often the 95% interval holds the true risk, and how wide it is: python benchmarks/intervals.py [TABLES]"""
 
 import sys
 from collections.abc import Callable
