@@ -50,7 +50,7 @@ def test_more_repeats_compute_only_the_new_ones(tmp_path):
     assert count_fits(model) == 10 * len(SIZES)
     assert_identical(more, sw.learning_curve(Mean(), X, y, sizes=SIZES, repeats=10))
     header, *draws = map(json.loads, (tmp_path / "run").read_text().splitlines())
-    assert header["format"] == 1 and len(draws) == 5
+    assert header["format"] == 2 and len(draws) == 5
 
 
 def test_an_odd_number_of_repeats_extends_too(tmp_path):
@@ -112,8 +112,10 @@ def test_another_file_is_never_overwritten(tmp_path):
     assert (tmp_path / "data.csv").read_text() == "a,b\n1,2\n"
 
 
-def test_a_fingerprint_ignores_fitting_but_not_settings():
-    assert fingerprint(Ridge().fit(X, y)) == fingerprint(Ridge()) != fingerprint(Ridge(tol=1))
+def test_a_checkpoint_ignores_a_fit_that_cloning_undoes(tmp_path):
+    for model in (Ridge(), Ridge().fit(X, y)):
+        curve = sw.learning_curve(model, X, y, sizes=SIZES, repeats=2, checkpoint=tmp_path / "run")
+    assert "Resumed from a checkpoint, which held 2 of 2 repeats." in curve.notes
 
 
 @pytest.fixture

@@ -5,8 +5,10 @@ import numpy as np
 
 
 def assert_identical(curve, other):
-    for name in ("sizes", "risk", "low", "high", "train_risk", "median", "variance", "variance_high", "notes"):
+    for name in ("sizes", "risk", "low", "high", "train_risk", "median", "variance", "variance_high"):
         np.testing.assert_array_equal(getattr(curve, name), getattr(other, name), err_msg=name)
+    first, second = ([note for note in each.notes if not note.startswith("Resumed from")] for each in (curve, other))
+    assert first == second
 
 
 def count_fits(model):

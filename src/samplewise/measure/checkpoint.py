@@ -5,124 +5,228 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn import get_config
+from sklearn.base import clone
 
-from samplewise.core.files import PathLike, check_writable, write_atomically
+from samplewise.core.files import WriteError, check_writable, write_atomically, writing
 from samplewise.core.losses import as_scorer, is_scorer
-from samplewise.core.words import listed
-from samplewise.measure.fingerprint import fingerprint
+from samplewise.core.words import Note, listed
+from samplewise.measure.fingerprint import fingerprint, released_fingerprint
+from samplewise.measure.options import Options
+from samplewise.measure.prepare import replanned
 from samplewise.measure.run import Run
-from samplewise.measure.tally import Scores, Tally
+from samplewise.measure.tally import Scores, Tally, has_recovered
+from samplewise.paths.refit import REFIT
 
-FORMAT = 1
+FORMAT = 2
 _KIND = "samplewise checkpoint"
 _LONGEST_HEADER = 2**25
 _ON_DISK = {"influence": "pulls", "relative_influence": "relative_pulls"}
+_METHOD = "method (fast)"
+_CONFIGURATION = ("enable_metadata_routing", "transform_output")
+"""The settings of scikit-learn that change what a model is given."""
 
 
 class CheckpointError(ValueError):
     """The file cannot serve this run."""
 
 
-class Checkpoint:
-    """`run` is what the caller asked for, before any budget cut it down."""
+def resumed(run: Run, options: Options) -> Run:
+    """`run` with the draws, and any default sizes and repeats, of its checkpoint, for other models to share."""
+    header = _read_header(Path(options.checkpoint)) if options.checkpoint else None
+    if header is None:
+        return run
+    planned = _under_plan(run, header["plan"], options)
+    return planned if run.default_sizes else replace(planned, request=replace(planned.request, sizes=run.request.sizes))
 
-    def __init__(self, path: PathLike, run: Run, budget: float | None) -> None:
-        self.path = Path(path)
+
+class Checkpoint:
+    """`wanted` is what the caller asked for, before any budget cut it down."""
+
+    def __init__(self, wanted: Run, options: Options, budget: float | None) -> None:
+        assert options.checkpoint
+        self.path, self._options, self._budget = Path(options.checkpoint), options, budget
         check_writable(self.path)
-        self._header = self._read_header() if self.path.exists() and self.path.stat().st_size else None
-        self._identity = _identity(run, budget)
-        self._losses = run.losses
-        if self._header is None:
+        self._header, self._wanted = _read_header(self.path), wanted
+        self._reused, self._failure = 0, ""
+        if self._header is None or not (changed := self._changes(self._header)):
             return
-        stored = self._header["identity"]
-        if stored.get("loss") != self._identity["loss"]:
+        if "loss" in changed:
             # Release 0.1.0 took "accuracy" and its like for scorers, whose draws have another form.
-            pairs = zip(run.asked, run.losses, strict=True)
-            self._losses = tuple(as_scorer(x, loss.task) if is_scorer(x) else loss for x, loss in pairs)
-            self._identity = _identity(replace(run, losses=self._losses), budget)
-        if changed := [name for name, value in self._identity.items() if stored.get(name) != value]:
+            pairs = zip(wanted.asked, wanted.losses, strict=True)
+            losses = tuple(as_scorer(x, loss.task) if is_scorer(x) else loss for x, loss in pairs)
+            self._wanted = replace(wanted, losses=losses)
+        if changed := self._changes(self._header):
             raise CheckpointError(
                 f"The checkpoint {self.path} is from a run that differs in its {listed(changed)}. "
                 "Repeat that run's call, or choose another path."
             )
 
-    def planned(self, run: Run) -> Run | None:
-        """The run as an earlier call cut it down to its budget, so that a resume measures the same sizes."""
+    def planned(self) -> Run | None:
+        """The run as the first call planned it, whatever the defaults, paths and timings are today."""
         if self._header is None:
             return None
-        plan = self._header["plan"]
-        repeats = plan["repeats"] if plan["wanted"] == run.request.repeats else run.request.repeats
-        request = replace(run.request, sizes=np.array(plan["sizes"]), repeats=repeats)
-        return replace(run, request=request, losses=self._losses)
+        run = _under_plan(self._wanted, self._header["plan"], self._options)
+        if (kept := self._header["plan"]["estimators"]) is not None:
+            run = replace(run, estimators=tuple(run.estimators[i] for i in kept))
+            run = replanned(run, run.request.sizes, run.request.repeats, fast=self._options.fast)
+        was_refitted = self._header["identity"][_METHOD] == REFIT.name != run.path.name
+        return replace(run, path=REFIT) if was_refitted else run
 
-    def begin(self, run: Run, wanted: int) -> Iterator[Tally]:
-        """Start the file, or yield the draws in it that `run` needs. A line cut off by a kill is removed."""
-        if self._header is None:
-            plan = {"sizes": run.request.sizes.tolist(), "repeats": run.request.repeats, "wanted": wanted}
-            header = {"format": FORMAT, "kind": _KIND, "identity": self._identity, "plan": plan}
-            write_atomically(self.path, json.dumps(header) + "\n")
-        with self.path.open("r+b") as file:
-            whole = len(file.readline())
-            for line in file:
-                if not line.endswith(b"\n"):
-                    break
-                whole += len(line)
-                tally = self._parse(line)
-                if tally.number < run.draws and len(tally.failed) == run.repeats_in(tally.number):
+    def begin(self, run: Run) -> Iterator[Tally]:
+        """Start the file, or yield the draws in it that `run` needs. One whose failed fit now works is left out."""
+        if self._header is not None:
+            for tally in self._stored(run):
+                if not has_recovered(run, tally):
+                    self._reused += len(tally.failed)
                     yield tally
-            file.truncate(whole)
+        if self._header is None or self._header["format"] < FORMAT:
+            draws = self.path.read_bytes().partition(b"\n")[2] if self._header else b""
+            with self._unless_full():
+                write_atomically(self.path, json.dumps(self._new_header(run)).encode() + b"\n" + draws)
 
     def keep(self, tally: Tally) -> None:
-        with self.path.open("a", encoding="ascii") as file:
+        if self._failure:
+            return
+        with self._unless_full(), writing(self.path), self.path.open("a", encoding="ascii") as file:
             file.write(json.dumps(tally, default=_encode) + "\n")
             file.flush()
             os.fsync(file.fileno())
 
-    def _read_header(self) -> dict[str, Any]:
-        try:
-            with self.path.open("rb") as file:
-                header: dict[str, Any] = json.loads(file.readline(_LONGEST_HEADER))
-            ours = header["kind"] == _KIND
-        except (OSError, ValueError, KeyError, TypeError):
-            ours = False
-        if not ours:
-            raise CheckpointError(f"{self.path} exists but is not a samplewise checkpoint. Choose another path.")
-        if header["format"] != FORMAT:
-            raise CheckpointError(f"The checkpoint {self.path} has format {header['format']}. Upgrade samplewise.")
-        return header
+    def notes(self, repeats: int) -> Iterator[Note]:
+        if self._reused:
+            yield Note("resumed", f"Resumed from a checkpoint, which held {self._reused:,} of {repeats:,} repeats.")
+        if self._failure:
+            yield Note("checkpoint-failed", f"{self._failure} The run went on without its checkpoint.")
 
-    def _parse(self, line: bytes) -> Tally:
+    @contextmanager
+    def _unless_full(self) -> Iterator[None]:
+        """The answer matters more than its backup."""
         try:
-            saved = json.loads(line, object_hook=_decode)
-            return Tally(**saved | {"scores": [scores and Scores(**_renamed(scores)) for scores in saved["scores"]]})
-        except (ValueError, KeyError, TypeError, zlib.error) as error:
+            yield
+        except WriteError as error:
+            self._failure = str(error)
+
+    def _changes(self, header: dict[str, Any]) -> list[str]:
+        run, stored = self._wanted, header["identity"]
+        now = _identity(run, self._budget) | (_digests if header["format"] == FORMAT else _released_digests)(run)
+        # Defaults change between releases. Format 1 does not say whether its sizes were the default.
+        if run.default_sizes and header["plan"]["default_sizes"] is not False:
+            del now["sizes"]
+        if self._options.fast:
+            del now[_METHOD]
+        return [name for name, value in now.items() if stored.get(name) != value]
+
+    def _new_header(self, run: Run) -> dict[str, Any]:
+        wanted = self._wanted
+        plan = {
+            "sizes": run.request.sizes.tolist(),
+            "repeats": run.request.repeats,
+            "wanted": wanted.request.repeats,
+            "rotate": run.request.rotate,
+            "default_sizes": wanted.default_sizes,
+            "estimators": run.positions_in(wanted) if len(run.estimators) < len(wanted.estimators) else None,
+        }
+        earlier = self._header or {"identity": _identity(wanted, self._budget), "plan": plan}
+        identity = earlier["identity"] | _digests(wanted)
+        return {"format": FORMAT, "kind": _KIND, "identity": identity, "plan": earlier["plan"]}
+
+    def _stored(self, run: Run) -> Iterator[Tally]:
+        """Of a draw that was measured again, the last line counts. A line cut off by a kill is removed."""
+        starts = {}
+        try:
+            with self.path.open("r+b") as file:
+                whole = len(file.readline())
+                for line in file:
+                    if line.endswith(b"\n"):
+                        saved = json.loads(line)
+                        number, repeats = saved["number"], saved["failed"]["shape"][0]
+                        if number < run.draws and repeats == run.repeats_in(number):
+                            starts[number] = whole
+                        whole += len(line)
+                file.truncate(whole)
+                for number in sorted(starts):
+                    file.seek(starts[number])
+                    saved = json.loads(file.readline(), object_hook=_decode)
+                    yield Tally(**saved | {"scores": [each and Scores(**_renamed(each)) for each in saved["scores"]]})
+        except (ValueError, LookupError, TypeError, zlib.error) as error:
             raise CheckpointError(f"The checkpoint {self.path} is damaged ({error}). Choose another path.") from error
+        except OSError as error:
+            raise CheckpointError(f"Cannot use the checkpoint {self.path}: {error.strerror}.") from error
+
+
+def _read_header(path: Path) -> dict[str, Any] | None:
+    if not (path.is_file() and path.stat().st_size):
+        return None
+    try:
+        with path.open("rb") as file:
+            header: dict[str, Any] = json.loads(file.readline(_LONGEST_HEADER))
+        ours = header["kind"] == _KIND
+    except (OSError, ValueError, KeyError, TypeError):
+        ours = False
+    if not ours:
+        raise CheckpointError(f"{path} exists but is not a samplewise checkpoint. Choose another path.")
+    if header["format"] == 1:
+        header["plan"] |= {"rotate": False, "default_sizes": None, "estimators": None}
+    elif header["format"] != FORMAT:
+        raise CheckpointError(f"The checkpoint {path} has format {header['format']}. Upgrade samplewise.")
+    return header
+
+
+def _under_plan(run: Run, plan: dict[str, Any], options: Options) -> Run:
+    """A call may ask for other repeats than the first did. One that names none gets no fewer."""
+    repeats = run.request.repeats
+    if plan["wanted"] == repeats or (options.repeats is None and plan["wanted"] > repeats):
+        repeats = plan["repeats"]
+    request = replace(run.request, sizes=np.array(plan["sizes"]), repeats=repeats, rotate=plan["rotate"])
+    return replace(run, request=request)
 
 
 def _identity(run: Run, budget: float | None) -> dict[str, Any]:
-    source = run.source
-    # One fixed draw shows the groups, times, weights and test rows, whatever kind the source is.
-    probe = source.draw(replace(run.request, sizes=np.array([source.pool or 64]), repeats=1, seed=0), 0)
-    rows = [probe.trainings[0].rows, probe.test]
-    shown = [(part.index, part.y, part.weights) for part in rows]
-    truth = source.noise(run.losses[0], probe.test)
     return {
-        "data": fingerprint(
-            [source.example(), shown, probe.test_units, probe.test.features(), truth and f"{truth:.9g}"]
-        ),
-        "model": fingerprint(run.estimators),
-        "loss": fingerprint([[loss.name for loss in run.losses], [x for x in run.asked if callable(x)]]),
-        "sizes": fingerprint(run.request.sizes.tolist()),
+        "sizes": released_fingerprint(run.request.sizes.tolist()),
         "seed (random_state)": run.request.seed,
-        "method (fast)": run.path.name,
+        _METHOD: run.path.name,
         "budget": budget,
-        "repeats, which set the time blocks": run.request.repeats if source.repeats_per_draw == 1 else None,
+        "repeats, which set the time blocks": run.request.repeats if run.source.repeats_per_draw == 1 else None,
     }
+
+
+def _digests(run: Run) -> dict[str, str]:
+    """A model is whatever survives cloning, which a frozen estimator's fit does."""
+    models = [clone(estimator, safe=False) for estimator in run.estimators]
+    data = [_probe(run)]
+    if run.source.repeats_per_draw == 1:
+        blocks = (run.source.draw(run.request, number) for number in range(run.draws))
+        data.append([fingerprint(block.test.index) for block in blocks])
+    return {
+        "data": fingerprint(data),
+        "model": fingerprint([models, [get_config()[name] for name in _CONFIGURATION]]),
+        "loss": fingerprint([[loss.name for loss in run.losses], [x for x in run.asked if not isinstance(x, str)]]),
+    }
+
+
+def _released_digests(run: Run) -> dict[str, str]:
+    return {
+        "data": released_fingerprint(_probe(run)),
+        "model": released_fingerprint(run.estimators),
+        "loss": released_fingerprint([[loss.name for loss in run.losses], [x for x in run.asked if callable(x)]]),
+    }
+
+
+def _probe(run: Run) -> list[Any]:
+    """One fixed draw shows the groups, times, weights and test rows, whatever kind the source is."""
+    source = run.source
+    draw = source.draw(replace(run.request, sizes=np.array([source.pool or 64]), repeats=1, seed=0, rotate=False), 0)
+    shown = [(part.index, part.y, part.weights) for part in (draw.trainings[0].rows, draw.test)]
+    truth = source.noise(run.losses[0], draw.test)
+    return [source.example(), shown, draw.test_units, draw.test.features(), truth and f"{truth:.9g}"]
 
 
 def _renamed(scores: dict[str, Any]) -> dict[str, Any]:

@@ -24,6 +24,7 @@ from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare
 from samplewise.measure.run import Run
 from samplewise.measure.summary import summarise
+from samplewise.measure.tally import Tally
 from samplewise.measure.totals import Totals
 from samplewise.measure.workers import count_workers, one_thread, tallies
 from samplewise.paths.refit import REFIT
@@ -59,11 +60,12 @@ def measure(
 def execute(wanted: Run, options: Options, budget: Budget, remarks: Sequence[Note] = ()) -> list[list[Curve]]:
     """The curves of a run that is already prepared."""
     with one_thread():
-        store = Checkpoint(options.checkpoint, wanted, budget.seconds) if options.checkpoint else None
-        run = (store and store.planned(wanted)) or _planned(wanted, budget, options)
-    totals = _collect(run, wanted, store, budget, options)
+        store = Checkpoint(wanted, options, budget.seconds) if options.checkpoint else None
+        run = (store and store.planned()) or _planned(wanted, budget, options)
+    totals = _collect(run, store, budget, options)
     with one_thread():
         shared = [*run.source.notes(run.request.task), *notes.draw_notes(run, totals)]
+        shared += store.notes(totals.repeats) if store else ()
         if budget.seconds:
             shared += budget_notes(budget.seconds, wanted.request, run.request.sizes, totals.repeats)
         by_loss = [_curves(run, totals, number, [*shared, *remarks]) for number in range(len(run.losses))]
@@ -77,23 +79,28 @@ def _planned(run: Run, budget: Budget, options: Options) -> Run:
     return within_budget(run, budget, count_workers(options.n_jobs))
 
 
-def _collect(run: Run, wanted: Run, store: Checkpoint | None, budget: Budget, options: Options) -> Totals:
+def _collect(run: Run, store: Checkpoint | None, budget: Budget, options: Options) -> Totals:
     totals = Totals(len(run.losses))
-    for tally in store.begin(run, wanted.request.repeats) if store else ():
-        totals.add(tally)
+    with one_thread():
+        for tally in store.begin(run) if store else ():
+            _add(tally, totals)
     missing = [number for number in range(run.draws) if not totals.has(number)]
     started = time.monotonic()
     with tracker(options.label, len(missing)) as advance, closing(tallies(run, missing, options.n_jobs)) as found:
         for done, tally in enumerate(found, 1):
             if store:
                 store.keep(tally)
-            totals.add(tally)
+            _add(tally, totals)
             advance(1)
-            if tally.number == 0 and tally.failed.any(axis=0).all():
-                raise _every_size_failed(tally.errors[0])
             if totals.tallies and (time.monotonic() - started) / done / 2 > budget.seconds_left:
                 break
     return totals
+
+
+def _add(tally: Tally, totals: Totals) -> None:
+    if tally.number == 0 and tally.failed.any(axis=0).all():
+        raise _every_size_failed(tally.errors[0])
+    totals.add(tally)
 
 
 def _curves(run: Run, totals: Totals, number: int, shared: list[str]) -> list[Curve]:

@@ -22,6 +22,7 @@ class Run:
     path: Path
     asked: tuple[object, ...]
     """Each loss as the caller gave it."""
+    default_sizes: bool = False
 
     @property
     def points(self) -> int:
@@ -33,6 +34,11 @@ class Run:
 
     def repeats_in(self, number: int) -> int:
         return 1 if self.source.repeats_per_draw == 1 else self.request.repeats_in_pair(number)
+
+    def positions_in(self, whole: "Run") -> list[int]:
+        """Where its estimators stand among those of the run that it was cut from."""
+        kept = set(map(id, self.estimators))
+        return [i for i, estimator in enumerate(whole.estimators) if id(estimator) in kept]
 
     def jobs(self, draw: Draw, number: int) -> list[Job]:
         """One job per training of the draw, all cut into the same blocks."""

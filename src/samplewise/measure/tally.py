@@ -9,8 +9,10 @@ import numpy as np
 
 from samplewise.core.arrays import Array, Floats
 from samplewise.core.losses import Buckets, Loss
+from samplewise.learners.fitting import seeded
 from samplewise.measure.run import Run
 from samplewise.paths.base import Block, Job
+from samplewise.paths.refit import refit_block
 from samplewise.sources.base import Draw, Strata
 
 
@@ -86,6 +88,18 @@ def tally_draw(run: Run, number: int) -> Tally:
         np.array([unswapped if training.swapped is None else training.swapped for training in draw.trainings]),
     )
     return tally if draw.strata is None else _mixed(tally, draw.strata)
+
+
+def has_recovered(run: Run, tally: Tally) -> bool:
+    """Whether a fit that failed works now, as it may once there is memory. Only such fits are tried."""
+    if not tally.failed.any():
+        return False
+    jobs = run.jobs(run.source.draw(run.request, tally.number), tally.number)
+    for repeat, point in np.argwhere(tally.failed):
+        job, (estimator, size) = jobs[repeat], divmod(point, len(run.request.sizes))
+        if not refit_block(seeded(run.estimators[estimator], job.seed), job, job.sizes[[size]]).errors:
+            return True
+    return False
 
 
 def _mixed(tally: Tally, strata: Strata) -> Tally:

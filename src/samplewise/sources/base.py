@@ -68,6 +68,8 @@ class Request:
     sizes: Ints
     repeats: int
     seed: int
+    rotate: bool = True
+    """False only under a checkpoint of release 0.1.0, which chose every draw's test rows afresh."""
 
     def generator(self, *key: int) -> np.random.Generator:
         """Randomness that depends on the seed and `key` alone, not on what was drawn before."""
