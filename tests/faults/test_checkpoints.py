@@ -200,10 +200,12 @@ def test_a_full_disk_costs_the_checkpoint_and_not_the_curve(measure, monkeypatch
     assert sum("No space left" in note for note in curve.notes) == 1
 
 
-def test_a_checkpoint_keeps_its_plan_when_the_defaults_change(measure, monkeypatch):
+@pytest.mark.parametrize(("time", "repeats"), [(None, 4), (np.arange(200), 8)])
+def test_a_checkpoint_keeps_its_plan_when_the_defaults_change(time, repeats, measure, monkeypatch):
+    measure = partial(measure, data=sw.Table(X, y, time=time))
     first = measure(sizes=None, repeats=None)
-    monkeypatch.setattr(defaults, "default_repeats", lambda *_: 4)
-    monkeypatch.setattr(defaults, "default_grids", lambda run: (np.array([5, 160]),) * 2)
+    monkeypatch.setattr(defaults, "default_repeats", lambda *_: repeats)
+    monkeypatch.setattr(defaults, "default_grids", lambda run: (np.array([5, 100]),) * 2)
     assert_identical(measure(sizes=None, repeats=None), first)
 
 

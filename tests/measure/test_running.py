@@ -123,8 +123,8 @@ def clock(monkeypatch):
     """Time that passes only while a model sleeps, so that budgets are tested without waiting."""
     now = [0.0]
     monkeypatch.setattr(time, "sleep", lambda seconds: now.__setitem__(0, now[0] + seconds))
-    monkeypatch.setattr(time, "monotonic", lambda: now[0])
-    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
+    for name in ("monotonic", "perf_counter", "time"):
+        monkeypatch.setattr(time, name, lambda: now[0])
     return now
 
 

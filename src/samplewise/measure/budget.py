@@ -2,6 +2,7 @@
 
 import math
 import time
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -26,17 +27,24 @@ class Budget:
 
     def __init__(self, seconds: float | None = None) -> None:
         self.seconds, self._started = seconds, time.time()
+        self._deadline = self._started + (seconds or math.inf)
         self.max_fits, self.spent, self._seconds_per_fit = 0, 0.0, 0.0
 
     @property
     def seconds_left(self) -> float:
-        return self._started + (self.seconds or math.inf) - time.time()
+        return self._deadline - time.time()
 
     @property
     def fits_left(self) -> float:
         seconds = self.seconds_left
         in_time = seconds / self._seconds_per_fit if self._seconds_per_fit else math.inf if seconds > 0 else 0
         return max(min(self.max_fits - self.spent, in_time), 0)
+
+    def part(self, share: float) -> "Budget":
+        """The same budget, ending after this share of the time that is left."""
+        part = copy(self)
+        part._deadline = time.time() + share * self.seconds_left
+        return part
 
     def allow(self, fits: int, *, done: float) -> None:
         """The time so far bought the work of `done` fits, which sets the pace; 0 if that is not known."""

@@ -29,6 +29,7 @@ _KIND = "samplewise checkpoint"
 _LONGEST_HEADER = 2**25
 _ON_DISK = {"influence": "pulls", "relative_influence": "relative_pulls"}
 _METHOD = "method (fast)"
+_TIME_BLOCKS = "repeats, which set the time blocks"
 _CONFIGURATION = ("enable_metadata_routing", "transform_output")
 """The settings of scikit-learn that change what a model is given."""
 
@@ -55,7 +56,11 @@ class Checkpoint:
         check_writable(self.path)
         self._header, self._wanted = _read_header(self.path), wanted
         self._reused, self._failure = 0, ""
-        if self._header is None or not (changed := self._changes(self._header)):
+        if self._header is None:
+            return
+        if options.repeats is None and (blocks := self._header["identity"].get(_TIME_BLOCKS)):
+            self._wanted = wanted = replace(wanted, request=replace(wanted.request, repeats=blocks))
+        if not (changed := self._changes(self._header)):
             return
         if "loss" in changed:
             # Release 0.1.0 took "accuracy" and its like for scorers, whose draws have another form.
@@ -194,7 +199,7 @@ def _identity(run: Run, budget: float | None) -> dict[str, Any]:
         "seed (random_state)": run.request.seed,
         _METHOD: run.path.name,
         "budget": budget,
-        "repeats, which set the time blocks": run.request.repeats if run.source.repeats_per_draw == 1 else None,
+        _TIME_BLOCKS: run.request.repeats if run.source.repeats_per_draw == 1 else None,
     }
 
 
