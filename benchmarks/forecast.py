@@ -66,7 +66,7 @@ def goals(record: Record) -> Iterator[dict]:
 
 
 def cross_validate(records: list[Record]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    examples, fold_of = recipes.error_rate_examples(records), deal_families(records, FOLDS, seed=7)
+    examples, fold_of = recipes.error_rate_examples(records), deal_families([r.family for r in records], FOLDS, seed=7)
     found, needed = [], []
     for fold in range(FOLDS):
         held_out = np.flatnonzero(fold_of == fold)

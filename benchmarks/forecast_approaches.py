@@ -81,7 +81,7 @@ def main() -> None:
     examples = cut_examples(records, error_rate=True, variations=0, formulas=0)
     examples.windows.jitter[:] = np.nan
     windows, asked = questions(records)
-    fold_of, errors = deal_families(records, FOLDS, seed=7), {}
+    fold_of, errors = deal_families([r.family for r in records], FOLDS, seed=7), {}
     for approach in (curve_families, mixture_prior, boosted_correction):
         change = np.zeros(len(asked))
         for fold in range(FOLDS):

@@ -1,5 +1,6 @@
 """The curves that forecasts are learned from and scored on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -54,9 +55,9 @@ def _with_jitter(curve: Curve, standard_error: np.ndarray) -> Curve:
     return replace(curve, low=curve.risk - 1.96 * standard_error, high=curve.risk + 1.96 * standard_error)
 
 
-def deal_families(records: list[Record], hands: int, seed: int) -> np.ndarray:
-    """For each record, one of `hands` groups of about equal size, with every family in one group."""
-    names, family, counts = np.unique([r.family for r in records], return_inverse=True, return_counts=True)
+def deal_families(families: Sequence[str], hands: int, seed: int) -> np.ndarray:
+    """For each entry, one of `hands` groups of about equal size, with every family in one group."""
+    names, family, counts = np.unique(families, return_inverse=True, return_counts=True)
     hand_of, load = np.zeros(len(names), int), np.zeros(hands)
     for i in np.argsort(-counts * np.random.default_rng(seed).uniform(0.5, 1.5, len(names))):
         hand_of[i] = load.argmin()

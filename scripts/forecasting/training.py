@@ -45,7 +45,7 @@ def fit_ensemble(
     real = examples.kind != FORMULA
     used = np.unique(examples.record[real])
     hands = np.full(len(records), -1)
-    hands[used] = deal_families([records[i] for i in used], members, seed=1)
+    hands[used] = deal_families([records[i].family for i in used], members, seed=1)
     hand = np.where(real, hands[examples.record], -1)
     probability = _probabilities(examples, importance)
     tensors = _tensors(examples)

@@ -51,6 +51,6 @@ def test_a_small_fit_learns_and_is_calibrated(script, monkeypatch):
 def test_folds_never_split_a_family(script):
     corpus = script("corpus")
     records = [corpus.Record(f"family {i % 13}", str(i), "tree", None) for i in range(100)]
-    folds = corpus.deal_families(records, 4, seed=0)
+    folds = corpus.deal_families([r.family for r in records], 4, seed=0)
     assert len({(record.family, fold) for record, fold in zip(records, folds, strict=True)}) == 13
     assert set(folds) == {0, 1, 2, 3}

@@ -1,0 +1,137 @@
+"""The decision, and the thresholds that it rests on."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from samplewise.core.arrays import Floats
+from samplewise.core.curve import Curve
+from samplewise.insight.advice import lessons
+from samplewise.insight.advice.results import Action, Advice, Gain, Reason, gain_after
+from samplewise.insight.advice.standings import FAMILIES, Standings, last_size, read, standings_of, to_error, to_risk
+from samplewise.insight.forecast.fan import AHEAD, Fan
+
+WORTH_COLLECTING = 0.05
+"""The gain from ten times the rows that is worth having. Fewer rows must buy as much for each doubling."""
+WORTH_SWITCHING = 0.01
+"""A rival that gains less is no better in practice."""
+SWITCH_CAUTION = 0.5
+"""The share of its 90% margin by which a rival must beat that. Chosen for about one false switch in twenty."""
+FEWEST_EVENTS = 15
+"""With fewer rows of the rarest class, the measured gaps and slopes are mostly noise."""
+_EVENTS_TO_TELL = 50
+_WIDE = 0.3
+_CLOSE = 0.01
+_ROWS_TO_TELL = 4
+_FEWEST_HALVINGS = 2
+"""A curve must reach this far back to show how it bends."""
+_RARE = 0.1
+"""Where the constant's error rate is lower, and no model takes this share off it, an error rate says little."""
+
+
+def advise(curves: Mapping[str, Curve], given: str, size: int) -> Advice:
+    """The advice to a user of the model `given` who could have `size` training rows.
+
+    The curves are on the same draws, under one loss. A rival whose curve ends before the others is out of the race.
+    """
+    if given not in curves or not last_size(curves[given]):
+        raise ValueError(f"Advice needs a curve of the given model, {given!r}, with a finite risk.")
+    today = max(map(last_size, curves.values()))
+    if size < today:
+        raise ValueError(f"Advice is about more rows than today's {today:,}, not {size:,}.")
+    running = {name: curve for name, curve in curves.items() if last_size(curve) == today}
+    rivals = {name: curve for name, curve in running.items() if name != given}
+    rival_gains = _rival_gains({given: curves[given], **rivals})
+    clear = [name for name, gain in rival_gains.items() if _is_clear(gain)]
+    model = max(clear, key=lambda name: rival_gains[name].share, default=given)
+
+    standings, learned = _standings(running, today), lessons.shipped()
+    levels = learned.gaps(standings)[0][0].mean(axis=1)
+    best = list(running.values())[int(levels.argmin())]
+    risk_today = float(read(best, best.risk, np.array([today]))[0])
+    falls = learned.fall(standings, AHEAD)[:, 0] * (risk_today != 0)
+    octaves = math.log2(size / today)
+    rows_gain = gain_after(falls * to_error(best.scale), octaves)
+    fan = _fan(best, today, risk_today, falls * to_risk(best.scale))
+
+    alone = [learned.fall(standings.only(i), np.array([octaves]))[0, 0, 0] for i in range(len(running))]
+    behind = levels - alone - (levels - alone).min()
+    later = fan.at(np.array([size]))[0] + abs(fan.at(np.array([size]))[0]) * np.expm1(behind * to_risk(best.scale))
+    reason, rows_to_tell = _reason(best, risk_today, rows_gain, octaves)
+    return Advice(
+        action=_action(reason, switch=model != given),
+        reason=reason,
+        model=model,
+        model_later=list(running)[int(behind.argmin())] if risk_today else model,
+        switch_gain=rival_gains.get(model, Gain(0.0, 0.0, 0.0)),
+        rival_gains=rival_gains,
+        rows_gain=rows_gain,
+        size=int(size),
+        size_today=today,
+        risk_today=risk_today,
+        risk_later=dict(zip(running, np.minimum(later, best.scale.ceiling).tolist(), strict=True)),
+        rows_to_tell=rows_to_tell,
+        fan=fan,
+        _falls=falls * to_error(best.scale),
+    )
+
+
+def _standings(curves: Mapping[str, Curve], size: int) -> Standings:
+    families = [curve.setup.family or (name if name in FAMILIES else None) for name, curve in curves.items()]
+    return standings_of(list(curves.values()), families, size)
+
+
+def _rival_gains(curves: Mapping[str, Curve]) -> dict[str, Gain]:
+    """Each later model against the first, at the first one's last size."""
+    given, *rivals = curves
+    gaps, margins = (part[0, 0, 1:] for part in lessons.shipped().gaps(_standings(curves, last_size(curves[given]))))
+    falls = np.column_stack([gaps, gaps - margins, gaps + margins]) * to_error(curves[given].scale)
+    return dict(zip(rivals, map(Gain.of_falls, falls), strict=True))
+
+
+def _is_clear(gain: Gain) -> bool:
+    return (1 - gain.share) ** (1 - SWITCH_CAUTION) * (1 - gain.low) ** SWITCH_CAUTION < 1 - WORTH_SWITCHING
+
+
+def _fan(best: Curve, today: int, risk: float, falls: Floats) -> Fan:
+    """The uncertainty of today's level moves the whole line, independently of that of the gain."""
+    low, high = (np.nan_to_num(read(best, end, np.array([today]))[0], nan=risk) for end in (best.low, best.high))
+    centre, most, least = risk + abs(risk) * np.expm1(-falls)
+    shrink = 0.84 * np.exp(-falls[0])
+    lines = (
+        centre,
+        centre - np.hypot(centre - least, shrink * (risk - low)),
+        centre + np.hypot(most - centre, shrink * (high - risk)),
+    )
+    centre, low, high = np.clip(lines, 0 if risk >= 0 else -np.inf, best.scale.ceiling)
+    return Fan(today * np.exp2(AHEAD), centre, low, high, last=0)
+
+
+def _reason(best: Curve, risk: float, gain: Gain, octaves: float) -> tuple[Reason, int | None]:
+    """With the table rows that would tell, where these don't."""
+    setup, events = best.setup, best.setup.get("rarest_class_rows")
+    rows = setup.rows or last_size(best)
+    if events and events < FEWEST_EVENTS:
+        return "few-events", math.ceil(rows * _EVENTS_TO_TELL / events)
+    if not risk:
+        return "no-error", None
+    if best.sizes[np.isfinite(best.risk)][0] > last_size(best) / 2**_FEWEST_HALVINGS:
+        return "too-few-sizes", None
+    effort = min(octaves / math.log2(10), 1)
+    enough = 1 - (1 - WORTH_COLLECTING) ** effort
+    if abs(gain.share - enough) < _CLOSE * effort and gain.high - gain.low > _WIDE * effort:
+        return "too-close", rows * _ROWS_TO_TELL
+    if gain.share > enough:
+        return "rows-help", None
+    if best.scale.error_rate and setup.baseline and setup.baseline < _RARE and risk > (1 - _RARE) * setup.baseline:
+        return "wrong-measure", None
+    return "levelled-off", None
+
+
+def _action(reason: Reason, *, switch: bool) -> Action:
+    if reason == "rows-help":
+        return "switch-and-collect" if switch else "collect"
+    if switch:
+        return "switch"
+    return "unsure" if reason in ("few-events", "too-close", "too-few-sizes") else "stop"

@@ -1,0 +1,116 @@
+"""The record that `advise` returns."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from samplewise.core.arrays import Floats
+from samplewise.core.result import Result, unlisted
+from samplewise.insight.forecast.fan import AHEAD, Fan
+
+Action = Literal["collect", "switch", "switch-and-collect", "stop", "unsure"]
+Reason = Literal[
+    "rows-help", "levelled-off", "no-error", "wrong-measure", "few-events", "too-close", "too-few-sizes"
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Gain:
+    """A share of the error that goes (of its root, under squared loss). It is negative if the error grows.
+
+    Attributes
+    ----------
+    share
+        The true gain is as likely to be above this as below.
+    low, high
+        The ends of its 90% interval.
+    """
+
+    share: float
+    low: float
+    high: float
+
+    @classmethod
+    def of_falls(cls, falls: Floats) -> "Gain":
+        """The gain when the log of the error falls by a median, a low and a high amount."""
+        return cls(*(0.0 - np.expm1(-falls)).tolist())
+
+    def __str__(self) -> str:
+        return f"{self.share:.0%} (90%: {self.low:.0%} to {self.high:.0%})"
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Advice(Result):
+    """What to do next: collect rows, switch model, both or neither.
+
+    Attributes
+    ----------
+    action
+        "collect", "switch", "switch-and-collect", "stop" or "unsure".
+    reason
+        Why rows are, or are not, worth collecting. With "rows-help" they are. With "levelled-off" and "no-error"
+        they are not, nor with "wrong-measure", where an error rate hides a rare class. With "few-events",
+        "too-close" and "too-few-sizes" the table can't tell, and the action is "unsure" unless a switch is clear.
+    model
+        The name of the model to use today: the given one, unless a rival is clearly better.
+    model_later
+        The name of the model that is expected to lead at `size` rows.
+    switch_gain
+        What `model` takes off the given model's error today; nothing if it is the given one.
+    rival_gains
+        The same for every rival that was measured with today's rows, by name.
+    rows_gain
+        The best model at `size` rows, against the best model today.
+    size
+        The training rows that `rows_gain` is for.
+    size_today
+        The training rows that there are today.
+    risk_today
+        The measured risk of the model that is most likely the best today.
+    risk_later
+        The risk to expect at `size` rows, by name, for the models that were measured with today's rows.
+    rows_to_tell
+        Where the table can't tell, about how many rows in all would; otherwise None.
+    fan
+        The best model's risk, with a 90% interval, from today's size on.
+    """
+
+    action: Action
+    reason: Reason
+    model: str
+    model_later: str
+    switch_gain: Gain
+    rival_gains: dict[str, Gain]
+    rows_gain: Gain
+    size: int
+    size_today: int
+    risk_today: float
+    risk_later: dict[str, float]
+    rows_to_tell: int | None
+    fan: Fan = unlisted()
+    _falls: Floats = unlisted()
+
+    def gain_at(self, size: float) -> Gain:
+        """What `rows_gain` would be for another number of training rows."""
+        return gain_after(self._falls, math.log2(size / self.size_today))
+
+    def rows_for(self, risk: float) -> tuple[float, float, float]:
+        """The training rows at which the best model reaches `risk`, and a 90% interval; infinite if it never does."""
+        fan = self.fan
+        return fan.size_for(risk, fan.risk), fan.size_for(risk, fan.low), fan.size_for(risk, fan.high)
+
+    def __repr__(self) -> str:
+        lines = [f"Advice({self.action!r}, because {self.reason!r})", f"Use today: {self.model}"]
+        if self.action.startswith("switch"):
+            lines[-1] += f", which cuts the error by {self.switch_gain}"
+        lines.append(f"With {self.size:,} rows: {self.model_later}; the lowest error falls by {self.rows_gain}")
+        if self.rows_to_tell:
+            lines.append(f"A table of about {self.rows_to_tell:,} rows would tell.")
+        return "\n".join(lines)
+
+
+def gain_after(falls: Floats, octaves: float) -> Gain:
+    """Read three lines of falls, given at `AHEAD`, so many doublings on."""
+    return Gain.of_falls(np.array([np.interp(octaves, AHEAD, line) for line in falls]))

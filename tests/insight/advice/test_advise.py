@@ -1,0 +1,145 @@
+"""The advice on curves whose continuation is known."""
+
+import json
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
+from sklearn.neighbors import KNeighborsRegressor
+
+import samplewise as sw
+from samplewise.core.evidence import Evidence
+from samplewise.insight.advice import Gain, advise, can_catch_up
+
+SIZES = np.array([25, 50, 100, 200, 400])
+
+
+def curve(floor, excess, rate=0.5, *, noise=0.01, sizes=SIZES, loss="zero-one", seed=0, **setup):
+    """A power law that is `excess` above its floor at 400 rows, with a relative standard error of `noise`."""
+    risk = floor + excess * (sizes / 400) ** -rate
+    effects = np.random.default_rng(seed).normal(size=(50, 1)) * noise * risk / 50**0.5
+    return replace(
+        sw.Curve.from_points(sizes, abs(risk), loss=loss),
+        risk=risk,
+        median=risk,
+        low=risk - 2 * noise * abs(risk),
+        high=risk + 2 * noise * abs(risk),
+        evidence=Evidence(np.tile(risk, (4, 1)), 2, effects, effects, effects[:0]),
+        setup={"rows": 500, "features": 10, **setup},
+    )
+
+
+def level(risk=0.2, **options):
+    return curve(risk, 0.002, 1, **options)
+
+
+def test_level_curves_say_stop():
+    advice = advise({"linear": level(), "forest": level(0.23), "boosting": level(0.24)}, "linear", 4000)
+    assert (advice.action, advice.reason, advice.model) == ("stop", "levelled-off", "linear")
+    assert advice.switch_gain == Gain(0, 0, 0)
+    assert advice.rows_gain.share < 0.04
+
+
+def test_a_steep_rival_that_is_level_today_calls_for_rows_but_no_switch():
+    advice = advise({"linear": level(), "boosting": curve(0.05, 0.152, 0.4, seed=1)}, "linear", 4000)
+    assert (advice.action, advice.model, advice.model_later) == ("collect", "linear", "boosting")
+    assert advice.risk_later["boosting"] == pytest.approx(advice.risk_today * (1 - advice.rows_gain.share), rel=1e-3)
+    assert advice.risk_later["linear"] > advice.risk_later["boosting"]
+
+
+@pytest.mark.parametrize(("noise", "model"), [(0.005, "forest"), (0.15, "linear")])
+def test_a_switch_needs_a_gap_that_stands_out_from_its_noise(noise, model):
+    advice = advise({"linear": level(noise=noise), "forest": level(0.18, noise=noise, seed=1)}, "linear", 4000)
+    assert advice.model == model
+    assert advice.rival_gains["forest"].low < 1 - 0.182 / 0.202 < advice.rival_gains["forest"].high
+
+
+def test_noise_that_both_models_share_does_not_hide_a_gap():
+    assert advise({"linear": level(noise=0.15), "forest": level(0.18, noise=0.15)}, "linear", 4000).model == "forest"
+
+
+def test_squared_loss_is_judged_by_its_root_in_any_unit():
+    def advice(unit):
+        curves = {"mine": curve(4 * unit, 0, loss="squared"), "forest": curve(0, unit, loss="squared")}
+        return advise(curves, "mine", 4000)
+
+    assert advice(1).switch_gain.share == pytest.approx(0.5, abs=0.01)
+    assert advice(1e-9).rows_gain.share == pytest.approx(advice(1e9).rows_gain.share)
+    assert advice(1).fan.at([4000])[0] == pytest.approx((1 - advice(1).rows_gain.share) ** 2, rel=1e-3)
+
+
+def test_a_rival_that_was_dropped_is_never_recommended():
+    advice = advise({"linear": level(), "forest": level(0.1, sizes=SIZES[:-1])}, "linear", 4000)
+    assert advice.model == advice.model_later == "linear"
+    assert list(advice.risk_later) == ["linear"]
+
+
+def test_few_events_cannot_tell():
+    advice = advise({"linear": curve(0.2, 0.1, loss="auc", rarest_class_rows=6)}, "linear", 4000)
+    assert (advice.action, advice.reason) == ("unsure", "few-events")
+    assert advice.rows_to_tell > 2000
+
+
+def test_an_error_rate_that_only_matches_the_constant_on_a_rare_class_is_the_wrong_measure():
+    assert advise({"linear": curve(0.05, 0, baseline=0.05)}, "linear", 4000).reason == "wrong-measure"
+    assert advise({"linear": curve(0.05, 0, baseline=0.4)}, "linear", 4000).reason == "levelled-off"
+
+
+def test_no_error_leaves_nothing_to_gain():
+    advice = advise({"linear": curve(0, 0), "forest": curve(0, 0)}, "linear", 4000)
+    assert (advice.action, advice.reason, advice.rows_gain) == ("stop", "no-error", Gain(0, 0, 0))
+
+
+def test_rows_for_a_goal_invert_the_line():
+    advice = advise({"boosting": curve(0.05, 0.15)}, "boosting", 4000)
+    size, low, high = advice.rows_for(advice.risk_later["boosting"])
+    assert low < size == pytest.approx(4000, rel=0.01) and size < high
+    assert advice.rows_for(0.0)[0] == math.inf
+    assert advice.gain_at(4000) == advice.rows_gain
+    assert 0 < advice.gain_at(440).share < advice.gain_at(800).share < advice.rows_gain.share
+
+
+def test_bad_questions_are_refused():
+    with pytest.raises(ValueError, match="given model"):
+        advise({"linear": level()}, "mine", 4000)
+    with pytest.raises(ValueError, match="more rows than today's 400"):
+        advise({"linear": level()}, "linear", 100)
+
+
+def test_measured_curves_with_other_grids_and_repeats():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-2, 2, (300, 2))
+    table = sw.Table(X, X.prod(axis=1) + 0.1 * rng.normal(size=300))
+    curves = {
+        "linear": sw.learning_curve(Ridge(), table, repeats=20),
+        "near": sw.learning_curve(KNeighborsRegressor(), table, sizes=[30, 60, 120, 240], repeats=10),
+    }
+    advice = advise(curves, "linear", 2400)
+    assert (advice.action, advice.model) == ("switch-and-collect", "near")
+    assert json.loads(json.dumps(advice.to_dict(), allow_nan=False))["switch_gain"]["low"] > 0.7
+
+
+def test_only_a_rival_that_is_far_behind_and_no_steeper_is_dropped():
+    leader = curve(0.05, 0.05, family="boosting")
+    assert not can_catch_up(level(family="linear"), leader, 40_000)
+    assert can_catch_up(curve(0.0, 0.13, family="forest"), leader, 40_000)
+    assert can_catch_up(level(sizes=SIZES[:3], family="boosting"), leader, 40_000)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(
+    st.lists(st.tuples(st.floats(-1, 5), st.floats(0, 5), st.floats(-0.3, 2)), min_size=1, max_size=4),
+    st.integers(0, 4),
+    st.integers(400, 10**9),
+)
+def test_any_curves_get_ordered_finite_numbers(shapes, first, size):
+    curves = {str(i): curve(*shape, sizes=SIZES[first:], loss="custom", seed=i) for i, shape in enumerate(shapes)}
+    advice = advise(curves, "0", size)
+    for gain in (advice.rows_gain, advice.switch_gain):
+        assert -math.inf < gain.low <= gain.share <= gain.high <= 1
+    assert (advice.fan.low <= advice.fan.risk).all() and (advice.fan.risk <= advice.fan.high).all()
+    assert np.isfinite(list(advice.risk_later.values())).all()
