@@ -10,12 +10,12 @@ from sklearn.gaussian_process import GaussianProcessRegressor as Process
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
 from sklearn.impute import SimpleImputer
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from support.path_cases import SIZES, assert_matches_refit, make_job, table
+from support.path_cases import CONVERGED, SIZES, assert_matches_refit, make_job, table
 
 import samplewise as sw
 from samplewise.learners.fitting import takes_weights
@@ -47,6 +47,10 @@ MODELS = {
         sw.named_model("least-squares", classify=False, impute=True),
         make_pipeline(SimpleImputer(), LinearRegression(fit_intercept=False)),
     ],
+    "logistic": [
+        make_pipeline(SimpleImputer(keep_empty_features=True), StandardScaler(), LogisticRegression(**CONVERGED)),
+        scaled(LogisticRegression(C=5, class_weight="balanced", fit_intercept=False, **CONVERGED)),
+    ],
     "kernel-ridge": [KernelRidge(alpha=0.1, kernel="rbf"), KernelRidge(kernel="poly", degree=2)],
     "gaussian-process": [
         Process(ConstantKernel(2.0) * Matern(3.0) + WhiteKernel(0.1), optimizer=None, normalize_y=True),
@@ -57,6 +61,8 @@ MODELS = {
         KNeighborsRegressor(weights="distance", p=1),
         KNeighborsClassifier(),
         KNeighborsClassifier(20, weights="distance"),
+        sw.named_model("knn", classify=True, impute=True),
+        scaled(KNeighborsRegressor(3, weights="distance", p=1), with_mean=False),
     ],
     "gaussian-naive-bayes": [GaussianNB(), GaussianNB(priors=[0.2, 0.3, 0.5], var_smoothing=1e-3)],
     "multinomial-naive-bayes": [MultinomialNB(), MultinomialNB(alpha=0.1, fit_prior=False)],
@@ -123,6 +129,7 @@ def test_small_workspaces_change_nothing(model, kind, monkeypatch):
         (method, "LARGEST_KEPT", 0),
         (kernel, "_PANEL", 32),
         (kernel, "_KEPT_TEST_KERNEL", 32 * 150),
+        (kernel, "_SHORTEST_STAGE", 8),
         (neighbours, "_QUERIES", 32),
         (nearest, "_LONGEST_STAGE", 40),
         (nearest, "WORKSPACE", 1),

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.linalg import lapack
 from scipy.sparse import csr_array
 from sklearn import config_context
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -20,8 +21,11 @@ from sklearn.tree import DecisionTreeRegressor
 from support.path_cases import assert_matches_refit, make_job, table
 
 import samplewise as sw
+from samplewise.core.rows import Rows
 from samplewise.paths import kernel
+from samplewise.paths.base import Job
 from samplewise.paths.choose import choose_path
+from samplewise.paths.linear import method
 
 
 class Shifted(Ridge):
@@ -45,7 +49,7 @@ class OwnKernel(RBF):
         RidgeClassifier(class_weight="balanced"),
         make_pipeline(MinMaxScaler(), Ridge()),
         make_pipeline(SimpleImputer(strategy="median"), Ridge()),
-        make_pipeline(StandardScaler(), KNeighborsRegressor()),
+        make_pipeline(StandardScaler(), GaussianNB()),
         KernelRidge(kernel=np.dot),
         KernelRidge(kernel="rbf", gamma=-1),
         GaussianProcessRegressor(RBF()),
@@ -98,6 +102,51 @@ def test_sparse_counts_are_one_pass():
     path = choose_path([MultinomialNB()], job)
     assert path.name == "multinomial-naive-bayes"
     assert_matches_refit(path, [MultinomialNB()], job)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("least-squares", "ridge"), ("lda", "lda"), ("naive-bayes", "gaussian-naive-bayes")]
+)
+def test_a_model_that_makes_sparse_rows_dense_keeps_its_path(name, expected):
+    X, signal, _ = table("plain")
+    model = sw.named_model(name, classify=True, sparse=True)
+    job = make_job(model, csr_array(X * (X > 1)), signal, sizes=[30, 150])
+    path = choose_path([model], job)
+    assert path.name == expected
+    assert_matches_refit(path, [model], job)
+
+
+@pytest.mark.parametrize("name", ["linear", "least-squares", "lda"])
+@pytest.mark.parametrize(("classes", "columns"), [(1_000, 3), (2, 5_000)])
+def test_many_classes_and_large_wide_tables_are_refitted(name, classes, columns):
+    X = np.broadcast_to(np.random.default_rng(0).random(columns), (4_010, columns))
+    rows = Rows.whole(X, np.arange(4_010) % classes)
+    job = Job(rows, rows.select(slice(10)), [np.array([4_000])], np.arange(classes), frozenset({"prediction"}), 0)
+    assert choose_path([sw.named_model(name, classify=True)], job).name == "refit"
+
+
+def test_the_default_grid_is_dense_only_where_sizes_are_cheap():
+    X, signal, _ = table("plain")
+    shared, scaled, refitted = (
+        sw.learning_curve(model, X, signal, repeats=2, fast=fast)
+        for model, fast in [(KNeighborsRegressor(), True)]
+        + [(sw.named_model("knn", classify=False), f) for f in (True, False)]
+    )
+    assert shared.method == scaled.method == "nearest-neighbours"
+    assert len(shared.sizes) > 2 * len(scaled.sizes) and scaled.sizes.tolist() == refitted.sizes.tolist()
+
+
+@pytest.mark.parametrize("model", [Ridge(), KernelRidge()])
+def test_the_first_block_does_not_wait_for_the_last(model, monkeypatch):
+    """A run can be stopped between blocks, so a large job must not work ahead."""
+    for module, name in [(kernel, "_SHORTEST_STAGE"), (method, "LARGEST_KEPT"), (method, "_MOST_WORK_AHEAD")]:
+        monkeypatch.setattr(module, name, 0)
+    X = np.random.default_rng(0).random((1_000, 30))
+    job = make_job(model, X, X[:, 0], sizes=[40, 900], blocks=2, tested=1)
+    blocks, factored, factor = choose_path([model], job).predict([model], job), [], lapack.dpotrf
+    monkeypatch.setattr(lapack, "dpotrf", lambda matrix, **how: factored.append(len(matrix)) or factor(matrix, **how))
+    next(blocks)
+    assert len(factored) == 1 and factored[0] < 80
 
 
 def test_a_mixed_list_keeps_its_order_and_survives_pickling():

@@ -13,6 +13,8 @@ from samplewise.paths.refit import REFIT
 
 TRAIN, TEST = 150, 40
 SIZES = np.array([1, 2, 5, 7, 7, 9, 21, 22, 60, 149, 150])
+CONVERGED = {"solver": "newton-cholesky", "tol": 1e-10}
+"""Settings at which a refitted logistic regression is its optimum, so that it can be compared closely."""
 
 
 def table(kind, seed=0):

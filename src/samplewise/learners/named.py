@@ -25,8 +25,19 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from samplewise.core.words import nearest
 from samplewise.learners.least_squares import LeastSquares
+from samplewise.learners.sparse import Densifier, SparseScaler
 
-Steps = Callable[[], list[Any]]
+Steps = Callable[[bool], list[Any]]
+"""A model's steps, for rows that reach them sparse or dense."""
+
+_STAY_SPARSE = frozenset({"linear", "knn", "kernel", "tree", "forest"})
+"""These read sparse rows, and a column's mean does not matter to them."""
+_SPARSE_RIDGE_TOL = 1e-7
+"""On sparse rows ridge iterates, and at the default tolerance it stops visibly short of the dense fit."""
+
+
+def _scaler(sparse: bool) -> Any:
+    return SparseScaler() if sparse else StandardScaler()
 
 
 def _on_unit_target(regressor: Any) -> Any:
@@ -35,33 +46,33 @@ def _on_unit_target(regressor: Any) -> Any:
 
 
 _REGRESSORS: dict[str, Steps] = {
-    "linear": lambda: [StandardScaler(), Ridge()],
-    "least-squares": lambda: [StandardScaler(), LeastSquares()],
-    "knn": lambda: [StandardScaler(), KNeighborsRegressor()],
-    "kernel": lambda: [StandardScaler(), _on_unit_target(KernelRidge(kernel="rbf"))],
-    "tree": lambda: [DecisionTreeRegressor()],
-    "forest": lambda: [RandomForestRegressor(n_estimators=50, max_features=1 / 3)],
-    "boosting": lambda: [HistGradientBoostingRegressor(early_stopping=False)],
-    "svm": lambda: [StandardScaler(), _on_unit_target(SVR())],
-    "mlp": lambda: [StandardScaler(), _on_unit_target(MLPRegressor(hidden_layer_sizes=(64,)))],
+    "linear": lambda sparse: [_scaler(sparse), Ridge(tol=_SPARSE_RIDGE_TOL) if sparse else Ridge()],
+    "least-squares": lambda sparse: [_scaler(sparse), LeastSquares()],
+    "knn": lambda sparse: [_scaler(sparse), KNeighborsRegressor()],
+    "kernel": lambda sparse: [_scaler(sparse), _on_unit_target(KernelRidge(kernel="rbf"))],
+    "tree": lambda sparse: [DecisionTreeRegressor()],
+    "forest": lambda sparse: [RandomForestRegressor(n_estimators=50, max_features=1 / 3)],
+    "boosting": lambda sparse: [HistGradientBoostingRegressor(early_stopping=False)],
+    "svm": lambda sparse: [_scaler(sparse), _on_unit_target(SVR())],
+    "mlp": lambda sparse: [_scaler(sparse), _on_unit_target(MLPRegressor(hidden_layer_sizes=(64,)))],
 }
 _CLASSIFIERS: dict[str, Steps] = {
-    "linear": lambda: [StandardScaler(), LogisticRegression(max_iter=1000)],
-    "least-squares": lambda: [StandardScaler(), RidgeClassifier(alpha=1e-8)],
-    "knn": lambda: [StandardScaler(), KNeighborsClassifier()],
-    "kernel": lambda: [StandardScaler(), Nystroem(n_components=300), RidgeClassifier()],
-    "tree": lambda: [DecisionTreeClassifier()],
-    "forest": lambda: [RandomForestClassifier(n_estimators=50)],
-    "boosting": lambda: [HistGradientBoostingClassifier(early_stopping=False)],
-    "svm": lambda: [StandardScaler(), SVC()],
-    "naive-bayes": lambda: [GaussianNB()],
-    "lda": lambda: [LinearDiscriminantAnalysis()],
-    "mlp": lambda: [StandardScaler(), MLPClassifier(hidden_layer_sizes=(64,))],
+    "linear": lambda sparse: [_scaler(sparse), LogisticRegression(max_iter=1000)],
+    "least-squares": lambda sparse: [_scaler(sparse), RidgeClassifier(alpha=1e-8)],
+    "knn": lambda sparse: [_scaler(sparse), KNeighborsClassifier()],
+    "kernel": lambda sparse: [_scaler(sparse), Nystroem(n_components=300), RidgeClassifier()],
+    "tree": lambda sparse: [DecisionTreeClassifier()],
+    "forest": lambda sparse: [RandomForestClassifier(n_estimators=50)],
+    "boosting": lambda sparse: [HistGradientBoostingClassifier(early_stopping=False)],
+    "svm": lambda sparse: [_scaler(sparse), SVC()],
+    "naive-bayes": lambda sparse: [GaussianNB()],
+    "lda": lambda sparse: [LinearDiscriminantAnalysis()],
+    "mlp": lambda sparse: [_scaler(sparse), MLPClassifier(hidden_layer_sizes=(64,))],
 }
 MODEL_NAMES = tuple(_CLASSIFIERS)
 
 
-def named_model(name: str, *, classify: bool, impute: bool = False) -> Any:
+def named_model(name: str, *, classify: bool, impute: bool = False, sparse: bool = False) -> Any:
     """The estimator behind `--model NAME`.
 
     Parameters
@@ -72,6 +83,9 @@ def named_model(name: str, *, classify: bool, impute: bool = False) -> Any:
         True for the classifier of that name, False for the regressor.
     impute
         Fill missing values with the mean of the training rows.
+    sparse
+        Take a SciPy sparse matrix. "linear", "knn", "kernel", "tree" and "forest" keep it sparse, and the
+        others make it dense inside each fit. Either way the model is the one that dense rows would give.
 
     Returns
     -------
@@ -90,5 +104,8 @@ def named_model(name: str, *, classify: bool, impute: bool = False) -> Any:
     models = _CLASSIFIERS if classify else _REGRESSORS
     if key not in models:
         raise ValueError(f"The model {name!r} only classifies, but the target is a quantity. Try 'linear'.")
-    steps = ([SimpleImputer(keep_empty_features=True)] if impute else []) + models[key]()
+    densify = sparse and key not in _STAY_SPARSE
+    steps = [Densifier()] if densify else []
+    steps += [SimpleImputer(keep_empty_features=True)] if impute else []
+    steps += models[key](sparse and not densify)
     return make_pipeline(*steps) if len(steps) > 1 else steps[0]

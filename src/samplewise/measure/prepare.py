@@ -35,7 +35,7 @@ def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Seque
         return replanned(run, request.sizes, repeats, fast=options.fast)
     dense, sparse = defaults.default_grids(run)
     quick = replanned(run, dense, repeats, fast=options.fast)
-    return replace(quick, request=replace(quick.request, sizes=sparse)) if quick.path.name == REFIT.name else quick
+    return quick if quick.path.has_cheap_sizes else replace(quick, request=replace(quick.request, sizes=sparse))
 
 
 def replanned(run: Run, sizes: Ints, repeats: int, *, fast: bool) -> Run:

@@ -63,10 +63,16 @@ class Block:
 
 @dataclass(frozen=True)
 class Path:
-    """One way to answer a job. `predict` yields every block of the first estimator, then of the second..."""
+    """One way to answer a job.
+
+    Attributes:
+        predict: Yields every block of the first estimator, then of the second, and so on.
+        has_cheap_sizes: Whether further sizes cost so little that the default grid should be dense.
+    """
 
     name: str
     predict: Callable[[Sequence[Any], Job], Iterator[Block]]
+    has_cheap_sizes: bool = False
 
 
 def blank_block(job: Job, sizes: Ints) -> Block:
@@ -83,3 +89,9 @@ def blank_block(job: Job, sizes: Ints) -> Block:
         {output: array(np.empty, output, len(job.test)) for output in job.outputs},
         {output: array(np.zeros, output, sizes[-1]) for output in job.outputs},
     )
+
+
+def part_of(block: Block, part: slice) -> Block:
+    """A view of some of its sizes."""
+    test, train = ({output: array[part] for output, array in side.items()} for side in (block.test, block.train))
+    return Block(test, train)

@@ -13,20 +13,22 @@ from sklearn.base import clone, is_classifier
 
 from samplewise.learners.fitting import weight_arguments
 from samplewise.paths.base import Block, Job, Path
-from samplewise.paths.inputs import is_readable, width_of
+from samplewise.paths.inputs import WORKSPACE, is_readable, width_of
 from samplewise.paths.kernel import GAUSSIAN_PROCESS, KERNEL_RIDGE, check_rows
 from samplewise.paths.lda import LDA
 from samplewise.paths.linear.method import LEAST_SQUARES, RIDGE
+from samplewise.paths.logistic.method import LOGISTIC
 from samplewise.paths.naive_bayes import GAUSSIAN_NAIVE_BAYES, MULTINOMIAL_NAIVE_BAYES
 from samplewise.paths.neighbours import NEAREST_NEIGHBOURS
 from samplewise.paths.onepass import Method
 from samplewise.paths.refit import REFIT
-from samplewise.paths.steps import Preparation, unwrap
+from samplewise.paths.steps import Preparation, densifies, unwrap
 from samplewise.paths.trees.method import TREES
 
 METHODS = (
     RIDGE,
     LEAST_SQUARES,
+    LOGISTIC,
     KERNEL_RIDGE,
     GAUSSIAN_PROCESS,
     NEAREST_NEIGHBOURS,
@@ -45,19 +47,21 @@ def choose_path(estimators: Sequence[Any], job: Job) -> Path:
         check_rows(estimator, job)
         preparation, model = unwrap(estimator)
         method = next((method for method in METHODS if type(model) in method.models), None)
-        if method is None or not _is_valid(estimator, job) or not method.claims(estimator, job):
+        if method is None or not _is_valid(estimator, job):
             return None
         if preparation != Preparation() and job.train.weights is not None and _routes_weights():
             return None
-        if issparse(job.train.X):
-            return method if method.sparse else None
-        return method if readable(gaps=preparation.impute) else None
+        stays_sparse = issparse(job.train.X) and not densifies(estimator)
+        takes_rows = method.sparse if stays_sparse else readable(gaps=preparation.impute)
+        return method if takes_rows and method.claims(estimator, job) else None
 
     methods = tuple(method_for(estimator) for estimator in estimators)
     if not any(methods):
         return REFIT
     names = dict.fromkeys((method or REFIT).name for method in methods)
-    return Path(" + ".join(names), partial(_predict, methods))
+    pairs = zip(methods, estimators, strict=True)
+    cheap = all(method.has_cheap_sizes(estimator, job) for method, estimator in pairs if method)
+    return Path(" + ".join(names), partial(_predict, methods), cheap)
 
 
 def _predict(methods: Sequence[Method | None], estimators: Sequence[Any], job: Job) -> Iterator[Block]:
@@ -80,7 +84,8 @@ def _is_valid(estimator: Any, job: Job) -> bool:
     if not width_of(job) or is_classifier(estimator) != (job.classes is not None):
         return False
     y = np.arange(3.0) if job.classes is None else np.tile(job.classes, 3)
-    X = np.random.default_rng(0).random((len(y), width_of(job)))
+    width = min(width_of(job), WORKSPACE // len(y) ** 2 + 1)  # fewer columns, so that many classes stay cheap
+    X = np.random.default_rng(0).random((len(y), width))
     weights = None if job.train.weights is None else np.ones(len(y))
     with warnings.catch_warnings(action="ignore"):
         try:

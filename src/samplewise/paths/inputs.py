@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 
 from samplewise.core.arrays import Floats, count_features, numeric_matrix
 from samplewise.core.rows import Rows
@@ -57,7 +57,8 @@ def as_numbers(X: Any) -> Any:
 def read_pieces(rows: Rows, stop: int, *, gaps: bool = False) -> Iterator[tuple[slice, Floats]]:
     """The first `stop` rows. With `gaps`, they may hold NaN."""
     for part in row_pieces(stop, count_features(rows.X) or 1):
-        values = as_numbers(rows.features(part.start, part.stop))
+        features = rows.features(part.start, part.stop)
+        values = as_numbers(features.toarray() if issparse(features) else features)
         if values is None:
             raise UnsuitableRows
         values = values.astype(float, copy=False)
@@ -65,10 +66,16 @@ def read_pieces(rows: Rows, stop: int, *, gaps: bool = False) -> Iterator[tuple[
         yield part, values
 
 
-def read(rows: Rows, stop: int) -> Floats:
+def read(rows: Rows, stop: int, *, gaps: bool = False) -> Floats:
     matrix = np.empty((stop, count_features(rows.X) or 0))
-    for part, values in read_pieces(rows, stop):
+    for part, values in read_pieces(rows, stop, gaps=gaps):
         matrix[part] = values
+    return matrix
+
+
+def read_sparse(rows: Rows, stop: int, *, gaps: bool = False) -> Any:
+    matrix = csr_array(rows.features(0, stop), dtype=float)
+    require_ordinary(matrix.data[~np.isnan(matrix.data)] if gaps else matrix.data)
     return matrix
 
 

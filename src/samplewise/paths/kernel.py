@@ -1,6 +1,7 @@
 """Kernel ridge and fixed-kernel Gaussian processes: one Cholesky factor serves every prefix."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -23,8 +24,26 @@ MOST_ROWS = 15_000
 """The factor then takes 1.8 GB. A refit would take several times as much, so larger sizes are refused."""
 
 _PANEL = 256
+_SHORTEST_STAGE = 1024
 _KEPT_TEST_KERNEL = 16 * WORKSPACE
 _RIDGE_KERNELS = ("linear", "rbf", "laplacian", "poly", "polynomial", "sigmoid", "cosine")
+
+
+class _StagedPass(Pass):
+    """Factors up to twice the size asked for, so that early blocks do not wait for the whole matrix."""
+
+    def __init__(self, estimator: Any, job: Job) -> None:
+        self._estimator, self._job, self._reach, self.footprint = estimator, job, 0, job.largest
+        self._stage: Pass | None = None
+
+    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
+        job = self._job
+        if self._stage is None or sizes[-1] > self._reach:
+            self._reach, self._stage = job.largest, None
+            while self._reach // 2 >= max(sizes[-1], _SHORTEST_STAGE):
+                self._reach //= 2
+            self._stage = _KernelPass(self._estimator, replace(job, blocks=[job.sizes[job.sizes <= self._reach]]))
+        return self._stage.fill(sizes, outs)
 
 
 class _KernelPass(Pass):
@@ -47,7 +66,6 @@ class _KernelPass(Pass):
         self._weightless = np.flatnonzero(weights == 0)
         self._first_counted = first_counted(job)
         self._kept: dict[int, Floats] = {}
-        self.footprint = count
 
     def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
         (out,) = outs
@@ -147,7 +165,7 @@ def check_rows(estimator: Any, job: Job) -> None:
             )
 
 
-KERNEL_RIDGE = Method("kernel-ridge", (KernelRidge,), _claims_ridge, partial(start_alone, _KernelPass))
+KERNEL_RIDGE = Method("kernel-ridge", (KernelRidge,), _claims_ridge, partial(start_alone, _StagedPass))
 GAUSSIAN_PROCESS = Method(
-    "gaussian-process", (GaussianProcessRegressor,), _claims_process, partial(start_alone, _KernelPass)
+    "gaussian-process", (GaussianProcessRegressor,), _claims_process, partial(start_alone, _StagedPass)
 )

@@ -14,11 +14,13 @@ from samplewise.paths.base import Block, Job
 from samplewise.paths.cholesky import SMALLEST_EIGENVALUE, Cholesky
 from samplewise.paths.inputs import read, width_of
 from samplewise.paths.onepass import Method, Pass, start_alone
-from samplewise.paths.scores import class_scores, tiles, write_classes
+from samplewise.paths.scores import class_scores, has_few_classes, tiles, write_classes
 from samplewise.paths.steps import Preparation, unwrap
 from samplewise.paths.sums import RunningGram, RunningSums, first_rows
 
-MOST_FEATURES = 4_000
+MOST_FEATURES = 2_500
+
+_Planes = tuple[Floats, Floats]
 
 
 class _DiscriminantPass(Pass):
@@ -41,54 +43,58 @@ class _DiscriminantPass(Pass):
             labels=labels,
             classes=classes,
         )
-        self.footprint = classes * (width + 1)
+        self.footprint = (4 * classes + width) * (width + 1)
 
     def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
         sums = self._sums.at(sizes)
         counts, seen = sums[:, :, 0], sums[:, :, 0] > 0
         means = sums[:, :, 1:] / counts[:, :, None] + self._origins
-        slopes, offsets = np.zeros(means.shape), np.where(seen, 0.0, -np.inf)
-        doubted = np.zeros(len(sizes), dtype=bool)
-        for i, size in enumerate(sizes.tolist()):
-            if (found := self._solve(size, seen[i], counts[i, seen[i]], means[i, seen[i]])) is None:
-                doubted[i] = True
-            elif len(found[0]) == 2:
-                slopes[i, seen[i]], offsets[i, seen[i]] = (part - part[::-1] for part in found)
-            else:
-                slopes[i, seen[i]], offsets[i, seen[i]] = found
+        means[~seen] = 0
+        model, found = self._model, seen.sum(axis=1)
+        priors = counts / sizes[:, None] if model.priors is None else np.zeros(seen.shape) + model.priors
+        doubted = (found < 2) | (found >= sizes)
+        if model.priors is not None or model.n_components is not None:
+            doubted |= ~seen.all(axis=1)
+        solve = self._by_whitening if model.solver == "svd" else self._by_covariance
+        slopes, offsets = solve(sizes, seen, means, priors, doubted)
+        offsets += np.log(priors)
+        models, (first, second) = _pairs(seen)
+        for terms in (slopes, offsets):
+            difference = terms[models, second] - terms[models, first]
+            terms[models, first], terms[models, second] = -difference, difference
         test, train = self._test.__getitem__, self._train.__getitem__
-        for rows, models, views in tiles(outs, sizes, test, train, *means.shape[1:]):
-            scores = class_scores(slopes[models], rows)
-            scores += offsets[models, :, None]
-            write_classes(views, scores, partial(_probabilities, seen[models]))
+        for rows, tile, views in tiles(outs, sizes, test, train, *means.shape[1:]):
+            scores = class_scores(slopes[tile], rows)
+            scores += offsets[tile, :, None]
+            write_classes(views, scores, partial(_probabilities, seen[tile]))
         return doubted
 
-    def _solve(self, size: int, seen: Array, counts: Floats, means: Floats) -> tuple[Floats, Floats] | None:
-        """The slopes and offsets of the classes seen."""
-        model = self._model
-        whole = model.priors is not None or model.n_components is not None
-        if not 1 < len(counts) < size or (whole and not seen.all()):
-            return None
-        priors = counts / size if model.priors is None else np.asarray(model.priors, dtype=float)
-        scatter = self._scatter.at(size)
-        if model.solver != "svd":
-            return self._by_covariance(scatter / size, means + self._shift, priors)
-        varying = scatter.diagonal() > 0
-        if not varying.all() and not (varying.any() and self._ignores(self._raw_origins[seen][:, ~varying])):
-            return None
-        freedom = size - len(counts) * _subtracts_classes()
-        whitener = _whitener(scatter[varying][:, varying] / freedom, model.tol**2 * freedom / size)
-        if whitener is None:
-            return None
-        centre = priors @ means
-        whitened = (means - centre)[:, varying] @ whitener.T
-        _, spread, axes = np.linalg.svd(np.sqrt(priors)[:, None] * whitened, full_matrices=False)
-        if not spread[0] > 1e-8:
-            return None
-        axes = axes[spread > model.tol * spread[0]]
-        placed, slopes = whitened @ axes.T, np.zeros(means.shape)
-        slopes[:, varying] = placed @ axes @ whitener
-        return slopes, np.log(priors) - 0.5 * np.square(placed).sum(axis=1) - slopes @ centre
+    def _by_whitening(self, sizes: Ints, seen: Array, means: Floats, priors: Floats, doubted: Array) -> _Planes:
+        """Slopes, and offsets without the priors. Sizes that cannot be solved are added to `doubted`."""
+        whiteners = np.zeros((len(sizes), means.shape[2], means.shape[2]))
+        for i in np.flatnonzero(~doubted):
+            doubted[i] = not self._whiten(int(sizes[i]), seen[i], whiteners[i])
+        centres = priors[:, None] @ means
+        whitened = (means - centres) @ whiteners
+        _, spread, axes = np.linalg.svd(np.sqrt(priors)[:, :, None] * whitened, full_matrices=False)
+        doubted |= ~(spread[:, 0] > 1e-8)
+        axes *= (spread > self._model.tol * spread[:, :1])[:, :, None]
+        placed = whitened @ axes.mT
+        slopes = placed @ (axes @ whiteners.mT)
+        return slopes, -0.5 * np.square(placed).sum(axis=2) - (slopes @ centres.mT)[:, :, 0]
+
+    def _whiten(self, size: int, seen: Array, out: Floats) -> bool:
+        """Write W such that rows·W have unit scatter, and say whether that could be done."""
+        scatter, freedom = self._scatter.at(size), size - np.count_nonzero(seen) * _subtracts_classes()
+        varying = scatter.diagonal().nonzero()[0]
+        if len(varying) < len(scatter):
+            if not len(varying) or not self._ignores(self._raw_origins[seen][:, scatter.diagonal() == 0]):
+                return False
+            scatter = scatter.take(varying, axis=0).take(varying, axis=1)
+        whitener = _whitener(scatter / freedom, self._model.tol**2 * freedom / size)
+        if whitener is not None:
+            out[varying, : len(whitener)] = whitener.T
+        return whitener is not None
 
     def _ignores(self, constants: Floats) -> bool:
         """Whether the estimator drops columns with these values, one for each class.
@@ -98,18 +104,21 @@ class _DiscriminantPass(Pass):
         exact = (constants * 256 % 1 == 0) & (np.abs(constants) < 1e6)
         return bool(exact.all() and not (self._prepared and np.ptp(constants, axis=0).any()))
 
-    def _by_covariance(self, covariance: Floats, means: Floats, priors: Floats) -> tuple[Floats, Floats] | None:
-        shrinkage, trace = self._model.shrinkage or 0.0, covariance.trace()
-        covariance *= 1 - shrinkage
-        covariance.flat[:: len(covariance) + 1] += shrinkage * trace / len(covariance)
-        factor = Cholesky(covariance, np.full(len(covariance), trace))  # the estimator does not equilibrate
-        if not factor.smallest > SMALLEST_EIGENVALUE / 10:
-            return None
-        slopes = factor.solve(means.T).T
-        distances = (slopes * means).sum(axis=1)
-        if distances.max() > 1e7:  # the estimator does not centre, so its scores cancel
-            return None
-        return slopes, np.log(priors) - 0.5 * distances + slopes @ self._shift
+    def _by_covariance(self, sizes: Ints, seen: Array, means: Floats, priors: Floats, doubted: Array) -> _Planes:
+        shrinkage, width = self._model.shrinkage or 0.0, means.shape[2]
+        means, slopes = (means + self._shift) * seen[:, :, None], np.zeros(means.shape)
+        for i in np.flatnonzero(~doubted):
+            covariance = self._scatter.at(int(sizes[i])) / sizes[i]
+            trace = covariance.trace()
+            covariance *= 1 - shrinkage
+            covariance.flat[:: width + 1] += shrinkage * trace / width
+            factor = Cholesky(covariance, np.full(width, trace))  # the estimator does not equilibrate
+            doubted[i] = not factor.smallest > SMALLEST_EIGENVALUE / 10
+            if not doubted[i]:
+                slopes[i] = factor.solve(means[i].T).T
+        distances = (slopes * means).sum(axis=2)
+        doubted |= distances.max(axis=1) > 1e7  # the estimator does not centre, so its scores cancel
+        return slopes, slopes @ self._shift - 0.5 * distances
 
 
 def _surprises(X: Floats, labels: Ints) -> Floats:
@@ -135,10 +144,15 @@ def _whitener(covariance: Floats, cutoff: float) -> Floats | None:
     return (vectors[:, kept] * factor.unit / np.sqrt(values[kept])).T
 
 
-def _probabilities(seen: Array, scores: Floats) -> Floats:
+def _pairs(seen: Array) -> tuple[Ints, Ints]:
+    """The models that saw just two classes, and those classes. Their scores are −f and f."""
     pairs = seen.sum(axis=1) == 2
-    probabilities = np.zeros(scores.shape) if pairs.all() else softmax(scores, axis=1)
-    models, (first, second) = np.flatnonzero(pairs), np.nonzero(seen[pairs])[1].reshape(-1, 2).T
+    return np.flatnonzero(pairs), np.nonzero(seen[pairs])[1].reshape(-1, 2).T
+
+
+def _probabilities(seen: Array, scores: Floats) -> Floats:
+    models, (first, second) = _pairs(seen)
+    probabilities = np.zeros(scores.shape) if len(models) == len(seen) else softmax(scores, axis=1)
     chance = expit(scores[models, second])
     probabilities[models, first], probabilities[models, second] = 1 - chance, chance
     return probabilities
@@ -152,7 +166,7 @@ def _subtracts_classes() -> bool:
 
 def _claims(estimator: Any, job: Job) -> bool:
     preparation, model = unwrap(estimator)
-    if model.covariance_estimator is not None:
+    if model.covariance_estimator is not None or not has_few_classes(job):
         return False
     if model.priors is not None and not np.isclose(np.sum(model.priors), 1, rtol=0, atol=1e-12):
         return False

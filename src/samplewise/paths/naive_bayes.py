@@ -6,13 +6,13 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import issparse
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.rows import Rows
 from samplewise.paths.base import Block, Job
-from samplewise.paths.inputs import UnsuitableRows, read, require_ordinary
+from samplewise.paths.inputs import UnsuitableRows, read, read_sparse
 from samplewise.paths.onepass import Method, Pass, start_alone
 from samplewise.paths.scores import class_scores, tiles, write_classes
 from samplewise.paths.steps import bare
@@ -112,11 +112,7 @@ class _MultinomialPass(Pass):
 
 
 def _read_counts(rows: Rows, stop: int) -> Any:
-    if not issparse(rows.X):
-        return read(rows, stop)
-    counts = csr_array(rows.features(0, stop), dtype=float)
-    require_ordinary(counts.data)
-    return counts
+    return read_sparse(rows, stop) if issparse(rows.X) else read(rows, stop)
 
 
 def _powers(rows: Floats) -> Floats:

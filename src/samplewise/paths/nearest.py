@@ -9,7 +9,7 @@ from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.paths.inputs import WORKSPACE, pieces
 
 _SHORTEST_STAGE = 16
-_LONGEST_STAGE = 1024
+_LONGEST_STAGE = 2560
 
 
 class Distances:
@@ -73,7 +73,7 @@ class RunningNearest:
         Also each such query and row."""
         block, count, k = self._distances.between(self._queries, stage), len(self._queries), self._k
         if stage.start == 0 and stage.stop > k:  # no size falls inside the first stage
-            hits = np.flatnonzero(block <= np.partition(block, k - 1, axis=1)[:, k - 1 : k])
+            hits = np.flatnonzero(block <= _kth_at_most(block, k))
         else:
             hits = np.flatnonzero(block < self._best[:, -1:])
         queries = hits // max(block.shape[1], 1)
@@ -102,3 +102,11 @@ class RunningNearest:
         chosen = places.take(firsts[:, None] + np.arange(self._k))
         chosen += ((queries - np.arange(len(steps))) * rows.shape[1])[:, None]
         return np.maximum.accumulate(which, axis=0), distances.take(chosen), rows.take(chosen)
+
+
+def _kth_at_most(distances: Floats, k: int) -> Floats:
+    """A close bound on each query's k-th distance: the k-th of the minima of many groups, which is quicker to find."""
+    groups = 16 * k
+    if (members := distances.shape[1] // groups) > 1:
+        distances = distances[:, : members * groups].reshape(len(distances), members, groups).min(axis=1)
+    return np.partition(distances, k - 1, axis=1)[:, k - 1 : k]

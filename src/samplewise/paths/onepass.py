@@ -12,7 +12,7 @@ import numpy as np
 from samplewise.core.arrays import Array, Ints
 from samplewise.learners.fitting import seeded
 from samplewise.paths import refit
-from samplewise.paths.base import Block, Job, blank_block
+from samplewise.paths.base import Block, Job, blank_block, part_of
 from samplewise.paths.inputs import WORKSPACE, UnsuitableRows, in_double_precision, pieces
 
 
@@ -29,6 +29,10 @@ class Pass(ABC):
         """Write the predictions at the next sizes, and return a mask of the sizes that must be refitted."""
 
 
+def _always(estimator: Any, job: Job) -> bool:
+    return True
+
+
 @dataclass(frozen=True)
 class Method:
     """A one-pass method.
@@ -39,6 +43,7 @@ class Method:
         start: Gives a pass for each estimator. It, and they, may raise `UnsuitableRows`.
         family: Neighbours in a sweep that agree on this are started together; None if they share no work.
         sparse: Whether it also reads sparse matrices.
+        has_cheap_sizes: Whether, on this job, a size costs a small part of a refit.
     """
 
     name: str
@@ -47,6 +52,7 @@ class Method:
     start: Callable[[Sequence[Any], Job], Iterator[Pass]]
     family: Callable[[Any], Any] | None = None
     sparse: bool = False
+    has_cheap_sizes: Callable[[Any, Job], bool] = _always
 
     def predict(self, estimators: Sequence[Any], job: Job) -> Iterator[Block]:
         _reuse_memory()
@@ -103,14 +109,9 @@ def _fill(walk: Pass, sizes: Ints, blocks: Sequence[Block], most: int) -> Array:
             if len(sizes) <= most:
                 return walk.fill(sizes, blocks)
             parts = pieces(len(sizes), most)
-            return np.concatenate([walk.fill(sizes[part], [_part(blocks[0], part)]) for part in parts])
+            return np.concatenate([walk.fill(sizes[part], [part_of(blocks[0], part)]) for part in parts])
     except UnsuitableRows:
         return np.ones(len(sizes), dtype=bool)
-
-
-def _part(block: Block, part: slice) -> Block:
-    test, train = ({output: array[part] for output, array in side.items()} for side in (block.test, block.train))
-    return Block(test, train)
 
 
 def _with_refits(block: Block, estimator: Any, job: Job, sizes: Ints, doubted: Array) -> Block:

@@ -7,8 +7,11 @@ import numpy as np
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.task import Output
-from samplewise.paths.base import Block
+from samplewise.paths.base import Block, Job
 from samplewise.paths.inputs import CACHE, pieces
+
+MOST_CLASSES = 200
+"""With more, scoring the rows is most of a linear classifier's refit, and no size can share that."""
 
 Reader = Callable[[slice], Any]
 Tile = tuple[Any, slice, dict[Output, Array]]
@@ -38,6 +41,10 @@ def tiles(outs: Sequence[Block], sizes: Ints, test: Reader, train: Reader, score
                 yield rows if inside == part else rows[: inside.stop - inside.start], models, views
 
 
+def has_few_classes(job: Job) -> bool:
+    return job.classes is None or len(job.classes) <= MOST_CLASSES
+
+
 def class_scores(coefficients: Floats, rows: Any) -> Floats:
     """(models, classes, columns) coefficients on dense or sparse rows, as (models, classes, rows)."""
     models, classes, columns = coefficients.shape
@@ -61,5 +68,7 @@ def write_classes(
 def _best(scores: Floats) -> Array:
     """argmax along the middle axis, in whole-row operations, which is several times faster."""
     classes = scores.shape[1]
+    if classes == 2:
+        return scores[:, 1] > scores[:, 0]
     countdown = np.arange(classes - 1, -1, -1, dtype=np.int16)[:, None]
     return classes - 1 - ((scores == scores.max(axis=1, keepdims=True)) * countdown).max(axis=1)

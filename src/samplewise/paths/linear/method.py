@@ -10,16 +10,23 @@ from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.learners.least_squares import LeastSquares
 from samplewise.paths.base import Block, Job
-from samplewise.paths.inputs import WORKSPACE
+from samplewise.paths.inputs import WORKSPACE, width_of
 from samplewise.paths.linear.design import LARGEST_KEPT, DesignMatrix
-from samplewise.paths.linear.normal import NormalEquations
+from samplewise.paths.linear.normal import NormalEquations, solve_together
 from samplewise.paths.linear.orthogonal import RunningTriangle, minimum_norm_slopes
 from samplewise.paths.linear.recipe import alpha_of, recipe_of
 from samplewise.paths.linear.updates import FewRows, solve_window
 from samplewise.paths.linear.views import PrefixView, PrefixViews
 from samplewise.paths.onepass import Method, Pass
-from samplewise.paths.scores import class_scores, tiles, write_classes
+from samplewise.paths.scores import class_scores, has_few_classes, tiles, write_classes
 from samplewise.paths.sums import RunningGram, first_rows
+
+MOST_UNKNOWNS = 2_500
+"""The smaller of rows and features. The few square matrices of a solve then take 50 MB each."""
+_MOST_CHEAP_COLUMNS = 500
+"""With more, a size's own solve is no longer small beside a refit."""
+_MOST_WORK_AHEAD = 1e10
+"""Operations, about a second's worth. A run cannot be stopped while it works ahead."""
 
 
 class _Solver:
@@ -30,6 +37,7 @@ class _Solver:
         self._gram = RunningGram(design.weighted, design.width)
         self._triangle, self._views = RunningTriangle(design), PrefixViews(design)
         self._updates = len(alphas) == 1 and design.recipe.has_fixed_features and not len(design.gapped)
+        self._together = len(alphas) == 1 and design.recipe.preparation.scale and not design.recipe.minimum_norm
         # A classifier's scores count only through their order.
         self._tolerance = 1e-8 if job.classes is None else 1e-5
 
@@ -50,6 +58,9 @@ class _Solver:
             solved = 0
             if self._updates and sizes[i] >= design.count:
                 solved = solve_window(design, self._gram, self._alphas[0], sizes[i:], out[0, i:])
+            elif self._together:
+                views = views or self._views.at(sizes)
+                solved = solve_together(views[i:], self._gram, self._alphas[0], sizes[i:], out[0, i:])
             if not solved:
                 views = views or self._views.at(sizes)
                 for found, slot in zip(self._one_size(views[i], int(sizes[i])), out[:, i], strict=True):
@@ -63,8 +74,8 @@ class _Solver:
         sizes = self._job.sizes
         return FewRows(self._design, self._alphas[0], sizes[sizes < self._design.count])
 
-    def _one_size(self, view: PrefixView | None, size: int) -> list[Floats | None]:
-        if view is None:
+    def _one_size(self, view: PrefixView, size: int) -> list[Floats | None]:
+        if not view.usable:
             return [None] * len(self._alphas)
         minimum_norm = self._design.recipe.minimum_norm
         slopes: list[Floats | None] = [None] * len(self._alphas)
@@ -81,7 +92,9 @@ class _LinearPass(Pass):
         self._first = None if job.classes is None else first_rows(job.train.y[: job.largest], len(job.classes))
         self.footprint = design.targets * design.inputs
         # Reading a large table once for many blocks costs less memory than keeping a copy of it.
-        self.lookahead = job.largest * design.count // 2 * (job.largest * design.width > LARGEST_KEPT)
+        cells = job.largest * design.width
+        if cells > LARGEST_KEPT and cells * design.width <= _MOST_WORK_AHEAD:
+            self.lookahead = job.largest * design.count // 2
 
     def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
         design = self._design
@@ -123,8 +136,16 @@ def _solve_alone(solver: _Solver, sizes: Ints) -> Floats:
 
 
 def _claims(estimator: Any, job: Job) -> bool:
-    return recipe_of(estimator) is not None
+    return (
+        recipe_of(estimator) is not None and min(job.largest, width_of(job)) <= MOST_UNKNOWNS and has_few_classes(job)
+    )
 
 
-RIDGE = Method("ridge", (Ridge, RidgeClassifier), _claims, _start, recipe_of)
-LEAST_SQUARES = Method("least-squares", (LinearRegression, LeastSquares), _claims, _start, recipe_of)
+def _has_cheap_sizes(estimator: Any, job: Job) -> bool:
+    return width_of(job) <= _MOST_CHEAP_COLUMNS
+
+
+RIDGE = Method("ridge", (Ridge, RidgeClassifier), _claims, _start, recipe_of, has_cheap_sizes=_has_cheap_sizes)
+LEAST_SQUARES = Method(
+    "least-squares", (LinearRegression, LeastSquares), _claims, _start, recipe_of, has_cheap_sizes=_has_cheap_sizes
+)

@@ -6,11 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from samplewise.core.arrays import Floats
+from samplewise.core.arrays import Floats, Ints
 from samplewise.paths.cholesky import SMALLEST_EIGENVALUE, Cholesky
-from samplewise.paths.inputs import row_pieces
-from samplewise.paths.linear.recipe import EPSILON
+from samplewise.paths.inputs import CACHE, row_pieces
 from samplewise.paths.linear.views import PrefixView
+from samplewise.paths.steps import EPSILON
 from samplewise.paths.sums import RunningGram
 
 # An eigendecomposition serves every penalty, and costs about as much as this many Cholesky factors.
@@ -37,7 +37,7 @@ class NormalEquations:
             sums = gram.at(size)
             mixed = view.features(sums).T
             self._matrix, self._right = view.features(mixed), view.targets(mixed)
-            self._magnitude = np.maximum(sums.diagonal()[design.features] * view.gain**2, self._matrix.diagonal())
+            self._magnitude = np.maximum(sums.diagonal()[design.features] * view.gain[0] ** 2, self._matrix.diagonal())
 
     def slopes(self, alphas: Sequence[float], tolerance: float) -> list[Floats | None]:
         """For each penalty, None if rounding could move predictions by more than `tolerance`."""
@@ -84,7 +84,7 @@ class NormalEquations:
         nudges = EPSILON * np.linalg.norm(solution / factor.unit) * _directions(len(solution)) / factor.unit
         slopes = self._primal(np.hstack([factor.solve(nudges), solution]))
         view = self._view
-        centred = replace(view, target_centre=np.zeros(1))
+        centred = replace(view, target_centre=np.zeros((1, 1)))
         design, coefficients = view.design, centred.coefficients(slopes).T
         tested = (design.test(part)[:, : design.inputs] for part in row_pieces(design.tested, design.width))
         moves = np.sum([np.square(rows @ coefficients).sum(axis=0) for rows in tested], axis=0)
@@ -92,6 +92,29 @@ class NormalEquations:
 
     def _primal(self, solution: Floats) -> Floats:
         return solution if self._rows is None else self._rows.T @ solution
+
+
+def solve_together(views: PrefixView, gram: RunningGram, alpha: float, sizes: Ints, out: Floats) -> int:
+    """Write a ridge's coefficients at the first sizes, in one stack of small systems. Returns how many.
+
+    Scaled features have a sum of squares near the size, so the penalty alone says how accurate a system is.
+    """
+    design = views.design
+    count = min(CACHE // 4 // design.width**2, int(np.searchsorted(sizes, alpha / SMALLEST_EIGENVALUE / design.count)))
+    if count < 2:
+        return 0
+    views, sums = views[:count], np.empty((count, design.width, design.width))
+    for slot, size in zip(sums, sizes[:count].tolist(), strict=True):
+        slot[:] = gram.at(size)
+    magnitude = sums.diagonal(axis1=1, axis2=2)[:, design.features] * views.gain[:, 0] ** 2
+    mixed = views.features(sums).mT
+    matrices = views.features(mixed)
+    np.einsum("sii->si", matrices)[:] += alpha
+    accurate = views.usable & (magnitude.max(axis=1) * SMALLEST_EIGENVALUE < alpha)
+    matrices[~accurate] = np.eye(design.count)
+    out[:count] = views.coefficients(np.linalg.solve(matrices, views.targets(mixed)))
+    out[:count][~accurate] = np.nan
+    return count
 
 
 @lru_cache(maxsize=4)

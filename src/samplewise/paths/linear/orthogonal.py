@@ -9,8 +9,8 @@ from scipy.linalg import lapack
 from samplewise.core.arrays import Floats
 from samplewise.paths.inputs import row_pieces
 from samplewise.paths.linear.design import DesignMatrix
-from samplewise.paths.linear.recipe import EPSILON
 from samplewise.paths.linear.views import PrefixView
+from samplewise.paths.steps import EPSILON
 
 _SMALLEST_SINGULAR_VALUE = 1e-8
 

@@ -5,13 +5,10 @@ from functools import cache
 from numbers import Real
 from typing import Any
 
-import numpy as np
 from sklearn.linear_model import LinearRegression
 
 from samplewise.learners.least_squares import LeastSquares
-from samplewise.paths.steps import Preparation, unwrap
-
-EPSILON = float(np.finfo(float).eps)
+from samplewise.paths.steps import EPSILON, Preparation, unwrap
 
 
 @dataclass(frozen=True)
@@ -52,7 +49,7 @@ def recipe_of(estimator: Any) -> Recipe | None:
     preparation, model = unwrap(estimator)
     if getattr(model, "positive", False) or not isinstance(getattr(model, "alpha", 0), Real):
         return None
-    if preparation.scale and not (preparation.centre or model.fit_intercept):
+    if not preparation.suits(model.fit_intercept):
         return None
     intercept = bool(model.fit_intercept)
     if type(model) is LinearRegression and _tol_is_the_cutoff():

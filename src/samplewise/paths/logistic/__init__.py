@@ -1,0 +1,1 @@
+"""Logistic regression at every size, each solved from the last, alone or behind mean imputation and a scaler."""
