@@ -18,7 +18,7 @@ from sklearn.preprocessing import StandardScaler
 from support.path_cases import CONVERGED, SIZES, assert_matches_refit, make_job, table
 
 import samplewise as sw
-from samplewise.learners.fitting import takes_weights
+from samplewise.learners.fitting import final_step, takes_weights
 from samplewise.paths import inputs, kernel, nearest, neighbours, onepass, refit, scores
 from samplewise.paths.choose import choose_path
 from samplewise.paths.linear import design, method
@@ -110,7 +110,9 @@ def test_two_classes(model):
 @pytest.mark.parametrize("kind", ["plain", "collinear", "constant", "one-hot frame"])
 @pytest.mark.parametrize(("name", "model"), CASES)
 def test_ordinary_sizes_are_not_quietly_refitted(name, model, kind, monkeypatch):
-    job = make_job(model, *table(kind), sizes=SIZES[SIZES >= 40] if is_classifier(model) else SIZES[SIZES >= 5])
+    # Before it had `tol`, LinearRegression could fit its own rounding on fewer rows than features.
+    rounds = type(final_step(model)) is LinearRegression and not hasattr(LinearRegression(), "tol")
+    job = make_job(model, *table(kind), sizes=SIZES[(40 if is_classifier(model) or rounds else 5) <= SIZES])
     path = choose_path([model], job)
     monkeypatch.setattr(refit, "refit_block", lambda _, __, sizes: pytest.fail(f"{name} refitted {sizes}"))
     assert all(np.isfinite(block.test["prediction"]).all() for block in path.predict([model], job))

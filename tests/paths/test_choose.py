@@ -127,10 +127,10 @@ def test_many_classes_and_large_wide_tables_are_refitted(name, classes, columns)
 
 def test_the_default_grid_is_dense_only_where_sizes_are_cheap():
     X, signal, _ = table("plain")
+    named = sw.named_model("knn", classify=False)
     shared, scaled, refitted = (
         sw.learning_curve(model, X, signal, repeats=2, fast=fast)
-        for model, fast in [(KNeighborsRegressor(), True)]
-        + [(sw.named_model("knn", classify=False), f) for f in (True, False)]
+        for model, fast in [(KNeighborsRegressor(), True), (named, True), (named, False)]
     )
     assert shared.method == scaled.method == "nearest-neighbours"
     assert len(shared.sizes) > 2 * len(scaled.sizes) and scaled.sizes.tolist() == refitted.sizes.tolist()

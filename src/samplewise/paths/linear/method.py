@@ -13,7 +13,7 @@ from samplewise.paths.base import Block, Job
 from samplewise.paths.inputs import WORKSPACE, width_of
 from samplewise.paths.linear.design import LARGEST_KEPT, DesignMatrix
 from samplewise.paths.linear.normal import NormalEquations, solve_together
-from samplewise.paths.linear.orthogonal import RunningTriangle, minimum_norm_slopes
+from samplewise.paths.linear.orthogonal import RunningTriangle, fits_rounding, minimum_norm_slopes
 from samplewise.paths.linear.recipe import alpha_of, recipe_of
 from samplewise.paths.linear.updates import FewRows, solve_window
 from samplewise.paths.linear.views import PrefixView, PrefixViews
@@ -67,6 +67,8 @@ class _Solver:
                     slot[:] = np.nan if found is None else found
             i += solved or 1
         out[..., 0] += design.target_origin
+        if design.recipe.keeps_rounding and len(few := sizes[sizes <= design.count]):
+            out[:, np.flatnonzero(fits_rounding(design, few))] = np.nan
         return out
 
     @cached_property

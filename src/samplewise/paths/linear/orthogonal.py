@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.linalg import lapack
 
-from samplewise.core.arrays import Floats
+from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.paths.inputs import row_pieces
 from samplewise.paths.linear.design import DesignMatrix
 from samplewise.paths.linear.views import PrefixView
@@ -54,6 +54,19 @@ def minimum_norm_slopes(view: PrefixView, triangle: Floats, size: int, alphas: S
         right @ (rotated * singular / (singular**2 + alpha)) if singular[-1, 0] ** 2 + alpha > floor else None
         for alpha in alphas
     ]
+
+
+def fits_rounding(design: DesignMatrix, sizes: Ints) -> Array:
+    """For sizes up to the number of features: whether the rounding error of the means can pass the cut-off.
+
+    Centring leaves such rows one direction short of full rank, and the error would fill it.
+    """
+    rows, counts = design.train(slice(sizes[-1]))[:, design.features], sizes[:, None]
+    means = rows.cumsum(axis=0)[sizes - 1] / counts
+    variances = np.square(rows).cumsum(axis=0)[sizes - 1] / counts - means**2
+    units = np.where(variances > 0, variances, 1) if design.recipe.preparation.scale else 1
+    error = EPSILON**2 * ((means + design.origin) ** 2 / units).sum(axis=1)
+    return error > design.recipe.cutoff(0, design.count) ** 2 * (variances / units).max(axis=1)
 
 
 def _with_clear_rank(features: Floats, targets: Floats, cutoff: float) -> Floats | None:

@@ -19,12 +19,14 @@ class Recipe:
         minimum_norm: Directions below the cut-off are dropped. Otherwise the estimator solves the normal
             equations, and only it can say what comes out when they are singular.
         tolerance: The cut-off as a share of the largest singular value; None for machine precision.
+        keeps_rounding: The estimator subtracts the means once, and does not remove the error that this leaves.
     """
 
     preparation: Preparation
     intercept: bool
     minimum_norm: bool
     tolerance: float | None = None
+    keeps_rounding: bool = False
 
     def cutoff(self, rows: int, columns: int) -> float:
         if not self.minimum_norm:
@@ -52,10 +54,13 @@ def recipe_of(estimator: Any) -> Recipe | None:
     if not preparation.suits(model.fit_intercept):
         return None
     intercept = bool(model.fit_intercept)
-    if type(model) is LinearRegression and _tol_is_the_cutoff():
-        sensible = 1e-12 <= model.tol < 1
-        return Recipe(preparation, intercept, True, float(model.tol)) if sensible else None
-    if type(model) in (LinearRegression, LeastSquares):
+    if type(model) is LinearRegression:
+        tolerance = float(model.tol) if _tol_is_the_cutoff() else None
+        sensible = tolerance is None or 1e-12 <= tolerance < 1
+        return (
+            Recipe(preparation, intercept, True, tolerance, intercept and not preparation.centre) if sensible else None
+        )
+    if type(model) is LeastSquares:
         return Recipe(preparation, intercept, True)
     direct = model.solver in ("auto", "cholesky", "svd") and getattr(model, "class_weight", None) is None
     return Recipe(preparation, intercept, False) if direct else None
