@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from scipy.linalg import blas
 from scipy.sparse import csr_array
 
 from samplewise.core.arrays import Array, Floats, Ints
@@ -113,10 +114,12 @@ class RowLoss(Loss):
         if buckets is None:
             return np.concatenate([tile @ shares for tile in losses]), None
         total = buckets.adder(shares)
-        influence = np.concatenate([total(tile) for tile in losses], out=np.empty((len(predictions), buckets.count)))
-        risk = influence.sum(axis=1)
-        influence -= risk[:, None] * total(np.ones((1, len(shares))))
-        return risk, influence
+        influence = np.empty((len(predictions), buckets.count))
+        for models, tile in zip(_tiles(predictions), losses, strict=True):
+            influence[models] = total(tile)
+        risk = influence @ np.ones(buckets.count)
+        bucket_shares = total(np.ones((1, len(shares))))[0]
+        return risk, blas.dger(-1.0, bucket_shares, risk, a=influence.T, overwrite_a=1).T  # subtracts in place
 
     def score_prefixes(self, y: Array, predictions: Array, weights: Floats | None, sizes: Ints) -> Floats:
         sums = np.empty(len(sizes))
