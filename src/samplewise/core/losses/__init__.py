@@ -95,7 +95,8 @@ def _ours(loss: Any) -> type[Loss] | None:
     """The loss of this name, or the one that this scorer stands for."""
     if isinstance(loss, str):
         return next((kind for kind in LOSSES if _spelled(loss) in (_spelled(kind.scale.name), *kind.scorers)), None)
-    settings = getattr(loss, "__dict__", None)
+    if not (settings := getattr(loss, "__dict__", None)):
+        return None
     return next((kind for kind in LOSSES if any(vars(get_scorer(name)) == settings for name in kind.scorers)), None)
 
 
