@@ -54,11 +54,15 @@ def as_numbers(X: Any) -> Any:
     return matrix if type(matrix) is np.ndarray and matrix.shape[1] else None
 
 
+def as_dense(X: Any) -> Any:
+    """Like `as_numbers`, for an estimator that would itself make sparse rows dense."""
+    return as_numbers(X.toarray() if issparse(X) else X)
+
+
 def read_pieces(rows: Rows, stop: int, *, gaps: bool = False) -> Iterator[tuple[slice, Floats]]:
     """The first `stop` rows. With `gaps`, they may hold NaN."""
     for part in row_pieces(stop, count_features(rows.X) or 1):
-        features = rows.features(part.start, part.stop)
-        values = as_numbers(features.toarray() if issparse(features) else features)
+        values = as_dense(rows.features(part.start, part.stop))
         if values is None:
             raise UnsuitableRows
         values = values.astype(float, copy=False)

@@ -16,7 +16,7 @@ from samplewise.core.arrays import Array, Ints
 from samplewise.core.outputs import ask
 from samplewise.learners.fitting import seeded
 from samplewise.paths.base import Block, Job, blank_block
-from samplewise.paths.inputs import as_numbers, columns_agree
+from samplewise.paths.inputs import as_dense, columns_agree
 from samplewise.paths.onepass import Method
 from samplewise.paths.refit import REFIT, refit_block
 from samplewise.paths.steps import Preparation, unwrap
@@ -38,7 +38,7 @@ class _Trees(Method):
 
 
 def _block(estimator: Any, job: Job, sizes: Ints) -> Block:
-    train, test = as_numbers(job.train.features(0, sizes[-1])), as_numbers(job.test.features())
+    train, test = as_dense(job.train.features(0, sizes[-1])), as_dense(job.test.features())
     if train is None or test is None or not columns_agree(job):
         return refit_block(estimator, job, sizes)
     block, seconds, warned = blank_block(job, sizes), np.zeros(len(sizes)), list[str]()
@@ -134,4 +134,6 @@ def _agrees(ensemble: Ensemble, model: Any, sample: Sample) -> bool:
     )
 
 
-TREES = _Trees(REFIT.name, tuple(_ENSEMBLES), _claims, start=lambda estimators, job: iter(()))
+TREES = _Trees(
+    REFIT.name, tuple(_ENSEMBLES), _claims, start=lambda estimators, job: iter(()), has_cheap_sizes=lambda *_: False
+)
