@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -116,16 +115,6 @@ def test_a_checkpoint_ignores_a_fit_that_cloning_undoes(tmp_path):
     for model in (Ridge(), Ridge().fit(X, y)):
         curve = sw.learning_curve(model, X, y, sizes=SIZES, repeats=2, checkpoint=tmp_path / "run")
     assert "Resumed from a checkpoint, which held 2 of 2 repeats." in curve.notes
-
-
-@pytest.fixture
-def clock(monkeypatch):
-    """Time that passes only while a model sleeps, so that budgets are tested without waiting."""
-    now = [0.0]
-    monkeypatch.setattr(time, "sleep", lambda seconds: now.__setitem__(0, now[0] + seconds))
-    for name in ("monotonic", "perf_counter", "time"):
-        monkeypatch.setattr(time, name, lambda: now[0])
-    return now
 
 
 @pytest.mark.parametrize(("budget", "largest"), [(400, 160), (60, 160), (8, 80)])

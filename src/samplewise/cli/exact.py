@@ -6,9 +6,10 @@ from typing import Any
 import samplewise as sw
 from samplewise.analysis.analyze import conclude, explain
 from samplewise.cli.models import load_model
-from samplewise.cli.results import check_outputs, deliver, tell
+from samplewise.cli.results import check_outputs, deliver
 from samplewise.cli.values import parse_sizes
 from samplewise.core.losses import wants_labels
+from samplewise.core.progress import tell
 from samplewise.experiment.lab import Lab
 from samplewise.learners.families import family_of
 from samplewise.learners.fitting import seeded

@@ -28,7 +28,7 @@ def add_effort(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("effort").add_argument
     add("--repeats", metavar="N", type=int, help="Training sets per size. The default suits the table's size.")
     add("--seed", metavar="N", type=int, default=0, help="The seed of all draws; 0 by default.")
-    add("--jobs", metavar="N", type=int, help="Worker processes, or -1 for one per core. The result is the same.")
+    add("--jobs", metavar="N", type=int, help="Worker processes. By default a long run uses every core.")
     add("--budget", metavar="SECONDS", type=float, help="Cut sizes and repeats to fit this time.")
     add("--checkpoint", metavar="PATH", type=Path, help="Keep finished repeats, so that the same command resumes.")
     add("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")

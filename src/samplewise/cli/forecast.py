@@ -5,9 +5,10 @@ from argparse import Namespace
 from numpy.typing import ArrayLike
 
 import samplewise as sw
-from samplewise.cli.results import check_outputs, deliver, tell
+from samplewise.cli.results import check_outputs, deliver
 from samplewise.cli.values import parse_goal, parse_sizes
 from samplewise.core.curve import Curve
+from samplewise.core.progress import tell
 from samplewise.core.result import FORMAT, plain
 from samplewise.core.words import merged_notes
 from samplewise.insight.forecast import look_ahead

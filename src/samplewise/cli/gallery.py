@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from samplewise.cli.results import tell
+from samplewise.core.progress import tell
 from samplewise.core.words import printable
 from samplewise.gallery.build import build_gallery
 

@@ -9,9 +9,10 @@ from typing import Any
 import joblib
 
 from samplewise.cli.models import load_model
-from samplewise.cli.results import tell
 from samplewise.core.curve import Curve
 from samplewise.core.losses import wants_labels
+from samplewise.core.progress import tell
+from samplewise.measure.workers import AsNeeded
 from samplewise.reading import Dataset, ReadOptions, example_dataset, read_dataset
 from samplewise.sources.table import FileTable
 
@@ -31,7 +32,7 @@ class Invocation:
         self.options: dict[str, Any] = {
             "repeats": given.repeats,
             "random_state": given.seed,
-            "n_jobs": given.jobs,
+            "n_jobs": AsNeeded() if given.jobs is None else given.jobs,
             "fast": not given.refit,
             "checkpoint": given.checkpoint,
             "budget": given.budget,

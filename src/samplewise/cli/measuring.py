@@ -22,8 +22,6 @@ def analyze(given: Namespace) -> None:
     if found.remedies and ":" not in given.model:
         call = f"sw.named_model({given.model!r}, classify={job.classify}, impute={job.has_gaps})"
         found = replace(found, notes=(*found.notes, f"In a remedy's code, model is {call}."))
-    if given.save:
-        found.curve.save(given.save)
     deliver(found, given)
 
 

@@ -4,22 +4,21 @@ import io
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from samplewise.core.files import check_writable, write_atomically
+from samplewise.core.files import WriteError, check_writable, write_atomically, writing
+from samplewise.core.progress import silence, tell
 from samplewise.core.words import printable
 
 if TYPE_CHECKING:
     from samplewise.show.page import Page
 
 _PICTURES = (".png", ".svg", ".pdf")
-
-
-def tell(note: str) -> None:
-    print(printable(note), file=sys.stderr)
 
 
 def check_outputs(given: Namespace, *others: Path | None) -> None:
@@ -36,24 +35,65 @@ def check_outputs(given: Namespace, *others: Path | None) -> None:
 def deliver(
     result: Any, given: Namespace, *, data: dict[str, Any] | None = None, page: Callable[[], "Page"] | None = None
 ) -> None:
-    """`data` and `page` stand in for the result's own JSON and page."""
-    if given.json:
-        print(json.dumps(data or result.to_dict(), allow_nan=False), flush=True)
-        if not given.out and not given.plot:
-            return
-    from samplewise.show import pages, report, terminal
+    """`data` and `page` stand in for the result's own JSON and page. One output that fails costs no other."""
 
-    shown = replace(page() if page else pages.page_of(result), call=given.command)
-    if not given.json:
-        terminal.print_answer(shown)
-    written: Sequence[tuple[str, Path | None]] = (("Report", given.out), ("Plot", given.plot))
+    @cache
+    def shown() -> "Page":
+        from samplewise.show import pages
+
+        return replace(page() if page else pages.page_of(result), call=given.command)
+
+    failures: list[str] = []
+    if getattr(given, "save", None):
+        with _noting(failures):
+            result.curve.save(given.save)
+    with _noting(failures), _printing():
+        if given.json:
+            print(json.dumps(data or result.to_dict(), allow_nan=False))
+        else:
+            from samplewise.show import terminal
+
+            terminal.print_answer(shown())
     if given.out:
-        report.write_page(shown, given.out)
+        from samplewise.show import report
+
+        with _noting(failures):
+            report.write_page(shown(), given.out)
+            _announce(f"Report: {given.out}", given)
     if given.plot:
-        write_atomically(given.plot, _picture(result, given.plot.suffix.lower()))
-    for name, path in written:
-        if path:
-            print(f"\n{name}: {printable(path)}", file=sys.stderr if given.json else sys.stdout)
+        with _noting(failures):
+            write_atomically(given.plot, _picture(result, given.plot.suffix.lower()))
+            _announce(f"Plot: {given.plot}", given)
+    if failures:
+        raise WriteError(" ".join(failures))
+
+
+@contextmanager
+def _noting(failures: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except WriteError as error:
+        failures.append(str(error))
+
+
+@contextmanager
+def _printing() -> Iterator[None]:
+    """A reader that has gone, as `head` does, is no failure. rich exits on it."""
+    with writing("the answer"), suppress(BrokenPipeError, SystemExit):
+        try:
+            yield
+            print(end="", flush=True)
+        except OSError:
+            silence(sys.stdout)
+            raise
+
+
+def _announce(line: str, given: Namespace) -> None:
+    if given.json:
+        tell(line)
+    else:
+        with _printing():
+            print(f"\n{printable(line)}")
 
 
 def _picture(result: Any, suffix: str) -> bytes:

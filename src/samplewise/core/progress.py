@@ -1,40 +1,130 @@
 """Progress on standard error: a bar in a terminal, a few plain lines in a log."""
 
+import os
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from typing import TextIO
 
 from samplewise.core.words import printable
 
 _SECONDS_BETWEEN_LINES = 10
+_LONG_SECONDS = 15
+"""Work with more left than this is announced, while there is still time to choose a budget."""
+_BUDGET_HINT = " To set a limit, use --budget SECONDS (in Python, budget=)."
+
+_running: list["Tracker"] = []
+
+
+def tell(text: str) -> None:
+    """A log that is full, or whose reader has gone, must not end the work."""
+    try:
+        if sys.stderr:
+            print(printable(text), file=sys.stderr, flush=True)
+    except OSError:
+        silence(sys.stderr)
+
+
+def silence(stream: TextIO) -> None:
+    """For one that cannot be written to. Otherwise Python tries again as it exits, and complains."""
+    with suppress(OSError), open(os.devnull, "w") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
+class Tracker:
+    """Call it with each amount of finished work. Without a label it shows nothing."""
+
+    def __init__(self, label: str | None, total: int, *, in_lines: bool, limited: bool) -> None:
+        self._label, self._total, self._in_lines, self._done = label, total, in_lines, 0
+        self._hint, self._announced = "" if limited else _BUDGET_HINT, False
+        self._started = self.last_line = time.monotonic()
+        self._end: float | None = None
+        self.on_advance: Callable[[int], None] = lambda amount: None
+
+    def __call__(self, amount: int) -> None:
+        self._done += amount
+        self.on_advance(amount)
+        if self._done < self._total:
+            self.report_if_due()
+
+    def expect(self, seconds_left: float) -> None:
+        self._end = time.monotonic() + seconds_left
+        if self._label and seconds_left > _LONG_SECONDS and not self._announced:
+            self._announced = True
+            self._say(f"{self._label} will take about {_duration(seconds_left)} more.")
+        elif seconds_left > 1:
+            self.report_if_due()
+
+    def __str__(self) -> str:
+        now = time.monotonic()
+        if self._end is None or self._end < now + 1:
+            share = f"{self._done / self._total:.0%}, " if self._done else ""
+            return f"{share}{_duration(now - self._started)} so far"
+        return f"{(now - self._started) / (self._end - self._started):.0%}, about {_duration(self._end - now)} left"
+
+    def report_if_due(self) -> None:
+        """Lines thin out, so that a night's run does not fill the log."""
+        now = time.monotonic()
+        pause = max(_SECONDS_BETWEEN_LINES, (self.last_line - self._started) / 5)
+        if self._label and self._in_lines and now - self.last_line > pause:
+            self._say(f"{self._label}: {self}.")
+
+    def _say(self, sentence: str) -> None:
+        is_long = self._announced or time.monotonic() - self._started > _LONG_SECONDS
+        hint, self._hint = (self._hint, "") if is_long else ("", self._hint)
+        self.last_line = time.monotonic()
+        tell(sentence + hint)
 
 
 @contextmanager
-def tracker(label: str | None, total: int) -> Iterator[Callable[[int], None]]:
-    """Yields a function to call with each amount of finished work. Without a label it shows nothing."""
+def tracker(label: str | None, total: int, *, limited: bool = False) -> Iterator[Tracker]:
+    """`limited` says that the work has a budget already."""
+    in_terminal = bool(sys.stderr and sys.stderr.isatty())
+    work = Tracker(label, total, in_lines=not in_terminal, limited=limited)
     if label is None:
-        yield lambda amount: None
+        yield work
         return
-    label = printable(label)
-    if sys.stderr.isatty():
-        from rich import progress
-        from rich.console import Console
+    with ExitStack() as stack:
+        if in_terminal:
+            from rich import progress
+            from rich.console import Console
 
-        text = progress.TextColumn("{task.description}", markup=False)
-        columns = (text, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn())
-        with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task(label, total=total)
-            yield lambda amount: bar.advance(task, amount)
-    else:
-        print(f"{label}...", file=sys.stderr, flush=True)
-        done, shown = 0, time.monotonic()
+            text, clock = (
+                progress.TextColumn(form, markup=False) for form in ("{task.description}", "{task.fields[work]}")
+            )
+            bar = progress.Progress(text, progress.BarColumn(), clock, console=Console(stderr=True), transient=True)
+            stack.enter_context(bar)
+            work.on_advance = partial(bar.advance, bar.add_task(printable(label), total=total, work=work))
+        else:
+            tell(f"{label}...")
+        _running.append(work)
+        stack.callback(_running.remove, work)
+        yield work
 
-        def advance(amount: int) -> None:
-            nonlocal done, shown
-            done += amount
-            if done < total and time.monotonic() - shown > _SECONDS_BETWEEN_LINES:
-                shown = time.monotonic()
-                print(f"{label}: {done / total:.0%}", file=sys.stderr, flush=True)
 
-        yield advance
+@contextmanager
+def heartbeat(*, limited: bool) -> Iterator[None]:
+    """Breaks any long silence, as in one slow fit or while a large file is read."""
+    whole, ended = Tracker("Still working", 0, in_lines=True, limited=limited), threading.Event()
+
+    def beat() -> None:
+        while not ended.wait(1):
+            for work in _running[-1:]:
+                work.report_if_due()
+                whole.last_line = time.monotonic()
+            whole.report_if_due()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6_000 else f"{seconds / 3_600:,.1f} h"

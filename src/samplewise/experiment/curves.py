@@ -30,6 +30,7 @@ def summed_or_sampled(
 ) -> tuple[list[list[Curve]], list[str]]:
     """Curves indexed [model][loss], and notes on which kind they are. All are exact, or all are sampled."""
     notes: list[str] = []
+    budget = budget or Budget(options.budget)
     if source.support:
         outcomes: list[list[Curve] | ValueError] = []
         with tracker(options.label, len(models)) as advance:
@@ -41,10 +42,15 @@ def summed_or_sampled(
                 except ValueError as error:
                     outcomes.append(error)
                 advance(1)
+                if budget.seconds_left < 0 and isinstance(outcomes[-1], list) and len(outcomes) < len(models):
+                    notes.append(
+                        f"To keep to the budget, the last {len(models) - len(outcomes):,} values were left out."
+                    )
+                    break
         if examples := next((found for found in outcomes if isinstance(found, list)), None):
             return [
                 found if isinstance(found, list) else [_blank(example, model, found) for example in examples]
-                for model, found in zip(models, outcomes, strict=True)
+                for model, found in zip(models, outcomes, strict=False)
             ], notes
         # A mistake in the call comes up again when sampling, and is reported from there.
         refusal = outcomes[0]
@@ -53,14 +59,17 @@ def summed_or_sampled(
     return measure(models, source, sizes=sizes, losses=losses, options=options, budget=budget), notes
 
 
-def best_known_curves(models: list[Any], source: Source, sizes: Any, loss: Any, options: Options) -> list[Curve]:
-    """One curve per model. A model that fails gets a curve of NaN; if all of them do, that is an error."""
+def best_known_curves(models: list[Any], source: Source, sizes: Any, loss: Any, options: Options) -> dict[int, Curve]:
+    """Curves by the position of their model, less any that the budget leaves out.
+
+    A model that fails gets a curve of NaN; if all of them do, that is an error.
+    """
     if isinstance(loss, list | tuple):
         raise ValueError("Give one loss at a time here, not a list.")
     if source.support and sizes is None:
         raise ValueError("An exact curve has no default sizes. Give some, such as sizes=range(1, 41).")
     curves, notes = summed_or_sampled(models, source, sizes, [loss], options)
-    return [replace(curve, notes=(*notes, *curve.notes)) for (curve,) in curves]
+    return {i: replace(curve, notes=(*notes, *curve.notes)) for i, found in enumerate(curves) for curve in found}
 
 
 def _blank(like: Curve, model: Any, error: ValueError) -> Curve:

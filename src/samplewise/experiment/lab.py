@@ -27,7 +27,7 @@ from samplewise.measure.engine import measure
 from samplewise.measure.notes import shortened
 from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare
-from samplewise.measure.workers import one_thread
+from samplewise.measure.threads import one_thread
 from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Source
 

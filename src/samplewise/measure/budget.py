@@ -9,13 +9,22 @@ import numpy as np
 
 from samplewise.core.arrays import Floats, Ints
 from samplewise.core.words import Note, listed, spread_out
+from samplewise.measure.pace import trend
+from samplewise.measure.prepare import with_only
 from samplewise.measure.run import Run
 from samplewise.measure.tally import tally_draw
+from samplewise.measure.threads import one_thread
 from samplewise.sources.base import Request
 
 _FEWEST_REPEATS = 4
 _FEWEST_SIZES = 5
 _SAFETY = 0.85
+_PILOT_ROWS = 50
+"""Timing starts near this size, so that not even the first fit can use up the budget."""
+_PILOT_ESTIMATORS = 3
+"""A sweep's first, middle and last value."""
+_PILOT_SHARE = 0.005
+"""More values are timed while they take less of the budget than this."""
 
 
 class OutOfBudget(Exception):
@@ -57,23 +66,28 @@ class Budget:
 
 
 def within_budget(run: Run, budget: Budget, workers: int) -> Run:
-    """Give up repeats first, then every other size, and the largest sizes last."""
+    """Give up repeats first, then every other size, then the largest sizes, and some of the estimators last."""
     sizes, wanted = run.request.sizes, run.request.repeats
     fewest = min(wanted, _FEWEST_REPEATS)
-    cost = _seconds_per_repeat(run, budget, fewest)
-    allowed = budget.seconds_left * _SAFETY * min(workers, -(-fewest // 2))
+    with one_thread():
+        cost = _seconds_per_repeat(run, budget, fewest)
+    seconds = budget.seconds_left * _SAFETY
+    allowed = seconds * min(workers, -(-fewest // 2))
     kept = np.arange(len(sizes))
     while len(kept) > 1 and cost[kept].sum() * fewest > allowed:
         thinned = kept[spread_out(len(kept), max(_FEWEST_SIZES, 3 * len(kept) // 4))]
         largest_fits = 1.5 * cost[kept[-1]] * fewest <= allowed
-        kept = thinned if largest_fits and len(kept) > _FEWEST_SIZES else kept[:-1]
-    affordable = budget.seconds_left * _SAFETY * workers / cost[kept].sum()
-    repeats = int(min(wanted, max(2, affordable // 2 * 2)))
-    return replace(run, request=replace(run.request, sizes=sizes[kept], repeats=repeats))
+        kept = thinned if largest_fits and len(kept) > _FEWEST_SIZES and not run.path.has_cheap_sizes else kept[:-1]
+    affordable = seconds * workers / cost[kept].sum()
+    # A pass is quicker than its pilot, which draws the rows anew for each timing. So it goes on to the deadline.
+    repeats = wanted if run.path.has_cheap_sizes else int(min(wanted, max(2, affordable // 2 * 2)))
+    share = seconds / (cost[kept].sum() * min(wanted, 2))
+    run = replace(run, request=replace(run.request, sizes=sizes[kept], repeats=repeats))
+    return _with_estimators(run, max(2, int(share * len(run.estimators)))) if share < 1 else run
 
 
-def budget_notes(seconds: float, wanted: Request, sizes: Ints, repeats: int) -> list[Note]:
-    cuts = []
+def budget_notes(seconds: float, wanted: Request, sizes: Ints, repeats: int, models_left_out: int = 0) -> list[Note]:
+    cuts = [f"{models_left_out:,} of the values were left out"] if models_left_out else []
     if len(left_out := np.setdiff1d(wanted.sizes, sizes)):
         cuts.append(f"the sizes {listed(f'{size:,}' for size in left_out)} were left out")
     if repeats < wanted.repeats:
@@ -81,26 +95,38 @@ def budget_notes(seconds: float, wanted: Request, sizes: Ints, repeats: int) -> 
     return [Note("budget", f"To keep to the budget of {seconds:g} s, {' and '.join(cuts)}.")] if cuts else []
 
 
+def _with_estimators(run: Run, count: int) -> Run:
+    """At most this many of them, evenly spread."""
+    if count >= len(run.estimators):
+        return run
+    return with_only(run, spread_out(len(run.estimators), count))
+
+
 def _seconds_per_repeat(run: Run, budget: Budget, repeats: int) -> Floats:
-    """Time one fit at doubling sizes, while such fits are affordable, and extend the trend to the rest."""
-    sizes = run.request.sizes
+    """What each size adds. Times doubling sizes, while they are affordable, and extends the trend to the rest."""
+    sizes, count = run.request.sizes, _PILOT_ESTIMATORS
+    lead_in = [size for halvings in range(12, 0, -2) if (size := sizes[0] >> halvings) >= _PILOT_ROWS]
+    pilot = _with_estimators(run, count)
+    while run.path.has_cheap_sizes and count < len(run.estimators):  # they share work, which a few do not show
+        if _timed(pilot, sizes[:1])[0] > _PILOT_SHARE * budget.seconds_left:
+            break
+        pilot = _with_estimators(run, count := 4 * count)
     timed: list[tuple[float, float]] = []
-
-    def trend(size: Ints | int) -> Floats:
-        x, y = np.log(timed).T
-        slope = np.clip((y[-1] - y[-2]) / (x[-1] - x[-2]), 0, 3) if len(timed) > 1 else 0.0
-        return np.exp(np.interp(np.log(size), x, y) + slope * np.maximum(np.log(size) - x[-1], 0))
-
-    for size in sizes:
+    for size in [*lead_in, *sizes]:
         if timed and size < 2 * timed[-1][0]:
             continue
-        if timed and trend(size) * (1 + 1.5 * repeats) > budget.seconds_left:
+        if timed and trend(timed, size) * (1 + 1.5 * repeats) > budget.seconds_left:
             break
-        started = time.perf_counter()
-        one = replace(run.request, sizes=np.array([size]))
-        tally = tally_draw(
-            replace(run, request=one if run.source.repeats_per_draw == 1 else replace(one, repeats=1)), 0
-        )
-        if not tally.failed.all() or size == sizes[-1]:
-            timed.append((size, time.perf_counter() - started))
-    return trend(sizes) if timed else np.full(len(sizes), 1e-3)
+        seconds, failed = _timed(pilot, np.append(sizes[(sizes < size) & run.path.has_cheap_sizes], size))
+        if not failed or size == sizes[-1]:
+            timed.append((size, seconds))
+    cost = trend(timed, sizes) * len(run.estimators) / len(pilot.estimators) if timed else np.full(len(sizes), 1e-3)
+    return np.diff(np.maximum.accumulate(cost), prepend=0) if run.path.has_cheap_sizes else cost
+
+
+def _timed(run: Run, sizes: Ints) -> tuple[float, bool]:
+    """The seconds of one repeat at these sizes, and whether every fit failed."""
+    started = time.perf_counter()
+    repeats = run.request.repeats if run.source.repeats_per_draw == 1 else 1
+    tally = tally_draw(replace(run, request=replace(run.request, sizes=sizes, repeats=repeats)), 0)
+    return time.perf_counter() - started, bool(tally.failed.all())

@@ -19,7 +19,7 @@ from samplewise.core.losses import as_scorer, is_scorer
 from samplewise.core.words import Note, listed
 from samplewise.measure.fingerprint import fingerprint, released_fingerprint
 from samplewise.measure.options import Options
-from samplewise.measure.prepare import replanned
+from samplewise.measure.prepare import with_only
 from samplewise.measure.run import Run
 from samplewise.measure.tally import Scores, Tally, has_recovered
 from samplewise.paths.refit import REFIT
@@ -79,8 +79,7 @@ class Checkpoint:
             return None
         run = _under_plan(self._wanted, self._header["plan"], self._options)
         if (kept := self._header["plan"]["estimators"]) is not None:
-            run = replace(run, estimators=tuple(run.estimators[i] for i in kept))
-            run = replanned(run, run.request.sizes, run.request.repeats, fast=self._options.fast)
+            run = with_only(run, kept)
         was_refitted = self._header["identity"][_METHOD] == REFIT.name != run.path.name
         return replace(run, path=REFIT) if was_refitted else run
 

@@ -10,7 +10,8 @@ import numpy as np
 import scipy
 import sklearn
 
-from samplewise.core.curve import Curve
+from samplewise.core.curve import Curve, NoiseFloor
+from samplewise.core.losses import as_scorer, is_scorer
 from samplewise.core.progress import tracker
 from samplewise.core.result import one_line
 from samplewise.core.setup import Setup
@@ -25,9 +26,9 @@ from samplewise.measure.prepare import prepare
 from samplewise.measure.run import Run
 from samplewise.measure.summary import summarise
 from samplewise.measure.tally import Tally
+from samplewise.measure.threads import one_thread
 from samplewise.measure.totals import Totals
-from samplewise.measure.workers import count_workers, one_thread, tallies
-from samplewise.paths.refit import REFIT
+from samplewise.measure.workers import count_workers, tallies
 from samplewise.sources.base import Source
 
 
@@ -58,25 +59,25 @@ def measure(
 
 
 def execute(wanted: Run, options: Options, budget: Budget, remarks: Sequence[Note] = ()) -> list[list[Curve]]:
-    """The curves of a run that is already prepared."""
+    """The curves of a run that is already prepared. An estimator that the budget leaves out has none."""
     with one_thread():
         store = Checkpoint(wanted, options, budget.seconds) if options.checkpoint else None
-        run = (store and store.planned()) or _planned(wanted, budget, options)
+        stored = store.planned() if store else None
+        run = stored or wanted
+        # These take seconds on a large table, so they come before the rest of the budget is shared out.
+        shared = list(run.source.notes(run.request.task))
+        facts = [(run.source.noise_floor(loss), _setup(run, number)) for number, loss in enumerate(run.losses)]
+        if budget.seconds and not stored:
+            run = within_budget(run, budget, count_workers(options.n_jobs))
     totals = _collect(run, store, budget, options)
+    shared += [*notes.draw_notes(run, totals), *(store.notes(totals.repeats) if store else ())]
+    if budget.seconds:
+        left_out = len(wanted.estimators) - len(run.estimators)
+        shared += budget_notes(budget.seconds, wanted.request, run.request.sizes, totals.repeats, left_out)
     with one_thread():
-        shared = [*run.source.notes(run.request.task), *notes.draw_notes(run, totals)]
-        shared += store.notes(totals.repeats) if store else ()
-        if budget.seconds:
-            shared += budget_notes(budget.seconds, wanted.request, run.request.sizes, totals.repeats)
-        by_loss = [_curves(run, totals, number, [*shared, *remarks]) for number in range(len(run.losses))]
-    return [list(curves) for curves in zip(*by_loss, strict=True)]
-
-
-def _planned(run: Run, budget: Budget, options: Options) -> Run:
-    """A one-pass path gains little from fewer sizes, so it simply stops at the deadline."""
-    if budget.seconds is None or run.path.name != REFIT.name:
-        return run
-    return within_budget(run, budget, count_workers(options.n_jobs))
+        by_loss = [_curves(run, totals, number, [*shared, *remarks], *each) for number, each in enumerate(facts)]
+    found = dict(zip(run.positions_in(wanted), zip(*by_loss, strict=True), strict=True))
+    return [list(found.get(position, ())) for position in range(len(wanted.estimators))]
 
 
 def _collect(run: Run, store: Checkpoint | None, budget: Budget, options: Options) -> Totals:
@@ -86,13 +87,17 @@ def _collect(run: Run, store: Checkpoint | None, budget: Budget, options: Option
             _add(tally, totals)
     missing = [number for number in range(run.draws) if not totals.has(number)]
     started = time.monotonic()
-    with tracker(options.label, len(missing)) as advance, closing(tallies(run, missing, options.n_jobs)) as found:
+    with (
+        tracker(options.label, len(missing), limited=bool(budget.seconds)) as advance,
+        closing(tallies(run, missing, options.n_jobs, lambda s: advance.expect(min(s, budget.seconds_left)))) as found,
+    ):
         for done, tally in enumerate(found, 1):
             if store:
                 store.keep(tally)
             _add(tally, totals)
             advance(1)
-            if totals.tallies and (time.monotonic() - started) / done / 2 > budget.seconds_left:
+            per_draw = (time.monotonic() - started) / max(done, count_workers(options.n_jobs))
+            if totals.tallies and done < len(missing) and per_draw / 2 > budget.seconds_left:
                 break
     return totals
 
@@ -103,14 +108,16 @@ def _add(tally: Tally, totals: Totals) -> None:
     totals.add(tally)
 
 
-def _curves(run: Run, totals: Totals, number: int, shared: list[str]) -> list[Curve]:
+def _curves(
+    run: Run, totals: Totals, number: int, shared: list[str], floor: NoiseFloor | None, setup: Setup
+) -> list[Curve]:
     """Every estimator's curve under one loss."""
     loss, sizes, source = run.losses[number], run.request.sizes, run.source
     if not totals.by_loss[number].draws:
         raise ValueError(f"The loss {loss.name!r} is undefined: no test set held more than one class.")
     failures = np.vstack([tally.failed for tally in totals.tallies]).sum(axis=0)
     seconds = np.vstack([tally.seconds for tally in totals.tallies]).mean(axis=0)
-    floor, setup = source.noise_floor(loss), _setup(run, number, totals.repeats)
+    setup |= Setup(repeats=totals.repeats)
     curves = []
     for i, estimator in enumerate(run.estimators):
         points = slice(i * len(sizes), (i + 1) * len(sizes))
@@ -140,17 +147,16 @@ def _every_size_failed(cause: str) -> ValueError:
     return ValueError(f"Every size failed. The first error: {notes.shortened(cause)}.")
 
 
-def _setup(run: Run, number: int, repeats: int) -> Setup:
+def _setup(run: Run, number: int) -> Setup:
     loss, asked = run.losses[number], run.asked[number]
     versions = {"samplewise": VERSION, "python": platform.python_version(), "numpy": np.__version__}
     facts = run.source.describe() | run.source.describe_classes(run.request.task)
     return facts | Setup(
         task="regression" if run.request.task.classes is None else "classification",
-        repeats=repeats,
         seed=run.request.seed,
         repeated_rows=run.source.repeated_share,
         versions=versions | {"scipy": scipy.__version__, "scikit-learn": sklearn.__version__},
-        loss=asked if isinstance(asked, str) else loss.name,
+        loss=asked if isinstance(asked, str) else (as_scorer(asked, loss.task) if is_scorer(asked) else loss).name,
         ceiling=loss.scale.ceiling if loss.scale.bounded else None,
         baseline=run.source.baseline(loss),
     )

@@ -126,6 +126,6 @@ def by_loss(losses: Sequence[Any], curves: Sequence[Curve]) -> dict[str, Curve]:
     """Each curve under the name that its loss was asked by. Functions of one name are numbered."""
     named: dict[str, Curve] = {}
     for position, (loss, curve) in enumerate(zip(losses, curves, strict=True), 1):
-        name = loss if isinstance(loss, str) else curve.loss
+        name = loss if isinstance(loss, str) else curve.setup.loss or curve.loss
         named[f"{name} {position}" if name in named else name] = curve
     return named

@@ -46,6 +46,12 @@ def replanned(run: Run, sizes: Ints, repeats: int, *, fast: bool) -> Run:
     return replace(run, path=choose_path(run.estimators, run.jobs(run.source.draw(run.request, 0), 0)[0]))
 
 
+def with_only(run: Run, positions: Sequence[int]) -> Run:
+    """`run` with these of its estimators."""
+    run = replace(run, estimators=tuple(run.estimators[i] for i in positions))
+    return replanned(run, run.request.sizes, run.request.repeats, fast=run.path is not REFIT)
+
+
 def _check_design(source: Source, estimators: Sequence[Any], repeats: int) -> None:
     if source.most_repeats is not None and repeats > source.most_repeats:
         raise ValueError(

@@ -4,11 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from samplewise.core.arrays import Array, Ints, count_features
 from samplewise.core.losses import Loss
 from samplewise.paths.base import Job, Path
+from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Draw, Request, Source
 
 _CELLS_PER_BLOCK = 2_000_000
+_SLOW_CELLS = 250_000
+"""A one-pass path needs a noticeable time for this many rows times columns."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +50,9 @@ class Run:
         classes = task.classes if task.classifier else None
         outputs = frozenset(loss.output for loss in self.losses)
         width = 1 if classes is None or outputs == {"prediction"} else len(classes) + 1
-        edges = _block_edges((self.request.sizes + len(draw.test)) * width)
+        sizes = self.request.sizes
+        is_slow = (self.path.name == REFIT.name) | (sizes * (count_features(draw.test.X) or 1) > _SLOW_CELLS)
+        edges = _block_edges(sizes, (sizes + len(draw.test)) * width, is_slow)
         endless = self.source.pool is None
         seeds = self.request.generator(number, 1).integers(2**63, size=2).repeat(2 if draw.strata else 1)
         return [
@@ -55,10 +61,13 @@ class Run:
         ]
 
 
-def _block_edges(cells: np.ndarray) -> list[int]:
-    """Where blocks begin. A block's predictions take its number of sizes times the cells of its largest."""
+def _block_edges(sizes: Ints, cells: Ints, is_slow: Array) -> list[int]:
+    """Where blocks begin. A block's predictions take its number of sizes times the cells of its largest.
+
+    Where fits are slow it spans less than a doubling, so that the first blocks show the pace of the run.
+    """
     edges, start = [], 0
     for i, needed in enumerate(cells.tolist()):
-        if i > start and (i + 1 - start) * needed > _CELLS_PER_BLOCK:
+        if i > start and ((i + 1 - start) * needed > _CELLS_PER_BLOCK or (is_slow[i] and sizes[i] >= 2 * sizes[start])):
             edges.append(start := i)
     return edges

@@ -1,7 +1,7 @@
 """Scores one draw block by block, keeping only sums."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -56,7 +56,10 @@ class Tally:
     swapped: Array
 
 
-def tally_draw(run: Run, number: int) -> Tally:
+def tally_draw(run: Run, number: int, watch: Callable[[int], None] | None = None) -> Tally:
+    """`watch` is told before each block how many points are done. It may stop the draw by raising."""
+    watch = watch or (lambda done: None)
+    watch(0)
     draw = run.source.draw(run.request, number)
     jobs = run.jobs(draw, number)
     scorers = [_Scorer(run, loss, draw) if _defined(run, loss, draw) else None for loss in run.losses]
@@ -76,6 +79,8 @@ def tally_draw(run: Run, number: int) -> Tally:
         with np.errstate(all="ignore"):
             for scorer in filter(None, scorers):
                 scorer.add(points, [block for block, _ in timed_blocks], jobs, part)
+        if start < run.points:
+            watch(start)
     unswapped = np.zeros(len(run.request.sizes), dtype=bool)
     tally = Tally(
         number,

@@ -64,7 +64,8 @@ class ComplexityMap(Result):
 def measure_grid(
     models: list[Any], source: Source, param: str, values: list[Any], sizes: Any, loss: Any, options: Options
 ) -> ComplexityMap:
-    curves = best_known_curves(models, source, sizes, loss, options)
+    found = best_known_curves(models, source, sizes, loss, options)
+    curves, values = list(found.values()), [values[position] for position in found]
     said = [(setting(value), curve.notes) for value, curve in zip(values, curves, strict=True)]
     return ComplexityMap(
         param=param,

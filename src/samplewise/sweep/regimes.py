@@ -1,6 +1,6 @@
 """Reads a complexity curve: which way is simpler, and which values fit well, too little or too much."""
 
-from functools import cache, partial
+from functools import lru_cache, partial
 from numbers import Real
 from typing import Any
 
@@ -25,7 +25,7 @@ def read_sweep(curve: Curve) -> tuple[Sweep, tuple[str, ...]]:
     order = simple_first(curve.values.tolist(), np.where(interpolates, 0, curve.train_risk), risk)
     tied = ~_above(risk, np.nanmin(risk), ROUNDING)
     best = int(order[tied[order]][0])
-    worse_than = cache(partial(_worse_than, curve))
+    worse_than = lru_cache(maxsize=1)(partial(_worse_than, curve))
     good = ~worse_than(best) | (np.abs(risk) <= zero)
 
     regimes = ["failed"] * len(risk)
@@ -70,7 +70,8 @@ def simple_first(values: list[Any], train_risk: Floats, risk: Floats) -> Ints:
     numbers = numbers[np.argsort([float(values[i]) for i in numbers], kind="stable")]
     rank = np.full(len(values), len(values))
     if len(numbers) > 1:
-        trend = np.sign(misfit[numbers] - misfit[numbers, None])[np.triu_indices(len(numbers), 1)].sum()
+        ordered = misfit[numbers]
+        trend = sum(np.sign(ordered[i + 1 :] - ordered[i]).sum() for i in range(len(ordered)))
         if trend > 0 or (trend == 0 and numbers[0] > numbers[-1]):
             numbers = numbers[::-1]
         floor = np.minimum.accumulate(misfit[numbers])

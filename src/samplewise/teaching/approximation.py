@@ -125,7 +125,7 @@ def approximation_error(
         raise ValueError(
             f"reference_size must be an integer from 4 to {_MOST_REFERENCE_ROWS:,}, not {reference_size!r}."
         )
-    (curve,) = best_known_curves([estimator], source, sizes, loss, Options.among(locals()))
+    curve = best_known_curves([estimator], source, sizes, loss, Options.among(locals()))[0]
     rows = reference_size or max(_FEWEST_REFERENCE_ROWS, _REFERENCE_FACTOR * int(curve.sizes[-1]))
     # The same seed gives the curve's own test rows, so their noise cancels in the difference.
     same_draws = Options(repeats=curve.setup.repeats or 1, random_state=curve.setup.seed or 0, fast=False)
