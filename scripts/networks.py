@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samplewise.insight.forecast.network import WEIGHT_UNIT
+from samplewise.insight.forecast.network import WEIGHT_UNIT, Networks
 
 Batch = tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]
 """Features, and the function from the network's outputs on them to the gradient of the loss."""
@@ -60,5 +60,7 @@ def _fresh_layers(widths: tuple[int, ...], start: np.ndarray, rng: np.random.Gen
     return [layer.astype(np.float32) for layer in layers]
 
 
-def whole_units(layers: list[np.ndarray]) -> list:
-    return [np.rint(layer / WEIGHT_UNIT).astype(int).tolist() for layer in layers]
+def as_plain(networks: Networks) -> dict:
+    """What `Networks.from_plain` reads."""
+    layers = [np.rint(layer / WEIGHT_UNIT).astype(int).tolist() for layer in networks.layers]
+    return {"stretch": networks.stretch.tolist(), "layers": layers}

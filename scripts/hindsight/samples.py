@@ -13,20 +13,16 @@ FEWEST_ROWS = 10
 FEWEST_EVENTS = 3
 
 
-def measured(table: Population, rows: int, seed: int) -> dict[str, dict[str, Curve]]:
-    """Curves by loss and model; none if the sample holds next to nothing but one class."""
+def measured(table: Population, rows: int, seed: int) -> list[dict[str, Curve]]:
+    """The curves by model, for each loss; none if the sample holds next to nothing but one class."""
     chosen = np.random.default_rng([rows, seed]).choice(len(table.y), rows, replace=False)
     X, y = table.X[chosen], table.y[chosen]
     counts = np.unique(y, return_counts=True)[1]
     if table.classes and rows - counts.max() < FEWEST_EVENTS:
-        return {}
+        return []
     source = sw.Table(X, y)
     sizes = [size for k in reversed(range(HALVINGS)) if (size := source.pool // 2**k) >= FEWEST_ROWS]
-    found: dict[str, dict[str, Curve]] = {loss: {} for loss in table.losses}
-    for name in MODELS:
-        model = sw.named_model(name, classify=bool(table.classes), impute=bool(np.isnan(X).any()))
-        curves = sw.learning_curves(model, source, losses=table.losses, sizes=sizes, repeats=REPEATS, random_state=seed)
-        for loss, curve in curves.items():
-            curve.setup["rarest_class_rows"] = int(counts.min()) if table.classes else None
-            found[loss][name] = curve
-    return found
+    options = {"losses": table.losses, "sizes": sizes, "repeats": REPEATS, "random_state": seed}
+    kind = {"classify": bool(table.classes), "impute": bool(np.isnan(X).any())}
+    found = {name: sw.learning_curves(sw.named_model(name, **kind), source, **options) for name in MODELS}
+    return [{name: found[name][loss] for name in MODELS} for loss in table.losses]

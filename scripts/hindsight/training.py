@@ -11,11 +11,13 @@ from samplewise.insight.advice.lessons import FACTORS, TYPICAL_FALL, Lessons, ga
 from samplewise.insight.advice.standings import Standings
 from samplewise.insight.forecast.network import Networks
 
-RECIPE = Recipe(hidden=(32,), steps=700, learning_rate=6e-3, weight_decay=1.5, dropout=0.1)
+RECIPE = Recipe(hidden=(48, 32), steps=1_000, learning_rate=6e-3, weight_decay=1.5, dropout=0.1)
 MEMBERS = 6
 BATCH = 128
-FEATURE_NOISE = 0.4
+FEATURE_NOISE = 0.25
 """Added to each feature in training, in its standard deviations: there are only so many tables to learn from."""
+BORROWED = 0.3
+"""The share of the training that LCDB gets."""
 TAIL = 0.05
 VIEWS = 8
 SUBSETS = {
@@ -34,24 +36,26 @@ _ROUNDED = 0.2
 """The median's loss is a parabola up to a miss of this size, which wastes fewer of the cases."""
 
 
-def fit_lessons(cases: Cases, members: int = MEMBERS, recipe: Recipe = RECIPE) -> Lessons:
+def fit_lessons(cases: Cases, borrowed: Cases, members: int = MEMBERS, recipe: Recipe = RECIPE) -> Lessons:
     """Each member leaves out its own share of the families, which then shows how wide intervals must be."""
     rng = np.random.default_rng(0)
-    features, falls = map(np.array, zip(*_views(cases, rng), strict=True))
+    own, others = (map(np.array, zip(*_views(each, rng), strict=True)) for each in (cases, borrowed))
+    features, falls = (np.hstack(parts) for parts in zip(own, others, strict=True))
     hands, weights = deal_families(cases.labels["family"], members, seed=1), cases.weights
     # Half of the training is on all three models, as the command runs them.
-    chances = np.outer([VIEWS, *[1] * VIEWS], weights)
+    views, lent = [VIEWS, *[1] * VIEWS], borrowed.weights * BORROWED / borrowed.weights.sum()
     networks, outputs = [], np.zeros((len(weights), 3 * len(FACTORS)))
     for member in range(members):
-        networks.append(_train(features, falls, chances * (hands != member), recipe, rng))
+        kept = weights * (hands != member)
+        chances = np.outer(views, np.append(kept * (1 - BORROWED) / kept.sum(), lent))
+        networks.append(_train(features, falls, chances, recipe, rng))
         alone = Networks([layer[None] for layer in networks[-1]], np.ones(2))
-        outputs[hands == member] = alone.outputs(features[0, hands == member])[0]
+        outputs[hands == member] = alone.outputs(features[0, np.flatnonzero(hands == member)])[0]
     centre, below, above = split_outputs(outputs)
-    known = np.isfinite(falls[0])
+    truth = falls[0, : len(weights)]
+    known = np.isfinite(truth)
     mass = (weights[:, None] * known)[known]
-    stretch = [
-        _quantile(miss[known], 1 - TAIL, mass) for miss in ((centre - falls[0]) / below, (falls[0] - centre) / above)
-    ]
+    stretch = [_quantile(miss[known], 1 - TAIL, mass) for miss in ((centre - truth) / below, (truth - centre) / above)]
     layers = [np.array(layer) for layer in zip(*networks, strict=True)]
     return Lessons(Networks(layers, np.round(stretch, 3)), *_fit_gaps(cases))
 

@@ -13,7 +13,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import samplewise as sw
 from samplewise.core.evidence import Evidence
-from samplewise.insight.advice import Gain, advise, can_catch_up
+from samplewise.insight.advice import Saving, advise, can_catch_up
 
 SIZES = np.array([25, 50, 100, 200, 400])
 
@@ -23,7 +23,7 @@ def curve(floor, excess, rate=0.5, *, noise=0.01, sizes=SIZES, loss="zero-one", 
     risk = floor + excess * (sizes / 400) ** -rate
     effects = np.random.default_rng(seed).normal(size=(50, 1)) * noise * risk / 50**0.5
     return replace(
-        sw.Curve.from_points(sizes, abs(risk), loss=loss),
+        sw.Curve.from_points(sizes, abs(risk), train_risk=np.full(len(sizes), abs(floor)), loss=loss),
         risk=risk,
         median=risk,
         low=risk - 2 * noise * abs(risk),
@@ -40,7 +40,7 @@ def level(risk=0.2, **options):
 def test_level_curves_say_stop():
     advice = advise({"linear": level(), "forest": level(0.23), "boosting": level(0.24)}, "linear", 4000)
     assert (advice.action, advice.reason, advice.model) == ("stop", "levelled-off", "linear")
-    assert advice.switch_gain == Gain(0, 0, 0)
+    assert advice.switch_gain == Saving(0, 0, 0)
     assert advice.rows_gain.share < 0.04
 
 
@@ -48,6 +48,7 @@ def test_a_steep_rival_that_is_level_today_calls_for_rows_but_no_switch():
     advice = advise({"linear": level(), "boosting": curve(0.05, 0.152, 0.4, seed=1)}, "linear", 4000)
     assert (advice.action, advice.model, advice.model_later) == ("collect", "linear", "boosting")
     assert advice.risk_later["boosting"] == pytest.approx(advice.risk_today * (1 - advice.rows_gain.share), rel=1e-3)
+    assert [fan.risk[0] for fan in advice.fans.values()] == pytest.approx([0.202, 0.202])
     assert advice.risk_later["linear"] > advice.risk_later["boosting"]
 
 
@@ -91,7 +92,7 @@ def test_an_error_rate_that_only_matches_the_constant_on_a_rare_class_is_the_wro
 
 def test_no_error_leaves_nothing_to_gain():
     advice = advise({"linear": curve(0, 0), "forest": curve(0, 0)}, "linear", 4000)
-    assert (advice.action, advice.reason, advice.rows_gain) == ("stop", "no-error", Gain(0, 0, 0))
+    assert (advice.action, advice.reason, advice.rows_gain) == ("stop", "no-error", Saving(0, 0, 0))
 
 
 def test_rows_for_a_goal_invert_the_line():
@@ -108,6 +109,13 @@ def test_bad_questions_are_refused():
         advise({"linear": level()}, "mine", 4000)
     with pytest.raises(ValueError, match="more rows than today's 400"):
         advise({"linear": level()}, "linear", 100)
+    with pytest.raises(ValueError, match="negative values"):
+        advise({"linear": level(-0.2, loss="custom")}, "linear", 4000)
+
+
+def test_a_rise_in_order_of_time_says_that_older_rows_hurt():
+    advice = advise({"linear": curve(0.1, 0.1, -0.5, time=True)}, "linear", 800)
+    assert (advice.action, advice.reason) == ("stop", "older-rows-hurt")
 
 
 def test_measured_curves_with_other_grids_and_repeats():
@@ -132,7 +140,7 @@ def test_only_a_rival_that_is_far_behind_and_no_steeper_is_dropped():
 
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(
-    st.lists(st.tuples(st.floats(-1, 5), st.floats(0, 5), st.floats(-0.3, 2)), min_size=1, max_size=4),
+    st.lists(st.tuples(st.floats(0, 5), st.floats(0, 5), st.floats(-0.3, 2)), min_size=1, max_size=4),
     st.integers(0, 4),
     st.integers(400, 10**9),
 )

@@ -6,6 +6,6 @@ that were fitted in hindsight say what more rows buy with the best model then.
 
 from samplewise.insight.advice.decision import advise
 from samplewise.insight.advice.race import can_catch_up
-from samplewise.insight.advice.results import Advice, Gain
+from samplewise.insight.advice.results import Advice, Saving
 
-__all__ = ["Advice", "Gain", "advise", "can_catch_up"]
+__all__ = ["Advice", "Saving", "advise", "can_catch_up"]

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from samplewise.core.arrays import Floats
 from samplewise.core.curve import Curve
 from samplewise.insight.advice import lessons
-from samplewise.insight.advice.results import Action, Advice, Gain, Reason, gain_after
-from samplewise.insight.advice.standings import FAMILIES, Standings, last_size, read, standings_of, to_error, to_risk
-from samplewise.insight.forecast.fan import AHEAD, Fan
+from samplewise.insight.advice.outlook import outlook_of
+from samplewise.insight.advice.results import Action, Advice, Reason, Saving, gain_after
+from samplewise.insight.advice.standings import FAMILIES, Standings, last_size, standings_of, to_error
+from samplewise.insight.shape import diagnose
 
 WORTH_COLLECTING = 0.05
 """The gain from ten times the rows that is worth having. Fewer rows must buy as much for each doubling."""
@@ -37,6 +37,8 @@ def advise(curves: Mapping[str, Curve], given: str, size: int) -> Advice:
     """
     if given not in curves or not last_size(curves[given]):
         raise ValueError(f"Advice needs a curve of the given model, {given!r}, with a finite risk.")
+    if any((curve.risk < 0).any() for curve in curves.values()):
+        raise ValueError("Advice speaks in shares of the error, which a loss with negative values does not have.")
     today = max(map(last_size, curves.values()))
     if size < today:
         raise ValueError(f"Advice is about more rows than today's {today:,}, not {size:,}.")
@@ -46,34 +48,30 @@ def advise(curves: Mapping[str, Curve], given: str, size: int) -> Advice:
     clear = [name for name, gain in rival_gains.items() if _is_clear(gain)]
     model = max(clear, key=lambda name: rival_gains[name].share, default=given)
 
-    standings, learned = _standings(running, today), lessons.shipped()
-    levels = learned.gaps(standings)[0][0].mean(axis=1)
-    best = list(running.values())[int(levels.argmin())]
-    risk_today = float(read(best, best.risk, np.array([today]))[0])
-    falls = learned.fall(standings, AHEAD)[:, 0] * (risk_today != 0)
-    octaves = math.log2(size / today)
-    rows_gain = gain_after(falls * to_error(best.scale), octaves)
-    fan = _fan(best, today, risk_today, falls * to_risk(best.scale))
-
-    alone = [learned.fall(standings.only(i), np.array([octaves]))[0, 0, 0] for i in range(len(running))]
-    behind = levels - alone - (levels - alone).min()
-    later = fan.at(np.array([size]))[0] + abs(fan.at(np.array([size]))[0]) * np.expm1(behind * to_risk(best.scale))
+    outlook = outlook_of(running, _standings(running, today), size)
+    best, later = running[outlook.best], np.array([size])
+    falls = outlook.falls * to_error(best.scale)
+    octaves, risk_today = math.log2(size / today), float(outlook.fan.risk[0])
+    rows_gain = gain_after(falls, octaves)
     reason, rows_to_tell = _reason(best, risk_today, rows_gain, octaves)
     return Advice(
         action=_action(reason, switch=model != given),
         reason=reason,
         model=model,
-        model_later=list(running)[int(behind.argmin())] if risk_today else model,
-        switch_gain=rival_gains.get(model, Gain(0.0, 0.0, 0.0)),
+        model_later=outlook.best_later if risk_today else model,
+        switch_gain=rival_gains.get(model, Saving(0.0, 0.0, 0.0)),
         rival_gains=rival_gains,
         rows_gain=rows_gain,
         size=int(size),
         size_today=today,
         risk_today=risk_today,
-        risk_later=dict(zip(running, np.minimum(later, best.scale.ceiling).tolist(), strict=True)),
+        risk_later={name: float(fan.at(later)[0][0]) for name, fan in outlook.fans.items()},
         rows_to_tell=rows_to_tell,
-        fan=fan,
-        _falls=falls * to_error(best.scale),
+        fan=outlook.fan,
+        fans=outlook.fans,
+        given=given,
+        curves=dict(curves),
+        _falls=falls,
     )
 
 
@@ -82,35 +80,21 @@ def _standings(curves: Mapping[str, Curve], size: int) -> Standings:
     return standings_of(list(curves.values()), families, size)
 
 
-def _rival_gains(curves: Mapping[str, Curve]) -> dict[str, Gain]:
+def _rival_gains(curves: Mapping[str, Curve]) -> dict[str, Saving]:
     """Each later model against the first, at the first one's last size."""
     given, *rivals = curves
     gaps, margins = (part[0, 0, 1:] for part in lessons.shipped().gaps(_standings(curves, last_size(curves[given]))))
     falls = np.column_stack([gaps, gaps - margins, gaps + margins]) * to_error(curves[given].scale)
-    return dict(zip(rivals, map(Gain.of_falls, falls), strict=True))
+    return dict(zip(rivals, map(Saving.of_falls, falls), strict=True))
 
 
-def _is_clear(gain: Gain) -> bool:
+def _is_clear(gain: Saving) -> bool:
     return (1 - gain.share) ** (1 - SWITCH_CAUTION) * (1 - gain.low) ** SWITCH_CAUTION < 1 - WORTH_SWITCHING
 
 
-def _fan(best: Curve, today: int, risk: float, falls: Floats) -> Fan:
-    """The uncertainty of today's level moves the whole line, independently of that of the gain."""
-    low, high = (np.nan_to_num(read(best, end, np.array([today]))[0], nan=risk) for end in (best.low, best.high))
-    centre, most, least = risk + abs(risk) * np.expm1(-falls)
-    shrink = 0.84 * np.exp(-falls[0])
-    lines = (
-        centre,
-        centre - np.hypot(centre - least, shrink * (risk - low)),
-        centre + np.hypot(most - centre, shrink * (high - risk)),
-    )
-    centre, low, high = np.clip(lines, 0 if risk >= 0 else -np.inf, best.scale.ceiling)
-    return Fan(today * np.exp2(AHEAD), centre, low, high, last=0)
-
-
-def _reason(best: Curve, risk: float, gain: Gain, octaves: float) -> tuple[Reason, int | None]:
+def _reason(best: Curve, risk: float, gain: Saving, octaves: float) -> tuple[Reason, int | None]:
     """With the table rows that would tell, where these don't."""
-    setup, events = best.setup, best.setup.get("rarest_class_rows")
+    setup, events = best.setup, best.setup.rarest_class_rows
     rows = setup.rows or last_size(best)
     if events and events < FEWEST_EVENTS:
         return "few-events", math.ceil(rows * _EVENTS_TO_TELL / events)
@@ -118,6 +102,8 @@ def _reason(best: Curve, risk: float, gain: Gain, octaves: float) -> tuple[Reaso
         return "no-error", None
     if best.sizes[np.isfinite(best.risk)][0] > last_size(best) / 2**_FEWEST_HALVINGS:
         return "too-few-sizes", None
+    if setup.time and diagnose(best).last_move == "rise":
+        return "older-rows-hurt", None
     effort = min(octaves / math.log2(10), 1)
     enough = 1 - (1 - WORTH_COLLECTING) ** effort
     if abs(gain.share - enough) < _CLOSE * effort and gain.high - gain.low > _WIDE * effort:

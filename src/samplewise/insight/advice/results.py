@@ -7,17 +7,25 @@ from typing import Literal
 import numpy as np
 
 from samplewise.core.arrays import Floats
+from samplewise.core.curve import Curve
 from samplewise.core.result import Result, unlisted
 from samplewise.insight.forecast.fan import AHEAD, Fan
 
 Action = Literal["collect", "switch", "switch-and-collect", "stop", "unsure"]
 Reason = Literal[
-    "rows-help", "levelled-off", "no-error", "wrong-measure", "few-events", "too-close", "too-few-sizes"
-]  # fmt: skip
+    "rows-help",
+    "levelled-off",
+    "no-error",
+    "wrong-measure",
+    "older-rows-hurt",
+    "few-events",
+    "too-close",
+    "too-few-sizes",
+]
 
 
 @dataclass(frozen=True)
-class Gain:
+class Saving:
     """A share of the error that goes (of its root, under squared loss). It is negative if the error grows.
 
     Attributes
@@ -33,7 +41,7 @@ class Gain:
     high: float
 
     @classmethod
-    def of_falls(cls, falls: Floats) -> "Gain":
+    def of_falls(cls, falls: Floats) -> "Saving":
         """The gain when the log of the error falls by a median, a low and a high amount."""
         return cls(*(0.0 - np.expm1(-falls)).tolist())
 
@@ -51,7 +59,8 @@ class Advice(Result):
         "collect", "switch", "switch-and-collect", "stop" or "unsure".
     reason
         Why rows are, or are not, worth collecting. With "rows-help" they are. With "levelled-off" and "no-error"
-        they are not, nor with "wrong-measure", where an error rate hides a rare class. With "few-events",
+        they are not, nor with "wrong-measure", where an error rate hides a rare class, nor with
+        "older-rows-hurt", where the rows are in order of time and the curve ends in a rise. With "few-events",
         "too-close" and "too-few-sizes" the table can't tell, and the action is "unsure" unless a switch is clear.
     model
         The name of the model to use today: the given one, unless a rival is clearly better.
@@ -75,24 +84,33 @@ class Advice(Result):
         Where the table can't tell, about how many rows in all would; otherwise None.
     fan
         The best model's risk, with a 90% interval, from today's size on.
+    fans
+        The same for each model of `risk_later`, by name.
+    given
+        The name of the model that the user came with.
+    curves
+        The curves that the advice was read from, by name.
     """
 
     action: Action
     reason: Reason
     model: str
     model_later: str
-    switch_gain: Gain
-    rival_gains: dict[str, Gain]
-    rows_gain: Gain
+    switch_gain: Saving
+    rival_gains: dict[str, Saving]
+    rows_gain: Saving
     size: int
     size_today: int
     risk_today: float
     risk_later: dict[str, float]
     rows_to_tell: int | None
     fan: Fan = unlisted()
+    fans: dict[str, Fan] = unlisted()
+    given: str = unlisted()
+    curves: dict[str, Curve] = unlisted()
     _falls: Floats = unlisted()
 
-    def gain_at(self, size: float) -> Gain:
+    def gain_at(self, size: float) -> Saving:
         """What `rows_gain` would be for another number of training rows."""
         return gain_after(self._falls, math.log2(size / self.size_today))
 
@@ -111,6 +129,6 @@ class Advice(Result):
         return "\n".join(lines)
 
 
-def gain_after(falls: Floats, octaves: float) -> Gain:
+def gain_after(falls: Floats, octaves: float) -> Saving:
     """Read three lines of falls, given at `AHEAD`, so many doublings on."""
-    return Gain.of_falls(np.array([np.interp(octaves, AHEAD, line) for line in falls]))
+    return Saving.of_falls(np.array([np.interp(octaves, AHEAD, line) for line in falls]))

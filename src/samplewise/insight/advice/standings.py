@@ -74,28 +74,24 @@ def standings_of(curves: Sequence[Curve], families: Sequence[str | None], today:
     setup, scale = curves[0].setup, curves[0].scale
     power, sizes = 1 / to_risk(scale), today / 2.0**LAGS
     risks, train, medians = (
-        np.array([read(curve, getattr(curve, name), sizes) for curve in curves])
-        for name in ("risk", "train_risk", "median")
+        np.array([read(curve, name, sizes) for curve in curves]) for name in ("risk", "train_risk", "median")
     )
-    offset = max(_OFFSET ** (1 / power) * (setup.baseline or np.abs(risks).min(axis=0).max()), 1e-300)
-    # A custom loss can be negative. Measuring from twice its lowest value keeps gains as shares of that value's size.
-    offset -= 2 * min(risks.min(), 0)
+    offset = max(_OFFSET ** (1 / power) * (setup.baseline or risks.min(axis=0).max()), 1e-300)
     heights = risks + offset
     ends = [_evidence_at(curve, today, power / height) for curve, height in zip(curves, heights[:, 0], strict=True)]
-    rarest = setup.get("rarest_class_rows")
     # Only the losses that come with a baseline are known well enough to be told apart.
     other = setup.baseline is not None and not scale.quadratic and not scale.power
     row = (
         power * np.log(heights),
         (train + offset) / heights,
         power * np.log(heights[:, 0] / np.maximum(medians[:, 0] + offset, _OFFSET * heights[:, 0])),
-        [np.nan if c.variance is None else read(c, c.variance, sizes[1:2])[0] for c in curves] / heights[:, 1],
+        [np.nan if c.variance is None else read(c, "variance", sizes[1:2])[0] for c in curves] / heights[:, 1],
         [np.nan if end is None else estimate(end, training=False).error[0] for end in ends],
         [[family == known for known in FAMILIES] for family in families],
         [[_gap_noise(first, second) for second in ends] for first in ends],
         today,
         setup.features or np.nan,
-        rarest * today / setup.rows if rarest and setup.rows else np.nan,
+        setup.rarest_class_rows * today / setup.rows if setup.rarest_class_rows and setup.rows else np.nan,
         power * math.log(setup.baseline + offset) if setup.baseline else np.nan,
         (
             scale.error_rate,
@@ -107,8 +103,9 @@ def standings_of(curves: Sequence[Curve], families: Sequence[str | None], today:
     return Standings(*(np.array([value], dtype=float) for value in row))
 
 
-def read(curve: Curve, column: Floats, sizes: Array) -> Floats:
+def read(curve: Curve, name: str, sizes: Array | list[int]) -> Floats:
     """A column at other sizes: straight in log n between its finite values, and level outside them."""
+    column = getattr(curve, name)
     known = np.isfinite(column)
     if not known.any():
         return np.full(len(sizes), np.nan)

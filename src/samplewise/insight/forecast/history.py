@@ -14,7 +14,9 @@ from samplewise.insight.peaks import tallest_peak
 
 FEWEST_POINTS = 4
 _FEWEST_AFTER_PEAK = 3
-_Z90, _Z95 = 1.6449, 1.96
+_Z95 = 1.96
+TO_90 = 1.6449 / _Z95
+"""A 90% margin over a 95% one."""
 # Moves of the log risk: one under the first is never a peak, and one over the second is never noise.
 _SMALLEST_MOVE, _CERTAIN_MOVE = 0.04, 0.4
 _COLUMNS = ("sizes", "risk", "low", "high", "train_risk", "jitter", "variance")
@@ -105,7 +107,7 @@ def read_history(curve: Curve) -> History:
             f"curve has {counted(int(usable.sum()), 'such size')}. Measure more sizes."
         )
     lowest, spread = curve.risk[usable].min(), np.ptp(curve.risk[usable])
-    shrink = 1.0 if curve.method == "exact" else _Z90 / _Z95
+    shrink = 1.0 if curve.method == "exact" else TO_90
     with np.errstate(invalid="ignore"):
         below, above = (np.where(np.isfinite(gap), gap, 0) for gap in curve.risk - [curve.low, curve.high])
     return History(
