@@ -31,6 +31,8 @@ class Evidence:
     """Fresh draws for the points that were measured again, with NaN in the other columns."""
     repeat_weights: tuple[float, ...] = ()
     """Each repeat's test rows, or their weight, over the mean of that; empty where all are equal."""
+    shared_row_variance: float = 0.0
+    """The share of the rows' variance that the spread over draws holds too, and that must not count twice."""
 
     def columns(self, index: Sequence[int] | np.ndarray | slice) -> "Evidence":
         return Evidence(
@@ -40,6 +42,7 @@ class Evidence:
             self.relative_row_effects[:, index],
             self.training_effects[:, index],
             repeat_weights=self.repeat_weights,
+            shared_row_variance=self.shared_row_variance,
         )
 
     @staticmethod
@@ -52,4 +55,5 @@ class Evidence:
             np.hstack([part.relative_row_effects for part in parts]),
             np.hstack([part.training_effects for part in parts]),
             repeat_weights=parts[0].repeat_weights,
+            shared_row_variance=min(part.shared_row_variance for part in parts),
         )

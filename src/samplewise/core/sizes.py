@@ -52,6 +52,24 @@ def _rows(size: Any, pool: int | None) -> int:
     return max(1, round(float(size) * pool))
 
 
+def halvings(smallest: int, largest: int) -> list[int]:
+    """`largest`, half of it, and so on down to `smallest`. Below a 32nd, which no decision rests on, every other."""
+    sizes = [largest >> times for times in (*range(5), *range(5, largest.bit_length(), 2))]
+    return sorted({smallest, largest, *(size for size in sizes if size >= 1.4 * smallest)})
+
+
+def filled_in(sizes: Iterable[int], points: int, ceiling: int) -> Ints:
+    """`sizes`, with the widest gaps below `ceiling` split until there are `points`. The later of equal gaps goes first."""
+    grid = np.unique(list(sizes))
+    while len(grid) < points:
+        ratios = np.where((np.diff(grid) > 1) & (grid[1:] <= ceiling), np.log2(grid[1:] / grid[:-1]).round(1), -1)
+        if not (ratios >= 0).any():
+            break
+        widest = len(ratios) - 1 - int(ratios[::-1].argmax())
+        grid = np.insert(grid, widest + 1, round(np.sqrt(float(grid[widest]) * grid[widest + 1])))
+    return grid
+
+
 def geometric_sizes(smallest: int, largest: int, points: int, landmarks: Iterable[int] = ()) -> Ints:
     """About `points` sizes in equal ratios. Each landmark in range replaces a size close to it, or joins them."""
     grid = np.geomspace(smallest, largest, points)

@@ -103,4 +103,5 @@ def _evidence(saved: dict[str, Any], points: int) -> Evidence:
         matrix("training_effects"),
         _evidence(saved["second_look"], points) if saved["second_look"] else None,
         tuple(map(float, saved["repeat_weights"])),
+        float(saved.get("shared_row_variance", 0)),
     )

@@ -37,6 +37,7 @@ def difference(first: Evidence, second: Evidence) -> Evidence:
         first.relative_row_effects - second.relative_row_effects,
         first.training_effects - second.training_effects,
         repeat_weights=first.repeat_weights,
+        shared_row_variance=min(first.shared_row_variance, second.shared_row_variance),
     )
 
 
@@ -45,7 +46,8 @@ def estimate(evidence: Evidence, *, training: bool = True) -> Estimate:
 
     `training=False` leaves out the training rows' share, which is a bound and costs tests much of their power.
     """
-    sources = [_draw_effects(evidence), evidence.row_effects]
+    draws, rows = _draw_effects(evidence), evidence.row_effects
+    sources = [draws, rows]
     if training:
         sources.append(evidence.training_effects)
     sources = [effects for effects in sources if len(effects)]
@@ -56,6 +58,8 @@ def estimate(evidence: Evidence, *, training: bool = True) -> Estimate:
     scale = np.max([np.abs(effects).max(axis=0) for effects in sources], axis=0)
     scale[scale == 0] = 1
     variances, each_degrees = zip(*(_sum_of_squares(effects / scale) for effects in sources), strict=True)
+    if len(draws) and len(rows):
+        variances = (np.maximum(variances[0] - evidence.shared_row_variance * variances[1], 0), *variances[1:])
     total = np.sum(variances, axis=0)
     spread = np.sum(np.square(variances) / each_degrees, axis=0)
     satterthwaite = np.divide(total**2, spread, out=np.ones_like(total), where=spread > 0)

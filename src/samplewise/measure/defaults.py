@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 from samplewise.core.arrays import Ints, count_features
 from samplewise.core.losses import Loss
 from samplewise.core.losses.scorers import SCORED_ROWS
-from samplewise.core.sizes import geometric_sizes
+from samplewise.core.sizes import filled_in, geometric_sizes, halvings
 from samplewise.learners.families import family_of
 from samplewise.learners.fitting import final_step, parts_of, seeded
 from samplewise.measure.run import Run
@@ -22,12 +22,21 @@ _FEWEST_ROWS_TO_SCALE = 4
 KERNEL_ROWS = 5_000
 _DISTRIBUTION_ROWS = 500
 _DENSE_POINTS = 40
+_SLOW_POINTS = 7
+"""As many as the halvings of 400 rows. A smaller pool needs points between them to show a trend."""
+_CHEAP_ROWS = 500
+"""Up to here a fit costs about the same at any size. Above, a point in the last doubling costs more than it tells."""
 
 
 def default_repeats(estimators: Sequence[Any], source: Source, losses: Sequence[Loss]) -> int:
-    """A forest or a network takes long even on a few rows, so it gets no more than a large table would."""
-    repeats = _repeats_for(source, losses)
-    return min(repeats, 10 if source.pool else 20) if any(family_of(each).slow for each in estimators) else repeats
+    """A forest or a network takes long even on a few rows, so it gets one turn of the test rows, or part of one."""
+    repeats, rows = _repeats_for(source, losses), source.describe().rows
+    if not any(family_of(each).slow for each in estimators):
+        return repeats
+    if rows is None:
+        return 20
+    # A large table tests on so many rows that few draws are enough. With time, fewer would be longer blocks.
+    return min(repeats, 10 if rows <= 10_000 or source.most_repeats else 6 if rows <= 30_000 else 4)
 
 
 def _repeats_for(source: Source, losses: Sequence[Loss]) -> int:
@@ -50,16 +59,22 @@ def largest_size(estimators: tuple[Any, ...], source: Source) -> int:
 def default_grids(run: Run) -> tuple[Ints, Ints]:
     """Dense sizes for a one-pass path, and sparse ones for refitting.
 
-    Both are geometric, with points at half the pool, where the split is last known, and at n ≈ d.
+    On a table both hold the halvings of the pool, so that any two models have those in common. Half the pool is where
+    the split is last known. A slow model gets little else; others, and linear ones, get a point at n ≈ d.
     """
-    largest = int(run.request.sizes[-1])
+    largest, pool = int(run.request.sizes[-1]), run.source.pool
+    smallest, families = _smallest_workable(run, largest), [family_of(each) for each in run.estimators]
+    slow = any(family.slow for family in families)
+    landmarks = [pool // 2, *halvings(smallest, largest)] if pool else []
     features = count_features(run.source.example()[0])
-    landmarks = [run.source.pool // 2] if run.source.pool else []
-    if features:
+    if features and (not slow or any(family.linear for family in families) or not pool):
         landmarks.append(features + bool(getattr(final_step(run.estimators[0]), "fit_intercept", False)))
-    smallest = _smallest_workable(run, largest)
+    landmarks = [size for size in landmarks if smallest <= size <= largest]
+    dense = geometric_sizes(smallest, largest, _DENSE_POINTS, landmarks)
     few = int(np.clip(round(1.5 * np.log2(largest / smallest)) + 1, 10, 20))
-    dense, sparse = (geometric_sizes(smallest, largest, points, landmarks) for points in (_DENSE_POINTS, few))
+    if not pool:
+        return dense, geometric_sizes(smallest, largest, few, landmarks)
+    sparse = filled_in(landmarks, _SLOW_POINTS if slow else few, max(largest // 2, _CHEAP_ROWS))
     return dense, sparse
 
 

@@ -121,7 +121,7 @@ def _curves(
     curves = []
     for i, estimator in enumerate(run.estimators):
         points = slice(i * len(sizes), (i + 1) * len(sizes))
-        columns = summarise(totals.by_loss[number], points, failures[points] > 0, sizes, source, loss)
+        columns = summarise(totals.by_loss[number], points, failures[points] > 0, run, loss)
         own = [
             *notes.fit_notes(totals, i, failures[points], sizes),
             *notes.curve_notes(columns, failures[points], totals.repeats, run),

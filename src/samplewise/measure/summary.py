@@ -9,22 +9,23 @@ from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.evidence import Evidence
 from samplewise.core.losses import Loss
 from samplewise.core.uncertainty import risk_interval
+from samplewise.measure.run import Run
 from samplewise.measure.strata import median_risk, rarity_effects
 from samplewise.measure.totals import LossTotals
-from samplewise.sources.base import Source
 
 # The share of Hoeffding's bound that is used. At 0 coverage falls to 85%; at 1 intervals get 1.7 times too wide.
 _TRAINING_WEIGHT = 0.6
+# How much of the rows' variance is taken out of the spread over draws. At 1, gains were covered under 94% of the time.
+_SHARED_WEIGHT = 0.7
 
 
-def summarise(
-    totals: LossTotals, points: slice, failed: Array, sizes: Ints, source: Source, loss: Loss
-) -> dict[str, Any]:
+def summarise(totals: LossTotals, points: slice, failed: Array, run: Run, loss: Loss) -> dict[str, Any]:
     """The arrays of a `Curve`. A size at which any fit failed is NaN, since the others are a biased sample."""
+    sizes, source = run.request.sizes, run.source
     risks = np.vstack([draw.risk[:, points] for draw in totals.draws])
     blank = np.where(failed | ~np.isfinite(risks).all(axis=0), np.nan, 0.0)
     risks += blank
-    evidence = _evidence(totals, points, risks, sizes, source)
+    evidence = _evidence(totals, points, risks, run)
     risk = evidence.repeat_risks.mean(axis=0)
     low, high = risk_interval(evidence, loss.scale.ceiling)
     if loss.scale.ceiling == 1 and source.units:
@@ -66,8 +67,9 @@ def _split(risk: Floats, paired: Floats, sizes: Ints, pool: int | None, noise: f
     return split
 
 
-def _evidence(totals: LossTotals, points: slice, risks: Floats, sizes: Ints, source: Source) -> Evidence:
+def _evidence(totals: LossTotals, points: slice, risks: Floats, run: Run) -> Evidence:
     """Each draw counts by the mass of its test rows, or large groups would count for too little."""
+    sizes, source = run.request.sizes, run.source
     masses = np.array([draw.mass for draw in totals.draws for _ in draw.risk])
     weights = tuple((masses / masses.mean()).tolist()) if np.ptp(masses) > 1e-12 * masses[0] else ()
     weighted, nothing = risks * np.reshape(weights or 1.0, (-1, 1)), risks[:0]
@@ -82,15 +84,29 @@ def _evidence(totals: LossTotals, points: slice, risks: Floats, sizes: Ints, sou
         return replace(evidence, training_effects=training)
     # Influence is measured from its own repeat's risk, which a large group sets by itself. Measure it from the mean.
     influence = np.asarray(totals.influence)[points].T + shares.T @ (risks - weighted.mean(axis=0))
-    # Rows are tested unequally often. The spread over draws already counts that.
     tested, draws = 1.0 if facts.own_test else facts.test_rows / facts.rows, len(totals.draws)
-    uneven = 1 + (1 - tested) / (tested * draws) if draws > 1 else 1.0
-    scale = np.sqrt(buckets / (buckets - 1) / uneven) / masses.sum()
+    if run.request.rotate and source.folds > 1:
+        kept, shared = 1.0, _SHARED_WEIGHT / _tests_of_a_tested_row(tested, source.folds, draws)
+    else:
+        # Rows are tested unequally often. The spread over draws already counts that.
+        kept, shared = tested * draws / _tests_of_a_tested_row(tested, 1, draws) if draws > 1 else 1.0, 0.0
+    scale = np.sqrt(buckets / (buckets - 1) * kept) / masses.sum()
     rows, relative = (
         np.nan_to_num(each * scale, posinf=0, neginf=0)
         for each in (influence, np.asarray(totals.relative_influence)[points].T)
     )
-    return replace(evidence, row_effects=rows, relative_row_effects=relative, training_effects=training)
+    return replace(
+        evidence, row_effects=rows, relative_row_effects=relative, training_effects=training, shared_row_variance=shared
+    )
+
+
+def _tests_of_a_tested_row(tested: float, folds: int, draws: int) -> float:
+    """E[k²] / E[k], where k is how often a row is tested, when each draw tests this share of the rows.
+
+    The spread over draws takes each test of a row for a fresh row, so it holds one over this of the rows' variance.
+    """
+    cycles = np.diff([*range(0, draws, folds), draws]) * tested
+    return float(cycles.sum() + np.sum(cycles % 1 * (1 - cycles % 1)) / cycles.sum())
 
 
 def _training_effects(risks: Floats, sizes: Ints, pool: int, rows: int, test_rows: int) -> Floats:

@@ -87,6 +87,8 @@ class Source(ABC):
     """The most rows that one training set can have; None for a distribution."""
     units: int | None = None
     """How many rows or groups the draws' test rows are taken from, where draws reuse them."""
+    folds: int = 1
+    """How many consecutive draws take turns in testing those units, so that each is tested about once."""
     repeats_per_draw: int = 2
     most_repeats: int | None = None
     repeated_share: float | None = None

@@ -1,4 +1,4 @@
-"""Pairs of repeats: shuffle, set test rows aside, and read the pool from both ends."""
+"""Pairs of repeats: set test rows aside in turn, shuffle the rest, and read the pool from both ends."""
 
 from dataclasses import dataclass
 
@@ -43,13 +43,29 @@ class ShuffledPairs:
         # A fixed count gives every group the same chance of being tested, whatever its size.
         return int(np.clip(round(self.units * self.test_rows / len(self.rows)), 2, self.units - 2))
 
+    @property
+    def folds(self) -> int:
+        return 1 if self.own_test is not None else round(self.units / self._tested)
+
+    @property
+    def _tested(self) -> int:
+        """The rows, or groups, that one draw sets aside."""
+        return self.test_rows if self.groups is None or self.own_test is not None else self._test_groups
+
     def draw(self, request: Request, number: int) -> Draw:
         if self.stratify and request.task.classes is None:
             raise ValueError("stratify needs classes, but this is a regression. Leave it out.")
         rows = encoded(self.rows, request.task)
-        generator = request.generator(number, 0)
-        for _ in range(_MOST_SHUFFLES):
-            tested, pool = self._split(generator, rows.y)
+        generator, turn = request.generator(number, 0), number % self.folds if request.rotate else 0
+        for attempt in range(_MOST_SHUFFLES):
+            if turn and not attempt:
+                # The cycle's first draw set the order in which the units take their turns.
+                order = np.roll(self._shuffle(request.generator(number - turn, 0), rows.y), -turn * self._tested)
+                pooled = order[self._tested :]
+                pooled[:] = pooled[self._shuffle(generator, rows.y, pooled)]
+            else:
+                order = self._shuffle(generator, rows.y)
+            tested, pool = self._split(order)
             if not request.task.classifier or np.ptp(rows.y[pool]) > 0:
                 break
         orders = [pool, pool[::-1]][: request.repeats_in_pair(number)]
@@ -64,14 +80,19 @@ class ShuffledPairs:
         by_rank = np.argsort(ranks, kind="stable")
         return Draw(trainings, test.select(by_rank), ranks[by_rank])
 
-    def _split(self, generator: np.random.Generator, y: Array) -> tuple[Ints, Ints]:
+    def _shuffle(self, generator: np.random.Generator, y: Array, among: Ints | slice = slice(None)) -> Ints:
+        """A random order of the rows or groups, or of the positions `among` them."""
+        if self.groups is not None:
+            return np.argsort(generator.permutation(len(np.arange(self.groups.max() + 1)[among])))
+        return _stratified(generator, y[among]) if self.stratify else generator.permutation(len(y[among]))
+
+    def _split(self, order: Ints) -> tuple[Ints, Ints]:
+        """The test rows and the pool, from an order of the rows or groups."""
         if self.groups is None:
-            order = _stratified(generator, y) if self.stratify else generator.permutation(len(y))
-            return order[: self.test_rows], order[self.test_rows :]
-        places = generator.permutation(self.groups.max() + 1)[self.groups]
-        order = np.argsort(places, kind="stable")
-        cut = 0 if self.own_test is not None else np.count_nonzero(places < self._test_groups)
-        return order[:cut], order[cut:]
+            return order[: self._tested], order[self._tested :]
+        places = np.argsort(order)[self.groups]
+        rows, cut = np.argsort(places, kind="stable"), np.count_nonzero(places < self._tested)
+        return rows[:cut], rows[cut:]
 
 
 def _stratified(generator: np.random.Generator, y: Array) -> Ints:

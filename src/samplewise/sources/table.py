@@ -91,6 +91,8 @@ class Table(Source):
         self.exchangeable = self.groups is None and self.time is None and not self.stratify
         if isinstance(self._splits, RollingOrigins):
             self.most_repeats = self._splits.moments  # each repeat needs a test block of its own
+        else:
+            self.folds = self._splits.folds
 
     @cached_property
     def hashes(self) -> Array | None:

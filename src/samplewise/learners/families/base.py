@@ -24,6 +24,7 @@ class Family:
     averages: bool = False  # its regressors predict a mean or median of training targets
     shuffles: bool = False  # it deals its rows at random, so it is no function of their counts
     idle_seed: bool = False  # it draws a seed whether or not it uses one
+    deterministic_with: Mapping[str, Any] | None = None  # settings under which no seed or row order changes its fit
     one_feature: bool = False  # it is a line through the origin, and takes no further feature
     minimises: Loss | str | None = None  # or the nearest such loss, where no parameter names it
     scored_by: str | None = None  # the loss that it is meant for, if that is not the default
@@ -46,6 +47,11 @@ class Family:
     @property
     def members(self) -> int:
         return getattr(self.model, "n_estimators", None) or 1
+
+    @property
+    def deterministic(self) -> bool:
+        settings = self.deterministic_with
+        return settings is not None and all(getattr(self.model, name, None) == settings[name] for name in settings)
 
     @property
     def stays_among_targets(self) -> bool:
