@@ -59,7 +59,7 @@ def halvings(smallest: int, largest: int) -> list[int]:
 
 
 def filled_in(sizes: Iterable[int], points: int, ceiling: int) -> Ints:
-    """`sizes`, with the widest gaps below `ceiling` split until there are `points`. The later of equal gaps goes first."""
+    """`sizes`, with the widest gaps below `ceiling` split until there are `points`. Of equal gaps, the later."""
     grid = np.unique(list(sizes))
     while len(grid) < points:
         ratios = np.where((np.diff(grid) > 1) & (grid[1:] <= ceiling), np.log2(grid[1:] / grid[:-1]).round(1), -1)

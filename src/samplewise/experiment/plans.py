@@ -72,7 +72,7 @@ class PlannedSource(View):
 
     def __init__(self, source: Source, plan: Plan, budget: Budget) -> None:
         super().__init__(source)
-        self.units, self._split, self._budget = source.units, plan.split, budget
+        self.units, self.folds, self._split, self._budget = source.units, source.folds, plan.split, budget
         self._horizon = min(plan.rows_drawn, source.pool or plan.rows_drawn)
         self._test_rows = None
         if plan.test_rows and source.units and plan.test_rows < (self._facts.test_rows or 0):

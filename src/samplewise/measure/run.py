@@ -1,12 +1,14 @@
 """Everything that a worker needs to measure one draw."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from samplewise.core.arrays import Array, Ints, count_features
 from samplewise.core.losses import Loss
-from samplewise.paths.base import Job, Path
+from samplewise.measure import twins
+from samplewise.paths.base import Block, Job, Path
 from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Draw, Request, Source
 
@@ -55,10 +57,21 @@ class Run:
         edges = _block_edges(sizes, (sizes + len(draw.test)) * width, is_slow)
         endless = self.source.pool is None
         seeds = self.request.generator(number, 1).integers(2**63, size=2).repeat(2 if draw.strata else 1)
-        return [
+        jobs = [
             Job(each.rows, draw.test, np.split(each.cuts, edges), classes, outputs, int(seed), endless, each.time)
             for each, seed in zip(draw.trainings, seeds, strict=False)
         ]
+        return [twins.with_last_size_apart(job) for job in jobs] if self._shares_last_fit(jobs) else jobs
+
+    def predictions(self, jobs: Sequence[Job]) -> list[Iterator[Block]]:
+        """The blocks of each job of a draw, to be read in step."""
+        if self._shares_last_fit(jobs):
+            return twins.predict_pair(self.path, self.estimators, *jobs)
+        return [self.path.predict(self.estimators, job) for job in jobs]
+
+    def _shares_last_fit(self, jobs: Sequence[Job]) -> bool:
+        """Not under a checkpoint of release 0.1.0, whose other draws made both fits."""
+        return self.request.rotate and twins.end_alike(self.estimators, jobs)
 
 
 def _block_edges(sizes: Ints, cells: Ints, is_slow: Array) -> list[int]:

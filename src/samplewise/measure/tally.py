@@ -66,7 +66,7 @@ def tally_draw(run: Run, number: int, watch: Callable[[int], None] | None = None
     seconds, failed = np.zeros((len(jobs), run.points)), np.zeros((len(jobs), run.points), dtype=bool)
     errors = [""] * len(run.estimators)
     warnings: list[list[str]] = [[] for _ in run.estimators]
-    streams = [_timed(run.path.predict(run.estimators, job)) for job in jobs]
+    streams = [_timed(blocks) for blocks in run.predictions(jobs)]
     start = 0
     for step, timed_blocks in enumerate(zip(*streams, strict=True)):
         estimator, part = divmod(step, len(jobs[0].blocks))
