@@ -96,6 +96,7 @@ def cases() -> list[Case]:
         Case("scaled ridge, d = 50, every n", sw.named_model("linear", classify=False), linear, every_n, 4),
         Case("multinomial naive Bayes on digits, 200 sizes", MultinomialNB(), digits, to_1437, 4),
         Case("LDA on digits, 200 sizes", LinearDiscriminantAnalysis(), digits, to_1437, 4),
+        Case("scaled 5-NN on digits, 20 sizes", sw.named_model("knn", classify=True), digits, to_1437[9::10], 4),
     ]
 
 

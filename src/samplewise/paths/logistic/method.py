@@ -20,8 +20,8 @@ from samplewise.paths.onepass import Method, start_alone
 from samplewise.paths.scores import has_few_classes
 from samplewise.paths.steps import unwrap
 
-_CHEAP_WORK = 500_000
-"""Up to this much work a step, a refit is mostly overhead, and the path is many times quicker."""
+_CHEAP_WORK, _CHEAP_COEFFICIENTS = 500_000, 200
+"""Up to this much work a step, on dense rows, a refit is mostly overhead, and the path is many times quicker."""
 _TRIALS = 3
 _FEWEST_TRIAL_ROWS = 300
 _TRIAL_TEST_ROWS = 500
@@ -55,7 +55,8 @@ def _work_per_row(job: Job) -> float:
 
 
 def _has_cheap_sizes(estimator: Any, job: Job) -> bool:
-    return job.largest * _work_per_row(job) <= _CHEAP_WORK
+    few = width_of(job) * _scores(job) <= _CHEAP_COEFFICIENTS and not issparse(job.train.X)
+    return few and job.largest * _work_per_row(job) <= _CHEAP_WORK
 
 
 def _is_smooth_l2(model: Any) -> bool:
