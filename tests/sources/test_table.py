@@ -16,7 +16,8 @@ def test_subsets_are_nested_and_a_pair_is_disjoint_up_to_half_the_pool(rows, see
     table = sw.Table(numbered(rows), np.zeros(rows))
     sizes = [2, table.pool // 2, table.pool]
     sw.learning_curve(watched(), table, sizes=sizes, repeats=2, random_state=seed)
-    (small, test), (half, _), (whole, _), _, (other_half, other_test), _ = Spy.splits()
+    by_size = sorted(Spy.splits(), key=lambda split: len(split[0]))
+    (small, test), _, (half, _), (other_half, other_test), (whole, _), _ = by_size
     assert set(small) < set(half) < set(whole) and not set(half) & set(other_half)
     assert sorted([*whole, *test]) == list(range(rows)) and set(test) == set(other_test)
 

@@ -28,6 +28,7 @@ class Pace:
         self._run, self._draws = run, -1
         self._started = self._draw_started = time.monotonic()
         self._timed: list[tuple[float, float]] = []
+        self._reached = (0, 0.0)
 
     @property
     def in_this_draw(self) -> float:
@@ -43,8 +44,14 @@ class Pace:
         elif points_done >= len(sizes):
             seconds = self.in_this_draw * run.points / points_done
         else:
-            self._timed += [(sizes[points_done - 1], self.in_this_draw)] if points_done else []
+            self._time_block(points_done)
             if len(self._timed) < 2:
                 return None
-            seconds = float(trend(self._timed, sizes[-1])) * len(run.estimators)
+            seconds = (self.in_this_draw + float(trend(self._timed, sizes[points_done:]).sum())) * len(run.estimators)
         return seconds if now - self._started >= _SHORTEST_TIMING else None
+
+    def _time_block(self, points_done: int) -> None:
+        """Seconds a size, not in all, since the sizes are not evenly spaced."""
+        (start, before), self._reached = self._reached, (points_done, self.in_this_draw)
+        if len(block := self._run.request.sizes[start:points_done]):
+            self._timed.append((block.mean(), (self.in_this_draw - before) / len(block)))
