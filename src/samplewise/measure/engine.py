@@ -112,7 +112,7 @@ def _curves(
     run: Run, totals: Totals, number: int, shared: list[str], floor: NoiseFloor | None, setup: Setup
 ) -> list[Curve]:
     """Every estimator's curve under one loss."""
-    loss, sizes, source = run.losses[number], run.request.sizes, run.source
+    loss, sizes = run.losses[number], run.request.sizes
     if not totals.by_loss[number].draws:
         raise ValueError(f"The loss {loss.name!r} is undefined: no test set held more than one class.")
     failures = np.vstack([tally.failed for tally in totals.tallies]).sum(axis=0)
