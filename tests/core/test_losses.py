@@ -70,7 +70,7 @@ def test_regression_losses_match_scikit_learn(loss, metric):
     ],
 )
 def test_scorers_work_on_text_labels(loss, scorer):
-    rows, test = class_rows(90), class_rows(70, seed=1)
+    rows, test = ((X, y // 2) for X, y in (class_rows(90, classes=3), class_rows(70, seed=1, classes=3)))  # few "yes"
     spelled = [(X, np.array(["no", "yes"])[y]) for X, y in (rows, test)]
     expected = 1 - metrics.get_scorer(scorer)(GaussianNB().fit(*rows), *test)
     assert on_all_rows(GaussianNB(), *spelled, loss).risk[0] == pytest.approx(expected)
@@ -138,7 +138,7 @@ def test_a_scorer_that_would_mislead_is_refused(scorer, message):
 def test_with_time_a_scorer_gets_large_blocks():
     table = sw.Table(*class_rows(1500), time=range(1500))
     curve = sw.learning_curve(GaussianNB(), table, loss="f1", sizes=[100])
-    assert "3 blocks of about 100 rows" in curve.notes[0]
+    assert "3 blocks of about 100 rows" in " ".join(curve.notes)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,8 @@ from sklearn.preprocessing import StandardScaler
 from support.path_cases import CONVERGED, SIZES, assert_matches_refit, make_job, table
 
 import samplewise as sw
-from samplewise.learners.fitting import final_step, takes_weights
+from samplewise.learners.fitting import final_step
+from samplewise.learners.routing import takes_weights
 from samplewise.paths import inputs, kernel, nearest, neighbours, onepass, refit, scores
 from samplewise.paths.choose import choose_path
 from samplewise.paths.linear import design, method

@@ -21,6 +21,7 @@ def add_data(parser: ArgumentParser) -> None:
     add("--group", metavar="COL", help="A column, such as a patient, whose rows stay on one side of every split.")
     add("--time", metavar="COL", help="A column of dates or numbers. Training rows then always precede test rows.")
     add("--weight", metavar="COL", help="A column of row weights, used in the fit and in the loss.")
+    add("--positive", metavar="LABEL", help="The class that a score such as f1 is about; by default the rarer.")
     add("--stratify", action="store_true", help="Keep the class shares in every subset, which gives a kinder curve.")
 
 

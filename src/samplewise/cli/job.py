@@ -8,12 +8,14 @@ from typing import Any
 
 import joblib
 
-from samplewise.cli.models import load_model
+from samplewise.cli.models import load_model, silenced, with_gaps_filled
 from samplewise.core.curve import Curve
 from samplewise.core.losses import wants_labels
 from samplewise.core.progress import tell
+from samplewise.core.task import rarer_class
 from samplewise.measure.workers import AsNeeded
 from samplewise.reading import Dataset, ReadOptions, example_dataset, read_dataset
+from samplewise.reading.dates import date_of
 from samplewise.sources.table import FileTable
 
 
@@ -28,7 +30,10 @@ class Invocation:
         if self.classify and found.y.dtype.kind == "f" and (found.y.dropna() % 1).any():
             raise ValueError(f"This loss is for classes, but {found.y.name!r} is a quantity. Use squared or absolute.")
         roles = {"groups": found.groups, "time": found.time, "weights": found.weights}
-        self.table = FileTable(X, found.y, row_keys=found.row_keys, stratify=given.stratify, **roles)
+        as_date = date_of if found.time is not None and found.time.name in found.dates else None
+        design = {"stratify": given.stratify, "positive": _positive(given, found), **roles}
+        self.table = FileTable(X, found.y, row_keys=found.row_keys, as_date=as_date, **design)
+        self._model_notes: list[str | None] = []
         self.options: dict[str, Any] = {
             "repeats": given.repeats,
             "random_state": given.seed,
@@ -40,19 +45,28 @@ class Invocation:
         }
 
     def model(self, name: str) -> Any:
-        return load_model(name, classify=self.classify, impute=self.has_gaps)
+        model = load_model(name, classify=self.classify, impute=self.has_gaps)
+        if ":" in name and self.has_gaps:
+            model, note = with_gaps_filled(name, model, self.table.rows)
+            self._model_notes.append(note)
+        return model
 
     def noted(self, result: Any, curve: Curve) -> Any:
         """A curve, map or comparison, with the notes from reading its table. `curve` is one of its curves."""
         chosen = [] if self._given.loss else [self._dataset.task_note]
         if chosen and (task := curve.setup.task) != ("classification" if self.classify else "regression"):
             chosen = [f"The task is {task}, because that is what your model does."]
-        return replace(result, notes=(*filter(None, chosen), *self._dataset.notes, *result.notes))
+        return replace(
+            result,
+            notes=(*filter(None, [*chosen, *dict.fromkeys(self._model_notes)]), *self._dataset.notes, *result.notes),
+        )
 
     @contextmanager
     def cluster(self) -> Iterator[None]:
+        """Where the fits run. What they print is dropped, so deliver the answer after it."""
         if (address := self._given.scheduler) is None:
-            yield
+            with silenced():
+                yield
             return
         try:
             from distributed import Client
@@ -62,8 +76,15 @@ class Invocation:
             client = Client(address, timeout=10)
         except (OSError, ValueError) as error:
             raise ValueError(f"No Dask scheduler answers at {address}. Check the address. ({error})") from error
-        with client, joblib.parallel_config(backend="dask"):
+        with client, joblib.parallel_config(backend="dask"), silenced():
             yield
+
+
+def _positive(given: Namespace, found: Dataset) -> Any:
+    """Of two classes it is the rarer, however they are spelled."""
+    if given.positive is not None or len(counts := found.y.value_counts().sort_index()) != 2:
+        return given.positive
+    return counts.index[rarer_class(counts.index.to_numpy(), counts.to_numpy())]
 
 
 def _read(given: Namespace) -> Dataset:

@@ -47,13 +47,14 @@ def sweep(given: Namespace) -> None:
         "values": values,
         "loss": next(iter(given.loss), None),
     }
-    with job.cluster():
-        if len(sizes) > 1:
+    if len(sizes) > 1:
+        with job.cluster():
             grid = sw.complexity_map(model, job.table, sizes=sizes, **options)
-            deliver(job.noted(grid, grid.curves[0]), given)
-        else:
-            curve = _labelled(sw.complexity_curve(model, job.table, size=sizes[0], **options), job, given.model)
-            deliver(curve, given, data=curve.to_dict() | {"curve": curve.to_dict()})
+        deliver(job.noted(grid, grid.curves[0]), given)
+        return
+    with job.cluster():
+        curve = _labelled(sw.complexity_curve(model, job.table, size=sizes[0], **options), job, given.model)
+    deliver(curve, given, data=curve.to_dict() | {"curve": curve.to_dict()})
 
 
 def _labelled(curve: Curve, job: Invocation, model: str) -> Curve:

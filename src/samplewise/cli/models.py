@@ -3,30 +3,89 @@
 import importlib
 import os
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from functools import reduce
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils import get_tags
 
-from samplewise.learners.fitting import parts_of
+from samplewise.core.arrays import Array, Ints
+from samplewise.core.rows import Rows
+from samplewise.core.words import Note
+from samplewise.learners.fitting import descendants, seeded, with_step
 from samplewise.learners.named import named_model
+from samplewise.learners.routing import fit_rows
+from samplewise.learners.spelling import Speller
+
+_TRIAL_ROWS, _CLASS_ROWS = 200, 20  # enough for inner cross-validation, and for a resampler's neighbours
 
 
 def load_model(name: str, *, classify: bool, impute: bool) -> Any:
     if ":" not in name:
         return named_model(name, classify=classify, impute=impute)
-    model = _import(name)
-    tagged = hasattr(model, "__sklearn_tags__")
-    if not impute or (tagged and get_tags(model).input_tags.allow_nan):
-        return model
+    return _import(name)
+
+
+def with_gaps_filled(name: str, model: Any, rows: Rows) -> tuple[Any, Note | None]:
+    """A user's own model, with an imputer only if a trial on some rows shows that it needs one."""
+    if hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.allow_nan:
+        return model, None
+    gaps = rows.features().isna().to_numpy()
+    trial = rows.select(_trial_rows(gaps, rows.y))
+    if not (error := _trial_error(model, trial)):
+        return model, None
     imputer = SimpleImputer(keep_empty_features=True)
-    if isinstance(model, Pipeline):
-        # The user's own steps may pick columns by name, or fill the gaps themselves.
-        fills = any("Imputer" in type(part).__name__ for part in parts_of(model))
-        return model if fills else Pipeline([("fill_missing", imputer.set_output(transform="pandas")), *model.steps])
-    return make_pipeline(imputer, model)
+    if len(descendants(model)) > 1 or not type(model).__module__.startswith("sklearn."):
+        imputer.set_output(transform="pandas")  # the user's code may pick columns by name
+    # A pipeline's own imputer may cover some columns, and should get their gaps.
+    places = (-1, 0) if any("Imputer" in type(part).__name__ for part in descendants(model)) else (0,)
+    filled = [with_step(model, place, "fill_missing", imputer) for place in places]
+    if (found := next((each for each in filled if not _trial_error(each, trial)), None)) is None:
+        if "nan" not in error.lower():
+            return model, None
+        found = filled[-1]
+    text = f"Your model {name} cannot take missing values, so they were filled with the mean of its training rows"
+    return found, Note("imputed", f"{text} (mean imputation). To choose another way, put an imputer in it.")
+
+
+def _trial_rows(gaps: Array, y: Array) -> Ints:
+    """Some rows, with a gap in every column that has one, and several rows of each class."""
+    order = np.random.default_rng(0).permutation(len(y))
+    labels = pd.Series(y[order])
+    of_each = order[labels.groupby(labels).cumcount() < _CLASS_ROWS] if labels.nunique() < _CLASS_ROWS else []
+    return np.unique([*order[:_TRIAL_ROWS], *gaps.argmax(axis=0), *of_each])
+
+
+def _trial_error(model: Any, rows: Rows) -> str:
+    def fitted(X: Any, y: Array) -> Any:
+        fit_rows(fresh := seeded(model, 0), X, y, groups=rows.groups)
+        return fresh
+
+    try:
+        with silenced(), warnings.catch_warnings(action="ignore"):
+            predictions = Speller().fit(fitted, rows.features(), rows.y).predict(rows.features())
+    except Exception as error:
+        return repr(error)
+    return "NaN predictions" if np.any(pd.isna(predictions)) else ""
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Standard output is the answer's alone. Native libraries and workers write to its descriptor, not to `sys`."""
+    sys.stdout.flush()
+    kept = os.dup(1)
+    with open(os.devnull, "w", encoding="utf-8") as nowhere, redirect_stdout(nowhere):
+        os.dup2(nowhere.fileno(), 1)
+        try:
+            yield
+        finally:
+            os.dup2(kept, 1)
+            os.close(kept)
 
 
 def _import(name: str) -> Any:
@@ -35,8 +94,9 @@ def _import(name: str) -> Any:
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
     try:
-        found: Any = reduce(getattr, attribute.split("."), importlib.import_module(module.removesuffix(".py")))
-        model = found() if isinstance(found, type) or (callable(found) and not hasattr(found, "fit")) else found
+        with silenced():
+            found: Any = reduce(getattr, attribute.split("."), importlib.import_module(module.removesuffix(".py")))
+            model = found() if isinstance(found, type) or (callable(found) and not hasattr(found, "fit")) else found
     except Exception as error:
         raise ValueError(
             f"Cannot load --model {name}: {type(error).__name__}: {error}. Write module:attr, for a module that is "

@@ -16,7 +16,7 @@ def take(X: Any, index: Ints) -> Any:
     """A copy of the given rows, in the form of `X`: array, DataFrame, sparse matrix or list."""
     if isinstance(X, np.ndarray):
         return X[index]
-    if hasattr(X, "iloc"):
+    if hasattr(X, "iloc") or hasattr(X, "num_rows"):  # pandas or Arrow
         return X.take(index)
     if isinstance(X, list | tuple):
         return [X[i] for i in index]
@@ -44,3 +44,9 @@ def numeric_matrix(X: Any) -> Array | None:
     elif isinstance(X, list) and count_features(X) is not None:
         X = np.asarray(X)
     return X if isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "fiub" else None
+
+
+def deviation(values: Floats, ddof: int = 0) -> Floats:
+    """The standard deviation down the first axis, in any unit: the square of a risk can overflow or underflow."""
+    with np.errstate(invalid="ignore"):
+        return np.hypot.reduce(values - values.mean(axis=0), axis=0) / np.sqrt(len(values) - ddof)

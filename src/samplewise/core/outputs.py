@@ -18,6 +18,8 @@ def ask(model: Any, output: Output, X: Any, classes: Array | None) -> Array:
     if values.ndim == 1:
         values = np.column_stack([-values, values])
     seen = class_positions(classes, np.asarray(getattr(model, "classes_", classes)))
+    if values.shape[1] != len(seen) > 1:
+        raise ValueError(f"the model gave {values.shape[1]} columns for {len(seen)} classes, not one each ('ovr')")
     aligned = np.full((len(values), len(classes)), 0.0 if output == "probability" else -np.inf)
     aligned[:, seen] = values[:, : len(seen)] if len(seen) == 1 else values
     return aligned

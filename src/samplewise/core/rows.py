@@ -10,7 +10,7 @@ from samplewise.core.arrays import Array, Floats, Ints, take
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """The rows `index` of `X`, in that order. `y` and `weights` are already in that order.
+    """The rows `index` of `X`, in that order. `y`, `weights` and `groups` are already in that order.
 
     For a classifier `y` holds positions in the sorted classes; for a regressor, floats.
     """
@@ -19,6 +19,7 @@ class Rows:
     index: Ints
     y: Array
     weights: Floats | None = None
+    groups: Ints | None = None
 
     @classmethod
     def whole(cls, X: Any, y: Array, weights: Floats | None = None) -> "Rows":
@@ -33,4 +34,5 @@ class Rows:
 
     def select(self, positions: Ints | slice) -> "Rows":
         weights = None if self.weights is None else self.weights[positions]
-        return Rows(self.X, self.index[positions], self.y[positions], weights)
+        groups = None if self.groups is None else self.groups[positions]
+        return Rows(self.X, self.index[positions], self.y[positions], weights, groups)

@@ -47,6 +47,7 @@ class Setup(_Record):
     repeated_rows: float | None = None
     rarest_class_rows: int | None = None
     # A measurement. `loss` is as it was asked for, and `original_risk` that of the curve which this one follows up.
+    # `typical_risk` sets the scale where there is no baseline.
     task: str | None = None
     repeats: int | None = None
     seed: int | None = None
@@ -54,8 +55,15 @@ class Setup(_Record):
     loss: str | None = None
     ceiling: float | None = None
     baseline: float | None = None
+    typical_risk: float | None = None
     original_risk: float | None = None
+    second_look_seed: int | None = None
     # An exact curve.
     proved: bool = False
     order_matters: bool = False
     closed_form: bool = False
+
+    @property
+    def draws_seed(self) -> int | None:
+        """The seed of the draws that the figures come from."""
+        return self.seed if self.second_look_seed is None else self.second_look_seed

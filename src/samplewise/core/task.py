@@ -6,6 +6,9 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from samplewise.core.arrays import Array
+from samplewise.core.words import listed
+
+AFFIRMATIVE = ("yes", "y", "true", "pos", "positive")
 
 Output: TypeAlias = Literal["prediction", "probability", "score"]
 """What a loss needs from a model, for each row.
@@ -19,12 +22,18 @@ Output: TypeAlias = Literal["prediction", "probability", "score"]
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """`classes` is set for a classifier, and for a regressor that is scored on labels; `counts` with it."""
+    """`classes` is set for a classifier, and for a regressor that is scored on labels; `counts` with it.
+
+    `positive` is the position of the class that the user called positive, and `extremes` the least and greatest
+    target of a regression.
+    """
 
     classifier: bool
     classes: Array | None
     outputs: frozenset[Output]
     counts: Array | None = None
+    positive: int | None = None
+    extremes: tuple[float, ...] = ()
 
     def encode(self, y: Array) -> Array:
         """The target as paths and losses see it."""
@@ -53,6 +62,30 @@ def class_positions(classes: Array, labels: Any) -> Array:
     if unknown.any():
         raise ValueError(f"The label {np.asarray(labels)[unknown].tolist()[0]!r} is not one of the classes.")
     return positions
+
+
+def rarer_class(classes: Array, counts: Array) -> int:
+    """Of two. In a tie it is a word such as "yes", or else the last."""
+    if counts[0] != counts[1]:
+        return int(np.argmin(counts))
+    return int(str(classes[0]).casefold() not in AFFIRMATIVE)
+
+
+def find_label(classes: Array, label: Any) -> int:
+    """The position of a label as people type it: in any letter case, and with 1, 1.0 and true alike."""
+    known = classes.tolist()
+    for spelling in (str, _plainly):
+        if len(found := [i for i, each in enumerate(known) if spelling(each) == spelling(label)]) == 1:
+            return found[0]
+    raise ValueError(f"The positive class {label!r} is not one of the target's: {listed(map(repr, known))}.")
+
+
+def _plainly(label: Any) -> float | str:
+    text = str(label).strip().casefold()
+    try:
+        return float({"true": "1", "false": "0"}.get(text, text))
+    except ValueError:
+        return text
 
 
 def outputs_of(estimator: Any) -> frozenset[Output]:

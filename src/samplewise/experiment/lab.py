@@ -20,8 +20,11 @@ from samplewise.experiment.enumeration import summed
 from samplewise.experiment.parts import Inputs
 from samplewise.experiment.plans import Plan, PlannedSource, fits_per_repeat
 from samplewise.experiment.rare_split import RareSplit
+from samplewise.insight.moves import risk_scale
 from samplewise.learners.families import family_of
 from samplewise.learners.fitting import seeded
+from samplewise.learners.routing import fit_rows
+from samplewise.learners.spelling import Speller
 from samplewise.measure.budget import Budget, OutOfBudget
 from samplewise.measure.engine import measure
 from samplewise.measure.notes import shortened
@@ -53,12 +56,12 @@ class Lab:
         max_fits: int | None = None,
     ) -> None:
         self.estimator, self.source, self.loss, self.options = estimator, source, loss, options
-        self.task = make_task(estimator, source.example()[1], [loss])
+        self.task = make_task(estimator, source.example()[1], [loss], source.positive)
         self.family, self.exact = family_of(estimator), curve.method == "exact"
         # With time, the repeats cut the one test period into its blocks, so their number cannot change.
         self.one_period = source.repeats_per_draw == 1
         repeats = curve.setup.repeats or options.repeats or _REPEATS_BESIDE_EXACT
-        seed = (options.random_state or 0) if curve.setup.seed is None else curve.setup.seed
+        seed = (options.random_state or 0) if curve.setup.draws_seed is None else curve.setup.draws_seed
         self.main = Plan(curve.sizes, repeats, seed, int(curve.sizes[-1]))
         one_pass = curve.method != REFIT.name
         self.main_cost = repeats * fits_per_repeat(estimator, self.main, source, one_pass=one_pass)
@@ -66,7 +69,8 @@ class Lab:
         self.budget = budget or Budget(options.budget)
         self.budget.allow(int(default if max_fits is None else max_fits), done=0 if self.exact else self.main_cost)
         # By these a curve whose risk is all but zero still knows what counts as rounding.
-        self._scale = Setup(baseline=curve.setup.baseline, original_risk=float(np.nanmedian(curve.risk)))
+        self._scale = Setup(baseline=curve.setup.baseline, typical_risk=curve.setup.typical_risk)
+        self._scale |= Setup(original_risk=risk_scale(curve))
         self._seeds = 0
         self._notes: list[str] = []
         self._left_out: list[str] = []
@@ -154,9 +158,12 @@ class Lab:
     def fit(self, rows: Rows) -> Any:
         one = replace(self.main.at([len(rows)]), test_rows=1)
         self.budget.spend(fits_per_repeat(self.estimator, one, self.source, one_pass=False))
-        model = seeded(self.estimator, self.main.seed)
-        model.fit(rows.features(), rows.y)
-        return model
+
+        def fitted(X: Any, y: Any) -> Any:
+            fit_rows(model := seeded(self.estimator, self.main.seed), X, y, groups=rows.groups)
+            return model
+
+        return Speller().fit(fitted, rows.features(), rows.y)
 
     @contextmanager
     def attempt(self, what: str) -> Iterator[None]:

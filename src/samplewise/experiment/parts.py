@@ -25,7 +25,8 @@ class Inputs:
     """Turns rows into the numbers that the last step sees. The earlier steps are fitted on `rows`."""
 
     def __init__(self, estimator: Any, rows: Rows, seed: int) -> None:
-        earlier = steps_of(seeded(estimator, seed))[:-1]
+        # A step that resamples rows acts in a fit alone.
+        earlier = [step for step in steps_of(seeded(estimator, seed))[:-1] if hasattr(step, "transform")]
         self._steps = make_pipeline(*earlier).fit(rows.features(), rows.y) if earlier else None
         first = self._transformed(rows.select(slice(2)))
         self.is_sparse = sparse.issparse(first)

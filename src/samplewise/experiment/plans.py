@@ -58,13 +58,19 @@ class View(Source):
 
     def __init__(self, source: Source) -> None:
         self._source, self._facts = source, source.describe()
-        self.pool, self.repeats_per_draw = source.pool, source.repeats_per_draw
+        self.pool, self.repeats_per_draw, self.positive = source.pool, source.repeats_per_draw, source.positive
 
     def example(self) -> tuple[Any, Array]:
         return self._source.example()
 
     def describe(self) -> Setup:
         return self._facts
+
+    def population(self, generator: np.random.Generator) -> Rows:
+        return self._source.population(generator)
+
+    def typical_risk(self, loss: Loss) -> float | None:
+        return None
 
 
 class PlannedSource(View):

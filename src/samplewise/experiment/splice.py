@@ -9,9 +9,11 @@ import numpy as np
 from samplewise.core.arrays import Array
 from samplewise.core.curve import RISK_COLUMNS, Curve
 from samplewise.core.evidence import Evidence
+from samplewise.core.setup import Setup
 
 _COLUMNS = (*RISK_COLUMNS, "fit_time", "heavy_tail")
 _ABOUT_THE_DRAWS = ("heavy-tails", "repeats-agree", "one-repeat")
+_ABOUT_GAPS = ("failed-fits", "not-finite")  # they explain a NaN, which a look at other sizes leaves in place
 
 
 def side_by_side(curves: Sequence[Curve], by_size: bool = False) -> dict[str, Any]:
@@ -56,11 +58,14 @@ def overlaid(curve: Curve, closer: Curve) -> Curve:
 
 def superseded(curve: Curve, closer: Curve) -> Curve:
     """`closer`, which covers every size, with what only the main run found out about the table."""
-    return replace(closer, notes=_notes(curve, closer), noise_floor=curve.noise_floor)
+    setup = curve.setup | Setup(repeats=closer.setup.repeats, second_look_seed=closer.setup.seed)
+    return replace(closer, notes=_notes(curve, closer), noise_floor=curve.noise_floor, setup=setup)
 
 
 def _notes(curve: Curve, closer: Curve) -> tuple[str, ...]:
     """A note that both curves make, in other numbers, is kept in the words of `closer`."""
     replaced = {note.kind for note in closer.kinded_notes}
-    replaced.update(_ABOUT_THE_DRAWS if len(closer.sizes) >= len(curve.sizes) else ())
-    return (*(note for note in curve.kinded_notes if note.kind not in replaced), *closer.kinded_notes)
+    whole = len(closer.sizes) >= len(curve.sizes)
+    replaced = replaced.union(_ABOUT_THE_DRAWS) if whole else replaced.difference(_ABOUT_GAPS)
+    kept = (note for note in curve.kinded_notes if note.kind not in replaced)
+    return tuple(dict.fromkeys((*kept, *closer.kinded_notes)))

@@ -121,11 +121,21 @@ def _seen_again(evidence: Evidence, first: Ints, second: Ints) -> Array:
     return measured[first] & measured[second]
 
 
+def risk_scale(curve: Curve) -> float:
+    """The size of a risk on this problem. Wild fits on a few rows do not set it, where the target's is known."""
+    risks, setup = np.abs(curve.risk[np.isfinite(curve.risk)]), curve.setup
+    usual = float(np.median(risks)) if len(risks) else 0.0
+    if not (known := setup.baseline or setup.typical_risk or setup.original_risk):
+        return usual
+    return max(known, min([usual, *risks[-1:]]))
+
+
 def rounding_error(curve: Curve) -> float:
     """Changes below this can come from floating point alone."""
-    known = (curve.setup.baseline or 0.0, curve.setup.original_risk or 0.0)
-    scale = max(float(np.nanmedian(np.abs(curve.risk))), *known)
-    return ROUNDING * scale + (_SMALLEST_GAP if curve.scale.power == 1 else _SMALLEST_SQUARE)
+    # Where nothing tells the target's size, a curve of all but zeros is taken to have one of about 1.
+    blind = curve.method != "imported" and not any(map(curve.setup.get, ("baseline", "typical_risk")))
+    least = (_SMALLEST_GAP if curve.scale.power == 1 else _SMALLEST_SQUARE) if blind else np.finfo(float).tiny
+    return ROUNDING * risk_scale(curve) + float(least)
 
 
 def compare_measured(curve: Curve, evidence: Evidence, points: Ints) -> Comparisons:

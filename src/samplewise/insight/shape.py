@@ -1,5 +1,6 @@
 """Names the shape of a learning curve from its proved or significant moves."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -183,11 +184,11 @@ def _flat_or_unclear(curve: Curve, evidence: Evidence, points: Ints) -> tuple[bo
     if repeats > 1 and (reach <= band).all():
         return True, []
     worst = int(np.argmax(np.nan_to_num(reach, nan=np.inf)))
-    from_rows = np.sum((evidence.row_effects[:, points[worst]] - evidence.row_effects[:, points[-1]]) ** 2)
+    from_rows = math.hypot(*evidence.row_effects[:, points[worst]] - evidence.row_effects[:, points[-1]])
     lead = "No rise or fall stands out from the noise, and the curve is not shown to be flat."
     if curve.setup.time:
         return False, [f"{lead} A longer test period, with more distinct times, would settle it."]
-    if from_rows > gaps.error[worst] ** 2 / 2:
+    if from_rows > gaps.error[worst] / math.sqrt(2):
         return False, [f"{lead} Most of that noise is from the table's few rows: only more rows would settle it."]
     return False, [f"{lead} Most of that noise is from the draws: try {max(4 * repeats, 20):,} repeats."]
 

@@ -19,6 +19,7 @@ _NEAR_FLOOR = 1.1  # a squared loss this close to the noise has less than WORTHW
 _NEGLIGIBLE = 1e-4  # of the baseline: a typical error of a hundredth of the target's spread
 _LIKE_CONSTANT = 0.97  # of the baseline, which is itself known only to a few percent
 _BEATS_CONSTANT = 0.8  # of the baseline; a forecast needs a wider margin than a measurement
+_FLATTERING = ("rare-class", "trained")  # under these notes a low risk proves nothing
 _HALF_SLACK, _NARROWEST = 3, 4 / 3  # a size stands for half the largest within this factor, on a grid this wide
 
 
@@ -72,6 +73,8 @@ def judge(curve: Curve, diagnosis: Diagnosis, outlook: Forecast | None) -> Verdi
         falls = diagnosis.last_move == "fall"
         return Verdict("collect" if falls else "unsure", "falling" if falls else "too-noisy", "low", None)
     if _at_floor(curve, last):
+        if any(note.kind in _FLATTERING for note in curve.kinded_notes):
+            return Verdict("unsure", "too-noisy", "low", recent)
         return Verdict("stop", "at-floor", "high" if curve.noise_floor is None else "moderate", recent)
     if recent is None:
         return Verdict("unsure", "too-noisy", "low", recent)
@@ -101,8 +104,10 @@ def _no_better_than_constant(curve: Curve, last: int, outlook: Forecast | None) 
 
 
 def _at_floor(curve: Curve, last: int) -> bool:
-    negligible = _NEGLIGIBLE * (curve.setup.baseline or np.nanmedian(curve.risk))
-    if curve.risk[last] <= negligible + moves.rounding_error(curve):
+    # Without the target's own scale, an unbounded loss has none: its first fits may be wild.
+    tame = curve.scale.bounded or curve.method == "exact"
+    scale = curve.setup.baseline or curve.setup.typical_risk or (moves.risk_scale(curve) if tame else 0)
+    if curve.risk[last] <= _NEGLIGIBLE * scale:
         return True
     if not curve.scale.noise_is_floor:
         return False

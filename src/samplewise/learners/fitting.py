@@ -1,14 +1,17 @@
-"""How to seed any estimator, and how to hand it row weights."""
+"""How to seed any estimator, and how to find its parts."""
 
 import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from copy import copy
 from typing import Any
 
 import numpy as np
-from sklearn import get_config
-from sklearn.base import clone
-from sklearn.pipeline import Pipeline
+from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.utils import get_tags
 
-from samplewise.core.arrays import Array, Floats, count_rows
+from samplewise.core.arrays import Array, count_rows
 
 
 def unseeded_parameters(estimator: Any) -> list[str]:
@@ -20,11 +23,49 @@ def unseeded_parameters(estimator: Any) -> list[str]:
 
 def seeded(estimator: Any, seed: int) -> Any:
     """A clone in which every `random_state` that is None gets its own seed, derived from `seed`."""
-    model = clone(estimator, safe=False)
+    model, generator = clone(estimator, safe=False), np.random.default_rng(seed)
     if names := unseeded_parameters(model):
-        seeds = np.random.default_rng(seed).integers(2**31, size=len(names)).tolist()
-        model.set_params(**dict(zip(names, seeds, strict=True)))
+        model.set_params(**dict(zip(names, generator.integers(2**31, size=len(names)).tolist(), strict=True)))
+    for part in descendants(model):
+        # Parameters do not reach a splitter, the models in a search's grid, or an object that has none.
+        if getattr(part, "__dict__", {}).get("random_state", 0) is None and not is_frozen(part):
+            part.random_state = int(generator.integers(2**31))
     return model
+
+
+@contextmanager
+def global_seed(seed: int) -> Iterator[None]:
+    """For a model that draws from NumPy's global generator, which is then put back as it was."""
+    state = np.random.get_state()
+    np.random.seed(seed % 2**32)
+    try:
+        yield
+    finally:
+        np.random.set_state(state)
+
+
+def is_frozen(part: Any) -> bool:
+    """Whether cloning hands back the very object, fit and all."""
+    own = getattr(type(part), "__sklearn_clone__", BaseEstimator.__sklearn_clone__)
+    return own is not BaseEstimator.__sklearn_clone__ and clone(part) is part
+
+
+def children(estimator: Any) -> list[Any]:
+    """The estimators and splitters among its own parameters, also those in a list of steps or a search's grid."""
+
+    def within(value: Any) -> Iterator[Any]:
+        if isinstance(value, list | tuple | dict):
+            for item in value.values() if isinstance(value, dict) else value:
+                yield from within(item)
+        elif (hasattr(value, "fit") or hasattr(value, "get_n_splits")) and not isinstance(value, type):
+            yield value
+
+    has_parts = hasattr(estimator, "get_params") and not is_frozen(estimator)
+    return list(within(estimator.get_params(deep=False))) if has_parts else []
+
+
+def descendants(estimator: Any) -> list[Any]:
+    return [estimator, *(part for child in children(estimator) for part in descendants(child))]
 
 
 def parts_of(estimator: Any) -> list[Any]:
@@ -45,6 +86,15 @@ def final_step(estimator: Any) -> Any:
     return steps_of(estimator)[-1]
 
 
+def with_step(estimator: Any, position: int, name: str, step: Any) -> Any:
+    """A pipeline with one more step. It keeps its class and settings, which its other steps may need."""
+    if not isinstance(estimator, Pipeline):
+        return make_pipeline(step, estimator)
+    longer = copy(estimator)
+    longer.steps = [*estimator.steps[:position], (name, step), *estimator.steps[position:]]
+    return longer
+
+
 def route_to_last(estimator: Any) -> list[str]:
     """The names of the steps that lead to the final one."""
     if not isinstance(estimator, Pipeline):
@@ -52,25 +102,16 @@ def route_to_last(estimator: Any) -> list[str]:
     return [estimator.steps[-1][0], *route_to_last(estimator.steps[-1][1])]
 
 
-def takes_weights(estimator: Any) -> bool:
-    parameters = inspect.signature(final_step(estimator).fit).parameters.values()
-    return any(p.name == "sample_weight" or p.kind is p.VAR_KEYWORD for p in parameters)
+def takes_keyword(estimator: Any, name: str) -> bool:
+    parameters = inspect.signature(estimator.fit).parameters.values()
+    return any(p.name == name or p.kind is p.VAR_KEYWORD for p in parameters)
 
 
-def weight_arguments(estimator: Any, weights: Floats | None) -> dict[str, Floats]:
-    """The keyword that carries weights to `fit`. In a pipeline they go to the last step alone."""
-    if weights is None:
-        return {}
-    route = ""
-    while not get_config()["enable_metadata_routing"]:
-        if isinstance(estimator, Pipeline):
-            name, estimator = estimator.steps[-1]
-            route += f"{name}__"
-        elif hasattr(estimator, "cv") and isinstance(getattr(estimator, "estimator", None), Pipeline):
-            estimator = estimator.estimator  # a search hands its keywords on to the pipeline inside
-        else:
-            break
-    return {f"{route}sample_weight": weights}
+def is_pairwise(estimator: Any) -> bool:
+    """Whether X holds a kernel or distances, with a column for each training row."""
+    with suppress(AttributeError):  # it, or one of its parts, has no tags
+        return bool(get_tags(estimator).input_tags.pairwise)
+    return False
 
 
 class OneClass:

@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from samplewise.core.arrays import Array, Floats, Ints, take
-from samplewise.learners.fitting import weight_arguments
+from samplewise.learners.routing import fit_rows
 from samplewise.learners.weights import check_weights
 
 
@@ -40,7 +40,7 @@ class RowChooser(MetaEstimatorMixin, BaseEstimator):
     def _fit_on(self, rows: Ints, X: Any, y: Array, weights: Floats | None) -> Any:
         model = clone(self.estimator, safe=False)
         chosen = None if weights is None else weights[rows]
-        model.fit(take(X, rows), y[rows], **weight_arguments(model, chosen))
+        fit_rows(model, take(X, rows), y[rows], chosen)
         return model
 
     def _adopt(self, model: Any) -> None:

@@ -16,6 +16,7 @@ from sklearn.base import clone
 
 from samplewise.core.files import WriteError, check_writable, write_atomically, writing
 from samplewise.core.losses import as_scorer, is_scorer
+from samplewise.core.task import AFFIRMATIVE
 from samplewise.core.words import Note, listed
 from samplewise.measure.fingerprint import fingerprint, released_fingerprint
 from samplewise.measure.options import Options
@@ -198,8 +199,23 @@ def _identity(run: Run, budget: float | None) -> dict[str, Any]:
         "seed (random_state)": run.request.seed,
         _METHOD: run.path.name,
         "budget": budget,
+        "positive class": [loss.positive for loss in run.losses] if _positive_differs_from_release(run) else None,
         _TIME_BLOCKS: run.request.repeats if run.source.repeats_per_draw == 1 else None,
     }
+
+
+def _positive_differs_from_release(run: Run) -> bool:
+    """Release 0.1.0 took the label 1, or else the last unless the first had under 30% of the rows."""
+    task = run.request.task
+    if task.classes is None or task.counts is None:
+        return False
+    labels = task.classes.tolist()
+    affirmed = str(labels[-1]).casefold() in AFFIRMATIVE
+    released = labels.index(1) if 1 in labels else int(affirmed or task.counts[0] >= 0.3 * task.counts.sum())
+    pairs = zip(run.losses, run.asked, strict=True)
+    return any(
+        loss.positive not in (None, released) for loss, x in pairs if isinstance(x, str) or task.positive is not None
+    )
 
 
 def _digests(run: Run) -> dict[str, str]:

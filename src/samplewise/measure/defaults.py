@@ -93,17 +93,20 @@ def _smallest_workable(run: Run, largest: int) -> int:
         size = max(size, int(np.ceil(np.log(1e-4) / np.log(commonest))))
     first = size = min(size, max(largest // 2, 1))
     while size < largest:
-        if _works(run, size):
+        if not trial_error(run, size):
             return size
         size += max(1, size // 4)
     return first
 
 
-def _works(run: Run, size: int) -> bool:
+def trial_error(run: Run, size: int) -> str:
+    """Why no estimator can be fitted on this many rows; empty if one can."""
     trial = replace(run, request=replace(run.request, sizes=np.array([size])))
     jobs = trial.jobs(trial.source.draw(trial.request, 0), 0)
     few_rows = [replace(job, test=job.test.select(slice(10))) for job in jobs]
-    return any(
-        not any(refit_block(seeded(estimator, job.seed), job, job.blocks[0]).errors for job in few_rows)
-        for estimator in run.estimators
-    )
+    error = ""
+    for estimator in run.estimators:
+        blocks = (refit_block(seeded(estimator, job.seed), job, job.blocks[0]) for job in few_rows)
+        if not (error := next((block.errors[0] for block in blocks if block.errors), "")):
+            break
+    return error

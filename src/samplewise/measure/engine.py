@@ -158,5 +158,6 @@ def _setup(run: Run, number: int) -> Setup:
         versions=versions | {"scipy": scipy.__version__, "scikit-learn": sklearn.__version__},
         loss=asked if isinstance(asked, str) else (as_scorer(asked, loss.task) if is_scorer(asked) else loss).name,
         ceiling=loss.scale.ceiling if loss.scale.bounded else None,
-        baseline=run.source.baseline(loss),
+        baseline=(baseline := run.source.baseline(loss)),
+        typical_risk=None if baseline else run.source.typical_risk(loss),
     )

@@ -7,10 +7,17 @@ import numpy as np
 
 from samplewise.core.arrays import Array, Ints
 from samplewise.core.words import Note, counted, listed
+from samplewise.learners.memory import remembers
+from samplewise.measure.defaults import trial_error
 from samplewise.measure.run import Run
 from samplewise.measure.totals import Totals
 
 _LONGEST_MESSAGE = 240
+_LATE_START = 30  # rows; a default grid that begins later, and spans less than this factor, owes an explanation
+_STRICT_ENCODER = (
+    ". A subset can lack a rare category, so give the encoder handle_unknown='ignore' (for an OrdinalEncoder, "
+    "'use_encoded_value')"
+)
 
 
 def at_sizes(sizes: Ints) -> str:
@@ -21,11 +28,21 @@ def at_sizes(sizes: Ints) -> str:
 
 def shortened(message: str) -> str:
     line = " ".join(message.split()).rstrip(".:")
-    return line if len(line) <= _LONGEST_MESSAGE else line[: _LONGEST_MESSAGE - 1] + "…"
+    short = line if len(line) <= _LONGEST_MESSAGE else line[: _LONGEST_MESSAGE - 1] + "…"
+    return short + (_STRICT_ENCODER if "unknown categor" in line else "")
 
 
 def draw_notes(run: Run, totals: Totals) -> Iterator[Note]:
     sizes = run.request.sizes
+    if any(remembers(each, lambda: run.source.population(run.request.generator())) for each in run.estimators):
+        yield Note(
+            "trained",
+            "The model, or a part of it, was trained already, and a fit does not reset it. If that training saw these "
+            "rows, the risk is far too low: pass an untrained model.",
+        )
+    late = run.default_sizes and sizes[0] > max(_LATE_START, sizes[-1] / _LATE_START)
+    if late and (error := trial_error(run, int(0.7 * sizes[0]))):
+        yield Note("late-start", f"The curve starts at {sizes[0]:,} rows, as fits on fewer failed: {shortened(error)}.")
     swapped = np.vstack([tally.swapped for tally in totals.tallies]).any(axis=0)
     if swapped.any():
         yield Note(

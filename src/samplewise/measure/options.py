@@ -4,6 +4,8 @@ from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+
 from samplewise.core.files import PathLike
 
 MOST_REPEATS = 1_000_000
@@ -22,6 +24,9 @@ class Options:
     progress: bool | str = False
 
     def __post_init__(self) -> None:
+        if isinstance(self.random_state, np.random.RandomState | np.random.Generator):
+            # As in scikit-learn, it moves on, so that the next call differs.
+            object.__setattr__(self, "random_state", int.from_bytes(self.random_state.bytes(4)))
         if self.repeats is not None and not (_whole(self.repeats) and 1 <= self.repeats <= MOST_REPEATS):
             raise ValueError(f"repeats must be a whole number from 1 to {MOST_REPEATS:,}, not {self.repeats!r}.")
         if self.random_state is not None and not (_whole(self.random_state) and self.random_state >= 0):

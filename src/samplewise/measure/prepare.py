@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from samplewise.core.arrays import Ints
+from samplewise.core.arrays import Ints, count_features, count_rows
 from samplewise.core.losses import make_loss, make_task
 from samplewise.core.sizes import check_sizes
-from samplewise.learners.fitting import final_step, takes_weights
+from samplewise.learners.fitting import is_pairwise
+from samplewise.learners.routing import check_weights_arrive
 from samplewise.measure import defaults
 from samplewise.measure.options import Options
 from samplewise.measure.run import Run
@@ -19,7 +20,7 @@ from samplewise.sources.base import Request, Source
 
 
 def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Sequence[Any], options: Options) -> Run:
-    task = make_task(estimators[0], source.example()[1], losses)
+    task = make_task(estimators[0], source.example()[1], losses, source.positive)
     if task.classes is not None and len(task.classes) < 2:
         raise ValueError(
             f"The target has only one class, {task.classes.tolist()[0]!r}. Classification needs at least two."
@@ -58,8 +59,9 @@ def _check_design(source: Source, estimators: Sequence[Any], repeats: int) -> No
             f"With time, each repeat needs its own test block, and the test period has {source.most_repeats} "
             f"distinct times. Ask for at most {source.most_repeats} repeats."
         )
-    if source.describe().weights and (deaf := [e for e in estimators if not takes_weights(e)]):
-        raise ValueError(
-            f"{type(final_step(deaf[0])).__name__} does not take sample weights. "
-            "Choose a model that does, or leave the weights out."
-        )
+    X = source.example()[0]
+    for estimator in estimators:
+        if source.describe().weights:
+            check_weights_arrive(estimator)
+        if is_pairwise(estimator) and (source.pool is None or count_features(X) != count_rows(X)):
+            raise ValueError("With a precomputed kernel or distances, X must be a table with one column per row.")

@@ -20,7 +20,7 @@ class Job:
         classes: The sorted labels for a classifier, else None. A prefix may lack some of them.
         seed: For an estimator whose `random_state` is None.
         from_distribution: No class was swapped in, so a prefix with one class must not be an error.
-        time: Of each training row. Prefixes grow into the past, but an estimator expects its rows oldest first.
+        time: Sorts the training rows for a fit. Prefixes grow into the past, but a model expects the oldest first.
     """
 
     train: Rows

@@ -11,7 +11,7 @@ from scipy.sparse import issparse
 from sklearn import get_config
 from sklearn.base import clone, is_classifier
 
-from samplewise.learners.fitting import weight_arguments
+from samplewise.learners.routing import fit_rows
 from samplewise.paths.base import Block, Job, Path
 from samplewise.paths.inputs import WORKSPACE, is_readable, width_of
 from samplewise.paths.kernel import GAUSSIAN_PROCESS, KERNEL_RIDGE, check_rows
@@ -90,7 +90,7 @@ def _is_valid(estimator: Any, job: Job) -> bool:
     with warnings.catch_warnings(action="ignore"):
         try:
             model = clone(estimator)
-            model.fit(X, y, **weight_arguments(model, weights))
+            fit_rows(model, X, y, weights)
         except np.linalg.LinAlgError:
             pass  # the fault of these few rows
         except Exception:

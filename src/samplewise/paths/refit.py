@@ -3,21 +3,26 @@
 import time
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import replace
 from numbers import Number
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from samplewise.core.arrays import Array, Ints, take
+from samplewise.core.arrays import Array, Ints
 from samplewise.core.outputs import ask
+from samplewise.core.rows import Rows
 from samplewise.core.task import Output
-from samplewise.learners.fitting import OneClass, seeded, weight_arguments
+from samplewise.learners.fitting import OneClass, global_seed, is_pairwise, seeded
 from samplewise.learners.least_squares import LeastSquares
+from samplewise.learners.routing import fit_rows
+from samplewise.learners.spelling import Speller
 from samplewise.learners.tuned_ridge import TunedRidge
 from samplewise.paths.base import Block, Job, Path, blank_block
 from samplewise.paths.inputs import WORKSPACE, as_numbers, columns_agree, width_of
@@ -57,21 +62,27 @@ class _Fitter:
         self._estimator, self._job = estimator, job
         self._plain = _is_plain(estimator)
         self._checked = False
-        self._stacked = _stack(job, largest) if self._plain else None
+        self._pairwise, self._speller = is_pairwise(estimator), Speller()
+        self._stacked = _stack(job, largest) if self._plain and not self._pairwise else None
 
     def fit(self, size: int) -> Any:
-        job, tested = self._job, len(self._job.test)
-        model = deepcopy(self._estimator) if self._plain else clone(self._estimator, safe=False)
-        X = job.train.features(0, size) if self._stacked is None else self._stacked[tested:][:size].copy()
-        y = job.train.y[:size]
-        weights = None if job.train.weights is None else job.train.weights[:size].copy()
-        if job.time is not None:
-            order = np.argsort(job.time[:size], kind="stable")
-            X, y, weights = take(X, order), y[order], None if weights is None else weights[order]
-        labels = y.copy() if job.classes is None else job.classes[y]
+        job, rows = self._job, self._job.train.select(self._order(size))
+        if self._stacked is None:
+            X = self._features(rows, size)
+        else:
+            X = self._stacked[len(job.test) :][self._order(size)].copy()
+        labels = rows.y.copy() if job.classes is None else job.classes[rows.y]
+
+        def fitted(X: Any, y: Array) -> Any:
+            model = deepcopy(self._estimator) if self._plain else clone(self._estimator, safe=False)
+            weights = None if rows.weights is None else rows.weights.copy()
+            with nullcontext() if self._plain else global_seed(job.seed):
+                fit_rows(model, X, y, weights, None if self._plain else rows.groups)
+            return model
+
         try:
             with config_context(skip_parameter_validation=self._checked or None):
-                model.fit(X, labels, **weight_arguments(model, weights))
+                model = self._speller.fit(fitted, X, labels)
         except ValueError as error:
             if not (job.from_distribution and job.classes is not None and OneClass.explains(error, labels)):
                 raise
@@ -83,10 +94,20 @@ class _Fitter:
     def ask(self, model: Any, output: Output, size: int) -> tuple[Array, Array]:
         job, tested = self._job, len(self._job.test)
         if self._stacked is None:
-            on_test = ask(model, output, job.test.features(), job.classes)
-            return on_test, ask(model, output, job.train.features(0, size), job.classes)
+            on_test = ask(model, output, self._features(job.test, size), job.classes)
+            return on_test, ask(model, output, self._features(job.train.select(slice(size)), size), job.classes)
         answers = ask(model, output, self._stacked[: tested + size].copy(), job.classes)
         return answers[:tested], answers[tested:]
+
+    def _order(self, size: int) -> Ints | slice:
+        return slice(size) if self._job.time is None else np.argsort(self._job.time[:size], kind="stable")
+
+    def _features(self, rows: Rows, size: int) -> Any:
+        """A precomputed kernel keeps only the columns of the training rows."""
+        if not self._pairwise:
+            return rows.features()
+        X, columns = rows.features(), self._job.train.index[self._order(size)]
+        return (X if issparse(X) else np.asarray(X))[:, columns]
 
 
 def _stack(job: Job, largest: int) -> Array | None:

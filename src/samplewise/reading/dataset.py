@@ -37,6 +37,7 @@ class Dataset:
         classify: Whether the target was judged to be classes.
         task_note: How it was judged.
         row_keys: Equal for rows that are equal in the file. None unless X lacks some of what the file says.
+        dates: The file's columns that held dates.
         notes: Sentences about the data, the same for every spelling of the same rows.
         file_notes: Sentences about this file: what was assumed, and what was skipped.
     """
@@ -50,6 +51,7 @@ class Dataset:
     time: pd.Series | None = None
     weights: pd.Series | None = None
     row_keys: Array | None = None
+    dates: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
     file_notes: tuple[str, ...] = ()
 
@@ -120,6 +122,7 @@ def dataset_of(sheet: Sheet, given: Sequence[tuple[str, str]]) -> Dataset:
         time=described.get("--time"),
         weights=described.get("--weight"),
         row_keys=row_keys(list(columns.values()), kept, bool(pooled)),
+        dates=frozenset(sheet.dates),
         notes=(*notes, *pooled, *traps),
         file_notes=tuple(dict.fromkeys(sheet.notes)),
     )

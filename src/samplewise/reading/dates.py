@@ -86,3 +86,9 @@ def days_of(times: Any) -> Floats:
     """Times with a zone count in UTC."""
     naive = times.tz_convert(None) if times.tz else times
     return np.asarray((naive.as_unit("us").to_numpy() - _ORIGIN) / np.timedelta64(1, "D"))
+
+
+def date_of(days: float) -> str:
+    """The reverse of `days_of`, to the second."""
+    moment = _ORIGIN.astype("datetime64[s]") + np.timedelta64(round(days * 86_400), "s")
+    return str(moment).replace("T", " ").removesuffix(" 00:00:00")

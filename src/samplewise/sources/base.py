@@ -17,13 +17,15 @@ from samplewise.core.task import Task
 if TYPE_CHECKING:
     from samplewise.sources.discrete import Discrete
 
+_TYPICAL_ROWS = 5_000
+
 
 @dataclass(frozen=True, eq=False)
 class Training:
     """One repeat's training rows in order, and where to cut them for each size.
 
     `swapped` marks the sizes at which a row was moved in so that no class is missing.
-    `time` is each row's, if it has one.
+    `time` sorts the rows into the order in which a fit should see them, if that is another.
     """
 
     rows: Rows
@@ -37,7 +39,7 @@ class Strata:
     """Makes each repeat a weighted mean of two consecutive trainings. The arrays are (trainings, sizes).
 
     Attributes:
-        chances: The weights, which add up to 1 within a repeat.
+        probabilities: The weights, which add up to 1 within a repeat.
         rare_counts: How many rare rows each training set holds: none in a repeat's first, some in its second.
     """
 
@@ -97,6 +99,8 @@ class Source(ABC):
     """Whether every order of the rows is equally likely."""
     fresh_rows: bool = False
     """Whether each draw has new rows, so that no row can be named."""
+    positive: Any = None
+    """The label of the positive class, if the user chose one."""
     support: "Discrete | None" = None
     """The points of a finite distribution, over which a curve can be summed exactly."""
 
@@ -128,9 +132,19 @@ class Source(ABC):
         """The risk of ignoring the features."""
         return None
 
+    def typical_risk(self, loss: Loss) -> float | None:
+        """The size of a risk here, for where the baseline is unknown or zero."""
+        y = self.example()[1]
+        y = y[:: 1 + len(y) // _TYPICAL_ROWS]
+        return loss.typical_risk(loss.task.encode(y), np.full(len(y), 1 / len(y)))
+
     def notes(self, task: Task) -> Iterator[str]:
         """What to distrust about the rows."""
         return iter(())
+
+    def time_of_newest(self, rows: int) -> str | float | None:
+        """When the oldest of this many newest rows was made: a date such as "2019-03-01", or the user's number."""
+        return None
 
     def population(self, generator: np.random.Generator) -> Rows:
         """A table's rows, a distribution's points weighted by their probabilities, or a large sample."""

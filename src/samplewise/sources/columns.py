@@ -54,7 +54,8 @@ def group_numbers(groups: Any, rows: int, kept: Ints) -> Ints:
     return pd.factorize(_complete(groups, "groups", rows, kept))[0].astype(np.int64)
 
 
-def time_ranks(time: Any, rows: int, kept: Ints) -> Ints:
+def time_ranks(time: Any, rows: int, kept: Ints) -> tuple[Ints, Any]:
+    """Each row's place among the distinct times, and those times."""
     column = _complete(time, "time", rows, kept).infer_objects()
     if pd.api.types.is_string_dtype(column) and not getattr(column.dtype, "ordered", False):
         try:
@@ -64,7 +65,8 @@ def time_ranks(time: Any, rows: int, kept: Ints) -> Ints:
                 f"time holds text such as {column.iloc[0]!r}, whose order is ambiguous. "
                 "Pass numbers, dates, or text in the form 2024-01-31."
             ) from error
-    return pd.factorize(column, sort=True)[0].astype(np.int64)
+    ranks, moments = pd.factorize(column, sort=True)
+    return ranks.astype(np.int64), moments
 
 
 def row_weights(weights: Any, rows: int, kept: Ints) -> Floats:

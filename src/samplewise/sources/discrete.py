@@ -68,7 +68,6 @@ class Discrete(Distribution):
             )
         self.exact_X = tuple(_numbers("X", row) for row in rows)
         self.exact_y, self.y = _targets(targets)
-        self.support = self
         self.exact_p = _probabilities(shares)
         self.X: Floats = np.array(self.exact_X, dtype=float)
         self.p: Floats = np.array(self.exact_p, dtype=float)
@@ -76,6 +75,13 @@ class Discrete(Distribution):
             array.flags.writeable = False
         # A pipeline may pick columns by name.
         self._features = type(X)(self.X, columns=X.columns) if hasattr(X, "iloc") and X.ndim == 2 else self.X
+
+    @property
+    def support(self) -> "Discrete":  # type: ignore[override]
+        return self
+
+    def typical_risk(self, loss: Loss) -> float | None:
+        return loss.typical_risk(loss.task.encode(self.y), self.p)
 
     def example(self) -> tuple[Any, Array]:
         return self._features, self.y

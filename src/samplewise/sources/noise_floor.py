@@ -5,7 +5,7 @@ import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
-from samplewise.core.arrays import Array, Floats, count_features, numeric_matrix
+from samplewise.core.arrays import Array, Floats, count_features, deviation, numeric_matrix
 from samplewise.core.curve import NoiseFloor
 from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
@@ -33,7 +33,7 @@ def noise_floor(rows: Rows, hashes: Array | None, loss: Loss) -> NoiseFloor | No
     else:
         return None
     # Each row is in about two pairs, which doubles the variance of their mean.
-    value, error = float(terms.mean()), terms.std() * np.sqrt(2 / len(terms))
+    value, error = float(terms.mean()), deviation(terms) * np.sqrt(2 / len(terms))
     return NoiseFloor(value, method) if 0 < error < _PRECISE * value else None
 
 

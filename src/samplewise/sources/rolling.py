@@ -44,6 +44,8 @@ class RollingOrigins:
         latest_first = earlier[np.argsort(-self.time[earlier], kind="stable")]
         training = nest(encoded(self.rows.select(latest_first), request.task), request)
         time = self.time[np.searchsorted(self.rows.index, training.rows.index)]
+        if training.time is not None:
+            time = time * len(earlier) + training.time
         return Draw((replace(training, time=time),), encoded(test, request.task))
 
     def _before(self, moment: int, tested: np.ndarray) -> Ints:

@@ -1,6 +1,7 @@
 """A user's rows, and the rules for splitting them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -13,7 +14,7 @@ from samplewise.core.curve import NoiseFloor
 from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
 from samplewise.core.setup import Setup
-from samplewise.core.task import Task, class_positions
+from samplewise.core.task import Task, class_positions, find_label
 from samplewise.core.words import Note, counted
 from samplewise.sources import columns
 from samplewise.sources.base import Draw, Request, Source
@@ -25,6 +26,7 @@ from samplewise.sources.shuffled import ShuffledPairs
 
 FEWEST_ROWS = 10
 _FEW_GROUPS = 20
+_FEW_CLASS_ROWS = 5  # with fewer, a test set of a fifth of the rows has less than one on average
 
 
 class Table(Source):
@@ -48,6 +50,8 @@ class Table(Source):
         The share of the rows to test on, or their number.
     test
         Your own `(X_test, y_test)`, or with weights `(X_test, y_test, weights)`. All of X is then the pool.
+    positive
+        Which of two classes a score such as F1 is about. By default it is the rarer, but 1 for labels 0 and 1.
 
     Examples
     --------
@@ -69,15 +73,21 @@ class Table(Source):
         stratify: bool = False,
         test_size: float = 0.2,
         test: tuple[Any, ...] | None = None,
+        positive: Any = None,
     ) -> None:
         self.rows = _known_rows(X, y, weights)
         given, kept = count_rows(self.rows.X), self.rows.index
         self.dropped = given - len(kept)
         self.target = _name_of(y)
         self.groups = None if groups is None else columns.group_numbers(groups, given, kept)
-        self.time = None if time is None else columns.time_ranks(time, given, kept)
+        self.time: Ints | None = None
+        if time is not None:
+            self.time, self._moments = columns.time_ranks(time, given, kept)
+        if self.groups is not None:
+            self.rows = replace(self.rows, groups=self.groups)
         self.stratify, self.test_size = bool(stratify), test_size
         self.test = None if test is None else self._own_test(test)
+        self.positive = None if positive is None else _positive_label(self.example()[1], positive)
         self._screened: dict[bool, list[Note]] = {}
         self._check_design()
         wanted = 0 if self.test is not None else _test_rows(test_size, len(kept))
@@ -161,12 +171,29 @@ class Table(Source):
         yield from (
             Note("duplicates", note) for note in duplicate_notes(self.rows, self.hashes, self.test, self.groups)
         )
+        yield from self._class_notes(task)
         yield from self._column_notes(task.classes is not None)
         if self.groups is not None and self.time is None and (groups := self.groups.max() + 1) < _FEW_GROUPS:
             yield Note("few-groups", f"With only {groups} groups, the interval is itself uncertain.")
         if self.stratify:
             text = "Subsets are stratified, which gives a kinder curve than rows that arrive at random."
             yield Note("stratified", text)
+
+    def _class_notes(self, task: Task) -> Iterator[Note]:
+        """A class must be both learned and tested, or a low risk says nothing about it."""
+        if task.classes is None:
+            return
+        y = class_positions(task.classes, self.rows.y)
+        units = pd.Series(np.arange(len(y)) if self.groups is None else self.groups).groupby(y).nunique()
+        fewest, noun = (_FEW_CLASS_ROWS, "row") if self.groups is None else (2, "group")
+        latest = self.rows.y if self.time is None else self.rows.y[np.argsort(self.time)[self.pool :]]
+        tested = latest if self.test is None else self.test.y
+        if units.min() < fewest:
+            label = task.classes.tolist()[int(units.idxmin())]
+            text = f"The class {label!r} is in only {counted(units.min(), noun)}, too few to learn it and test on it"
+            yield Note("rare-class", f"{text}. The risk says little about that class.")
+        elif (tested == tested[0]).all():
+            yield Note("rare-class", "The test rows are all of one class, so the risk says nothing about the others.")
 
     def _column_notes(self, classify: bool) -> list[Note]:
         """Kept, since every follow-up asks again."""
@@ -177,6 +204,14 @@ class Table(Source):
             if self.time is None and self.test is None:
                 self._screened[classify] += design_notes(X, y, classify=classify, grouped=self.groups is not None)
         return self._screened[classify]
+
+    def time_of_newest(self, rows: int) -> str | float | None:
+        if self.time is None:
+            return None
+        moment = self._moments[np.sort(self.time)[-min(max(rows, 1), len(self.time))]]
+        if isinstance(moment, Real):
+            return round(float(moment)) if float(moment).is_integer() else float(moment)
+        return str(moment).removesuffix("+00:00").removesuffix(" 00:00:00")
 
     def population(self, generator: np.random.Generator) -> Rows:
         return self.rows
@@ -203,6 +238,7 @@ class Table(Source):
         test = None if own is None else (own.features(), own.y, own.weights)
         groups = None if self.groups is None else self.groups[kept]
         design: dict[str, Any] = {"stratify": self.stratify, "test_size": self.test_size, "test": test}
+        design["positive"] = self.positive
         return Table(rows.features(), rows.y, groups=groups, time=time, weights=rows.weights, **design)
 
     def __repr__(self) -> str:
@@ -232,11 +268,21 @@ class Table(Source):
 class FileTable(Table):
     """A table whose columns were screened as the file has them, before they were expanded into X.
 
-    `row_keys` tells rows apart where X cannot, because text was pooled or left out.
+    `row_keys` tells rows apart where X cannot, because text was pooled or left out. `as_date` spells a time,
+    if times are dates that became numbers.
     """
 
-    def __init__(self, X: Any, y: Any, *, row_keys: Array | None = None, **design: Any) -> None:
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        row_keys: Array | None = None,
+        as_date: Callable[[float], str] | None = None,
+        **design: Any,
+    ) -> None:
         super().__init__(X, y, **design)
+        self._as_date = as_date
         self._lossy = row_keys is not None
         if row_keys is not None:
             self.hashes = row_keys[self.rows.index]
@@ -244,6 +290,10 @@ class FileTable(Table):
     def noise_floor(self, loss: Loss) -> NoiseFloor | None:
         """What X lacks may predict the target, and would pass for noise."""
         return None if self._lossy else super().noise_floor(loss)
+
+    def time_of_newest(self, rows: int) -> str | float | None:
+        moment = super().time_of_newest(rows)
+        return self._as_date(float(moment)) if self._as_date and moment is not None else moment
 
     def _column_notes(self, classify: bool) -> list[Note]:
         return []
@@ -255,6 +305,15 @@ def _known_rows(X: Any, y: Any, weights: Any, name: str = "y") -> Rows:
     if not len(kept):
         raise ValueError(f"Too few rows: {name} is empty or missing in every row.")
     return Rows(X, kept, targets, None if weights is None else columns.row_weights(weights, count_rows(X), kept))
+
+
+def _positive_label(y: Array, label: Any) -> Any:
+    if len(classes := np.unique(y)) != 2:
+        raise ValueError(
+            f"A positive class needs a target with two classes, but this one has {counted(len(classes), 'value')}. "
+            "Leave it out, or recode the target."
+        )
+    return classes[find_label(classes, label)].item()
 
 
 def _name_of(y: Any) -> str | None:

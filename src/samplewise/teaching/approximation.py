@@ -14,7 +14,8 @@ from samplewise.core.result import Result
 from samplewise.core.uncertainty import estimate
 from samplewise.core.words import number, spread_out
 from samplewise.experiment.curves import best_known_curves
-from samplewise.learners.fitting import seeded, takes_weights, weight_arguments
+from samplewise.learners.fitting import seeded
+from samplewise.learners.routing import fit_rows, takes_weights
 from samplewise.measure.notes import at_sizes, shortened
 from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare
@@ -157,7 +158,7 @@ def _reference_fit(run: Run, source: Distribution, count: int) -> Any:
     weights = rows.weights if takes_weights(model) else None
     task = run.request.task
     try:
-        model.fit(rows.features(), task.decode(task.encode(rows.y)), **weight_arguments(model, weights))
+        fit_rows(model, rows.features(), task.decode(task.encode(rows.y)), weights)
     except Exception as error:
         raise ValueError(
             f"The fit on {count:,} rows that stands for the best model failed: {shortened(str(error))}."

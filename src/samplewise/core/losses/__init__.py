@@ -17,19 +17,22 @@ from samplewise.core.losses.labels import Brier, Log, ZeroOne
 from samplewise.core.losses.numbers import Absolute, Squared
 from samplewise.core.losses.scale import Scale
 from samplewise.core.losses.scorers import from_scorer, scorer_scale
-from samplewise.core.task import Task, outputs_of
+from samplewise.core.task import Task, find_label, outputs_of
 from samplewise.core.words import nearest
 
 __all__ = ["Buckets", "Loss", "RowLoss", "Scale"]
 
 LOSSES: list[type[Loss]] = [Squared, Absolute, ZeroOne, Brier, Log, Auc]
 MOST_CLASSES = 1_000
+_FEW_CLASSES = 20  # a regressor's target with more values, seldom repeated or not whole, is a quantity
 
 
-def make_task(estimator: Any, y: Array, losses: Sequence[Any]) -> Task:
+def make_task(estimator: Any, y: Array, losses: Sequence[Any], positive: Any = None) -> Task:
     """The estimator's own kind decides; for one that does not say, the loss and then the target do."""
     if isinstance(estimator, type):
         raise ValueError(f"Pass an estimator, not its class: write {estimator.__name__}().")
+    if estimator is None:
+        raise ValueError("The model is None. If that is what its fit returned, pass the model itself, untrained.")
     if not hasattr(estimator, "fit") or not hasattr(estimator, "predict"):
         raise ValueError(f"The model must have fit and predict methods, but got {type(estimator).__name__}.")
     names = [loss for loss in losses if isinstance(loss, str)]
@@ -48,7 +51,24 @@ def make_task(estimator: Any, y: Array, losses: Sequence[Any]) -> Task:
             f"The target has {len(classes):,} distinct values, and the limit is {MOST_CLASSES:,} classes. "
             "If it is a quantity, use a regressor with squared or absolute loss."
         )
-    return Task(classifier, classes, outputs_of(estimator), counts)
+    if classes is None:
+        return Task(False, None, outputs_of(estimator), extremes=(float(y.min()), float(y.max())))
+    if not classifier and len(classes) > _FEW_CLASSES and ((classes % 1).any() or 4 * len(classes) > len(y)):
+        raise ValueError(
+            f"This loss is for classes, but the model is a regressor and the target has {len(classes):,} distinct "
+            "values. Use squared or absolute loss."
+        )
+    outputs = outputs_of(estimator)
+    if len(classes) > 2 and _scores_pairs(estimator):
+        outputs -= {"score"}
+    chosen = None if positive is None else find_label(classes, positive)
+    return Task(classifier, classes, outputs, counts, chosen)
+
+
+def _scores_pairs(estimator: Any) -> bool:
+    """Whether its decision function has a column per pair of classes. For three classes the shape does not show it."""
+    settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    return any(name.endswith("decision_function_shape") and value == "ovo" for name, value in settings.items())
 
 
 def make_loss(loss: Any, task: Task) -> Loss:
@@ -57,16 +77,18 @@ def make_loss(loss: Any, task: Task) -> Loss:
     if loss is None:
         return ZeroOne(task) if task.classifier else Squared(task)
     if kind := _ours(loss):
-        return kind(task)
+        return kind(task).as_asked_by(_as_object(loss)) if is_scorer(loss) else kind(task)
     if not callable(loss) and not isinstance(loss, str):
         raise ValueError(f"loss must be a name, a scorer or a function (y, prediction), not {loss!r}.")
     return as_scorer(loss, task) if isinstance(loss, str) or is_scorer(loss) else FunctionLoss(task, loss)
 
 
 def as_scorer(loss: Any, task: Task) -> Loss:
-    if isinstance(loss, str):
-        return from_scorer(get_scorer(_scorer_name(loss)), task, _scorer_name(loss))
-    return from_scorer(loss, task)
+    return from_scorer(_as_object(loss), task, _scorer_name(loss) if isinstance(loss, str) else None)
+
+
+def _as_object(scorer: Any) -> Any:
+    return get_scorer(_scorer_name(scorer)) if isinstance(scorer, str) else scorer
 
 
 def scale_of(name: str, asked: str | None = None) -> Scale:
@@ -75,8 +97,10 @@ def scale_of(name: str, asked: str | None = None) -> Scale:
     Whoever `asked` for the error rate by the name "accuracy" is shown an accuracy, and for the
     "mean squared error" that and not its root.
     """
+    name = str(name)
     for kind in LOSSES:
-        if name == kind.scale.name or {name.removeprefix("1 − "), f"neg_{name}"} & set(kind.scorers):
+        as_scorers = (each.removeprefix("neg_") if "neg_" in each else f"1 − {each}" for each in kind.scorers)
+        if name in (kind.scale.name, *as_scorers):
             if asked == kind.scale.risk_name:
                 return replace(kind.scale, power=None)
             as_score = kind.scale.error_rate and _spelled(asked or "") in kind.scorers
@@ -97,7 +121,7 @@ def _ours(loss: Any) -> type[Loss] | None:
         return next((kind for kind in LOSSES if _spelled(loss) in (_spelled(kind.scale.name), *kind.scorers)), None)
     if not (settings := getattr(loss, "__dict__", None)):
         return None
-    return next((kind for kind in LOSSES if any(vars(get_scorer(name)) == settings for name in kind.scorers)), None)
+    return next((kind for kind in LOSSES if any(vars(twin) == settings for twin in kind.twins())), None)
 
 
 def _spelled(name: str) -> str:

@@ -1,11 +1,15 @@
 """1 − AUC. A row's placement among the other class (DeLong) plays the part of its loss."""
 
+from typing import Any
+
 import numpy as np
+from sklearn.metrics import make_scorer, roc_auc_score
 
 from samplewise.core.arrays import Array, Floats
 from samplewise.core.losses.base import Buckets, Loss
 from samplewise.core.losses.scale import Scale
-from samplewise.core.task import Task
+from samplewise.core.losses.scorers import output_read_by
+from samplewise.core.task import Output, Task
 
 
 class Auc(Loss):
@@ -21,9 +25,25 @@ class Auc(Loss):
         if not task.classifier and len(task.classes) != 2:
             raise ValueError("AUC with a regressor needs a target with exactly two values.")
         if task.classifier:
-            self.output = "probability" if "probability" in task.outputs else "score"
+            # As in scikit-learn. Calibrated probabilities can tie, or even reverse, what the scores rank.
+            first: Output = "score" if len(task.classes) == 2 else "probability"
+            self.output = first if first in task.outputs else "probability" if first == "score" else "score"
         if self.output not in task.outputs:
-            raise ValueError("AUC needs scores, but the model has neither predict_proba nor decision_function.")
+            raise ValueError(
+                "AUC needs a score for each class, but the model has neither predict_proba nor such a "
+                "decision_function. An SVC has one with decision_function_shape='ovr'."
+            )
+
+    @classmethod
+    def twins(cls) -> list[Any]:
+        both = ("decision_function", "predict_proba")
+        methods = (*both, list(both), both[::-1], list(both[::-1]))
+        return [*super().twins(), *(make_scorer(roc_auc_score, response_method=method) for method in methods)]
+
+    def as_asked_by(self, twin: Any) -> Loss:
+        if self.task.classifier and self.task.classes is not None and len(self.task.classes) == 2:
+            self.output = output_read_by(twin, self.task) or self.output
+        return self
 
     def constant_risk(self, values: Array, shares: Floats) -> float:
         return 0.5

@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.linalg import blas
 from scipy.sparse import csr_array
+from sklearn.metrics import get_scorer
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.losses.scale import Scale
@@ -48,13 +49,25 @@ class Loss(ABC):
     """scikit-learn's names for the same loss."""
     by_row: ClassVar[bool] = False
     """Whether it is a mean over rows. Any other loss needs both classes among the test rows, and many rows."""
+    needs_probabilities: ClassVar[bool] = False
     has_split: ClassVar[bool] = False
     most_buckets: ClassVar[int] = 200
     largest_value: ClassVar[float] = np.inf
     """Where an unbounded loss is clipped."""
+    positive: int | None = None
+    """The position of the class that it treats as positive, if it has one."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
+
+    @classmethod
+    def twins(cls) -> list[Any]:
+        """scikit-learn's scorer objects for the same loss."""
+        return [get_scorer(name) for name in cls.scorers]
+
+    def as_asked_by(self, twin: Any) -> "Loss":
+        """This loss, in so far as it can differ, as that scorer would compute it."""
+        return self
 
     @property
     def name(self) -> str:
@@ -78,6 +91,18 @@ class Loss(ABC):
     def constant_risk(self, values: Array, shares: Floats) -> float | None:
         """The risk of the best constant, on targets that take these sorted values in these shares, if it is known."""
         return None
+
+    def typical_risk(self, y: Array, shares: Floats) -> float | None:
+        """The size of a risk on these encoded targets: that of a plain guess, or of 0 if they are all alike."""
+        classes = self.task.classes
+        if classes is None or not self.task.classifier:
+            guess: Any = y @ shares if np.ptp(y) else np.float64(y[0] == 0)
+        else:
+            frequencies = np.bincount(y, shares, len(classes))
+            guess = frequencies.argmax() if self.output == "prediction" else frequencies
+        with np.errstate(all="ignore"):
+            risk = abs(self.score(y, np.broadcast_to(guess, (1, len(y), *np.shape(guess))).copy(), shares)[0][0])
+        return float(risk) if np.isfinite(risk) else None
 
     def notes(self, source: Setup, repeats: int) -> Iterator[Note]:
         """What to distrust about this loss on such a source."""

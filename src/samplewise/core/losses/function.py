@@ -21,7 +21,11 @@ class FunctionLoss(RowLoss):
         labels = self.task.decode(y)
         losses = np.empty(predictions.shape)
         for i, prediction in enumerate(predictions):
-            row = np.asarray(self._function(labels, self.task.decode(prediction)), dtype=float)
+            try:
+                row = np.asarray(self._function(labels, self.task.decode(prediction)), dtype=float)
+            except (ValueError, ArithmeticError):
+                # If even perfect predictions fail, that is an error. Otherwise it costs this one fit.
+                row = np.full(np.shape(self._function(labels, labels)), np.nan)
             if row.shape != y.shape:
                 raise ValueError(
                     f"The loss function must return one loss per row, shape {y.shape}, but returned shape "

@@ -1,9 +1,11 @@
 """Losses on a predicted class, or on the probabilities of the classes."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy.special import entr
+from sklearn.metrics import make_scorer, zero_one_loss
 
 from samplewise.core.arrays import Array, Floats
 from samplewise.core.losses.base import RowLoss
@@ -21,6 +23,10 @@ class ZeroOne(RowLoss):
     scorers = ("accuracy",)
     on_labels = has_split = True
 
+    @classmethod
+    def twins(cls) -> list[Any]:
+        return [*super().twins(), make_scorer(zero_one_loss, greater_is_better=False)]
+
     def per_row(self, y: Array, predictions: Array) -> Array:
         return self.task.nearest_class(y) != self.task.nearest_class(predictions)
 
@@ -30,7 +36,7 @@ class ZeroOne(RowLoss):
 
 class ProbabilityLoss(RowLoss):
     output = "probability"
-    on_labels = True
+    on_labels = needs_probabilities = True
 
     def __init__(self, task: Task) -> None:
         if not task.classifier or "probability" not in task.outputs:

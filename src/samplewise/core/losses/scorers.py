@@ -2,12 +2,14 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn import config_context
+from sklearn import config_context, metrics
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
@@ -15,13 +17,11 @@ from samplewise.core.arrays import Array, Floats
 from samplewise.core.losses.base import Buckets, Loss
 from samplewise.core.losses.scale import Scale
 from samplewise.core.setup import Setup
-from samplewise.core.task import Output, Task
+from samplewise.core.task import Output, Task, rarer_class
 from samplewise.core.words import Note, counted
 
 SCORED_ROWS = 100
 """A measure of a whole block of rows, such as F1, is badly biased on fewer."""
-_RARE = 0.3
-_AFFIRMATIVE = ("yes", "y", "true", "pos", "positive")
 _SPELLINGS = {"r2": "R²", "d2": "D²", "unbounded": "loss"} | {
     word: word.upper() for word in ("f1", "roc", "auc", "rmse", "mape", "ovr", "ovo")
 }
@@ -30,16 +30,17 @@ _OUTPUTS: tuple[Output, ...] = ("prediction", "probability", "score")
 
 def from_scorer(scorer: Any, task: Task, name: str | None = None) -> "ScorerLoss":
     """Find what the scorer asks a model for, and its best score, by scoring a perfect model and a wrong one."""
-    name = name or _name_of(scorer)
+    spellings, name = _label_spellings(scorer, task, by_name=name is not None), name or _name_of(scorer)
+    preferred = output_read_by(scorer, task)
     problem: Exception | None = None
-    for labels, note in _label_spellings(task):
-        for output in (output for output in _OUTPUTS if output in task.outputs):
+    for labels in spellings:
+        for output in sorted(task.outputs, key=lambda output: (output != preferred, _OUTPUTS.index(output))):
             y, perfect = _perfect(task, output)
+            score = partial(_call, scorer, output, labels)
             try:
-                best, wrong = (
-                    round(_call(scorer, output, labels, y, given, None), 9)
-                    for given in (perfect, np.roll(perfect, 1, axis=0))
-                )
+                best, wrong = (round(score(y, given), 9) for given in (perfect, np.roll(perfect, 1, axis=0)))
+                if task.extremes:
+                    score(np.array(task.extremes), np.array(task.extremes))
             except (AttributeError, ValueError, TypeError) as error:
                 problem = problem if isinstance(error, AttributeError) and problem else error
                 continue
@@ -50,8 +51,21 @@ def from_scorer(scorer: Any, task: Task, name: str | None = None) -> "ScorerLoss
                 )
             # Any other best score, such as a profit, depends on the rows, so the score is only negated.
             title = f"1 − {name}" if best == 1 else name.removeprefix("neg_") if best == 0 else f"−{name}"
-            return ScorerLoss(task, scorer_scale(title), output, scorer, labels, float(best == 1), note)
+            positive = _positive_class(scorer, output, labels, task)
+            return ScorerLoss(task, scorer_scale(title), output, scorer, labels, best, positive)
     raise ValueError(f"The scorer {name!r} does not work with this model and target: {problem}")
+
+
+def output_read_by(scorer: Any, task: Task) -> Output | None:
+    """What the scorer asks for first, of all that the model offers."""
+    if not task.classifier or task.classes is None:
+        return None
+    y, perfect = _perfect(task, "probability")
+    model = _ReplayClassifier(perfect, task.outputs, task.classes)
+    for model.classes_ in (task.classes, np.arange(len(task.classes))):
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            scorer(model, _NoFeatures(), model.classes_[y])
+    return next(iter(model.asked), None)
 
 
 @dataclass(eq=False)
@@ -63,8 +77,9 @@ class ScorerLoss(Loss):
     output: Output = field()
     scorer: Any = field(repr=False)
     labels: Array | None
-    best: float
-    note: str | None
+    """What the scorer is told that each class is called."""
+    perfect_score: float
+    positive: int | None = field()
 
     most_buckets: ClassVar[int] = 20
 
@@ -75,8 +90,7 @@ class ScorerLoss(Loss):
 
         def risks(rows: Array) -> Floats:
             kept = None if weights is None else weights[rows]
-            scores = [_call(self.scorer, self.output, self.labels, y[rows], p[rows], kept) for p in predictions]
-            return self.best - np.array(scores)
+            return (self.perfect_score == 1) - np.array([self._scored(y[rows], p[rows], kept) for p in predictions])
 
         rows = np.arange(len(y))
         risk = risks(rows)
@@ -89,10 +103,30 @@ class ScorerLoss(Loss):
                 influence[:, label] = (risk - risks(np.delete(rows, part))) * (1 - shares[part].sum())
         return risk, np.nan_to_num(influence)
 
+    def _scored(self, y: Array, given: Array, weights: Floats | None) -> float:
+        """NaN where the score is undefined, as a logarithm is for a negative prediction."""
+        call = partial(_call, self.scorer, self.output)
+        with suppress(ValueError, ArithmeticError):
+            return call(self.labels, y, given, weights)
+        if self.labels is None or not len(absent := np.setdiff1d(np.arange(len(self.labels)), y)):
+            return np.nan
+        # Many scorers want every class among the rows. Use a way round that leaves a perfect score perfect.
+        for way in (_with_weightless_rows, _without_classes):
+            with suppress(ValueError, TypeError, ArithmeticError, IndexError):
+                sure = _answers(y, self.output, len(self.labels))
+                if round(call(*way(absent, self.labels, y, sure, weights)), 9) == self.perfect_score:
+                    return call(*way(absent, self.labels, y, given, weights))
+        return np.nan
+
     def notes(self, source: Setup, repeats: int) -> Iterator[Note]:
         tested = source.test_rows or 0
-        if self.note:
-            yield Note("positive-class", self.note)
+        if self.positive is not None and self.task.classes is not None:
+            label = self.task.classes.tolist()[self.positive]
+            yield Note(
+                "positive-class",
+                f"The positive class is {int(label) if isinstance(label, float) else label!r}. "
+                "For the other, give --positive (in Python, Table's positive or the scorer's pos_label).",
+            )
         if source.time:
             yield Note(
                 "small-test",
@@ -103,30 +137,73 @@ class ScorerLoss(Loss):
             yield Note("small-test", f"The score is computed on {tested} test rows at a time, which can bias it.")
 
 
-def _call(scorer: Any, output: Output, labels: Array | None, y: Array, given: Array, weights: Any) -> float:
-    model = _ReplayRegressor(given) if labels is None else _ReplayClassifier(given, output, labels)
+def _call(scorer: Any, output: Output, labels: Array | None, y: Array, given: Array, weights: Any = None) -> float:
+    if labels is None:
+        model = _ReplayRegressor(given)
+    else:
+        order = np.argsort(labels)  # a scorer takes the columns to be in the order of the labels
+        in_order = np.argsort(order)[given] if output == "prediction" else given[:, order]
+        model = _ReplayClassifier(in_order, {output}, labels[order])
     options = {} if weights is None else {"sample_weight": weights}
     with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
         return float(scorer(model, _NoFeatures(), y if labels is None else labels[y], **options))
 
 
-def _label_spellings(task: Task) -> list[tuple[Array | None, str | None]]:
-    """The user's labels, for a scorer that can use them; else 0 and 1, with a note on which class is 1."""
+def _with_weightless_rows(absent: Array, labels: Array, y: Array, given: Array, weights: Any) -> tuple[Any, ...]:
+    padded = np.append(np.ones(len(y)) if weights is None else weights, np.zeros(len(absent)))
+    return labels, np.append(y, absent), np.concatenate([given, given[[0] * len(absent)]]), padded
+
+
+def _without_classes(absent: Array, labels: Array, y: Array, given: Array, weights: Any) -> tuple[Any, ...]:
+    kept = np.delete(given, absent, axis=1)
+    if (given >= 0).all() and np.allclose(given.sum(axis=1), 1):
+        kept = (kept + np.finfo(float).tiny) / (kept + np.finfo(float).tiny).sum(axis=1, keepdims=True)
+    return np.arange(kept.shape[1]), np.unique(y, return_inverse=True)[1], kept, weights
+
+
+def _label_spellings(scorer: Any, task: Task, *, by_name: bool) -> list[Array | None]:
+    """What to call the classes, in order of preference: the user's labels, or codes in which the positive is 1."""
     if not task.classifier or task.classes is None or task.counts is None:
-        return [(None, None)]
+        return [None]
     if len(task.classes) != 2:
-        return [(task.classes, None), (np.arange(len(task.classes)), None)]
-    first_is_rare = task.counts[0] < _RARE * task.counts.sum()
-    positive = int(not first_is_rare or str(task.classes[1]).casefold() in _AFFIRMATIVE)
-    note = f"The positive class is taken to be {task.classes.tolist()[positive]!r}. For the other, code it as 1."
-    return [(task.classes, None), (np.array([1 - positive, positive]), note)]
+        return [task.classes, np.arange(len(task.classes))]
+    usual = 1 if task.classes.tolist() == [0, 1] else rarer_class(task.classes, task.counts)
+    coded = (np.arange(2) == (usual if task.positive is None else task.positive)).astype(int)
+    # A scorer of scikit-learn's that names no class of its own takes the table's.
+    metric = re.match(r"make_scorer\((\w+)(?!.*pos_label)", repr(scorer))
+    indifferent = task.positive is not None and metric and hasattr(metrics, metric[1])
+    return [coded] if by_name or indifferent else [task.classes, coded]
+
+
+def _positive_class(scorer: Any, output: Output, labels: Array | None, task: Task) -> int | None:
+    """The class that the scorer singles out: its score ignores rows of the other that are rightly predicted."""
+    if labels is None or len(labels) != 2:
+        return None
+    y, guess = np.array([0, 0, 0, 1, 1, 1, 1]), np.array([0, 0, 1, 0, 0, 1, 1])
+
+    def score(y: Array, guess: Array, spelling: Array = labels) -> float:
+        return round(_call(scorer, output, spelling, y, _answers(guess, output, 2, doubt=np.arange(len(y)) < 7)), 9)
+
+    with suppress(ValueError):
+        ignored = [score(np.append(y, label), np.append(guess, label)) == score(y, guess) for label in (0, 1)]
+        if sum(ignored) == 1:
+            return ignored.index(False)
+        if labels is not task.classes and score(y, guess) != score(y, guess, labels[::-1]):
+            return int(labels.argmax())
+    return None
+
+
+def _answers(y: Array, output: Output, classes: int, doubt: Array | None = None) -> Array:
+    """A model's output for these classes. It is sure of them, except in the rows of `doubt`."""
+    sure = np.eye(classes)[y]
+    return y if output == "prediction" else sure if doubt is None else np.where(doubt[:, None], sure / 2 + 0.25, sure)
 
 
 def _perfect(task: Task, output: Output) -> tuple[Array, Array]:
     if not task.classifier or task.classes is None:
         return np.arange(1.0, 9), np.arange(1.0, 9)
     y = np.tile(np.arange(len(task.classes)), 3)
-    return y, y if output == "prediction" else np.eye(len(task.classes))[y]
+    return y, _answers(y, output, len(task.classes))
 
 
 def _name_of(scorer: Any) -> str:
@@ -162,19 +239,23 @@ class _ReplayRegressor(RegressorMixin, BaseEstimator):
 class _ReplayClassifier(ClassifierMixin, BaseEstimator):
     """Hands stored predictions to a scorer, which only knows how to ask a model."""
 
-    def __init__(self, given: Array, output: Output, labels: Array) -> None:
-        self.given, self.output, self.labels = given, output, labels
+    def __init__(self, given: Array, outputs: Collection[Output], labels: Array) -> None:
+        self.given, self.outputs, self.labels = given, outputs, labels
         self.classes_ = labels
+        self.asked: list[Output] = []
 
-    @available_if(lambda self: self.output == "prediction")
+    @available_if(lambda self: "prediction" in self.outputs)
     def predict(self, X: Any) -> Array:
-        return self.labels[self.given]
+        self.asked.append("prediction")
+        return self.classes_[self.given]
 
-    @available_if(lambda self: self.output == "probability")
+    @available_if(lambda self: "probability" in self.outputs)
     def predict_proba(self, X: Any) -> Array:
+        self.asked.append("probability")
         return self.given
 
-    @available_if(lambda self: self.output == "score")
+    @available_if(lambda self: "score" in self.outputs)
     def decision_function(self, X: Any) -> Array:
+        self.asked.append("score")
         finite = np.nan_to_num(self.given, neginf=-1e300)
         return finite[:, 1] if len(self.labels) == 2 else finite

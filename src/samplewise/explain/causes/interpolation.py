@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from samplewise.core.arrays import Ints
@@ -20,7 +19,7 @@ from samplewise.explain.findings import Cause
 from samplewise.explain.remedies.candidates import stronger_penalty, tuned_ridge
 from samplewise.insight import moves
 from samplewise.insight.peaks import tallest_peak
-from samplewise.learners.fitting import steps_of
+from samplewise.learners.fitting import with_step
 
 _NEARLY_ZERO = 0.25  # of the typical risk; a small penalty keeps the training loss off zero, but not the peak away
 _HUMP, _BOUNDED_HUMP = 1.25, 1.02  # of the median over its foot; an error rate cannot soar, so its peak is low
@@ -144,8 +143,7 @@ def _parameters(lab: Lab, columns: Ints) -> int:
 
 def _with_fewer_columns(case: Case, expected: int) -> Iterator[Curve]:
     lab, peak = case.lab, case.rise.to_size
-    *earlier, last = steps_of(lab.estimator)
-    model = make_pipeline(*earlier, FunctionTransformer(_every_other), last)
+    model = with_step(lab.estimator, -1, "every_other", FunctionTransformer(_every_other))
     smallest = max(expected // REACH, 1)
     if lab.task.classifier and not lab.exact:  # it may fail below its curve's first size
         smallest = max(smallest, min(int(case.curve.sizes[0]), expected // 2))

@@ -52,11 +52,11 @@ def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
     luck = probability * (probability / 2 if rare.split else 1 - probability)
     noise = np.mean(harm**2, axis=0) * luck + np.var(risks[0::2], axis=0)
     worthwhile = heights > _WORTH_A_LOOK * np.abs(usual + extra)
-    z_score = np.nan_to_num(np.where(worthwhile, heights**2 / (noise + noise[:, None]), 0))
-    if not z_score.any():
+    squared_z = np.nan_to_num(np.where(worthwhile, heights**2 / (noise + noise[:, None]), 0))
+    if not squared_z.any():
         return None
-    start, end = np.unravel_index(np.argmax(z_score), z_score.shape)
-    repeats = max(_WANTED_Z**2 / z_score[start, end], HIDDEN_REPEATS)
+    start, end = np.unravel_index(np.argmax(squared_z), squared_z.shape)
+    repeats = max(_WANTED_Z**2 / squared_z[start, end], HIDDEN_REPEATS)
     if repeats > HOPELESS_REPEATS:
         return None
     return Suspicion(int(plan.sizes[start]), int(plan.sizes[end]), repeats, hidden=True, split=rare.split)

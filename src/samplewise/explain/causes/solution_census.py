@@ -8,7 +8,7 @@ import numpy as np
 from samplewise.core.arrays import Array, Floats, Ints, numeric_matrix
 from samplewise.core.losses import Buckets, Loss, Scale
 from samplewise.core.rows import Rows
-from samplewise.core.task import Output
+from samplewise.core.task import Output, Task
 from samplewise.exact.solutions import solutions
 from samplewise.experiment.enumeration import exact_cost
 from samplewise.experiment.lab import Lab
@@ -34,7 +34,7 @@ class Census:
     mean_risk: Floats
 
 
-def summed(lab: Lab, sizes: Ints) -> Census:
+def summed_over_sets(lab: Lab, sizes: Ints) -> Census:
     assert lab.source.support
     lab.budget.spend(exact_cost(lab.estimator, lab.source.support, sizes, lab.loss))
     probabilities: dict[Any, Floats] = {}
@@ -64,7 +64,7 @@ def counted_over_fits(lab: Lab, plan: Plan, probe_rows: int = _PROBE_ROWS, *, by
     probe = _distinct(encoded(lab.sample(lab.population, probe_rows), lab.task))
     preferred: tuple[Output, ...] = ("score", "probability") if lab.task.classifier and by_scores else ()
     output: Output = next((output for output in preferred if output in lab.task.outputs), "prediction")
-    marks = [_Projection(output, seed) for seed in range(_PROJECTIONS)]
+    marks = [_Projection(lab.task, output, seed) for seed in range(_PROJECTIONS)]
     source = _OnProbe(lab.source, probe)
     curves = lab.measure("Counting solutions", plan, lab.estimator, source=source, losses=[lab.loss, *marks])
     risks, *sums = (curve.evidence.repeat_risks for curve in curves if curve.evidence)
@@ -102,8 +102,8 @@ class _Projection(Loss):
 
     scale = Scale("projection", "projection")
 
-    def __init__(self, output: Output, seed: int) -> None:
-        self.output, self.seed = output, seed
+    def __init__(self, task: Task, output: Output, seed: int) -> None:
+        self.task, self.output, self.seed = task, output, seed
 
     def score(
         self, y: Array, predictions: Array, shares: Floats, buckets: Buckets | None = None

@@ -11,7 +11,7 @@ from samplewise.core.words import counted, listed, number
 from samplewise.experiment.lab import Lab
 from samplewise.explain.case import HIDDEN_REPEATS, MANY_POINTS, MOST_FITS, REACH, Case, Suspicion, measured_sizes
 from samplewise.explain.causes.base import Explanation
-from samplewise.explain.causes.solution_census import Census, counted_over_fits, summed
+from samplewise.explain.causes.solution_census import Census, counted_over_fits, summed_over_sets
 from samplewise.explain.findings import Cause
 from samplewise.explain.remedies.candidates import intercept
 from samplewise.insight.moves import ROUNDING
@@ -109,13 +109,13 @@ def _censuses(case: Case) -> Iterator[Census]:
     # Scores tell fits apart that predict alike. But only flips of the prediction can make a rise come back.
     count = partial(counted_over_fits, lab, by_scores=not case.periodic)
     few = case.plan.at(top).times(min(case.plan.repeats, _GLANCE_REPEATS))
-    glance = summed(lab, top) if lab.exact else count(few, _GLANCE_ROWS)
+    glance = summed_over_sets(lab, top) if lab.exact else count(few, _GLANCE_ROWS)
     if glance.probabilities[:_FEW].sum() < _COVERED_AT_A_GLANCE:
         return
     if lab.exact:
         if not case.periodic:
-            yield summed(lab, _sizes(case, _LASTING))
-        yield summed(lab, _sizes(case, _MOST_SUMMED))
+            yield summed_over_sets(lab, _sizes(case, _LASTING))
+        yield summed_over_sets(lab, _sizes(case, _MOST_SUMMED))
         return
     plan = case.plan.at(_sizes(case, MANY_POINTS if case.periodic else _CENSUS_SIZES))
     plan = plan if lab.one_period else plan.times(min(plan.repeats, _CENSUS_REPEATS))

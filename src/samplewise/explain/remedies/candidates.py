@@ -13,7 +13,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, RobustScaler
 
 from samplewise.core.losses import make_loss
-from samplewise.core.losses.labels import ProbabilityLoss
 from samplewise.experiment.parts import MOST_COLUMNS, SOME_ROWS
 from samplewise.explain.case import Case
 from samplewise.learners.fitting import final_step, route_to_last
@@ -55,7 +54,7 @@ def tuned_ridge(case: Case) -> Iterator[Candidate]:
     if settings := case.lab.family.self_tuning:
         yield Candidate("shrinkage tuned on the training rows", *_set(model, **settings), 2)
     elif case.lab.task.classifier:
-        if not isinstance(make_loss(case.lab.loss, case.lab.task), ProbabilityLoss):
+        if not make_loss(case.lab.loss, case.lab.task).needs_probabilities:
             step = RidgeClassifierCV(alphas=_ALPHAS, fit_intercept=intercept)
             code = f"RidgeClassifierCV(alphas={_ALPHAS}{argument and ', '}{argument})"
             changed = _swap(model, step, code, "from sklearn.linear_model import RidgeClassifierCV")

@@ -32,7 +32,7 @@ def gains(original: Curve, changed: Curve, level: float = 1 - moves.ALPHA) -> Ga
     found = np.full((3, len(at)), np.nan)
     for ours in filter(None, (changed.evidence, changed.evidence.second_look)):
         # A curve that was only tried around the rise has the draws of the second look as its first.
-        closer = ours is not changed.evidence or changed.setup.seed != original.setup.seed
+        closer = ours is not changed.evidence or changed.setup.draws_seed != original.setup.draws_seed
         theirs = original.evidence.second_look if closer else original.evidence
         assert theirs is not None
         count = min(len(ours.repeat_risks), len(theirs.repeat_risks))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.arrays import Array, Floats, Ints, deviation
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted
 from samplewise.insight.moves import wobbles
@@ -128,8 +128,7 @@ def read_history(curve: Curve) -> History:
 
 def _jitter(curve: Curve) -> Floats:
     if curve.evidence is not None and len(runs := curve.evidence.repeat_risks) > 1:
-        with np.errstate(invalid="ignore", over="ignore"):
-            return runs.std(axis=0, ddof=1) / math.sqrt(len(runs))
+        return deviation(runs, ddof=1) / math.sqrt(len(runs))
     if curve.method == "imported":
         return np.fmax(curve.high - curve.risk, curve.risk - curve.low) / _Z95
     return np.full(len(curve.sizes), np.nan)

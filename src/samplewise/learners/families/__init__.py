@@ -30,7 +30,7 @@ FAMILIES = [
     _linear((linear_model.RidgeClassifier, linear_model.RidgeClassifierCV), minimises=SQUARED_SCORE),
     _linear((linear_model.LinearRegression,), with_penalty=LeastSquares),
     _linear((discriminant_analysis.LinearDiscriminantAnalysis,), self_tuning={"solver": "lsqr", "shrinkage": "auto"}),
-    _linear(("sklearn.linear_model", svm.LinearSVC, LeastSquares, TunedRidge, BayesianLinear)),
+    _linear(("sklearn.linear_model", svm.LinearSVC, svm.LinearSVR, LeastSquares, TunedRidge, BayesianLinear)),
     Family("generative", ("sklearn.discriminant_analysis", "sklearn.naive_bayes"), linear=True),
     _kernel((svm.SVC, svm.NuSVC), minimises=HINGE, idle_seed=True),
     _kernel((svm.SVR, svm.NuSVR), minimises="absolute", deterministic_with={}),

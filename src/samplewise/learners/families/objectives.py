@@ -1,5 +1,7 @@
 """The losses that learners minimise, where those are not among the losses that curves are scored by."""
 
+from copy import copy
+
 import numpy as np
 
 from samplewise.core.arrays import Array, Floats
@@ -39,6 +41,12 @@ _FOR_NUMBERS = dict.fromkeys(("absolute_error", "epsilon_insensitive", "huber", 
 
 def own_loss(family: Family, task: Task) -> Loss | str | None:
     """The loss that the model minimises, or the nearest to it; None if there is no such loss."""
+    if isinstance(loss := copy(_objective(family, task)), Loss):
+        loss.task = task
+    return loss
+
+
+def _objective(family: Family, task: Task) -> Loss | str | None:
     if family.local and task.classifier:
         return None
     quantile = getattr(family.model, "quantile", None)

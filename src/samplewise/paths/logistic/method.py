@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 from samplewise.core.outputs import ask
-from samplewise.learners.fitting import weight_arguments
+from samplewise.learners.routing import fit_rows
 from samplewise.paths.base import Job, blank_block
 from samplewise.paths.inputs import UnsuitableRows, in_double_precision, width_of
 from samplewise.paths.logistic.objective import MOST_FACTORED
@@ -93,7 +93,7 @@ def _agrees(estimator: Any, job: Job, size: int, probabilities: Any) -> bool:
     rows, fitted = job.train.select(slice(size)), clone(estimator)
     with warnings.catch_warnings(action="ignore"):
         try:
-            fitted.fit(rows.features(), job.classes[rows.y], **weight_arguments(fitted, rows.weights))
+            fit_rows(fitted, rows.features(), job.classes[rows.y], rows.weights)
             expected = ask(fitted, "probability", job.test.features(), job.classes)
         except ValueError:
             return False

@@ -1,0 +1,141 @@
+"""Carries row weights and groups to the parts of a model that need them, however deep those lie."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from sklearn import config_context, get_config
+from sklearn.metrics import get_scorer
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from samplewise.core.arrays import Floats, Ints
+from samplewise.learners.fitting import (
+    children,
+    descendants,
+    final_step,
+    is_frozen,
+    route_to_last,
+    steps_of,
+    takes_keyword,
+)
+
+
+def fit_rows(model: Any, X: Any, y: Any, weights: Floats | None = None, groups: Ints | None = None) -> None:
+    """Fit a clone, which this may change. Where plain keywords can't reach, scikit-learn's metadata routing does."""
+    given: dict[str, Any] = {} if weights is None else {"sample_weight": weights}
+    if groups is not None and _group_users(model):
+        given["groups"] = groups
+    routed = bool(given) and get_config()["enable_metadata_routing"]
+    keywords = {name: name if routed else _KEYWORDS[name](model) for name in given}
+    if all(keywords.values()) or not _can_route(model):
+        model.fit(X, y, **{keywords[name] or _to_last(model, name): values for name, values in given.items()})
+        return
+    with config_context(enable_metadata_routing=True):
+        if weights is not None:
+            _request_weights(model, wanted=True)
+        model.fit(X, y, **given)
+
+
+def takes_weights(model: Any) -> bool:
+    return _deaf_part(model) is None
+
+
+def check_weights_arrive(model: Any) -> None:
+    if (deaf := _deaf_part(model)) is not None:
+        raise ValueError(
+            f"{type(deaf).__name__} does not take sample weights. Choose a model that does, or leave the weights out."
+        )
+
+
+def _deaf_part(model: Any) -> Any:
+    """The part at which weights would be lost, if any. One that resamples rows would part them from their weights."""
+    *earlier, last = steps_of(model)
+    if resamplers := [step for step in earlier if hasattr(step, "fit_resample")]:
+        return resamplers[0]
+    if not takes_keyword(last, "sample_weight"):
+        return last
+    # Bagging draws its samples by the weights, so its members need none.
+    members = [] if hasattr(last, "bootstrap") else _predictors_in(last)
+    return next((deaf for deaf in map(_deaf_part, members) if deaf is not None), None)
+
+
+def _predictors_in(model: Any) -> list[Any]:
+    """Those that it will fit. A frozen one is never fitted again."""
+    return [part for part in children(model) if hasattr(part, "predict") and not is_frozen(part)]
+
+
+def _is_search(model: Any) -> bool:
+    return all(hasattr(model, name) for name in ("cv", "refit", "estimator"))
+
+
+def _to_last(model: Any, name: str) -> str:
+    return "__".join([*route_to_last(model), name])
+
+
+def _weight_keyword(model: Any) -> str | None:
+    """None if no keyword reaches every inner model."""
+    last = final_step(model)
+    inner = {_weight_keyword(part) for part in _predictors_in(last)}
+    if _is_search(last) and len(inner) == 1:
+        keyword = inner.pop()  # a search hands its keywords on
+        return keyword and _to_last(model, keyword)
+    # Other wrappers give weights only to a model whose `fit` names them.
+    plain = not inner or all(has_fit_parameter(part, "sample_weight") for part in (last, *_predictors_in(last)))
+    return _to_last(model, "sample_weight") if plain and None not in inner else None
+
+
+def _group_keyword(model: Any) -> str | None:
+    last = final_step(model)
+    direct = _is_search(last) or has_fit_parameter(last, "groups")
+    alone = all(user is last or user is getattr(last, "cv", None) for user in _group_users(model))
+    return _to_last(model, "groups") if direct and alone else None
+
+
+_KEYWORDS = {"sample_weight": _weight_keyword, "groups": _group_keyword}
+
+
+def _group_users(model: Any) -> list[Any]:
+    """Splitters that split by groups, and models that ask for them."""
+
+    def uses(part: Any) -> bool:
+        ours = type(part).__module__.startswith("sklearn.")
+        if hasattr(part, "get_n_splits"):
+            return not ours or bool(part.get_metadata_routing().consumes("split", ["groups"]))
+        return not ours and has_fit_parameter(part, "groups")
+
+    return list(filter(uses, descendants(model)))
+
+
+def _can_route(model: Any) -> bool:
+    """Some wrappers, such as AdaBoost, have no routing."""
+    with suppress(NotImplementedError, AttributeError), config_context(enable_metadata_routing=True):
+        return bool(model.get_metadata_routing())
+    return False
+
+
+def _request_weights(model: Any, *, wanted: bool) -> None:
+    """As without routing, they go to the last step of a pipeline alone."""
+    for part, last in _with_roles(model):
+        _request_weights(part, wanted=wanted and last)
+    for method in ("fit", "score"):
+        with suppress(AttributeError, TypeError):  # it has no such method, or that takes no weights
+            getattr(model, f"set_{method}_request")(sample_weight=wanted)
+    if (scoring := getattr(model, "scoring", None)) is not None:
+        names = {name: name for name in scoring} if isinstance(scoring, list | tuple) else scoring
+        several = isinstance(names, dict)
+        model.scoring = {k: _weighted(v, wanted) for k, v in names.items()} if several else _weighted(names, wanted)
+
+
+def _with_roles(model: Any) -> Iterator[tuple[Any, bool]]:
+    """Each part, and whether it predicts the target."""
+    for part in children(model):
+        last = part is model.steps[-1][1] if isinstance(model, Pipeline) else hasattr(part, "predict")
+        if hasattr(part, "fit"):
+            yield part, last
+
+
+def _weighted(scoring: Any, wanted: bool) -> Any:
+    with suppress(AttributeError, ValueError):  # a function, or a name that is no scorer's
+        return get_scorer(scoring).set_score_request(sample_weight=wanted)
+    return scoring
