@@ -10,6 +10,8 @@ import samplewise as sw
 
 RECORDS = {
     "analysis.result": ["Analysis"],
+    "insight.advice": ["Advice", "Saving"],
+    "analysis.purchase": ["Purchase", "Window"],
     "explain.findings": ["Cause", "Remedy"],
     "insight.verdict": ["Verdict", "Gain"],
     "insight.shape": ["Diagnosis", "Rise"],

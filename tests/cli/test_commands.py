@@ -37,7 +37,7 @@ def as_json(capsys):
 def test_analyze_answers_in_words_and_writes_its_files(capsys, folder):
     assert main(["analyze", *MASS, "--out", "r.html", "--plot", "p.png", "--save", "c.json", "--goal", "1e5"]) == 0
     printed = capsys.readouterr()
-    assert "2× the rows" in "".join(printed.out.splitlines()[:3]) and "Measuring" in printed.err
+    assert "More rows:" in printed.out.split("\n\n")[0] and "Measuring" in printed.err
     assert "2 rows with a missing target" in printed.out and "The goal of 316" in printed.out
     assert "samplewise analyze penguins.csv --target body_mass_g" in (folder / "r.html").read_text(encoding="utf-8")
     assert (folder / "p.png").read_bytes().startswith(b"\x89PNG")
@@ -48,19 +48,8 @@ def test_analyze_answers_in_words_and_writes_its_files(capsys, folder):
 @pytest.mark.parametrize("model", MODEL_NAMES)
 @pytest.mark.parametrize("target", ["species", "body_mass_g"])
 def test_every_model_learns_from_a_table_with_gaps_and_categories(model, target, as_json, capsys):
-    arguments = [
-        "analyze",
-        "penguins.csv",
-        "--target",
-        target,
-        "--model",
-        model,
-        "--no-follow-up",
-        "--sizes",
-        "240",
-        "--repeats",
-        "2",
-    ]
+    arguments = ["analyze", "penguins.csv", "--target", target, "--model", model, "--no-follow-up", "--no-rivals"]
+    arguments += ["--sizes", "240", "--repeats", "2"]
     if target == "body_mass_g" and model in ("naive-bayes", "lda"):
         assert main(arguments) == 2 and "only classifies" in capsys.readouterr().err
     else:
@@ -171,12 +160,13 @@ def test_gallery(folder):
         (["analyze", "penguins.csv", "--target", "bill_depth_mm", "--loss", "auc"], "quantity"),
         (["compare", *MASS, "--model", "tree"], "two or more"),
         (["sweep", *MASS, "--param", "alpa", "--values", "1,2"], "alpha"),
-        (["forecast", "curve.csv"], "--accuracy"),
+        (["forecast", "rising.csv"], "--accuracy"),
         (["gallery", "nothing"], "nothing"),
     ],
 )
 def test_a_mistake_exits_with_one_message_before_the_work(arguments, message, capsys):
     pd.DataFrame({"x": range(30), "kind": "a"}).to_csv("one.csv", index=False)
+    pd.read_csv("curve.csv").set_axis(["size", "result"], axis=1).to_csv("rising.csv", index=False)
     assert main(arguments) == 2
     printed = capsys.readouterr()
     assert printed.out == "" and len(printed.err.splitlines()) == 1 and message in printed.err

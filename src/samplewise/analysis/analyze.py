@@ -1,15 +1,18 @@
 """The whole job: measure, diagnose, explain, remedy and forecast."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
+from samplewise.analysis.purchase import best_window, purchase
 from samplewise.analysis.result import Analysis
+from samplewise.compare.rivals import Race, check_rivals
 from samplewise.core.curve import Curve
 from samplewise.core.files import PathLike
+from samplewise.core.losses import make_loss, make_task, scale_of
 from samplewise.core.sizes import check_sizes
 from samplewise.experiment.curves import summed_or_sampled
 from samplewise.experiment.enumeration import patience
@@ -19,14 +22,22 @@ from samplewise.explain.causes import find_causes, remedies_for
 from samplewise.explain.findings import Cause, Remedy
 from samplewise.explain.refine import refine
 from samplewise.explain.remedies import find_remedies
+from samplewise.insight.advice import advise
 from samplewise.insight.forecast import look_ahead, rows_needed
+from samplewise.insight.goals import read_goal
 from samplewise.insight.shape import diagnose
-from samplewise.insight.verdict import judge
+from samplewise.insight.verdict import can_be_negative, judge
 from samplewise.learners.families import family_of
+from samplewise.learners.fitting import final_step
 from samplewise.measure.budget import Budget
 from samplewise.measure.learning import by_loss, loss_list
 from samplewise.measure.options import Options
+from samplewise.sources.base import Source
 from samplewise.sources.resolve import as_source
+
+_REACH = 10
+_REACH_IN_TIME = 2  # rows in time order come no faster than they did, and ten times the history may be a century
+_MOST_ADDED = 10**12
 
 
 def analyze(
@@ -36,7 +47,11 @@ def analyze(
     *,
     sizes: Any = None,
     loss: Any = None,
-    goal: float | None = None,
+    goal: float | str | None = None,
+    rivals: bool | Mapping[str, Any] | None = None,
+    add: int | None = None,
+    cost_per_row: float | None = None,
+    name: str | None = None,
     follow_up: bool = True,
     max_fits: int | None = None,
     repeats: int | None = None,
@@ -64,19 +79,29 @@ def analyze(
     loss
         As for `learning_curve`, or a list. The first is analysed; the rest go to `other_curves`.
     goal
-        A risk to reach. The answer then says how many rows that would take.
+        A risk to reach, or a measure by name such as "F1 0.8" or "RMSE 50". The answer says how many rows it takes.
+    rivals
+        True to measure "linear", "forest" and "boosting" too, on the same draws; or your own, by name. `advice` then
+        says whether to switch, and what more rows buy with the best of them.
+    add
+        The new rows that the advice is about. The default is nine times the pool, or with `time` the pool again.
+    cost_per_row
+        The price of a new row, which `purchase` applies to `add` and to `goal`.
+    name
+        What the advice calls `estimator`; by default the class of its last step. A rival of that name is skipped.
     follow_up
         False for one curve alone: no second look at a rise, no causes and no remedies.
     max_fits
         The most fits for follow-ups; a large fit counts as several. The default is 30,000 or the work of the main curve
         if that is more, and for a slow model such as a forest half of that work.
     repeats, random_state, n_jobs, fast, checkpoint, budget, progress
-        As for `learning_curve`. Follow-ups get the seconds that the main curve leaves.
+        As for `learning_curve`. With rivals, each model gets an equal share of the budget, and a checkpoint file
+        of its own. Follow-ups get the seconds that the curves leave.
 
     Returns
     -------
     Analysis
-        The curve, its shape, causes, remedies, forecast and verdict.
+        The curve, its shape, causes, remedies, forecast and verdict, and the advice.
 
     Examples
     --------
@@ -86,15 +111,23 @@ def analyze(
     >>> found.diagnosis.rises, found.causes[0].kind, found.remedies[0].name
     ([(1, 70)], 'leverage', 'add an intercept')
     """
-    if goal is not None and not (isinstance(goal, Real) and 0 <= goal < np.inf):
-        raise ValueError(f"goal must be a risk of at least 0, not {goal!r}.")
-    if max_fits is not None and (isinstance(max_fits, bool) or not isinstance(max_fits, Integral) or max_fits < 0):
-        raise ValueError(f"max_fits must be a whole number of at least 0, not {max_fits!r}.")
-    source, losses, settings = as_source(data, y), loss_list(loss), Options.among(locals())
-    allowance = Budget(budget)
+    _check_counts(max_fits, add, cost_per_row)
+    aim, source, losses = None if goal is None else read_goal(goal), as_source(data, y), loss_list(loss)
+    settings, allowance = Options.among(locals()), Budget(budget)
     sizes = None if sizes is None else check_sizes(sizes, source.pool)
-    fits = patience(sizes, allowance)
-    ((curve, *others),), notes = summed_or_sampled([estimator], source, sizes, losses, settings, fits, allowance)
+    if aim:  # a goal in another measure is refused before the work
+        scored = make_loss(losses[0], make_task(estimator, source.example()[1], losses))
+        aim.risk(scale_of(scored.name, losses[0] if isinstance(losses[0], str) else None))
+    models = {label: model for label, model in check_rivals(rivals).items() if label != name}
+    name = name or type(final_step(estimator)).__name__
+    name += " (given)" * (name in models)
+    # Beside rivals the curve is sampled, since only the same draws give a paired gap.
+    fits, share = 0 if models else patience(sizes, allowance), allowance.part(1 / (1 + len(models)))
+    ((curve, *others),), notes = summed_or_sampled([estimator], source, sizes, losses, settings, fits, share)
+    race, later = Race(curve, source, losses[0], settings, allowance), _later_size(curve, source, add)
+    race.run(models, sizes, later)
+    risk, remarks = aim.on(curve) if aim else (None, [])
+    notes += [*race.notes, *remarks]
     if curve.method == "exact" and settings.repeats:
         notes.append("The curve is exact, so it needed no repeats.")
     if losses[0] is None and (meant := family_of(estimator).scored_by):
@@ -103,18 +136,43 @@ def analyze(
             f"Pass loss={meant!r} to score it by that."
         )
     if follow_up:
-        found = explain(Lab(estimator, source, losses[0], curve, settings, allowance, max_fits), curve, goal)
+        found = explain(Lab(estimator, source, losses[0], curve, settings, allowance, max_fits), curve, risk)
     else:
-        found = conclude(curve, goal=goal)
+        found = conclude(curve, goal=risk)
         if found.diagnosis.rises:
             notes.append("Follow-ups are off, so the rise was not checked again, explained or remedied.")
     asked = {"sizes": sizes, "repeats": settings.repeats, "goal": goal, "max_fits": max_fits, "budget": settings.budget}
+    asked |= {"rivals": rivals or None, "add": add, "cost_per_row": cost_per_row}
+    if curve.evidence is not None and not can_be_negative(curve):
+        curves = {name: curve, **race.curves}
+        advice = advise(curves, name, later)
+        window = best_window(curves[advice.model], source) if curve.setup.time else None
+        bought = purchase(advice, source.pool or curve.last_size, risk, cost_per_row)
+        found = replace(found, advice=advice, purchase=bought, window=window)
+    elif models or add or cost_per_row:
+        notes.append("There is no advice: it needs a measured curve, under a loss that is never negative.")
     return replace(
         found,
+        rivals=race.curves,
         other_curves=by_loss(losses[1:], others),
         notes=(*notes, *found.notes),
-        asked=asked | {name: False for name, on in (("follow_up", follow_up), ("fast", settings.fast)) if not on},
+        asked=asked | {flag: False for flag, on in (("follow_up", follow_up), ("fast", settings.fast)) if not on},
     )
+
+
+def _check_counts(max_fits: Any, add: Any, cost_per_row: Any) -> None:
+    for name, count, least in (("max_fits", max_fits, 0), ("add", add, 1)):
+        if count is not None and (isinstance(count, bool) or not isinstance(count, Integral) or int(count) < least):
+            raise ValueError(f"{name} must be a whole number of at least {least}, not {count!r}.")
+    if (add or 0) > _MOST_ADDED:
+        raise ValueError(f"add can be at most {_MOST_ADDED:,} rows, not {add:,}.")
+    if cost_per_row is not None and not (isinstance(cost_per_row, Real) and 0 < float(cost_per_row) < np.inf):
+        raise ValueError(f"The cost per row must be a positive number, not {cost_per_row!r}.")
+
+
+def _later_size(curve: Curve, source: Source, add: int | None) -> int:
+    pool = source.pool or curve.last_size
+    return pool + int(add) if add else pool * (_REACH_IN_TIME if curve.setup.time else _REACH)
 
 
 def explain(lab: Lab, curve: Curve, goal: float | None = None) -> Analysis:

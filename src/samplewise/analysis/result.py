@@ -3,9 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from samplewise.analysis.purchase import Purchase, Window
 from samplewise.core.curve import Curve
 from samplewise.core.result import Result, unlisted
+from samplewise.core.words import counted
 from samplewise.explain.findings import Cause, Remedy
+from samplewise.insight.advice import Advice
 from samplewise.insight.forecast import Forecast, RowsNeeded
 from samplewise.insight.shape import Diagnosis
 from samplewise.insight.verdict import Verdict
@@ -13,7 +16,7 @@ from samplewise.insight.verdict import Verdict
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Analysis(Result):
-    """The whole answer for one model.
+    """The whole answer. `curve`, `verdict` and `forecast` are about the given model alone.
 
     Attributes
     ----------
@@ -31,6 +34,14 @@ class Analysis(Result):
         The rows needed for the risk asked for with `goal`, else None.
     verdict
         Collect data, change the model or stop, and how sure that is.
+    rivals
+        The curves of the other models, by name, on the same draws. One that was dropped ends early.
+    advice
+        Rows or model? The decision over all the models. None for an exact curve, or a loss that can be negative.
+    purchase
+        The new rows behind the advice and the goal, and their price.
+    window
+        With `time`, the best length of history.
     other_curves
         The curves under any further losses, by name.
     notes
@@ -47,10 +58,21 @@ class Analysis(Result):
     goal: RowsNeeded | None
     verdict: Verdict
     other_curves: dict[str, Curve] = field(default_factory=dict)
+    rivals: dict[str, Curve] = field(default_factory=dict)
+    advice: Advice | None = None
+    purchase: Purchase | None = None
+    window: Window | None = None
     notes: tuple[str, ...] = ()
     asked: dict[str, Any] = unlisted(default_factory=dict)
 
+    @property
+    def is_advised(self) -> bool:
+        """Whether the advice is the answer, because the call asked for rivals, rows or a price. Else the verdict is."""
+        return self.advice is not None and any(self.asked.get(name) for name in ("rivals", "add", "cost_per_row"))
+
     def __repr__(self) -> str:
         lines = [f"Analysis({self.verdict.action!r}, with {self.verdict.confidence} confidence)"]
+        if self.is_advised:
+            lines = [f"Analysis with {counted(len(self.rivals), 'rival')}", repr(self.advice)]
         parts = (self.curve, self.diagnosis, *self.causes, *self.remedies, self.forecast, self.goal)
         return "\n".join([*lines, *(repr(part) for part in parts if part), *(f"Note: {n}" for n in self.notes)])

@@ -7,22 +7,39 @@ from typing import Any
 import samplewise as sw
 from samplewise.cli.job import Invocation
 from samplewise.cli.results import check_outputs, deliver
-from samplewise.cli.values import parse_goal, parse_sizes, parse_values
+from samplewise.cli.values import parse_rows, parse_sizes, parse_values
 from samplewise.core.curve import Curve
 from samplewise.core.setup import Setup
+from samplewise.learners.rivals import USUAL_RIVALS
 
 
 def analyze(given: Namespace) -> None:
     check_outputs(given, given.save, given.checkpoint)
-    sizes, goal, job = parse_sizes(given.sizes), parse_goal(given.goal), Invocation(given)
-    model, follow = job.model(given.model), {"follow_up": given.follow_up, "max_fits": given.max_fits}
+    sizes, add, job = parse_sizes(given.sizes), parse_rows(given.add, "--add"), Invocation(given)
+    name, model = _model_name(given.model), job.model(given.model)
+    rivals = {_model_name(rival): rival for rival in (*USUAL_RIVALS * given.usual_rivals, *given.rival)}
+    question: dict[str, Any] = {
+        "sizes": sizes,
+        "loss": given.loss or None,
+        "goal": given.goal,
+        "rivals": {label: job.model(rival) if rival in given.rival else rival for label, rival in rivals.items()},
+        "add": add,
+        "cost_per_row": given.cost_per_row,
+        "follow_up": given.follow_up,
+        "max_fits": given.max_fits,
+    }
     with job.cluster():
-        found = sw.analyze(model, job.table, sizes=sizes, loss=given.loss or None, goal=goal, **follow, **job.options)
+        found = sw.analyze(model, job.table, name=name, **question, **job.options)
     found = replace(found, curve=_labelled(found.curve, job, given.model))
     if found.remedies and ":" not in given.model:
         call = f"sw.named_model({given.model!r}, classify={job.classify}, impute={job.has_gaps})"
         found = replace(found, notes=(*found.notes, f"In a remedy's code, model is {call}."))
     deliver(found, given)
+
+
+def _model_name(written: str) -> str:
+    """One spelling for each of ours, so that the given model is never its own rival."""
+    return written if ":" in written else written.strip().lower().replace("_", "-")
 
 
 def compare(given: Namespace) -> None:

@@ -48,12 +48,16 @@ def _add_follow_up(parser: ArgumentParser) -> None:
 
 
 def _analyze(commands: Any) -> None:
-    with _measuring(commands, "analyze", "Say whether more rows will help a model on a table.") as parser:
+    with _measuring(commands, "analyze", "Say whether to collect more rows, or to switch model.") as parser:
         add = parser.add_argument
         add("--model", metavar="NAME", default="linear", help=f"{_MODELS}. The default is linear.")
         repeated(parser, "--loss", "NAME", _LOSSES)
         add("--sizes", metavar="LIST", help=_SIZES)
-        add("--goal", metavar="RISK", help="A risk to reach, such as 0.05 or 5%%. Under squared loss, a mean square.")
+        repeated(parser, "--rival", "NAME", "A model to try too, beside linear, forest and boosting.")
+        add("--no-rivals", dest="usual_rivals", action="store_false", help="Leave out linear, forest and boosting.")
+        add("--add", metavar="ROWS", help="Say what this many new rows would buy; by default nine times the pool.")
+        add("--cost-per-row", metavar="X", type=float, help="The price of a new row, for --add and --goal.")
+        add("--goal", help="Such as 'F1 0.8', 'accuracy 95%%' or 'RMSE 50'; or a bare risk, such as 0.05.")
         add("--save", metavar="PATH", type=Path, help="Save the curve, for the forecast command or for Python.")
         add("--max-fits", metavar="N", type=int, help="The most fits to spend on follow-up experiments.")
         _add_follow_up(parser)

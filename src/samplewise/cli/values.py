@@ -37,6 +37,19 @@ def parse_sizes(text: str | None, flag: str = "--sizes") -> list[Any] | None:
     return [int(size) if 1 < size < math.inf and size == int(size) else size for size in sizes]
 
 
+def parse_rows(text: str | None, flag: str) -> int | None:
+    """
+    >>> [parse_rows(text, "--add") for text in ("2000", "2,000", "2e3", "2k")]
+    [2000, 2000, 2000, 2000]
+    """
+    if text is None:
+        return None
+    rows = _literal(re.sub(r"[, ](?=\d{3}(\D|$))", "", text.strip().lower()).replace("k", "e3"))
+    if type(rows) not in (int, float) or not 1 <= rows < math.inf or rows % 1 or re.fullmatch(r"\d+\.\d{3}", text):
+        raise ValueError(f"{flag} must be a whole number of rows, such as 2000, not {text!r}.")
+    return int(rows)
+
+
 def parse_goal(text: str | None) -> float | None:
     if text is None:
         return None

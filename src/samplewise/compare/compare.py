@@ -87,7 +87,7 @@ def compare(
         try:
             with one_thread():
                 shared = replanned(run, sizes, repeats, fast=settings.fast)
-            measured[name] = execute(shared, _for_model(settings, name), Budget())[0]
+            measured[name] = execute(shared, for_model(settings, name), Budget())[0]
         except CheckpointError:
             raise
         except ValueError as error:
@@ -130,6 +130,6 @@ def _shared_plan(runs: list[Run], options: Options) -> tuple[Ints, int, list[str
     return plan.sizes, plan.repeats, notes
 
 
-def _for_model(options: Options, name: str) -> Options:
+def for_model(options: Options, name: str) -> Options:
     checkpoint = options.checkpoint and f"{options.checkpoint}.{fingerprint(name)[:8]}"
     return replace(options, checkpoint=checkpoint, progress=options.progress and f"Measuring {name}")

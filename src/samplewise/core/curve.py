@@ -161,6 +161,16 @@ class Curve(Result):
         return replace(scale, ceiling=self.setup.ceiling or scale.ceiling)
 
     @property
+    def last_size(self) -> int:
+        """The largest size with a finite risk; 0 if there is none."""
+        return int(self.sizes[np.isfinite(self.risk)].max(initial=0))
+
+    @property
+    def last_risk(self) -> float:
+        """The risk at `last_size`."""
+        return float(self.risk[np.isfinite(self.risk)][-1]) if self.last_size else np.nan
+
+    @property
     def best_value(self) -> Any:
         """On a complexity curve, the value with the lowest risk."""
         return self._value_at(self.sweep.best if self.sweep else None)

@@ -35,6 +35,8 @@ class Page:
 
     subject: str
     headline: str
+    warnings: Sequence[str] = ()
+    """What may void the answer, and so comes before it."""
     lead: str = ""
     sureness: str = ""
     tone: str = "plain"

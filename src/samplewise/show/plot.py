@@ -14,10 +14,12 @@ from samplewise.core.words import nearest
 from samplewise.exact.ledger import Ledger
 from samplewise.exact.linear_fit import LinearFit
 from samplewise.explain.findings import Cause, Remedy
+from samplewise.insight.advice import Advice
 from samplewise.insight.forecast import Forecast, RowsNeeded
 from samplewise.insight.shape import Diagnosis
 from samplewise.show.charts import curve as one
 from samplewise.show.charts import several, theory
+from samplewise.show.charts.advice import draw_advice
 from samplewise.show.style import tidy
 from samplewise.sweep.complexity import ComplexityMap
 from samplewise.teaching.approximation import Approximation
@@ -42,7 +44,8 @@ def plot(result: Any, ax: Axes | None = None, *, panel: str | None = None) -> Ax
     ax
         Draw one panel there. Without it, all panels go side by side in a new pyplot figure.
     panel
-        The one panel to draw: "risk" or "split" for a curve, "risk" or "difference" for a comparison.
+        The one panel to draw: "risk" or "split" for a curve, "risk" or "difference" for a comparison,
+        "advice" for an analysis with rivals.
 
     Returns
     -------
@@ -89,6 +92,9 @@ def _of_curve(curve: Curve, **extras: Any) -> dict[str, Panel]:
 
 def _of_analysis(analysis: Analysis) -> dict[str, Panel]:
     goal = analysis.goal.risk if analysis.goal else None
+    if analysis.advice and analysis.is_advised:
+        advice = partial(draw_advice, advice=analysis.advice, goal=goal)
+        return {"advice": advice, **_of_curve(analysis.curve, diagnosis=analysis.diagnosis)}
     outlook = None if analysis.curve.method == "exact" else analysis.forecast
     ahead = {"fan": outlook.fan, "marked": outlook.sizes} if outlook else {}
     return _of_curve(analysis.curve, diagnosis=analysis.diagnosis, goal=goal, **ahead)
@@ -118,6 +124,7 @@ def _of_cause(cause: Cause) -> dict[str, Panel]:
 _PANELS: dict[type, Callable[[Any], dict[str, Panel]]] = {
     Curve: _of_curve,
     Analysis: _of_analysis,
+    Advice: lambda advice: {"advice": partial(draw_advice, advice=advice)},
     Comparison: _of_comparison,
     Cause: _of_cause,
     RowsNeeded: _of_goal,

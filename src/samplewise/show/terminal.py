@@ -20,6 +20,11 @@ def print_answer(page: Page) -> None:
         for i, line in enumerate(lines):
             console.print(Text((" " * len(bullet) if i else bullet) + line.plain.rstrip(), style))
 
+    if page.warnings:
+        say("Check this first: it may void the answer.", "bold red")
+        for warning in page.warnings:
+            say(warning, bullet="- ")
+        console.print()
     say(page.headline, f"bold {_COLOURS[page.tone]}")
     for sentence in filter(None, (page.lead, page.sureness)):
         say(sentence)

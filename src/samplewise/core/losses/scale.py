@@ -36,6 +36,10 @@ class Scale:
     def error(self, risk: float) -> float:
         return max(risk, 0.0) ** (1 / self.power) if self.power and self.rooted else risk
 
+    def after(self, risk: float, gain: float) -> float:
+        """The risk once that share of the error has gone."""
+        return min(risk * (1 - gain) ** (self.power or 1), self.ceiling)
+
     def gain(self, before: float, after: float) -> float:
         """The share of the error that goes when the risk moves from `before` to `after`."""
         return float(1 - self.error(max(after, 0.0) / before)) if before > 0 else 0.0

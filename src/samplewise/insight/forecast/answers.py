@@ -57,7 +57,7 @@ def forecast(curve: Curve, at: ArrayLike) -> Forecast:
 
 def look_ahead(curve: Curve) -> Forecast:
     """The forecast that answers give by default: at 2 and 10 times the largest size."""
-    return forecast(curve, np.multiply(_USUAL_REACH, curve.sizes[np.isfinite(curve.risk)].max(initial=1)))
+    return forecast(curve, np.multiply(_USUAL_REACH, curve.last_size or 1))
 
 
 def rows_needed(curve: Curve, risk: float) -> RowsNeeded:

@@ -7,9 +7,11 @@ from samplewise.analysis.analyze import conclude
 from samplewise.analysis.result import Analysis
 from samplewise.compare.comparison import Comparison
 from samplewise.core.curve import Curve
+from samplewise.insight.advice import Advice
 from samplewise.insight.forecast import Forecast, RowsNeeded
 from samplewise.insight.shape import Diagnosis
 from samplewise.show.page import Chart, Page, Section
+from samplewise.show.pages.advice import advice_page
 from samplewise.show.pages.analysis import analysis_page
 from samplewise.show.pages.comparison import comparison_page
 from samplewise.show.pages.outlook import forecast_page, goal_page
@@ -19,6 +21,7 @@ from samplewise.sweep.complexity import ComplexityMap
 
 _PAGES: dict[type, Callable[[Any], Page]] = {
     Analysis: analysis_page,
+    Advice: advice_page,
     Comparison: comparison_page,
     ComplexityMap: map_page,
     Curve: lambda curve: (

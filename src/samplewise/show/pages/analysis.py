@@ -1,14 +1,14 @@
 """The answer to "will more data help, and if not, why?"."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from samplewise.analysis.result import Analysis
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted
-from samplewise.insight.shape import Diagnosis
 from samplewise.insight.verdict import Verdict, can_be_negative
 from samplewise.show.page import Page
-from samplewise.show.pages import outlook, parts, rises
+from samplewise.show.pages import advice, outlook, parts, rises
 from samplewise.show.plot import panels
 from samplewise.show.units import Units, percent
 
@@ -21,7 +21,6 @@ _HEADLINES = {
     "too-noisy": "These measurements can't tell whether more data will help.",
 }
 _HEDGED = {"falling": "More data may help.", "stalled": "More data may not help much. Try another model or features."}
-_RARE = 0.15
 _TONES = {"collect": "go", "change-model": "change", "stop": "stop", "unsure": "plain"}
 _EXACT_HEADLINES = {
     "periodic": "The risk rises again and again as rows are added.",
@@ -35,47 +34,82 @@ _EXACT_HEADLINES = {
 
 
 def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
-    curve, diagnosis, forecast = analysis.curve, analysis.diagnosis, analysis.forecast
+    """The answer is the advice if that was asked for, else the verdict. What explains the given model follows."""
+    curve, others = analysis.curve, analysis.other_curves.values()
     exact = curve.method == "exact"
-    asked = analysis.asked or {"sizes": curve.sizes}
-    if exact:
-        headline, lead, forecast = _EXACT_HEADLINES[diagnosis.shape], _exact_course(curve), None
-        sureness = "Every training set is accounted for, so there is no sampling error."
-        function = function if analysis.asked else "exact_curve"
-    else:
-        headline, sureness = decision(analysis.verdict), _sureness(analysis)
-        lead = outlook.gains_sentence(forecast) if forecast else ""
-    return Page(
-        subject=parts.subject(curve),
-        headline=headline,
-        lead=lead,
-        sureness=sureness,
-        tone=("change" if diagnosis.rises else "plain") if exact else _TONES[analysis.verdict.action],
-        figures=None if exact else outlook.outlook_grid(curve, forecast),
-        remedy_code=analysis.remedies[0].code if analysis.remedies else None,
+    page = _exact_answer(analysis) if exact else _advice(analysis) if analysis.is_advised else _verdict(analysis)
+    pressing = rises.matter(analysis)
+    return replace(
+        page,
+        warnings=parts.traps(curve),
+        remedy_code=analysis.remedies[0].code if analysis.remedies and pressing else None,
         points=[
-            *([outlook.goal_sentence(analysis.goal)] if analysis.goal else []),
-            *rises.sentences(analysis),
-            *_context(curve, diagnosis),
-            *outlook.backtest_sentences(forecast),
-            *map(_other_loss, analysis.other_curves.values()),
+            *page.points,
+            *(rises.sentences(analysis) if pressing else ()),
+            *_context(analysis),
+            *(() if pressing else rises.in_passing(analysis)),
+            *map(_other_loss, others),
         ],
         charts=[
+            *page.charts,
             *parts.curve_charts(curve, panels(analysis)),
-            *(parts.curve_charts(other, panels(other))[0] for other in analysis.other_curves.values()),
+            *(parts.curve_charts(other, panels(other))[0] for other in others),
         ],
         sections=list(rises.sections(analysis)),
-        numbers=[parts.curve_grid(each) for each in (curve, *analysis.other_curves.values())],
-        notes=[
-            *curve.notes,
-            *diagnosis.notes,
-            *(forecast.notes if forecast else ()),
-            *(analysis.goal.notes if analysis.goal else ()),
-            *analysis.notes,
-        ],
-        call=parts.python_call(function, curve, **asked),
+        numbers=[*(page.numbers or [parts.curve_grid(curve)]), *map(parts.curve_grid, others)],
+        notes=[*(note for note in curve.notes if note not in parts.traps(curve)), *page.notes, *analysis.notes],
+        call=parts.python_call(
+            "exact_curve" if exact and not analysis.asked else function,
+            curve,
+            **analysis.asked or {"sizes": curve.sizes},
+        ),
         facts=parts.facts(curve),
     )
+
+
+def _exact_answer(analysis: Analysis) -> Page:
+    return Page(
+        subject=parts.subject(analysis.curve),
+        headline=_EXACT_HEADLINES[analysis.diagnosis.shape],
+        lead=parts.describe(analysis.curve).removeprefix("Line chart. "),
+        sureness="Every training set is accounted for, so there is no sampling error.",
+        tone="change" if analysis.diagnosis.rises else "plain",
+        points=[outlook.goal_sentence(analysis.goal)] if analysis.goal else [],
+        notes=[*analysis.diagnosis.notes, *(analysis.goal.notes if analysis.goal else ())],
+    )
+
+
+def _verdict(analysis: Analysis) -> Page:
+    curve, goal = analysis.curve, analysis.goal
+    # A forecast does not know of a floor, nor that ten times the history may be a century.
+    forecast = None if analysis.verdict.action == "stop" or curve.setup.time else analysis.forecast
+    return Page(
+        subject=parts.subject(curve),
+        headline=decision(analysis.verdict),
+        lead=outlook.gains_sentence(forecast) if forecast else "",
+        sureness=_sureness(analysis),
+        tone=_TONES[analysis.verdict.action],
+        figures=outlook.outlook_grid(curve, forecast),
+        points=[
+            *([outlook.goal_sentence(goal)] if goal else []),
+            *([advice.on_window(analysis.window, curve)] if analysis.window else []),
+            *outlook.backtest_sentences(forecast),
+        ],
+        notes=[*analysis.diagnosis.notes, *(forecast.notes if forecast else ()), *(goal.notes if goal else ())],
+    )
+
+
+def _advice(analysis: Analysis) -> Page:
+    found, window = analysis.advice, analysis.window
+    assert found is not None and analysis.purchase is not None
+    page = advice.advice_page(found)
+    points = [
+        *advice.on_purchase(found, analysis.purchase, analysis.goal.risk if analysis.goal else None),
+        *([advice.on_window(window, found.curves[found.model])] if window else []),
+        *page.points,
+    ]
+    charts = [replace(page.charts[0], draw=panels(analysis)["advice"])]
+    return replace(page, subject=parts.subject(analysis.curve), points=points, charts=charts)
 
 
 def decision(verdict: Verdict) -> str:
@@ -99,25 +133,23 @@ def _sureness(analysis: Analysis) -> str:
     )
 
 
-def _exact_course(curve: Curve) -> str:
-    return parts.describe(curve).removeprefix("Line chart. ")
-
-
-def _context(curve: Curve, diagnosis: Diagnosis) -> Iterator[str]:
-    units = Units.of(curve)
-    if (limit := diagnosis.limit) is not None:
+def _context(analysis: Analysis) -> Iterator[str]:
+    curve, units = analysis.curve, Units.of(analysis.curve)
+    ahead = analysis.advice if analysis.is_advised else None
+    if baseline := curve.setup.baseline:
+        hint = " With so rare a class, the error rate is the wrong measure: auc or average_precision says more."
+        yield f"Ignoring the features would give {units.error(baseline)}.{hint * parts.hides_rare_class(curve)}"
+    if (limit := analysis.diagnosis.limit) is not None:
         part = {"bias": "its bias", "variance": "variance"}.get(limit.part, "its bias and the data's noise")
         yield (
-            f"At {counted(limit.size, 'row')}, {percent(limit.variance_share)} of the {units.risk_name} is variance, "
-            f"the luck of which rows were drawn. There the model is held back more by {part}."
+            f"At {counted(limit.size, 'row')}, {percent(limit.variance_share)} of the {units.risk_name} "
+            f"{f'of {ahead.given} ' if ahead else ''}is variance, the luck of which rows were drawn. "
+            f"There the model is held back more by {part}."
         )
-    if baseline := curve.setup.baseline:
-        rare = curve.scale.error_rate and baseline < _RARE
-        hint = " With so rare a class, the losses auc and balanced_accuracy say more." if rare else ""
-        yield f"Ignoring the features would give {units.error(baseline)}.{hint}"
-    if floor := curve.noise_floor:
+    # An estimate that the advice expects a model to beat would be a second voice.
+    if (floor := curve.noise_floor) and not (ahead and min(ahead.risk_later.values()) < floor.value):
         noise = units.error(floor.value, 2)
-        yield f"No model is likely to get below about {noise}: the noise, estimated from {floor.method}."
+        yield f"No model is likely to do better than about {noise}: the noise, estimated from {floor.method}."
 
 
 def _other_loss(curve: Curve) -> str:

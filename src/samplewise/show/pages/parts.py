@@ -13,10 +13,26 @@ from samplewise.show.plot import Panel
 from samplewise.show.units import Units
 
 MOST_ROWS = 60
+_TRAPS = ("leak", "needs-time", "needs-group")
+_RARE = 0.15  # below this share, always predicting the other classes already looks good
 
 
 def last_point(curve: Curve) -> int:
     return int(np.flatnonzero(np.isfinite(curve.risk))[-1])
+
+
+def traps(curve: Curve) -> list[str]:
+    """The notes that may void an answer."""
+    return [str(note) for note in curve.kinded_notes if note.kind in _TRAPS]
+
+
+def has_rare_class(curve: Curve) -> bool:
+    return (curve.setup.rarest_class_rows or np.inf) < _RARE * (curve.setup.rows or 0) / 2
+
+
+def hides_rare_class(curve: Curve) -> bool:
+    """Whether the loss is an error rate that a constant already keeps low."""
+    return curve.scale.error_rate and (curve.setup.baseline or 1) < _RARE
 
 
 def subject(curve: Curve, model: str | None = None) -> str:
@@ -57,7 +73,7 @@ def describe(curve: Curve) -> str:
     return f"Line chart. The {Units.of(curve).risk_name} is {course}."
 
 
-def curve_grid(curve: Curve) -> Grid:
+def curve_grid(curve: Curve, name: str | None = None) -> Grid:
     units, digits = Units.of(curve), 6 if curve.method == "exact" else 3
     shown = spread_out(len(curve.sizes), MOST_ROWS)
 
@@ -90,7 +106,11 @@ def curve_grid(curve: Curve) -> Grid:
     }
     kept = {name: column for name, column in columns.items() if column}
     part = f" ({len(shown)} of {len(curve.sizes):,} points)" if len(shown) < len(curve.sizes) else ""
-    return Grid(f"Risk as {units.risk_name}{part}", list(kept), list(zip(*kept.values(), strict=True)))
+    return Grid(
+        f"{f'Risk of {name}' if name else 'Risk'} as {units.risk_name}{part}",
+        list(kept),
+        list(zip(*kept.values(), strict=True)),
+    )
 
 
 def facts(curve: Curve) -> list[tuple[str, str]]:

@@ -14,12 +14,31 @@ from samplewise.core.words import counted, listed, number, spread_out
 from samplewise.explain.findings import Cause, Remedy
 from samplewise.show.charts.several import draw_curves
 from samplewise.show.page import Chart, Grid, Section
-from samplewise.show.pages.parts import MOST_ROWS, describe, last_point
+from samplewise.show.pages.parts import MOST_ROWS, describe
 from samplewise.show.plot import panels
 from samplewise.show.units import Units
 
 _FAR_BELOW = 10
 _EVIDENCE_TITLES = {"rows": "positions, counting from 0"}
+
+
+def matter(analysis: Analysis) -> bool:
+    """Whether the rises are part of the answer. On a table, those that ended long before its size are not."""
+    curve = analysis.curve
+    return curve.setup.rows is None or any(
+        end * _FAR_BELOW > curve.last_size or curve.last_risk >= curve.risk[np.searchsorted(curve.sizes, start)]
+        for start, end in analysis.diagnosis.rises
+    )
+
+
+def in_passing(analysis: Analysis) -> Iterator[str]:
+    if rises := analysis.diagnosis.rises:
+        causes = listed(cause.kind for cause in analysis.causes)
+        spans = listed(f"{start:,} to {end:,}" for start, end in rises)
+        yield (
+            f"The risk rises from {spans} rows{f' (cause: {causes})' if causes else ''}. "
+            "That only matters if you train on so few rows; the report has the details."
+        )
 
 
 def sentences(analysis: Analysis) -> Iterator[str]:
@@ -33,14 +52,11 @@ def sentences(analysis: Analysis) -> Iterator[str]:
         for rise in diagnosis.evidence[:3]:
             start, end = curve.risk[np.searchsorted(curve.sizes, [rise.from_size, rise.to_size])]
             through = f", mostly through {rise.carried_by}" if rise.carried_by else ""
-            early = (
-                rise.to_size * _FAR_BELOW <= curve.sizes[last_point(curve)] and curve.risk[last_point(curve)] < start
-            )
             risks = f"{number(start)} to {number(end)}"
             errors = f" (a typical error of {units.error(start)} to {units.error(end)})" if curve.scale.rooted else ""
             yield (
                 f"From {rise.from_size:,} to {counted(rise.to_size, 'row')} the risk, or {units.risk_name}, rises "
-                f"from {risks}{errors}{through}." + (" That only matters if you train on so few rows." if early else "")
+                f"from {risks}{errors}{through}."
             )
     yield from (f"Cause ({cause.kind}): {cause.summary}" for cause in analysis.causes)
     for remedy in analysis.remedies[:1]:

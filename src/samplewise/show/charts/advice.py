@@ -1,0 +1,38 @@
+"""Rows or model, in one picture: each model's curve, and where it is expected to go."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from samplewise.insight.advice import Advice
+from samplewise.show.charts.axes import legend, marker, name_risk_axis, risk_axis, size_axis
+from samplewise.show.charts.curve import draw_fan
+from samplewise.show.charts.several import label, looks
+from samplewise.show.style import COLORS, GREY
+
+_SHOWN_HALVINGS = 4  # the wild risks of the first few rows would flatten the part that decides
+
+
+def draw_advice(ax: Axes, advice: Advice, goal: float | None = None) -> None:
+    first = advice.size_today // 2**_SHOWN_HALVINGS
+    main, also = [], []
+    for (name, curve), (color, _, shape) in zip(advice.curves.items(), looks(), strict=False):
+        shown = curve.sizes >= min(first, curve.last_size)
+        dropped = "" if name in advice.fans else " (stopped)"
+        style = {"color": color, **marker(1, shape), "markevery": max(int(shown.sum()) // 6, 1)}
+        ax.plot(curve.sizes[shown], curve.risk[shown], label=label(name) + dropped, **style)
+        main.append(curve.risk[shown & (4 * curve.sizes >= advice.size_today)])
+        also.append(curve.risk[shown])
+        if name in advice.fans:
+            ahead, *ends = draw_fan(ax, advice.fans[name], np.array([advice.size]), color, labelled=False)
+            main.append(ahead)
+            also += ends
+    ax.plot([], [], "-.", color=GREY, label="forecast")
+    ax.fill_between([], [], color=GREY, alpha=0.3, linewidth=0, label="90% forecast intervals")
+    ax.axvline(advice.size_today, color=GREY, linestyle=":", linewidth=1, label="today")
+    if goal is not None:
+        ax.axhline(goal, color=COLORS[4], linewidth=1.2, label="goal")
+        also.append(np.array([goal]))
+    size_axis(ax, np.array([max(first, 1), advice.size]))
+    risk_axis(ax, np.concatenate(main), also)
+    name_risk_axis(ax, advice.curves[advice.given].scale)
+    legend(ax)

@@ -1,0 +1,182 @@
+"""Rows or model? One decision and its two numbers, for someone who must approve a budget."""
+
+import math
+from collections.abc import Iterator
+
+from samplewise.analysis.purchase import Purchase, Window
+from samplewise.core.curve import Curve
+from samplewise.core.words import counted, listed, number
+from samplewise.insight.advice import Advice, Saving
+from samplewise.show.page import Chart, Grid, Page
+from samplewise.show.pages import parts
+from samplewise.show.plot import panels
+from samplewise.show.units import Units, percent
+
+_TONES = {"collect": "go", "switch-and-collect": "go", "switch": "change", "stop": "stop", "unsure": "plain"}
+_ON_ROWS = {
+    "levelled-off": "More rows will buy little.",
+    "no-error": "It makes no error that more rows could remove.",
+    "wrong-measure": "More rows will barely move the error rate, but that is the wrong measure here.",
+    "older-rows-hurt": "Train on recent rows only: older ones make it worse.",
+}
+_LEARNED_REACH = 25  # the advice was fitted on tables that grew up to so many times
+_BEATS_CONSTANT = 0.03  # a model that takes a smaller share off the constant's risk has learned next to nothing
+_SHOWN_RIVAL_NOTES = ("budget", "failed-fits", "not-finite")
+
+
+def advice_page(advice: Advice) -> Page:
+    given = advice.curves[advice.given]
+    lead, sureness = _on_switching(advice), _on_rows(advice)
+    return Page(
+        subject=parts.subject(given, given.setup.model or advice.given),
+        warnings=parts.traps(given),
+        headline=_headline(advice),
+        lead=" ".join(filter(None, [lead, sureness])),
+        tone=_TONES[advice.action],
+        figures=_standings(advice),
+        points=list(_on_doubt(advice)),
+        charts=[Chart("Each model, measured and forecast", panels(advice)["advice"], f"Line chart. {lead} {sureness}")],
+        numbers=[parts.curve_grid(curve, name) for name, curve in advice.curves.items()],
+        notes=[
+            f"For {name}: {note}"
+            for name, curve in advice.curves.items()
+            for note in curve.kinded_notes
+            if note.kind in _SHOWN_RIVAL_NOTES and name != advice.given
+        ],
+    )
+
+
+def _headline(advice: Advice) -> str:
+    switch, alone = advice.model != advice.given, not advice.rival_gains and len(advice.curves) == 1
+    if advice.reason == "rows-help":
+        if switch:
+            return f"Switch to {advice.model}, and collect more rows."
+        return "Collect more rows." if alone else f"Collect more rows. Keep {advice.model} for now."
+    on_rows = _ON_ROWS.get(advice.reason, "This table can't tell whether more rows will help.")
+    if switch:
+        return f"Switch to {advice.model}. {on_rows}"
+    return on_rows if alone or advice.action == "unsure" else f"Keep {advice.model}. {on_rows}"
+
+
+def _effect(units: Units, risk: float, gain: Saving) -> str:
+    """For example: 'cut the error rate by 12% (90% range: 5% to 18%)', or 'take the AUC from 0.71 to 0.74 (...)'."""
+    after, worst, best = (units.scale.after(risk, share) for share in (gain.share, gain.low, gain.high))
+    if units.scale.score:
+        move = f"from {units.error(risk)} to {units.error(after)}"
+        return f"take the {units.error_name} {move} (90% range: {units.span(best, worst)})"
+    if gain.share < 0:
+        return f"raise the {units.error_name} by {percent(-gain.share)} (90% range: {_span(-gain.high, -gain.low)})"
+    return f"cut the {units.error_name} by {percent(gain.share)} (90% range: {_span(gain.low, gain.high)})"
+
+
+def _span(low: float, high: float) -> str:
+    return f"{percent(low)} to {percent(high)}"
+
+
+def _on_switching(advice: Advice) -> str:
+    given, gains = advice.curves[advice.given], advice.rival_gains
+    if not gains:
+        others = [name for name in advice.curves if name != advice.given]
+        return f"Today: {listed(others)} did not get as far as {advice.given}." if others else ""
+    closest = advice.model if advice.model in gains else max(gains, key=lambda name: gains[name].share)
+    effect = _effect(Units.of(given), given.last_risk, gains[closest])
+    if closest == advice.model:
+        return f"Today: switching from {advice.given} to {closest} should {effect}."
+    return f"Today: no other model is clearly better. The closest, {closest}, would {effect}."
+
+
+def _on_rows(advice: Advice) -> str:
+    if advice.reason in ("no-error", "older-rows-hurt"):
+        return ""
+    curve = advice.curves[advice.given]
+    verb = "may" if advice.rows_to_tell or advice.action == "unsure" else "should"
+    effect = _effect(Units.of(curve), advice.risk_today, advice.rows_gain)
+    rows = f"going from {advice.size_today:,} to {advice.size:,} training rows"
+    if len(advice.risk_later) == 1:
+        return f"More rows: {rows} {verb} {effect}."
+    return f"More rows: with the best model, {rows} {verb} {effect}. By then {advice.model_later} is expected to lead."
+
+
+def _standings(advice: Advice) -> Grid:
+    units, rows = Units.of(advice.curves[advice.given]), []
+    looks_ahead = advice.reason != "older-rows-hurt"
+    for name, curve in advice.curves.items():
+        last = parts.last_point(curve)
+        where = "" if curve.last_size == advice.size_today else f" at {curve.last_size:,}"
+        row = [name, units.error(curve.last_risk) + where, units.span(curve.low[last], curve.high[last])]
+        later = units.error(advice.risk_later[name]) if name in advice.risk_later else "–"
+        rows.append([*row, later] if looks_ahead else row)
+    header = [
+        "model",
+        f"with {advice.size_today:,} rows",
+        "95% range",
+        *[f"expected with {advice.size:,}"] * looks_ahead,
+    ]
+    return Grid(units.caption, header, rows)
+
+
+def _on_doubt(advice: Advice) -> Iterator[str]:
+    curve = advice.curves[advice.given]
+    setup, enough = curve.setup, f"about {number(advice.rows_to_tell or 0, 2)} rows"
+    if advice.reason == "few-events":
+        yield (
+            f"What counts is the rarest class, and the table has only {counted(setup.rarest_class_rows or 0, 'row')} "
+            f"of it. At that rate, {enough} would tell."
+        )
+    elif advice.reason == "too-close":
+        yield f"The gain is too close to what is worth having, and too uncertain. A table of {enough} would tell."
+    elif advice.reason == "too-few-sizes":
+        yield "The curve must reach back to a quarter of the rows to show how it bends. Measure smaller sizes too."
+    elif parts.has_rare_class(curve):
+        yield f"What counts is the rarest class: the table has {counted(setup.rarest_class_rows or 0, 'row')} of it."
+    if setup.baseline and advice.risk_today > (1 - _BEATS_CONSTANT) * setup.baseline:
+        yield "So far no model does clearly better than ignoring the features. Better features may be worth more."
+    if advice.size > _LEARNED_REACH * advice.size_today:
+        yield f"The advice was checked up to {_LEARNED_REACH} times the rows. Beyond that, read it as a rough guide."
+
+
+def on_purchase(advice: Advice, bought: Purchase, goal: float | None) -> Iterator[str]:
+    units = Units.of(advice.curves[advice.given])
+    if bought.cost is not None:
+        price = f"The {counted(bought.rows, 'new row')} would cost {_amount(bought.cost)}"
+        yield f"{price}{_per_point(advice, bought.cost, units)}."
+    if goal is None or bought.goal_rows is None or bought.goal_low is None or bought.goal_high is None:
+        return
+    aim = f"The goal of {units.with_risk(goal)}"
+    if not bought.goal_rows:
+        met = min(advice.curves, key=lambda name: advice.curves[name].last_risk)
+        yield f"{aim} needs no new rows: {met} has {units.error(advice.curves[met].last_risk)} today."
+    elif math.isinf(bought.goal_rows):
+        hope = f" At the hopeful end, {_rows(bought.goal_low)} new rows reach it." if bought.goal_low < math.inf else ""
+        yield f"{aim} is {'probably ' * bool(hope)}out of reach of more rows.{hope}"
+    else:
+        price = "" if bought.goal_cost is None else f", which would cost about {number(bought.goal_cost, 2)}"
+        span = f"90% range: {_rows(bought.goal_low)} to {_rows(bought.goal_high)}"
+        yield f"{aim} needs about {_rows(bought.goal_rows)} new rows with the best model ({span}){price}."
+
+
+def _per_point(advice: Advice, cost: float, units: Units) -> str:
+    """The price of one step of the measure, to set against what such a step is worth."""
+    share, risk = advice.rows_gain.share, advice.risk_today
+    if share <= 0 or risk <= 0 or advice.reason == "older-rows-hurt":
+        return ""
+    if units.scale.error_rate:
+        return f": about {number(cost / (100 * risk * share), 2)} for each point of {units.error_name}"
+    if units.scale.score:
+        return f": about {number(cost / (100 * risk * share), 2)} for each 0.01 of {units.error_name}"
+    return f": about {number(cost / (100 * share), 2)} for each 1% off the {units.error_name}"
+
+
+def _amount(cost: float) -> str:
+    return f"{cost:,.2f}".removesuffix(".00") if cost >= 0.01 else number(cost)
+
+
+def _rows(count: float) -> str:
+    return "out of reach" if math.isinf(count) else f"{count:,.0f}" if count < 100 else number(count, 2)
+
+
+def on_window(window: Window, curve: Curve) -> str:
+    if window.rows == curve.last_size:
+        return "The best window of history is all of it. More rows here means older ones, or waiting for new ones."
+    rest = "Older ones make it worse" if window.older_rows_hurt else "Older ones add nothing that shows"
+    return f"The best window of history is the newest {counted(window.rows, 'row')}, from {window.since} on. {rest}."
