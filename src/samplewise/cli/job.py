@@ -7,12 +7,15 @@ from dataclasses import replace
 from typing import Any
 
 import joblib
+import numpy as np
+from scipy.sparse import issparse
 
-from samplewise.cli.models import load_model, silenced, with_gaps_filled
+from samplewise.cli.models import load_model, silenced, takes_sparse, with_gaps_filled
 from samplewise.core.curve import Curve
 from samplewise.core.losses import wants_labels
 from samplewise.core.progress import tell
 from samplewise.core.task import rarer_class
+from samplewise.measure.checkpoint import holds_dense_rows
 from samplewise.measure.workers import AsNeeded
 from samplewise.reading import Dataset, ReadOptions, example_dataset, read_dataset
 from samplewise.reading.dates import date_of
@@ -23,8 +26,9 @@ class Invocation:
     def __init__(self, given: Namespace) -> None:
         self._given, self._dataset = given, (found := _read(given))
         self.classify = any(map(wants_labels, given.loss)) if given.loss else found.classify
-        X = found.frame()
-        self.has_gaps = bool(X.isna().any(axis=None))
+        self.has_gaps = bool(np.isnan(found.X.data if issparse(found.X) else found.X.to_numpy()).any())
+        self.sparse = issparse(found.X) and _may_stay_sparse(given, self.has_gaps)
+        X = found.X if self.sparse else found.frame()
         if not self.classify and found.y.dtype.kind not in "fiub":
             raise ValueError(f"--loss {given.loss[0]} needs a numeric target, but {found.y.name!r} holds labels.")
         if self.classify and found.y.dtype.kind == "f" and (found.y.dropna() % 1).any():
@@ -45,7 +49,7 @@ class Invocation:
         }
 
     def model(self, name: str) -> Any:
-        model = load_model(name, classify=self.classify, impute=self.has_gaps)
+        model = load_model(name, classify=self.classify, impute=self.has_gaps, sparse=self.sparse)
         if ":" in name and self.has_gaps:
             model, note = with_gaps_filled(name, model, self.table.rows)
             self._model_notes.append(note)
@@ -85,6 +89,12 @@ def _positive(given: Namespace, found: Dataset) -> Any:
     if given.positive is not None or len(counts := found.y.value_counts().sort_index()) != 2:
         return given.positive
     return counts.index[rarer_class(counts.index.to_numpy(), counts.to_numpy())]
+
+
+def _may_stay_sparse(given: Namespace, has_gaps: bool) -> bool:
+    """All models of a run share one table."""
+    names = [*([given.model] if isinstance(given.model, str) else given.model), *getattr(given, "rival", ())]
+    return all(takes_sparse(name, has_gaps=has_gaps) for name in names) and not holds_dense_rows(given.checkpoint)
 
 
 def _read(given: Namespace) -> Dataset:

@@ -32,7 +32,8 @@ def analyze(given: Namespace) -> None:
         found = sw.analyze(model, job.table, name=name, **question, **job.options)
     found = replace(found, curve=_labelled(found.curve, job, given.model))
     if found.remedies and ":" not in given.model:
-        call = f"sw.named_model({given.model!r}, classify={job.classify}, impute={job.has_gaps})"
+        form = f"impute={job.has_gaps}" + ", sparse=True" * job.sparse
+        call = f"sw.named_model({given.model!r}, classify={job.classify}, {form})"
         found = replace(found, notes=(*found.notes, f"In a remedy's code, model is {call}."))
     deliver(found, given)
 

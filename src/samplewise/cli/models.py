@@ -25,9 +25,9 @@ from samplewise.learners.spelling import Speller
 _TRIAL_ROWS, _CLASS_ROWS = 200, 20  # enough for inner cross-validation, and for a resampler's neighbours
 
 
-def load_model(name: str, *, classify: bool, impute: bool) -> Any:
+def load_model(name: str, *, classify: bool, impute: bool, sparse: bool = False) -> Any:
     if ":" not in name:
-        return named_model(name, classify=classify, impute=impute)
+        return named_model(name, classify=classify, impute=impute, sparse=sparse)
     return _import(name)
 
 
@@ -86,6 +86,17 @@ def silenced() -> Iterator[None]:
         finally:
             os.dup2(kept, 1)
             os.close(kept)
+
+
+def takes_sparse(name: str, *, has_gaps: bool) -> bool:
+    if ":" not in name:
+        return True
+    if not hasattr(model := _import(name), "__sklearn_tags__"):
+        return False
+    tags = get_tags(model).input_tags
+    # Whatever its tags say, a step that picks columns or calls a function may need the columns' names.
+    by_name = any(setting.rpartition("__")[2] in ("transformers", "func") for setting in model.get_params())
+    return tags.sparse and (tags.allow_nan or not has_gaps) and not by_name
 
 
 def _import(name: str) -> Any:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn import get_config
 from sklearn.base import clone
 
@@ -46,6 +47,12 @@ def resumed(run: Run, options: Options) -> Run:
         return run
     planned = _under_plan(run, header["plan"], options)
     return planned if run.default_sizes else replace(planned, request=replace(planned.request, sizes=run.request.sizes))
+
+
+def holds_dense_rows(path: Path | None) -> bool:
+    """Whether a run began on dense features, as every command's did in 0.1.0. It resumes only on the same."""
+    header = _read_header(path) if path else None
+    return header is not None and not header.get("sparse")
 
 
 class Checkpoint:
@@ -140,7 +147,13 @@ class Checkpoint:
         }
         earlier = self._header or {"identity": _identity(wanted, self._budget), "plan": plan}
         identity = earlier["identity"] | _digests(wanted)
-        return {"format": FORMAT, "kind": _KIND, "identity": identity, "plan": earlier["plan"]}
+        return {
+            "format": FORMAT,
+            "kind": _KIND,
+            "sparse": issparse(run.source.example()[0]),
+            "identity": identity,
+            "plan": earlier["plan"],
+        }
 
     def _stored(self, run: Run) -> Iterator[Tally]:
         """Of a draw that was measured again, the last line counts. A line cut off by a kill is removed."""
