@@ -14,7 +14,7 @@ import numpy as np
 from forecasting import recipes
 from forecasting.corpus import read_lcdb, read_measured
 
-from samplewise.insight.forecast.network import WEIGHT_UNIT, Networks
+from samplewise.insight.networks import WEIGHT_UNIT, Networks
 
 LEARNED = Path(__file__).parents[1] / "src/samplewise/insight/forecast/learned"
 CREDIT = "Fitted on LCDB 1.0 (Mohr, Viering, Loog and van Rijn, 2022; MIT licence). See NOTICE.txt."

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samplewise.insight.forecast.network import WEIGHT_UNIT, Networks
+from samplewise.insight.networks import WEIGHT_UNIT, Networks
 
 Batch = tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]
 """Features, and the function from the network's outputs on them to the gradient of the loss."""

@@ -7,7 +7,7 @@ from forecasting.corpus import Record
 from forecasting.examples import Examples, cut_examples, with_borrowed
 from forecasting.training import fit_ensemble
 
-from samplewise.insight.forecast.network import Networks
+from samplewise.insight.networks import Networks
 
 LEARNERS_PER_TABLE = 20
 

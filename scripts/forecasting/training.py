@@ -8,8 +8,9 @@ from forecasting.corpus import Record, deal_families
 from forecasting.examples import AS_MEASURED, FORMULA, Examples
 
 from samplewise.insight.forecast.features import CENTRE_TERMS, SPREAD_TERMS, describe
-from samplewise.insight.forecast.network import WEIGHT_UNIT, Networks, split_outputs
+from samplewise.insight.forecast.network import split_outputs
 from samplewise.insight.forecast.window import Windows
+from samplewise.insight.networks import WEIGHT_UNIT, Networks
 
 HIDDEN = (64, 64, 64)
 BATCH = 256

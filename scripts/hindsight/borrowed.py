@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from hindsight.cases import Cases
 
-from samplewise.insight.advice.lessons import FACTORS
-from samplewise.insight.advice.standings import FAMILIES, LAGS, Standings
+from samplewise.insight.hindsight.lessons import FACTORS
+from samplewise.insight.hindsight.standings import FAMILIES, LAGS, Standings
 
 LEARNERS = {
     "linear": ("LogisticRegression", "LinearDiscriminantAnalysis", "RidgeClassifier", "SVC_linear"),

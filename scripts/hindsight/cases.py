@@ -8,8 +8,8 @@ from hindsight.store import Sample, read_truth
 from hindsight.tasks import MODELS, tasks
 from scipy.interpolate import PchipInterpolator
 
-from samplewise.insight.advice.lessons import FACTORS
-from samplewise.insight.advice.standings import Standings, last_size, standings_of, to_risk
+from samplewise.insight.hindsight.lessons import FACTORS
+from samplewise.insight.hindsight.standings import Standings, last_size, standings_of, to_risk
 
 SMALLEST_SIZE = 80
 _OVERREACH = 1.3

@@ -16,7 +16,8 @@ from hindsight.tasks import MODELS
 from samplewise.core.curve import Curve
 from samplewise.core.evidence import Evidence
 from samplewise.core.setup import Setup
-from samplewise.core.uncertainty import difference, estimate
+from samplewise.core.uncertainty import estimate
+from samplewise.insight.hindsight.standings import gap_noise
 
 TRUTH, SAMPLES = (Path(__file__).with_name(name) for name in ("truth.csv.gz", "samples.npz"))
 _COLUMNS = ("risk", "low", "high", "train_risk", "median", "variance")
@@ -29,7 +30,7 @@ class Sample(NamedTuple):
     curves: dict[str, Curve]
 
 
-def write_truth(fits: Iterable[dict]) -> None:
+def add_truth(fits: Iterable[dict]) -> None:
     """Each fit holds a task, a size, and the risks of `truth.risks`. Their means are kept."""
     cells = [
         (fit["task"], loss, fit["size"], model, risk)
@@ -39,6 +40,7 @@ def write_truth(fits: Iterable[dict]) -> None:
     ]
     table = pd.DataFrame(cells, columns=["task", "loss", "size", "model", "risk"])
     means = table.pivot_table("risk", ["task", "loss", "size"], "model")[list(MODELS)]
+    means = pd.concat([read_truth(), means]).sort_index() if TRUTH.exists() else means
     means.to_csv(TRUTH, float_format="%.5g", compression={"method": "gzip", "mtime": 0})
 
 
@@ -46,8 +48,11 @@ def read_truth() -> pd.DataFrame:
     return pd.read_csv(TRUTH, index_col=["task", "loss", "size"])
 
 
-def write_samples(samples: Iterable[Sample]) -> None:
+def add_samples(samples: Iterable[Sample]) -> None:
     labels, facts, points = [], [], []
+    if SAMPLES.exists():
+        with np.load(SAMPLES) as file:
+            labels, facts, points = file["labels"].tolist(), file["facts"].tolist(), [file["points"]]
     for task, seed, curves in samples:
         first = curves[MODELS[0]]
         labels.append((task, first.loss))
@@ -66,7 +71,7 @@ def _points(curves: list[Curve]) -> np.ndarray:
     variances = np.array([estimate(each, training=False).error ** 2 for each in evidence]).T
     covariance = variances[:, None] * np.eye(len(curves))
     for i, j in combinations(range(len(curves)), 2):
-        apart = estimate(difference(evidence[i], evidence[j]), training=False).error ** 2
+        apart = gap_noise(evidence[i], evidence[j]) ** 2
         covariance[:, i, j] = covariance[:, j, i] = (variances[:, i] + variances[:, j] - apart) / 2
     values, vectors = np.linalg.eigh(np.nan_to_num(covariance))
     return np.array([*columns, jitter, *(vectors * np.sqrt(values.clip(0))[:, None]).T])

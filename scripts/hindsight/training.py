@@ -6,10 +6,10 @@ from hindsight.cases import Cases
 from networks import Batch, Recipe, train
 from sklearn.linear_model import HuberRegressor
 
-from samplewise.insight.advice.features import describe
-from samplewise.insight.advice.lessons import FACTORS, TYPICAL_FALL, Lessons, gap_terms, split_outputs
-from samplewise.insight.advice.standings import Standings
-from samplewise.insight.forecast.network import Networks
+from samplewise.insight.hindsight.features import describe
+from samplewise.insight.hindsight.lessons import FACTORS, TYPICAL_FALL, Lessons, gap_terms, split_outputs
+from samplewise.insight.hindsight.standings import Standings
+from samplewise.insight.networks import Networks
 
 RECIPE = Recipe(hidden=(48, 32), steps=1_000, learning_rate=6e-3, weight_decay=1.5, dropout=0.1)
 MEMBERS = 6

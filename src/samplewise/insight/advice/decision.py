@@ -6,10 +6,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from samplewise.core.curve import Curve
-from samplewise.insight.advice import lessons
 from samplewise.insight.advice.outlook import outlook_of
 from samplewise.insight.advice.results import Action, Advice, Reason, Saving, gain_after
-from samplewise.insight.advice.standings import FAMILIES, Standings, last_size, standings_of, to_error
+from samplewise.insight.hindsight import lessons
+from samplewise.insight.hindsight.standings import FAMILIES, Standings, last_size, standings_of, to_error
 from samplewise.insight.shape import diagnose
 
 WORTH_COLLECTING = 0.05

@@ -8,11 +8,11 @@ import numpy as np
 
 from samplewise.core.arrays import Floats
 from samplewise.core.curve import Curve
-from samplewise.insight.advice import lessons
-from samplewise.insight.advice.standings import Standings, read, to_risk
 from samplewise.insight.forecast.fan import AHEAD, Fan
 from samplewise.insight.forecast.features import settled
 from samplewise.insight.forecast.history import TO_90
+from samplewise.insight.hindsight import lessons
+from samplewise.insight.hindsight.standings import Standings, read, to_risk
 
 
 class Outlook(NamedTuple):

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from samplewise.core.curve import Curve
-from samplewise.insight.advice import lessons
-from samplewise.insight.advice.standings import last_size, standings_of
+from samplewise.insight.hindsight import lessons
+from samplewise.insight.hindsight.standings import last_size, standings_of
 
 CATCH_UP_CAUTION = 0.7
 """The share of the 90% margin by which a rival must be expected to stay behind."""

@@ -8,7 +8,7 @@ import numpy as np
 from samplewise.core.arrays import Floats, Ints
 from samplewise.insight.forecast.features import describe, settled
 from samplewise.insight.forecast.history import History
-from samplewise.insight.forecast.network import shipped
+from samplewise.insight.forecast.network import predict, shipped
 from samplewise.insight.forecast.window import window_of
 
 # Doublings past the last size. Nothing changes after the last, a million times the rows.
@@ -72,7 +72,7 @@ def fan_of(history: History) -> Fan:
 def _log_changes(descent: History) -> Floats:
     """Change of the log height from the last point, as (forecast / low / high, `AHEAD`)."""
     window = window_of(descent)
-    centre, below, above = shipped(descent.error_rate).predict(describe(window), AHEAD)[:, 0]
+    centre, below, above = predict(shipped(descent.error_rate), describe(window), AHEAD)[:, 0]
     centre += window.shift * settled(AHEAD)
     # Real curves seldom show when a fall will end in a rise, so a forecast that falls does not turn back.
     if np.interp(2, AHEAD, centre) < 0 or (np.diff(descent.risk) <= 0).all():

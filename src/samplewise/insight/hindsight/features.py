@@ -3,7 +3,7 @@
 import numpy as np
 
 from samplewise.core.arrays import Array, Floats, Ints
-from samplewise.insight.advice.standings import FAMILIES, Standings
+from samplewise.insight.hindsight.standings import FAMILIES, Standings
 
 _MOVE = 0.05
 """A typical move of the log error over a halving. Larger ones are compressed."""

@@ -88,7 +88,7 @@ def standings_of(curves: Sequence[Curve], families: Sequence[str | None], today:
         [np.nan if c.variance is None else read(c, "variance", sizes[1:2])[0] for c in curves] / heights[:, 1],
         [np.nan if end is None else estimate(end, training=False).error[0] for end in ends],
         [[family == known for known in FAMILIES] for family in families],
-        [[_gap_noise(first, second) for second in ends] for first in ends],
+        [[gap_noise(first, second) for second in ends] for first in ends],
         today,
         setup.features or np.nan,
         setup.rarest_class_rows * today / setup.rows if setup.rarest_class_rows and setup.rows else np.nan,
@@ -122,7 +122,7 @@ def _evidence_at(curve: Curve, size: int, factor: float) -> Evidence | None:
     return replace(end, **{name: getattr(end, name) * factor for name in scaled})
 
 
-def _gap_noise(first: Evidence | None, second: Evidence | None) -> float:
+def gap_noise(first: Evidence | None, second: Evidence | None) -> float:
     """Curves with different numbers of repeats still share their test rows, and their first draws."""
     if first is None or second is None:
         return np.nan

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 
 from samplewise.core.arrays import Floats
-from samplewise.insight.advice.features import describe
-from samplewise.insight.advice.standings import Standings
-from samplewise.insight.forecast.network import Networks
+from samplewise.insight.hindsight.features import describe
+from samplewise.insight.hindsight.standings import Standings
+from samplewise.insight.networks import Networks
 
 FACTORS = np.array([2.0, 4.0, 10.0, 25.0])
 """The multiples of today's rows for which the networks answer."""
@@ -83,4 +83,4 @@ def gap_terms(standings: Standings) -> tuple[Floats, Floats, Floats]:
 
 @cache
 def shipped() -> Lessons:
-    return Lessons.from_plain(json.loads((resources.files(__package__) / "learned" / "advice.json").read_bytes()))
+    return Lessons.from_plain(json.loads((resources.files(__package__) / "learned" / "lessons.json").read_bytes()))
