@@ -12,7 +12,7 @@ FEWEST_ROWS = 10
 FEWEST_EVENTS = 3
 _TABLE_ROWS = {100: 0, 500: 0, 1_500: 13_000, 5_000: 30_000}
 """For each size of sample, the rows that a table needs to show what several times as many buy."""
-_SEEDS = {100: (0,), 500: (0, 1, 2), 1_500: (2,), 5_000: (2,)}
+_SEEDS = {100: (0,), 500: (0, 1), 1_500: (0,), 5_000: (0,)}
 
 
 def plan(rows: int) -> list[tuple[int, int]]:
