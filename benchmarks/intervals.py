@@ -1,4 +1,7 @@
-"""How often the 95% interval holds the true risk, and how wide it is: python benchmarks/intervals.py [TABLES]"""
+"""Intervals, the variance and false rises against known truth: python benchmarks/intervals.py [TABLES] [WORD]
+
+With WORD, only the settings whose name holds it.
+"""
 
 import sys
 from collections.abc import Callable
@@ -8,6 +11,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.naive_bayes import GaussianNB
@@ -15,9 +19,11 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import samplewise as sw
+from samplewise.insight.moves import growth
 
 GROUP = 5
-TRUTH_FITS = 1_500
+HALVINGS = [6, 12, 25, 50, 100, 200, 400]
+TRUTH_FITS, TRUTH_TEST_ROWS = 600, 2_000
 
 
 def linear(n, rng):
@@ -33,6 +39,11 @@ def wavy(n, rng):
 def classes(n, rng):
     y = rng.integers(2, size=n)
     return rng.normal(size=(n, 4)) + 0.9 * y[:, None], y
+
+
+def coin(n, rng):
+    """Every model's error rate is one half at every size."""
+    return rng.normal(size=(n, 4)), rng.integers(2, size=n)
 
 
 def patients(n, rng):
@@ -56,13 +67,23 @@ class Setting:
     model: object
     draw: Callable
     rows: int
-    sizes: list
+    sizes: list | None = None
     loss: str = "squared"
     repeats: int | None = None
     own_test: int = 0
 
 
+# Few trees keep these quick. They get the default plan of any forest or boosting.
+FOREST, BOOSTING = RandomForestClassifier(5), HistGradientBoostingClassifier(max_iter=5, learning_rate=0.5)
+LOGISTIC = sw.named_model("linear", classify=True)
 SETTINGS = [
+    Setting("forest, default plan", FOREST, classes, 500, loss="zero-one"),
+    Setting("boosting, default plan", BOOSTING, classes, 500, loss="zero-one"),
+    Setting("logistic, 10 repeats", LOGISTIC, classes, 500, [25, 100, 200, 400], "zero-one", 10),
+    Setting("regression tree, 10 repeats", DecisionTreeRegressor(), wavy, 500, [25, 100, 200, 400], repeats=10),
+    Setting("ridge, 6 repeats", Ridge(), linear, 12_000, [75, 600, 4_800, 9_600], repeats=6),
+    Setting("ridge, 4 repeats", Ridge(), linear, 32_000, [100, 1_600, 12_800, 25_600], repeats=4),
+    Setting("regression tree, 4 repeats", DecisionTreeRegressor(), wavy, 2_000, [100, 400, 800, 1_600], repeats=4),
     Setting("least squares", sw.LeastSquares(), linear, 200, [15, 40, 80, 160]),
     Setting("ridge, 10 repeats", Ridge(), linear, 1000, [20, 100, 400, 800], repeats=10),
     Setting("ridge, own test set", Ridge(), linear, 200, [15, 40, 100, 200], own_test=2000),
@@ -76,23 +97,34 @@ SETTINGS = [
     Setting("ridge, groups of 2 and 20", Ridge(), clinics, 600, [100, 240]),
     Setting("ridge, 60 groups", Ridge(), patients, 300, [25, 60, 120, 240]),
 ]
+FLAT = [
+    Setting("flat: forest, default plan", FOREST, coin, 500, loss="zero-one"),
+    Setting("flat: boosting, default plan", BOOSTING, coin, 500, loss="zero-one"),
+    Setting("flat: 1-NN, 10 repeats", KNeighborsClassifier(1), coin, 500, HALVINGS, "zero-one", 10),
+    Setting("flat: 1-NN, 4 repeats", KNeighborsClassifier(1), coin, 500, HALVINGS, "zero-one", 4),
+    Setting("flat: LDA, 6 repeats", LinearDiscriminantAnalysis(), coin, 500, HALVINGS, "zero-one", 6),
+    Setting("flat: LDA, default plan", LinearDiscriminantAnalysis(), coin, 500, loss="zero-one"),
+]
 
 
-def true_risk(setting):
-    """From fresh training and test rows, with plain scikit-learn calls."""
+def truth(setting, sizes):
+    """The risk and the variance, from fresh training and test rows, with plain scikit-learn calls."""
     rng = np.random.default_rng(1)
-    risks = np.empty((TRUTH_FITS, len(setting.sizes)))
-    for fit in range(TRUTH_FITS):
-        X_test, y_test = setting.draw(500, rng)
-        for i, size in enumerate(setting.sizes):
-            model = clone(setting.model).fit(*setting.draw(size, rng))
-            if setting.loss == "auc":
-                risks[fit, i] = 1 - roc_auc_score(y_test, model.predict_proba(X_test)[:, 1])
-            elif setting.loss == "f1":
-                risks[fit, i] = 1 - f1_score(y_test, model.predict(X_test))
-            else:
-                risks[fit, i] = np.mean((model.predict(X_test) - y_test) ** 2)  # 0-1 loss too, for labels 0 and 1
-    return risks.mean(axis=0)
+    risks, variances = np.empty((2, TRUTH_FITS // 2, len(sizes)))
+    for pair in range(TRUTH_FITS // 2):
+        X, y = setting.draw(TRUTH_TEST_ROWS, rng)
+        for i, size in enumerate(sizes):
+            models = [clone(setting.model).fit(*setting.draw(size, rng)) for _ in range(2)]
+            first, second = (m.predict_proba(X)[:, 1] if setting.loss == "auc" else m.predict(X) for m in models)
+            risks[pair, i] = (risk_of(setting.loss, y, first) + risk_of(setting.loss, y, second)) / 2
+            variances[pair, i] = np.mean((first - second) ** 2) / 2
+    return risks.mean(axis=0), variances.mean(axis=0)
+
+
+def risk_of(loss, y, answers):
+    if loss in ("auc", "f1"):
+        return 1 - (roc_auc_score if loss == "auc" else f1_score)(y, answers)
+    return np.mean((answers - y) ** 2)  # 0-1 loss too, for labels 0 and 1
 
 
 def measured(setting, seed):
@@ -108,21 +140,39 @@ def measured(setting, seed):
     return sw.learning_curve(setting.model, table, **options)
 
 
-def row(setting, tables):
-    truth = true_risk(setting)
-    curves = [measured(setting, seed) for seed in range(tables)]
+def row(setting, curves, true_risk, true_variance):
     risk, low, high = (np.array([getattr(c, name) for c in curves]) for name in ("risk", "low", "high"))
-    covered = ((low <= truth) & (truth <= high)).mean(axis=0)
+    covered = ((low <= true_risk) & (true_risk <= high)).mean(axis=0)
     width = (high - low).mean(axis=0) / (2 * 1.96 * risk.std(axis=0, ddof=1))
+    last = len(true_risk) - 1
+    _, least, most = np.transpose([growth(curve, last - 1, last) for curve in curves])
+    gain = true_risk[last] - true_risk[last - 1]
+    variance = "–"
+    if curves[0].variance is not None:
+        variance = f"{np.nanmean(np.mean([curve.variance for curve in curves], axis=0) / true_variance):.3f}"
     return (
-        f"| {setting.name} | {setting.rows:,} | {covered.mean():.1%} | {covered.min():.1%} "
-        f"| {width.mean():.2f} | {width.max():.2f} |"
+        f"| {setting.name} | {setting.rows:,} | {covered.mean():.1%} | {covered.min():.1%} | {width.mean():.2f} "
+        f"| {np.mean((least <= gain) & (gain <= most)):.1%} | {variance} |"
     )
 
 
+def coverage(setting, tables):
+    curves = [measured(setting, seed) for seed in range(tables)]
+    return row(setting, curves, *truth(setting, curves[0].sizes))
+
+
+def false_rises(setting, tables):
+    found = np.mean([bool(sw.diagnose(measured(setting, seed)).rises) for seed in range(tables)])
+    return f"| {setting.name} | {found:.1%} |"
+
+
 if __name__ == "__main__":
-    tables = int(sys.argv[1]) if len(sys.argv) > 1 else 200
-    print("| setting | rows | coverage | at the worst size | width / required | at the worst size |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    for line in Parallel(-1, return_as="generator")(delayed(row)(setting, tables) for setting in SETTINGS):
-        print(line, flush=True)
+    tables, word = int(sys.argv[1]) if len(sys.argv) > 1 else 200, "".join(sys.argv[2:])
+    for header, line_of, settings in (
+        ("setting | rows | coverage | at the worst size | width / required | last step | variance", coverage, SETTINGS),
+        ("setting | false rises", false_rises, FLAT),
+    ):
+        print(f"\n| {header} |\n{'| --- ' * (header.count('|') + 1)}|")
+        work = (delayed(line_of)(setting, tables) for setting in settings if word in setting.name)
+        for line in Parallel(-1, return_as="generator")(work):
+            print(line, flush=True)
