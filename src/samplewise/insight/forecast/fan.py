@@ -6,10 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from samplewise.core.arrays import Floats, Ints
+from samplewise.core.curve import Curve
 from samplewise.insight.forecast.features import describe, settled
 from samplewise.insight.forecast.history import History
 from samplewise.insight.forecast.network import predict, shipped
 from samplewise.insight.forecast.window import window_of
+from samplewise.insight.hindsight import lessons
+from samplewise.insight.hindsight.features import FEWEST_ROWS
+from samplewise.insight.hindsight.standings import FAMILIES, LAGS, standings_of, to_risk
 
 # Doublings past the last size. Nothing changes after the last, a million times the rows.
 AHEAD = 20 * np.linspace(0, 1, 401) ** 2
@@ -50,9 +54,15 @@ class Fan:
         return math.ceil(size * (1 - 1e-12))
 
 
-def fan_of(history: History) -> Fan:
+def fan_of(history: History, curve: Curve) -> Fan:
+    """`history` holds the points of `curve`, or its first ones."""
     descent, last = history.descent, history.risk[-1]
-    lines = last + (last - descent.origin) * np.expm1(_log_changes(descent))
+    if _known_in_hindsight(descent, curve):
+        standings = standings_of([curve], [curve.setup.family], int(history.sizes[-1]))
+        falls = lessons.shipped().fall(standings, AHEAD)[[0, 2, 1], 0]
+        lines = last * np.exp(-falls * to_risk(curve.scale))
+    else:
+        lines = last + (last - descent.origin) * np.expm1(_log_changes(descent))
     least = min(history.noise, last)
     risk = np.clip(lines[0], max(history.bottom, least), history.ceiling)
     # The curve's own uncertainty moves its whole continuation, independently of the error of extrapolating.
@@ -67,6 +77,13 @@ def fan_of(history: History) -> Fan:
         np.append(history.high, np.maximum(high, risk)[1:]),
         last=len(history.sizes) - 1,
     )
+
+
+def _known_in_hindsight(descent: History, curve: Curve) -> bool:
+    """Whether the curve is like those whose continuation was measured, which then tell more than its shape alone."""
+    first, last = descent.sizes[[0, -1]]
+    on_table = curve.setup.rows is not None and curve.evidence is not None and descent.bottom == 0
+    return on_table and curve.setup.family in FAMILIES and last >= max(FEWEST_ROWS, first * 2 ** LAGS[-1])
 
 
 def _log_changes(descent: History) -> Floats:

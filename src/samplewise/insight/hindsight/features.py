@@ -7,7 +7,8 @@ from samplewise.insight.hindsight.standings import FAMILIES, Standings
 
 _MOVE = 0.05
 """A typical move of the log error over a halving. Larger ones are compressed."""
-_SIZES, _FEATURES = (50, 20_000), (2, 100)
+FEWEST_ROWS = 50
+_SIZES, _FEATURES = (FEWEST_ROWS, 20_000), (2, 100)
 """About the ranges that were learned from. Values outside them are read as their ends."""
 
 
