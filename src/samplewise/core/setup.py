@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Self, dataclass_transform
 
+ENOUGH_GROUPS = 5
+"""With fewer, whole groups make too few sizes for a curve, so subsets grow by rows and each group is tested alone."""
+
 
 @dataclass_transform(kw_only_default=True)
 class _Record(dict[str, Any]):
@@ -62,6 +65,11 @@ class Setup(_Record):
     proved: bool = False
     order_matters: bool = False
     closed_form: bool = False
+
+    @property
+    def few_groups(self) -> bool:
+        """Whether the curve is about more rows from the same few groups, rather than about more groups."""
+        return self.groups is not None and self.groups < ENOUGH_GROUPS and not self.time
 
     @property
     def draws_seed(self) -> int | None:

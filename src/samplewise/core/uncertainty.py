@@ -7,6 +7,7 @@ from scipy import special
 
 from samplewise.core.arrays import Floats
 from samplewise.core.evidence import Evidence
+from samplewise.core.setup import ENOUGH_GROUPS
 
 _WINSORISED_SHARE, _MOST_WINSORISED = 0.3, 30
 
@@ -63,6 +64,9 @@ def estimate(evidence: Evidence, *, training: bool = True) -> Estimate:
     total = np.sum(variances, axis=0)
     spread = np.sum(np.square(variances) / each_degrees, axis=0)
     satterthwaite = np.divide(total**2, spread, out=np.ones_like(total), where=spread > 0)
+    if 0 < len(rows) < ENOUGH_GROUPS:
+        # All three terms then echo the same few groups, however many draws there are.
+        satterthwaite = np.minimum(satterthwaite, len(rows) - 1)
     return Estimate(mean, scale * np.sqrt(total), satterthwaite)
 
 

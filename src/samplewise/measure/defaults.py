@@ -31,7 +31,11 @@ _CHEAP_ROWS = 500
 def default_repeats(estimators: Sequence[Any], source: Source, losses: Sequence[Loss]) -> int:
     """A forest or a network takes long even on a few rows, so it gets one turn of the test rows, or part of one."""
     repeats, rows = _repeats_for(source, losses), source.describe().rows
-    if not any(family_of(each).slow for each in estimators):
+    slow = any(family_of(each).slow for each in estimators)
+    if source.describe().few_groups and source.folds > 1:
+        turn = source.folds * source.repeats_per_draw  # whole turns, so that each group counts equally often
+        return turn if slow else turn * -(-repeats // turn)
+    if not slow:
         return repeats
     if rows is None:
         return 20
@@ -84,7 +88,7 @@ def _smallest_workable(run: Run, largest: int) -> int:
     size = 2 * len(task.classes) if task.classifier and task.classes is not None else 2
     if any(isinstance(part, StandardScaler) for estimator in run.estimators for part in parts_of(estimator)):
         size = max(size, _FEWEST_ROWS_TO_SCALE)
-    if (facts := source.describe()).rows and facts.groups and not facts.time:
+    if (facts := source.describe()).rows and facts.groups and not (facts.time or facts.few_groups):
         size = max(size, round(facts.rows / facts.groups))
     if source.pool is None and task.classifier:
         # Nothing is swapped into a sample from a distribution, so start where one class alone is very unlikely.

@@ -6,10 +6,10 @@ import numpy as np
 
 from samplewise.core.arrays import Array, Ints
 from samplewise.core.rows import Rows
+from samplewise.core.setup import ENOUGH_GROUPS
 from samplewise.sources.base import Draw, Request
 from samplewise.sources.nesting import encoded, nest
 
-FEWEST_GROUPS = 5
 _MOST_SHUFFLES = 100
 
 
@@ -22,14 +22,22 @@ class ShuffledPairs:
     stratify: bool
 
     def __post_init__(self) -> None:
-        if self.groups is not None and (count := self.groups.max() + 1) < FEWEST_GROUPS:
-            raise ValueError(f"Too few groups: there are {count}, and at least {FEWEST_GROUPS} are needed.")
+        if self._few_groups and self.pool < 2:
+            raise ValueError(
+                "Too few groups: without the largest, no two rows are left to train on. Check the column of groups."
+            )
+
+    @property
+    def _few_groups(self) -> bool:
+        return self.groups is not None and self.groups.max() + 1 < ENOUGH_GROUPS
 
     @property
     def pool(self) -> int:
-        """With groups, the pool of one draw differs from this by up to a group."""
+        """With groups, the pool of one draw differs from this by up to a group. With few, it is never smaller."""
         if self.groups is None or self.own_test is not None:
             return len(self.rows) - self.test_rows
+        if self._few_groups:
+            return len(self.rows) - int(np.bincount(self.groups).max())
         return round(len(self.rows) * (1 - self._test_groups / self.units))
 
     @property
@@ -40,6 +48,8 @@ class ShuffledPairs:
 
     @property
     def _test_groups(self) -> int:
+        if self._few_groups:
+            return 1
         # A fixed count gives every group the same chance of being tested, whatever its size.
         return int(np.clip(round(self.units * self.test_rows / len(self.rows)), 2, self.units - 2))
 
@@ -68,10 +78,9 @@ class ShuffledPairs:
             tested, pool = self._split(order)
             if not request.task.classifier or np.ptp(rows.y[pool]) > 0:
                 break
+        pool, whole = (generator.permutation(pool), None) if self._few_groups else (pool, self.groups)
         orders = [pool, pool[::-1]][: request.repeats_in_pair(number)]
-        trainings = tuple(
-            nest(rows.select(order), request, None if self.groups is None else self.groups[order]) for order in orders
-        )
+        trainings = tuple(nest(rows.select(each), request, None if whole is None else whole[each]) for each in orders)
         ranks = request.generator().permutation(self.units)
         if self.own_test is not None:
             test = encoded(self.own_test, request.task)

@@ -173,11 +173,22 @@ class Table(Source):
         )
         yield from self._class_notes(task)
         yield from self._column_notes(task.classes is not None)
-        if self.groups is not None and self.time is None and (groups := self.groups.max() + 1) < _FEW_GROUPS:
-            yield Note("few-groups", f"With only {groups} groups, the interval is itself uncertain.")
+        yield from self._group_notes()
         if self.stratify:
             text = "Subsets are stratified, which gives a kinder curve than rows that arrive at random."
             yield Note("stratified", text)
+
+    def _group_notes(self) -> Iterator[Note]:
+        facts = self.describe()
+        if facts.few_groups and self.test is None:
+            yield Note(
+                "very-few-groups",
+                f"Only {facts.groups} groups: each is tested in turn, on a model of up to {self.pool:,} rows from the "
+                "rest. So few prove little about a new group, and the interval is wide and rough. The curve shows "
+                "what more rows from the same groups would buy; more groups may buy far more.",
+            )
+        elif facts.groups and not facts.time and facts.groups < _FEW_GROUPS:
+            yield Note("few-groups", f"With only {counted(facts.groups, 'group')}, the interval is itself uncertain.")
 
     def _class_notes(self, task: Task) -> Iterator[Note]:
         """A class must be both learned and tested, or a low risk says nothing about it."""
