@@ -242,6 +242,18 @@ def test_small_sizes_do_not_reorder_the_rows_of_large_ones(design):
     assert seen[0] == seen[1]
 
 
+@pytest.mark.parametrize("neighbours", [1, 3])
+@pytest.mark.parametrize("scaled", [False, True])
+def test_small_sizes_do_not_hand_the_ties_of_large_ones_to_rare_classes(neighbours, scaled):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 2, (600, 2)), rng.choice(6, 600, p=[0.9] + [0.02] * 5)
+    model = KNeighborsClassifier(neighbours)
+    model = make_pipeline(StandardScaler(), model) if scaled else model
+    alone, beside = (sw.learning_curve(model, X, y, sizes=sizes, repeats=6) for sizes in ([400], [8, 30, 400]))
+    assert beside.method == "nearest-neighbours"
+    assert beside.risk[-1] == pytest.approx(alone.risk[-1])
+
+
 @pytest.mark.parametrize("sizes", [None, [5, 150]])
 def test_a_strict_encoder_is_explained(sizes):
     X = pd.DataFrame({"kind": np.arange(200) % 25})

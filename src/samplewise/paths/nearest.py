@@ -45,10 +45,14 @@ class Distances:
 
 
 class RunningNearest:
-    """Takes rows in stages that double, so that about k rows of a stage beat a query's k-th best so far."""
+    """Takes rows in stages that double, so that about k rows of a stage beat a query's k-th best so far.
 
-    def __init__(self, distances: Distances, queries: Floats, k: int) -> None:
+    `time` says which of two rows is the earlier, if their positions don't.
+    """
+
+    def __init__(self, distances: Distances, queries: Floats, k: int, time: Ints | None = None) -> None:
         self._distances, self._queries, self._k, self._done = distances, distances.prepare(queries), k, 0
+        self._time = time
         self._best = np.full((len(queries), k), np.inf)
         self._rows: Array = np.full((len(queries), k), np.iinfo(np.int32).max, dtype=np.int32)
 
@@ -74,8 +78,13 @@ class RunningNearest:
         block, count, k = self._distances.between(self._queries, stage), len(self._queries), self._k
         if stage.start == 0 and stage.stop > k:  # no size falls inside the first stage
             hits = np.flatnonzero(block <= _kth_at_most(block, k))
-        else:
+        elif self._time is None:
             hits = np.flatnonzero(block < self._best[:, -1:])
+        else:
+            hits = np.flatnonzero(block <= self._best[:, -1:])
+            query, column = np.divmod(hits, max(block.shape[1], 1))
+            earlier = self._time[stage][column] < self._time.take(self._rows[query, -1], mode="clip")
+            hits = hits[earlier | (block.ravel()[hits] < self._best[query, -1])]
         queries = hits // max(block.shape[1], 1)
         entered = hits - queries * block.shape[1] + stage.start
         counts = np.bincount(queries, minlength=count)
@@ -87,7 +96,10 @@ class RunningNearest:
         distances[:, :k], rows[:, :k] = self._best, self._rows
         distances.ravel()[slots], rows.ravel()[slots] = block.ravel()[hits], entered
         order = distances.argsort(axis=1, kind="stable") + starts[:, None]
-        return distances.take(order), rows.take(order), queries, entered
+        nearest = distances.take(order)
+        if self._time is not None and (np.diff(nearest) == 0).any():
+            order = np.lexsort((self._time.take(rows, mode="clip"), distances)) + starts[:, None]
+        return nearest, rows.take(order), queries, entered
 
     def _sets(self, sizes: Ints, changed: Array, distances: Floats, rows: Ints) -> tuple[Ints, Floats, Ints]:
         changed[0] = True

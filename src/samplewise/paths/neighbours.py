@@ -36,7 +36,7 @@ class _NeighbourPass(Pass):
         require_ordinary(self._y.astype(float))
         self._distances = Distances(train, _power(model), by_products)
         self._test, self._train = (
-            [(part, RunningNearest(self._distances, X[part], self._k)) for part in pieces(len(X), _QUERIES)]
+            [(part, RunningNearest(self._distances, X[part], self._k, job.time)) for part in pieces(len(X), _QUERIES)]
             for X in (test, train)
         )
         # Below 2k + 2 rows the estimator drops its tree for dot products. Their rounding can put a row at a
