@@ -38,7 +38,7 @@ def test_analyze_answers_in_words_and_writes_its_files(capsys, folder):
     assert main(["analyze", *MASS, "--out", "r.html", "--plot", "p.png", "--save", "c.json", "--goal", "1e5"]) == 0
     printed = capsys.readouterr()
     assert "More rows:" in printed.out.split("\n\n")[0] and "Measuring" in printed.err
-    assert "2 rows with a missing target" in printed.out and "The goal of 316" in printed.out
+    assert "2 rows with a missing target" in printed.out and "The goal of typical error 316" in printed.out
     assert "samplewise analyze penguins.csv --target body_mass_g" in (folder / "r.html").read_text(encoding="utf-8")
     assert (folder / "p.png").read_bytes().startswith(b"\x89PNG")
     assert 250**2 < sw.load("c.json").risk[-1] < 330**2
@@ -67,7 +67,8 @@ def test_the_same_rows_in_any_form_give_the_same_json(as_json):
         for name in ("penguins.csv", "german.csv", "book.xlsx", "table.parquet")
     ]
     for answer in answers:
-        del answer["curve"]["fit_time"]
+        for curve in (answer["curve"], *answer["rivals"].values()):
+            del curve["fit_time"]
     assert answers[1:] == answers[:1] * 3 and answers[0]["format"] == 1
 
 

@@ -10,11 +10,14 @@ from samplewise.cli.results import check_outputs, deliver
 from samplewise.cli.values import parse_rows, parse_sizes, parse_values
 from samplewise.core.curve import Curve
 from samplewise.core.setup import Setup
+from samplewise.insight.goals import read_goal
 from samplewise.learners.rivals import USUAL_RIVALS
 
 
 def analyze(given: Namespace) -> None:
     check_outputs(given, given.save, given.checkpoint)
+    if given.goal is not None:
+        read_goal(given.goal, "--goal")
     sizes, add, job = parse_sizes(given.sizes), parse_rows(given.add, "--add"), Invocation(given)
     name, model = _model_name(given.model), job.model(given.model)
     rivals = {_model_name(rival): rival for rival in (*USUAL_RIVALS * given.usual_rivals, *given.rival)}

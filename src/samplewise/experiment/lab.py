@@ -39,6 +39,7 @@ _FEWEST_SLOW_FITS = 200  # a slow model gets half of what its main curve took, b
 _FEWEST_TEST_ROWS = 1_000  # on small training sets, the draws vary far more than a test on this many rows
 _FEWEST_REPEATS = 10  # five draws, below which a t-interval is too wide to settle anything
 _REPEATS_BESIDE_EXACT = 100  # the default on a distribution
+_NOTICED = 0.05  # a smaller share of the allowed fits is not worth a note
 _SAMPLE_ROWS = 5_000  # enough to fit scalers and encoders
 
 
@@ -63,8 +64,7 @@ class Lab:
         repeats = curve.setup.repeats or options.repeats or _REPEATS_BESIDE_EXACT
         seed = (options.random_state or 0) if curve.setup.draws_seed is None else curve.setup.draws_seed
         self.main = Plan(curve.sizes, repeats, seed, int(curve.sizes[-1]))
-        one_pass = curve.method != REFIT.name
-        self.main_cost = repeats * fits_per_repeat(estimator, self.main, source, one_pass=one_pass)
+        self.main_cost = repeats * fits_per_repeat(estimator, self.main, source, curve.method)
         default = max(self.main_cost / 2, _FEWEST_SLOW_FITS) if self.family.slow else max(self.main_cost, FITS)
         self.budget = budget or Budget(options.budget)
         self.budget.allow(int(default if max_fits is None else max_fits), done=0 if self.exact else self.main_cost)
@@ -93,8 +93,7 @@ class Lab:
         options = self._options(None, plan.times(2))
         with one_thread():
             run = prepare([estimator], PlannedSource(self.source, plan, self.budget), plan.sizes, [self.loss], options)
-        one_pass = run.path.name != REFIT.name
-        return plan.repeats * fits_per_repeat(estimator, plan, self.source, one_pass=one_pass, inner=inner)
+        return plan.repeats * fits_per_repeat(estimator, plan, self.source, run.path.name, inner)
 
     def within(self, plan: Plan, fits: float, estimator: Any = None) -> Plan:
         """`plan`, with fewer repeats if it would take more than `fits`."""
@@ -157,7 +156,7 @@ class Lab:
 
     def fit(self, rows: Rows) -> Any:
         one = replace(self.main.at([len(rows)]), test_rows=1)
-        self.budget.spend(fits_per_repeat(self.estimator, one, self.source, one_pass=False))
+        self.budget.spend(fits_per_repeat(self.estimator, one, self.source, REFIT.name))
 
         def fitted(X: Any, y: Any) -> Any:
             fit_rows(model := seeded(self.estimator, self.main.seed), X, y, groups=rows.groups)
@@ -181,7 +180,7 @@ class Lab:
 
     def notes(self) -> list[str]:
         notes = list(dict.fromkeys(self._notes))
-        if spent := math.ceil(self.budget.spent):
+        if (spent := math.ceil(self.budget.spent)) and (self._left_out or spent > _NOTICED * self.budget.max_fits):
             notes.append(f"Follow-ups took the work of {spent:,} of {self.budget.max_fits:,} allowed fits.")
         if self._left_out:
             limits = "budget or max_fits" if self.budget.seconds else "max_fits"

@@ -14,6 +14,8 @@ from samplewise.experiment.parts import overhead
 from samplewise.experiment.rare_split import RareSplit
 from samplewise.learners.families import family_of
 from samplewise.measure.budget import Budget
+from samplewise.paths.choose import size_cost
+from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Draw, Request, Source
 
 _TEST_STREAM = 7  # keeps the choice of test rows apart from a draw's other random numbers
@@ -112,7 +114,7 @@ class PlannedSource(View):
         return replace(draw, trainings=trainings)
 
 
-def fits_per_repeat(estimator: Any, plan: Plan, source: Source, *, one_pass: bool, inner: int = 1) -> float:
+def fits_per_repeat(estimator: Any, plan: Plan, source: Source, path: str, inner: int = 1) -> float:
     """The work of one repeat in small fits. A large fit counts as several, and one pass as a few.
 
     It depends on the counts alone, never on a clock, so the same seed always buys the same experiments.
@@ -125,8 +127,8 @@ def fits_per_repeat(estimator: Any, plan: Plan, source: Source, *, one_pass: boo
         tested = (facts.test_rows or 0) / plan.repeats
     drawing = (facts.rows or plan.rows_drawn) / 10_000
     fitting, predicting = family_of(estimator).cost(n, tested, width)
-    if one_pass:
-        training = 1 + fitting[-1] + np.sum(0.05 + predicting / 4)
+    if path != REFIT.name:
+        training = 1 + fitting[-1] + np.sum(size_cost(path) + predicting / 4)
     else:
         training = np.sum(inner * (overhead(estimator) + predicting) + min(inner, 5) * fitting)
     return float(drawing + training * (2 if plan.split else 1))

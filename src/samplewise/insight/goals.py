@@ -45,7 +45,7 @@ class Goal(NamedTuple):
         return self.value, [f"{note}'{scale.score} {self.value:g}'."]
 
 
-def read_goal(goal: Any) -> Goal:
+def read_goal(goal: Any, name: str = "The goal") -> Goal:
     """
     >>> read_goal("Accuracy = 95%"), read_goal(0.05)
     (Goal(measure='accuracy', value=0.95), Goal(measure=None, value=0.05))
@@ -55,7 +55,7 @@ def read_goal(goal: Any) -> Goal:
     if isinstance(goal, Real) and 0 <= float(goal) < math.inf:
         return Goal(None, float(goal))
     raise ValueError(
-        f"The goal must be a risk of at least 0, such as 0.05 or 5%, or a score such as 'F1 0.8', not {goal!r}."
+        f"{name} must be a risk of at least 0, such as 0.05 or 5%, or a score such as 'F1 0.8', not {goal!r}."
     )
 
 

@@ -111,7 +111,7 @@ def _work(run: Run, number: int, configuration: dict[str, Any], watch: Callable[
 def _in_parallel(run: Any, waiting: dict[int, None], workers: int, expect: Expect) -> Iterator[Tally]:
     if not waiting:
         return
-    started, rounds = time.monotonic(), math.ceil(len(waiting) / workers)
+    rounds, seconds = math.ceil(len(waiting) / workers), 0.0
     # joblib warns when it is stopped early, as it is meant to be at a budget's end.
     with (
         one_thread(),
@@ -121,7 +121,8 @@ def _in_parallel(run: Any, waiting: dict[int, None], workers: int, expect: Expec
         try:
             for done, tally in enumerate(found, 1):
                 del waiting[tally.number]
-                expect((time.monotonic() - started) * (rounds / math.ceil(done / workers) - 1))
+                seconds += tally.seconds.sum()  # the clock would also count the start of the workers
+                expect(seconds / done * (rounds - math.ceil(done / workers)))
                 yield tally
         except (BrokenExecutor, OSError, PicklingError) as error:
             raise WorkerError(

@@ -64,6 +64,11 @@ def choose_path(estimators: Sequence[Any], job: Job) -> Path:
     return Path(" + ".join(names), partial(_predict, methods), cheap)
 
 
+def size_cost(path: str) -> float:
+    """That of the one-pass method with this name."""
+    return next((method.size_cost for method in METHODS if method.name == path), Method.size_cost)
+
+
 def _predict(methods: Sequence[Method | None], estimators: Sequence[Any], job: Job) -> Iterator[Block]:
     def family(position: int) -> Any:
         method = methods[position]

@@ -44,6 +44,7 @@ class Method:
         family: Neighbours in a sweep that agree on this are started together; None if they share no work.
         sparse: Whether it also reads sparse matrices.
         has_cheap_sizes: Whether, on this job, a size costs a small part of a refit.
+        size_cost: The least work that a size adds, in fits of a bare model on a few rows. A rough ratio of timings.
     """
 
     name: str
@@ -53,6 +54,7 @@ class Method:
     family: Callable[[Any], Any] | None = None
     sparse: bool = False
     has_cheap_sizes: Callable[[Any, Job], bool] = _always
+    size_cost: float = 0.05
 
     def predict(self, estimators: Sequence[Any], job: Job) -> Iterator[Block]:
         _reuse_memory()

@@ -69,10 +69,9 @@ class Units:
         return f"{'raise' if share <= -0.01 else 'cut'} the {self.error_name} by {amount}"
 
     def with_risk(self, risk: float) -> str:
-        """The error, and the risk too where they differ."""
-        if self.scale.score:
-            return f"{self.scale.score} {self.error(risk)}"
-        return self.error(risk) + (f" ({self.risk_name} {number(risk)})" if self.scale.rooted else "")
+        """The error by name, and the risk too where they differ."""
+        named = f"{self.error_name} {self.error(risk)}"
+        return f"{named} ({self.risk_name} {number(risk)})" if self.scale.rooted else named
 
 
 def percent(share: float) -> str:

@@ -109,4 +109,5 @@ LOGISTIC = Method(
     partial(start_alone, LogisticPass),
     sparse=True,
     has_cheap_sizes=_has_cheap_sizes,
+    size_cost=0.7,
 )

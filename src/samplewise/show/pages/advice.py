@@ -21,21 +21,23 @@ _ON_ROWS = {
 }
 _LEARNED_REACH = 25  # the advice was fitted on tables that grew up to so many times
 _BEATS_CONSTANT = 0.03  # a model that takes a smaller share off the constant's risk has learned next to nothing
+_VISIBLE_GAP = 0.02  # a reader who divides the table's figures would notice this much
 _SHOWN_RIVAL_NOTES = ("budget", "failed-fits", "not-finite")
 
 
 def advice_page(advice: Advice) -> Page:
     given = advice.curves[advice.given]
-    lead, sureness = _on_switching(advice), _on_rows(advice)
+    lead, on_rows = _on_switching(advice), _on_rows(advice)
     return Page(
         subject=parts.subject(given, given.setup.model or advice.given),
-        warnings=parts.traps(given),
+        warnings=parts.warnings(given),
         headline=_headline(advice),
-        lead=" ".join(filter(None, [lead, sureness])),
+        lead=lead or on_rows,
+        sureness=on_rows if lead else "",
         tone=_TONES[advice.action],
         figures=_standings(advice),
         points=list(_on_doubt(advice)),
-        charts=[Chart("Each model, measured and forecast", panels(advice)["advice"], f"Line chart. {lead} {sureness}")],
+        charts=[Chart("Each model, measured and forecast", panels(advice)["advice"], f"Line chart. {lead} {on_rows}")],
         numbers=[parts.curve_grid(curve, name) for name, curve in advice.curves.items()],
         notes=[
             f"For {name}: {note}"
@@ -73,12 +75,18 @@ def _span(low: float, high: float) -> str:
     return f"{percent(low)} to {percent(high)}"
 
 
+def _closest(advice: Advice) -> str:
+    """The rival to switch to, or else the one that comes nearest to that."""
+    gains = advice.rival_gains
+    return advice.model if advice.model in gains else max(gains, key=lambda name: gains[name].share)
+
+
 def _on_switching(advice: Advice) -> str:
     given, gains = advice.curves[advice.given], advice.rival_gains
     if not gains:
         others = [name for name in advice.curves if name != advice.given]
         return f"Today: {listed(others)} did not get as far as {advice.given}." if others else ""
-    closest = advice.model if advice.model in gains else max(gains, key=lambda name: gains[name].share)
+    closest = _closest(advice)
     effect = _effect(Units.of(given), given.last_risk, gains[closest])
     if closest == advice.model:
         return f"Today: switching from {advice.given} to {closest} should {effect}."
@@ -129,6 +137,11 @@ def _on_doubt(advice: Advice) -> Iterator[str]:
         yield "The curve must reach back to a quarter of the rows to show how it bends. Measure smaller sizes too."
     elif parts.has_rare_class(curve):
         yield f"What counts is the rarest class: the table has {counted(setup.rarest_class_rows or 0, 'row')} of it."
+    if advice.rival_gains:
+        rival = _closest(advice)
+        measured = curve.scale.gain(curve.last_risk, advice.curves[rival].last_risk)
+        if measured - advice.rival_gains[rival].share > _VISIBLE_GAP:
+            yield f"Part of the measured lead of {rival} is likely to be luck, so the gain above is put lower."
     if setup.baseline and advice.risk_today > (1 - _BEATS_CONSTANT) * setup.baseline:
         yield "So far no model does clearly better than ignoring the features. Better features may be worth more."
     if advice.size > _LEARNED_REACH * advice.size_today:

@@ -1,5 +1,6 @@
 """The answer to "will more data help, and if not, why?"."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -41,7 +42,7 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
     pressing = rises.matter(analysis)
     return replace(
         page,
-        warnings=parts.traps(curve),
+        warnings=parts.warnings(curve),
         remedy_code=analysis.remedies[0].code if analysis.remedies and pressing else None,
         points=[
             *page.points,
@@ -137,8 +138,7 @@ def _context(analysis: Analysis) -> Iterator[str]:
     curve, units = analysis.curve, Units.of(analysis.curve)
     ahead = analysis.advice if analysis.is_advised else None
     if baseline := curve.setup.baseline:
-        hint = " With so rare a class, the error rate is the wrong measure: auc or average_precision says more."
-        yield f"Ignoring the features would give {units.error(baseline)}.{hint * parts.hides_rare_class(curve)}"
+        yield f"Ignoring the features would give {units.error(baseline)}."
     if (limit := analysis.diagnosis.limit) is not None:
         part = {"bias": "its bias", "variance": "variance"}.get(limit.part, "its bias and the data's noise")
         yield (
@@ -146,8 +146,9 @@ def _context(analysis: Analysis) -> Iterator[str]:
             f"{f'of {ahead.given} ' if ahead else ''}is variance, the luck of which rows were drawn. "
             f"There the model is held back more by {part}."
         )
-    # An estimate that the advice expects a model to beat would be a second voice.
-    if (floor := curve.noise_floor) and not (ahead and min(ahead.risk_later.values()) < floor.value):
+    # An estimate that the advice gives a model a chance to beat would be a second voice.
+    hope = curve.scale.after(ahead.risk_today, ahead.rows_gain.high) if ahead else math.inf
+    if (floor := curve.noise_floor) and floor.value <= hope:
         noise = units.error(floor.value, 2)
         yield f"No model is likely to do better than about {noise}: the noise, estimated from {floor.method}."
 

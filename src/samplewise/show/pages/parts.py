@@ -10,7 +10,7 @@ from samplewise.core.setup import Setup
 from samplewise.core.words import capitalised, counted, number, setting, spread_out
 from samplewise.show.page import Chart, Grid
 from samplewise.show.plot import Panel
-from samplewise.show.units import Units
+from samplewise.show.units import Units, percent
 
 MOST_ROWS = 60
 _TRAPS = ("leak", "needs-time", "needs-group")
@@ -30,9 +30,16 @@ def has_rare_class(curve: Curve) -> bool:
     return (curve.setup.rarest_class_rows or np.inf) < _RARE * (curve.setup.rows or 0) / 2
 
 
-def hides_rare_class(curve: Curve) -> bool:
-    """Whether the loss is an error rate that a constant already keeps low."""
-    return curve.scale.error_rate and (curve.setup.baseline or 1) < _RARE
+def warnings(curve: Curve) -> list[str]:
+    """The traps, and an error rate that a constant already keeps low."""
+    baseline = curve.setup.baseline or 1
+    if not (curve.scale.error_rate and baseline < _RARE):
+        return traps(curve)
+    return [
+        *traps(curve),
+        f"Always guessing the commonest class is right {percent(1 - baseline)} of the time, so the error rate is the "
+        "wrong measure if the rare class matters. The loss auc or average_precision says more.",
+    ]
 
 
 def subject(curve: Curve, model: str | None = None) -> str:
