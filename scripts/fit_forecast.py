@@ -10,19 +10,18 @@ import argparse
 import json
 from pathlib import Path
 
-import numpy as np
 from forecasting import recipes
 from forecasting.corpus import read_lcdb, read_measured
+from networks import as_plain
 
-from samplewise.insight.networks import WEIGHT_UNIT, Networks
+from samplewise.insight.networks import Networks
 
 LEARNED = Path(__file__).parents[1] / "src/samplewise/insight/forecast/learned"
 CREDIT = "Fitted on LCDB 1.0 (Mohr, Viering, Loog and van Rijn, 2022; MIT licence). See NOTICE.txt."
 
 
 def write(name: str, ensemble: Networks) -> None:
-    layers = [np.rint(layer / WEIGHT_UNIT).astype(int).tolist() for layer in ensemble.layers]
-    plain = {"credit": CREDIT, "stretch": ensemble.stretch.tolist(), "layers": layers}
+    plain = {"credit": CREDIT, **as_plain(ensemble)}
     (LEARNED / name).write_text(json.dumps(plain, separators=(",", ":")) + "\n", encoding="utf-8")
 
 

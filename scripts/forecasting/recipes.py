@@ -17,7 +17,7 @@ def error_rate_examples(lcdb: list[Record]) -> Examples:
 
 
 def fit_error_rates(examples: Examples, lcdb: list[Record]) -> Networks:
-    return fit_ensemble(examples, lcdb, _by_family(lcdb), members=8, steps=2_500)
+    return fit_ensemble(examples, lcdb, _by_family(lcdb), members=8)
 
 
 def other_loss_examples(measured: list[Record], lcdb: list[Record]) -> Examples:
@@ -31,7 +31,7 @@ def other_loss_examples(measured: list[Record], lcdb: list[Record]) -> Examples:
 
 def fit_other_losses(examples: Examples, measured: list[Record], lcdb: list[Record]) -> Networks:
     importance = np.append(np.ones(len(measured)), _by_family(lcdb))
-    return fit_ensemble(examples, measured + lcdb, importance, members=6, steps=2_500)
+    return fit_ensemble(examples, measured + lcdb, importance, members=6)
 
 
 def _by_family(lcdb: list[Record]) -> np.ndarray:

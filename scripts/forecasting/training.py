@@ -1,20 +1,20 @@
 """Trains an ensemble on the pinball loss of its three lines, and calibrates it on families held out."""
 
-from itertools import pairwise
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from forecasting.corpus import Record, deal_families
 from forecasting.examples import AS_MEASURED, FORMULA, Examples
+from networks import Batch, Recipe, train
 
 from samplewise.insight.forecast.features import CENTRE_TERMS, SPREAD_TERMS, describe
 from samplewise.insight.forecast.network import split_outputs
 from samplewise.insight.forecast.window import Windows
-from samplewise.insight.networks import WEIGHT_UNIT, Networks
+from samplewise.insight.networks import Networks
 
-HIDDEN = (64, 64, 64)
+RECIPE = Recipe(hidden=(64, 64, 64), steps=2_500, learning_rate=4e-3, weight_decay=0.3, dropout=0.1)
 BATCH = 256
-LEARNING_RATE, WEIGHT_DECAY, DROPOUT = 4e-3, 0.3, 0.1
 FORMULA_SHARE = 0.05
 TAIL = 0.05
 # What a curve may lack, and how often training hides it.
@@ -39,9 +39,7 @@ class Tensors(NamedTuple):
     real: np.ndarray
 
 
-def fit_ensemble(
-    examples: Examples, records: list[Record], importance: np.ndarray, members: int, steps: int
-) -> Networks:
+def fit_ensemble(examples: Examples, records: list[Record], importance: np.ndarray, members: int) -> Networks:
     """Each member leaves out its own share of the families, which then shows how wide intervals must be."""
     real = examples.kind != FORMULA
     used = np.unique(examples.record[real])
@@ -52,8 +50,7 @@ def fit_ensemble(
     tensors = _tensors(examples)
     networks, misses, masses = [], [], []
     for member in range(members):
-        layers = _train(tensors, probability * (hand != member), steps, np.random.default_rng(member))
-        networks.append([np.rint(layer / WEIGHT_UNIT) * WEIGHT_UNIT for layer in layers])
+        networks.append(_train(tensors, probability * (hand != member), np.random.default_rng(member)))
         held_out = np.flatnonzero((hand == member) & (examples.kind == AS_MEASURED))
         for view in range(2):
             misses.append(_misses(networks[-1], tensors, view, held_out))
@@ -96,45 +93,17 @@ def _without(windows: Windows, names: tuple[str, ...]) -> Windows:
     return windows._replace(**{name: np.full_like(getattr(windows, name), np.nan) for name in names})
 
 
-def _train(tensors: Tensors, probability: np.ndarray, steps: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """AdamW with a short warm-up and a linear decay."""
-    rows = rng.choice(len(probability), (steps, BATCH), p=probability / probability.sum())
-    views = rng.choice(len(VIEWS), (steps, BATCH), p=list(VIEWS.values()))
-    sample = tensors.features[views[:100].ravel(), rows[:100].ravel()]
-    mean, spread = sample.mean(axis=0), sample.std(axis=0) + np.float32(0.05)
-    layers = _fresh_layers(len(mean), rng)
-    momentum, power = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
-    for step in range(steps):
-        values = [(tensors.features[views[step], rows[step]] - mean) / spread]
-        for depth, layer in enumerate(layers[:-1]):
-            values.append(np.maximum(values[-1] @ layer[:-1] + layer[-1], 0))
-            if depth == 0:
-                values[-1] *= (rng.random(values[-1].shape, np.float32) > DROPOUT) / np.float32(1 - DROPOUT)
-        blame = _loss_gradient(values[-1] @ layers[-1][:-1] + layers[-1][-1], tensors, rows[step])
-        rate = LEARNING_RATE * min(1, (step + 1) / 50) * (1 - step / steps)
-        for depth in reversed(range(len(layers))):
-            gradient = np.vstack([values[depth].T @ blame, blame.sum(axis=0)])
-            if depth:
-                blame = (blame @ layers[depth][:-1].T) * (values[depth] > 0)
-            momentum[depth] += 0.1 * (gradient - momentum[depth])
-            power[depth] += 0.01 * (gradient**2 - power[depth])
-            layers[depth][:-1] *= 1 - rate * WEIGHT_DECAY
-            layers[depth] -= rate * momentum[depth] / (np.sqrt(power[depth] / (1 - 0.99 ** (step + 1))) + 1e-7)
-    # Fold the scaling of the features into the first layer.
-    layers = [layer.astype(float) for layer in layers]
-    layers[0][:-1] /= spread[:, None]
-    layers[0][-1] -= mean @ layers[0][:-1]
-    return layers
+def _train(tensors: Tensors, probability: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    rows = rng.choice(len(probability), (RECIPE.steps, BATCH), p=probability / probability.sum())
+    views = rng.choice(len(VIEWS), (RECIPE.steps, BATCH), p=list(VIEWS.values()))
 
+    def batch(step: int) -> Batch:
+        return tensors.features[views[step], rows[step]], partial(_loss_gradient, tensors=tensors, rows=rows[step])
 
-def _fresh_layers(inputs: int, rng: np.random.Generator) -> list[np.ndarray]:
-    widths = (inputs, *HIDDEN, CENTRE_TERMS + 2 * SPREAD_TERMS)
-    layers = [np.vstack([rng.normal(0, a**-0.5, (a, b)), np.zeros(b)]) for a, b in pairwise(widths)]
     # Start near the average of the power laws, which are the first terms.
-    layers[-1] *= 0.1
-    layers[-1][-1, : CENTRE_TERMS - SPREAD_TERMS] = 0.25
-    layers[-1][-1, CENTRE_TERMS:] = -0.5
-    return [layer.astype(np.float32) for layer in layers]
+    start = np.repeat([0.25, 0, -0.5], [CENTRE_TERMS - SPREAD_TERMS, SPREAD_TERMS, 2 * SPREAD_TERMS])
+    sample = tensors.features[views[:100].ravel(), rows[:100].ravel()]
+    return train(batch, sample, start, RECIPE, rng)
 
 
 def _lines(outputs: np.ndarray, tensors: Tensors, rows: np.ndarray) -> list[np.ndarray]:
