@@ -39,7 +39,9 @@ class Tensors(NamedTuple):
     real: np.ndarray
 
 
-def fit_ensemble(examples: Examples, records: list[Record], importance: np.ndarray, members: int) -> Networks:
+def fit_ensemble(
+    examples: Examples, records: list[Record], importance: np.ndarray, members: int, steps: int = RECIPE.steps
+) -> Networks:
     """Each member leaves out its own share of the families, which then shows how wide intervals must be."""
     real = examples.kind != FORMULA
     used = np.unique(examples.record[real])
@@ -50,7 +52,7 @@ def fit_ensemble(examples: Examples, records: list[Record], importance: np.ndarr
     tensors = _tensors(examples)
     networks, misses, masses = [], [], []
     for member in range(members):
-        networks.append(_train(tensors, probability * (hand != member), np.random.default_rng(member)))
+        networks.append(_train(tensors, probability * (hand != member), steps, np.random.default_rng(member)))
         held_out = np.flatnonzero((hand == member) & (examples.kind == AS_MEASURED))
         for view in range(2):
             misses.append(_misses(networks[-1], tensors, view, held_out))
@@ -93,9 +95,9 @@ def _without(windows: Windows, names: tuple[str, ...]) -> Windows:
     return windows._replace(**{name: np.full_like(getattr(windows, name), np.nan) for name in names})
 
 
-def _train(tensors: Tensors, probability: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    rows = rng.choice(len(probability), (RECIPE.steps, BATCH), p=probability / probability.sum())
-    views = rng.choice(len(VIEWS), (RECIPE.steps, BATCH), p=list(VIEWS.values()))
+def _train(tensors: Tensors, probability: np.ndarray, steps: int, rng: np.random.Generator) -> list[np.ndarray]:
+    rows = rng.choice(len(probability), (steps, BATCH), p=probability / probability.sum())
+    views = rng.choice(len(VIEWS), (steps, BATCH), p=list(VIEWS.values()))
 
     def batch(step: int) -> Batch:
         return tensors.features[views[step], rows[step]], partial(_loss_gradient, tensors=tensors, rows=rows[step])
@@ -103,7 +105,7 @@ def _train(tensors: Tensors, probability: np.ndarray, rng: np.random.Generator) 
     # Start near the average of the power laws, which are the first terms.
     start = np.repeat([0.25, 0, -0.5], [CENTRE_TERMS - SPREAD_TERMS, SPREAD_TERMS, 2 * SPREAD_TERMS])
     sample = tensors.features[views[:100].ravel(), rows[:100].ravel()]
-    return train(batch, sample, start, RECIPE, rng)
+    return train(batch, sample, start, RECIPE._replace(steps=steps), rng)
 
 
 def _lines(outputs: np.ndarray, tensors: Tensors, rows: np.ndarray) -> list[np.ndarray]:
