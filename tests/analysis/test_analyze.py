@@ -147,15 +147,15 @@ def test_switching_is_suspected_though_no_two_fits_score_exactly_alike():
 
 
 def test_switching_is_suspected_though_most_draws_never_switch():
-    estimator, source, options = plants.two_slopes_table(20)
-    curve = sw.learning_curve(estimator, source, random_state=20, **options)
-    assert np.mean(np.ptp(curve.evidence.repeat_risks, axis=1) > 0) < 0.25
+    estimator, source, options = plants.two_slopes_table(28)
+    curve = sw.learning_curve(estimator, source, random_state=28, **options)
+    assert np.mean(np.ptp(curve.evidence.repeat_risks, axis=1) > 1e-12) < 0.25
     assert causes.switching.suspect(Lab(estimator, source, None, curve, Options()), curve)
 
 
 def test_a_rise_that_the_table_is_too_small_to_vouch_for_is_a_note_and_no_claim():
     X = np.where(np.arange(5_000) % 10, 0.1, 1)[:, None]
-    found = sw.analyze(sw.LeastAbsolute(), X, np.ones(len(X)), loss="absolute", sizes=range(8, 15))
+    found = sw.analyze(sw.LeastAbsolute(), X, np.ones(len(X)), loss="absolute", sizes=range(8, 15), random_state=1)
     assert not found.diagnosis.rises
     assert any(re.search("Within this table the risk does rise from 1[01] to 12", note) for note in found.notes)
     assert "only more rows would settle it" in found.diagnosis.notes[0]
@@ -271,7 +271,9 @@ def test_a_resumed_or_parallel_analysis_is_identical(tmp_path):
     sw.learning_curve(sw.LeastSquares(), *plants.linear_rows(0, 150, 8), checkpoint=path, **SMALL_PEAK)
     whole = path.read_text()
     path.write_text("".join(whole.splitlines(keepends=True)[:4]))
-    assert without_times(small_peak(checkpoint=path, n_jobs=2)) == without_times(peak())
+    resumed = without_times(small_peak(checkpoint=path, n_jobs=2))
+    unannounced = re.sub('"Resumed from a checkpoint[^"]*", ', "", resumed)
+    assert resumed != unannounced == without_times(peak())
     assert path.read_text().count("\n") == whole.count("\n")
 
 

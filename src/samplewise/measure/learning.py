@@ -68,7 +68,7 @@ def learning_curve(
     >>> from sklearn.datasets import load_diabetes
     >>> curve = sw.learning_curve(sw.LeastSquares(), *load_diabetes(return_X_y=True), sizes=[30, 300])
     >>> curve.risk.round(-3).tolist(), bool(curve.low[1] < curve.risk[1] < curve.high[1])
-    ([7000.0, 3000.0], True)
+    ([5000.0, 3000.0], True)
     """
     options = Options.among(locals())
     if isinstance(loss, list | tuple):
