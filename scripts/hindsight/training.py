@@ -19,6 +19,8 @@ FEATURE_NOISE = 0.25
 BORROWED = 0.3
 """The share of the training that LCDB gets."""
 TAIL = 0.05
+CALIBRATED_TAIL = 0.04
+"""Calibrating for this share left about `TAIL` of the cases outside each end, in cross-validation by family."""
 VIEWS = 8
 SUBSETS = {
     (1, 1, 1): 0.1,
@@ -55,7 +57,8 @@ def fit_lessons(cases: Cases, borrowed: Cases, members: int = MEMBERS, recipe: R
     truth = falls[0, : len(weights)]
     known = np.isfinite(truth)
     mass = (weights[:, None] * known)[known]
-    stretch = [_quantile(miss[known], 1 - TAIL, mass) for miss in ((centre - truth) / below, (truth - centre) / above)]
+    misses = (centre - truth) / below, (truth - centre) / above
+    stretch = [_quantile(miss[known], 1 - CALIBRATED_TAIL, mass) for miss in misses]
     layers = [np.array(layer) for layer in zip(*networks, strict=True)]
     return Lessons(Networks(layers, np.round(stretch, 3)), *_fit_gaps(cases))
 

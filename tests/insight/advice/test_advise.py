@@ -85,6 +85,13 @@ def test_few_events_cannot_tell():
     assert advice.rows_to_tell > 2000
 
 
+def test_a_dozen_events_tell_only_of_a_gain_that_is_sure():
+    def reason(*shape):
+        return advise({"linear": curve(*shape, loss="auc", rarest_class_rows=12)}, "linear", 4000).reason
+
+    assert (reason(0.02, 0.15), reason(0.2, 0)) == ("rows-help", "few-events")
+
+
 def test_an_error_rate_that_only_matches_the_constant_on_a_rare_class_is_the_wrong_measure():
     assert advise({"linear": curve(0.05, 0, baseline=0.05)}, "linear", 4000).reason == "wrong-measure"
     assert advise({"linear": curve(0.05, 0, baseline=0.4)}, "linear", 4000).reason == "levelled-off"

@@ -12,17 +12,22 @@ from samplewise.insight.hindsight import lessons
 from samplewise.insight.hindsight.standings import FAMILIES, Standings, last_size, standings_of, to_error
 from samplewise.insight.shape import diagnose
 
-WORTH_COLLECTING = 0.05
-"""The gain from ten times the rows that is worth having. Fewer rows must buy as much for each doubling."""
+WORTH_COLLECTING = 0.04
+"""The gain from ten times the rows that is worth having. Fewer rows must buy as much for each doubling.
+
+A gain of 5% is worth it, and a median of 4% means about that on average, since gains are skewed upwards.
+"""
 WORTH_SWITCHING = 0.01
 """A rival that gains less is no better in practice."""
-SWITCH_CAUTION = 0.5
-"""The share of its 90% margin by which a rival must beat that. Chosen for about one false switch in twenty."""
-FEWEST_EVENTS = 15
+SWITCH_CAUTION = 0.6
+"""The share of its 90% margin by which a rival must beat that. More caution gives fewer false switches, more regret."""
+FEWEST_EVENTS = 10
 """With fewer rows of the rarest class, the measured gaps and slopes are mostly noise."""
+FEW_EVENTS = 15
+"""With fewer than this, only a gain whose whole interval is worth having is believed."""
 _EVENTS_TO_TELL = 50
 _WIDE = 0.3
-_CLOSE = 0.01
+_CLOSE = 0.006
 _ROWS_TO_TELL = 4
 _FEWEST_HALVINGS = 2
 """A curve must reach this far back to show how it bends."""
@@ -96,7 +101,9 @@ def _reason(best: Curve, risk: float, gain: Saving, octaves: float) -> tuple[Rea
     """With the table rows that would tell, where these don't."""
     setup, events = best.setup, best.setup.rarest_class_rows
     rows = setup.rows or last_size(best)
-    if events and events < FEWEST_EVENTS:
+    effort = min(octaves / math.log2(10), 1)
+    enough = 1 - (1 - WORTH_COLLECTING) ** effort
+    if events and events < (FEWEST_EVENTS if gain.low > enough else FEW_EVENTS):
         return "few-events", math.ceil(rows * _EVENTS_TO_TELL / events)
     if not risk:
         return "no-error", None
@@ -104,8 +111,6 @@ def _reason(best: Curve, risk: float, gain: Saving, octaves: float) -> tuple[Rea
         return "too-few-sizes", None
     if setup.time and diagnose(best).last_move == "rise":
         return "older-rows-hurt", None
-    effort = min(octaves / math.log2(10), 1)
-    enough = 1 - (1 - WORTH_COLLECTING) ** effort
     if abs(gain.share - enough) < _CLOSE * effort and gain.high - gain.low > _WIDE * effort:
         return "too-close", rows * _ROWS_TO_TELL
     if gain.share > enough:

@@ -15,13 +15,14 @@ from samplewise.show.units import Units, percent
 _TONES = {"collect": "go", "switch-and-collect": "go", "switch": "change", "stop": "stop", "unsure": "plain"}
 _ON_ROWS = {
     "levelled-off": "More rows will buy little.",
-    "no-error": "It makes no error that more rows could remove.",
+    "no-error": "It made no error that more rows could remove.",
     "wrong-measure": "More rows will barely move the error rate, but that is the wrong measure here.",
     "older-rows-hurt": "Train on recent rows only: older ones make it worse.",
 }
 _LEARNED_REACH = 25  # the advice was fitted on tables that grew up to so many times
 _BEATS_CONSTANT = 0.03  # a model that takes a smaller share off the constant's risk has learned next to nothing
 _VISIBLE_GAP = 0.02  # a reader who divides the table's figures would notice this much
+_RULE_OF_THREE = 3  # the upper 95% bound on a count that came out as none
 _SHOWN_RIVAL_NOTES = ("budget", "failed-fits", "not-finite")
 
 
@@ -133,6 +134,9 @@ def _on_doubt(advice: Advice) -> Iterator[str]:
         )
     elif advice.reason == "too-close":
         yield f"The gain is too close to what is worth having, and too uncertain. A table of {enough} would tell."
+    elif advice.reason == "no-error" and curve.scale.error_rate and setup.rows:
+        highest = percent(min(_RULE_OF_THREE / setup.rows, 1))
+        yield f"No error on {counted(setup.rows, 'row')} still allows a true error rate of up to {highest}."
     elif advice.reason == "too-few-sizes":
         yield "The curve must reach back to a quarter of the rows to show how it bends. Measure smaller sizes too."
     elif parts.has_rare_class(curve):
