@@ -5,6 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from sklearn import config_context, get_config
+from sklearn.base import is_classifier
+from sklearn.feature_selection import RFECV
 from sklearn.metrics import get_scorer
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
@@ -24,6 +26,8 @@ from samplewise.learners.fitting import (
 def fit_rows(model: Any, X: Any, y: Any, weights: Floats | None = None, groups: Ints | None = None) -> None:
     """Fit a clone, which this may change. Where plain keywords can't reach, scikit-learn's metadata routing does."""
     given: dict[str, Any] = {} if weights is None else {"sample_weight": weights}
+    if groups is not None:
+        _split_beforehand(model, X, y, groups)
     if groups is not None and _group_users(model):
         given["groups"] = groups
     routed = bool(given) and get_config()["enable_metadata_routing"]
@@ -50,8 +54,8 @@ def check_weights_arrive(model: Any) -> None:
 
 def _deaf_part(model: Any) -> Any:
     """The part at which weights would be lost, if any. One that resamples rows would part them from their weights."""
-    *earlier, last = steps_of(model)
-    if resamplers := [step for step in earlier if hasattr(step, "fit_resample")]:
+    last = final_step(model)
+    if resamplers := _resamplers(model):
         return resamplers[0]
     if not takes_keyword(last, "sample_weight"):
         return last
@@ -60,13 +64,17 @@ def _deaf_part(model: Any) -> Any:
     return next((deaf for deaf in map(_deaf_part, members) if deaf is not None), None)
 
 
+def _resamplers(model: Any) -> list[Any]:
+    return [step for step in steps_of(model)[:-1] if hasattr(step, "fit_resample")]
+
+
 def _predictors_in(model: Any) -> list[Any]:
     """Those that it will fit. A frozen one is never fitted again."""
     return [part for part in children(model) if hasattr(part, "predict") and not is_frozen(part)]
 
 
 def _is_search(model: Any) -> bool:
-    return all(hasattr(model, name) for name in ("cv", "refit", "estimator"))
+    return all(hasattr(model, name) for name in ("cv", "refit", "estimator", "error_score"))
 
 
 def _to_last(model: Any, name: str) -> str:
@@ -85,11 +93,33 @@ def _weight_keyword(model: Any) -> str | None:
     return _to_last(model, "sample_weight") if plain and None not in inner else None
 
 
+def _takes_groups(model: Any) -> bool:
+    return _is_search(model) or has_fit_parameter(model, "groups")
+
+
+def _split_beforehand(model: Any, X: Any, y: Any, groups: Ints) -> None:
+    """Some wrappers, such as stacking, never pass groups to their splitter. All take a list of splits in its place."""
+    last = final_step(model)
+    if _resamplers(model) or _takes_groups(last) or not _is_scikit_learns(last) or is_frozen(last):
+        return
+    if _splits_by_groups(splitter := getattr(last, "cv", None)):
+        last.cv = list(splitter.split(X, y, groups))  # type: ignore[union-attr]
+
+
+def _is_scikit_learns(part: Any) -> bool:
+    return type(part).__module__.startswith("sklearn.")
+
+
+def _splits_by_groups(splitter: Any) -> bool:
+    """One of scikit-learn's own, which read only the number of rows in X."""
+    is_known = _is_scikit_learns(splitter) and hasattr(splitter, "get_n_splits")
+    return is_known and bool(splitter.get_metadata_routing().consumes("split", ["groups"]))
+
+
 def _group_keyword(model: Any) -> str | None:
     last = final_step(model)
-    direct = _is_search(last) or has_fit_parameter(last, "groups")
     alone = all(user is last or user is getattr(last, "cv", None) for user in _group_users(model))
-    return _to_last(model, "groups") if direct and alone else None
+    return _to_last(model, "groups") if _takes_groups(last) and alone else None
 
 
 _KEYWORDS = {"sample_weight": _weight_keyword, "groups": _group_keyword}
@@ -99,10 +129,9 @@ def _group_users(model: Any) -> list[Any]:
     """Splitters that split by groups, and models that ask for them."""
 
     def uses(part: Any) -> bool:
-        ours = type(part).__module__.startswith("sklearn.")
-        if hasattr(part, "get_n_splits"):
-            return not ours or bool(part.get_metadata_routing().consumes("split", ["groups"]))
-        return not ours and has_fit_parameter(part, "groups")
+        if _is_scikit_learns(part):
+            return _splits_by_groups(part)
+        return hasattr(part, "get_n_splits") or has_fit_parameter(part, "groups")
 
     return list(filter(uses, descendants(model)))
 
@@ -121,6 +150,8 @@ def _request_weights(model: Any, *, wanted: bool) -> None:
     for method in ("fit", "score"):
         with suppress(AttributeError, TypeError):  # it has no such method, or that takes no weights
             getattr(model, f"set_{method}_request")(sample_weight=wanted)
+    if isinstance(model, RFECV) and model.scoring is None:  # it would make this scorer itself, out of our reach
+        model.scoring = "accuracy" if is_classifier(model.estimator) else "r2"
     if (scoring := getattr(model, "scoring", None)) is not None:
         names = {name: name for name in scoring} if isinstance(scoring, list | tuple) else scoring
         several = isinstance(names, dict)

@@ -12,9 +12,10 @@ from samplewise.core.losses import Loss
 from samplewise.core.losses.scorers import SCORED_ROWS
 from samplewise.core.sizes import filled_in, geometric_sizes, halvings
 from samplewise.learners.families import family_of
-from samplewise.learners.fitting import final_step, parts_of, seeded
+from samplewise.learners.fitting import final_step, parts_of
 from samplewise.measure.run import Run
 from samplewise.paths.refit import refit_block
+from samplewise.paths.trees.method import for_trial
 from samplewise.sources.base import Source
 
 _FEWEST_ROWS_TO_SCALE = 4
@@ -110,7 +111,7 @@ def trial_error(run: Run, size: int) -> str:
     few_rows = [replace(job, test=job.test.select(slice(10))) for job in jobs]
     error = ""
     for estimator in run.estimators:
-        blocks = (refit_block(seeded(estimator, job.seed), job, job.blocks[0]) for job in few_rows)
+        blocks = (refit_block(for_trial(estimator, job.seed), job, job.blocks[0]) for job in few_rows)
         if not (error := next((block.errors[0] for block in blocks if block.errors), "")):
             break
     return error

@@ -56,6 +56,13 @@ def draw_notes(run: Run, totals: Totals) -> Iterator[Note]:
             f"Subsets grow by whole groups, so {at_sizes(sizes[off])} they hold on average "
             f"{listed(f'{rows:,.0f}' for rows in used[off])} rows.",
         )
+    if run.source.describe().few_groups and (extra := len(totals.tallies) % (groups := run.source.folds)):
+        tested = "more often than the others" if len(totals.tallies) > groups else "at all"
+        yield Note(
+            "uneven-groups",
+            f"Only {extra} of the {groups} groups {'was' if extra == 1 else 'were'} tested {tested}, so the risk and "
+            f"its interval speak less for the rest. A multiple of {2 * groups} repeats tests all alike.",
+        )
     if run.source.most_repeats == 1:
         yield Note(
             "one-repeat",

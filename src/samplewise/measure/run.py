@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samplewise.core.arrays import Array, Ints, count_features
+from samplewise.core.arrays import Floats, Ints, count_features
 from samplewise.core.losses import Loss
 from samplewise.measure import twins
 from samplewise.paths.base import Block, Job, Path
@@ -14,7 +14,7 @@ from samplewise.sources.base import Draw, Request, Source
 
 _CELLS_PER_BLOCK = 2_000_000
 _SLOW_CELLS = 250_000
-"""A one-pass path needs a noticeable time for this many rows times columns."""
+"""A one-pass path needs a noticeable time for this many rows times columns, and a fit for as many times classes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +53,10 @@ class Run:
         outputs = frozenset(loss.output for loss in self.losses)
         width = 1 if classes is None or outputs == {"prediction"} else len(classes) + 1
         sizes = self.request.sizes
-        is_slow = (self.path.name == REFIT.name) | (sizes * (count_features(draw.test.X) or 1) > _SLOW_CELLS)
-        edges = _block_edges(sizes, (sizes + len(draw.test)) * width, is_slow)
+        cells, refits = sizes * (count_features(draw.test.X) or 1), self.path.name == REFIT.name
+        alone = refits & (cells * (1 if classes is None else len(classes)) > _SLOW_CELLS)
+        spans = np.select([alone, refits | (cells > _SLOW_CELLS)], [1, 2], np.inf)
+        edges = _block_edges(sizes, (sizes + len(draw.test)) * width, spans)
         endless = self.source.pool is None
         seeds = self.request.generator(number, 1).integers(2**63, size=2).repeat(2 if draw.strata else 1)
         jobs = [
@@ -74,13 +76,13 @@ class Run:
         return self.request.rotate and twins.end_alike(self.estimators, jobs)
 
 
-def _block_edges(sizes: Ints, cells: Ints, is_slow: Array) -> list[int]:
+def _block_edges(sizes: Ints, cells: Ints, spans: Floats) -> list[int]:
     """Where blocks begin. A block's predictions take its number of sizes times the cells of its largest.
 
-    Where fits are slow it spans less than a doubling, so that the first blocks show the pace of the run.
+    Its sizes differ by less than the factor `spans`, so that where fits are slow the first blocks show the pace.
     """
     edges, start = [], 0
     for i, needed in enumerate(cells.tolist()):
-        if i > start and ((i + 1 - start) * needed > _CELLS_PER_BLOCK or (is_slow[i] and sizes[i] >= 2 * sizes[start])):
+        if i > start and ((i + 1 - start) * needed > _CELLS_PER_BLOCK or sizes[i] >= spans[i] * sizes[start]):
             edges.append(start := i)
     return edges

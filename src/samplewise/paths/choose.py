@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 from sklearn import get_config
-from sklearn.base import clone, is_classifier
+from sklearn.base import is_classifier
 
 from samplewise.learners.routing import fit_rows
 from samplewise.paths.base import Block, Job, Path
@@ -23,7 +23,7 @@ from samplewise.paths.neighbours import NEAREST_NEIGHBOURS
 from samplewise.paths.onepass import Method
 from samplewise.paths.refit import REFIT
 from samplewise.paths.steps import Preparation, densifies, unwrap
-from samplewise.paths.trees.method import TREES
+from samplewise.paths.trees.method import TREES, for_trial
 
 METHODS = (
     RIDGE,
@@ -47,7 +47,7 @@ def choose_path(estimators: Sequence[Any], job: Job) -> Path:
         check_rows(estimator, job)
         preparation, model = unwrap(estimator)
         method = next((method for method in METHODS if type(model) in method.models), None)
-        if method is None or not _is_valid(estimator, job):
+        if method is None or not _is_valid(estimator, job, method):
             return None
         if preparation != Preparation() and job.train.weights is not None and _routes_weights():
             return None
@@ -84,18 +84,17 @@ def _routes_weights() -> bool:
     return bool(get_config()["enable_metadata_routing"])
 
 
-def _is_valid(estimator: Any, job: Job) -> bool:
+def _is_valid(estimator: Any, job: Job, method: Method) -> bool:
     """Fit a few harmless rows. If the estimator rejects its parameters or weights, refitting reports it."""
     if not width_of(job) or is_classifier(estimator) != (job.classes is not None):
         return False
-    y = np.arange(3.0) if job.classes is None else np.tile(job.classes, 3)
+    y = np.arange(3.0) if job.classes is None else np.tile(job.classes[: method.trial_classes], 3)
     width = min(width_of(job), WORKSPACE // len(y) ** 2 + 1)  # fewer columns, so that many classes stay cheap
     X = np.random.default_rng(0).random((len(y), width))
     weights = None if job.train.weights is None else np.ones(len(y))
     with warnings.catch_warnings(action="ignore"):
         try:
-            model = clone(estimator)
-            fit_rows(model, X, y, weights)
+            fit_rows(for_trial(estimator, 0), X, y, weights)
         except np.linalg.LinAlgError:
             pass  # the fault of these few rows
         except Exception:

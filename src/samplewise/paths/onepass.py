@@ -45,6 +45,7 @@ class Method:
         sparse: Whether it also reads sparse matrices.
         has_cheap_sizes: Whether, on this job, a size costs a small part of a refit.
         size_cost: The least work that a size adds, in fits of a bare model on a few rows. A rough ratio of timings.
+        trial_classes: How many classes show that an estimator's settings are valid; None if one may list them all.
     """
 
     name: str
@@ -55,6 +56,7 @@ class Method:
     sparse: bool = False
     has_cheap_sizes: Callable[[Any, Job], bool] = _always
     size_cost: float = 0.05
+    trial_classes: int | None = None
 
     def predict(self, estimators: Sequence[Any], job: Job) -> Iterator[Block]:
         _reuse_memory()

@@ -82,6 +82,7 @@ _STOPPING = {"early_stopping", "scoring", "validation_fraction", "n_iter_no_chan
 BOOSTING = Ensemble(
     (HistGradientBoostingRegressor, HistGradientBoostingClassifier),
     frozenset({*_GROWTH, *_STOPPING, "max_bins", "random_state"}),
+    "max_iter",
     _fit,
     {"max_iter": 3, "max_leaf_nodes": 12, "max_bins": 40, "min_samples_leaf": 5, "l2_regularization": 0.5},
 )

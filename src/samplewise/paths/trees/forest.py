@@ -77,6 +77,7 @@ def _library_trees(tree: Any, X: Array, sample: Sample, bootstraps: Bootstraps) 
 FOREST = Ensemble(
     (RandomForestRegressor, RandomForestClassifier),
     _COMPILED | _OF_A_TREE,
+    "n_estimators",
     _fit,
     {"n_estimators": 3, "max_features": 2},
 )

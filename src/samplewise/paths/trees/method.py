@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 
 from samplewise.core.arrays import Array, Ints
 from samplewise.core.outputs import ask
-from samplewise.learners.fitting import seeded
+from samplewise.learners.fitting import final_step, seeded
 from samplewise.paths.base import Block, Job, blank_block
 from samplewise.paths.inputs import as_dense, columns_agree
 from samplewise.paths.onepass import Method
@@ -99,6 +99,15 @@ def _prepared(preparation: Preparation, X: Array, size: int) -> Array | None:
     return X
 
 
+def for_trial(estimator: Any, seed: int) -> Any:
+    """A seeded clone that fails wherever the estimator does. A forest or boosting stops after its first round."""
+    model = final_step(trial := seeded(estimator, seed))
+    if (ensemble := _ENSEMBLES.get(type(model))) and has_defaults(model, but=ensemble.settings):
+        rounds = getattr(model, ensemble.rounds)
+        setattr(model, ensemble.rounds, min(rounds, 1) if isinstance(rounds, int) else rounds)
+    return trial
+
+
 def _claims(estimator: Any, job: Job) -> bool:
     model = unwrap(estimator)[1]
     kind: type = type(model)
@@ -135,5 +144,5 @@ def _agrees(ensemble: Ensemble, model: Any, sample: Sample) -> bool:
 
 
 TREES = _Trees(
-    REFIT.name, tuple(_ENSEMBLES), _claims, start=lambda estimators, job: iter(()), has_cheap_sizes=lambda *_: False
+    REFIT.name, tuple(_ENSEMBLES), _claims, start=lambda estimators, job: iter(()), has_cheap_sizes=lambda *_: False, trial_classes=3,
 )
