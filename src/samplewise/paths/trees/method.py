@@ -144,5 +144,10 @@ def _agrees(ensemble: Ensemble, model: Any, sample: Sample) -> bool:
 
 
 TREES = _Trees(
-    REFIT.name, tuple(_ENSEMBLES), _claims, start=lambda estimators, job: iter(()), has_cheap_sizes=lambda *_: False, trial_classes=3,
+    REFIT.name,
+    tuple(_ENSEMBLES),
+    _claims,
+    start=lambda estimators, job: iter(()),
+    has_cheap_sizes=lambda *_: False,
+    trial_classes=3,
 )
