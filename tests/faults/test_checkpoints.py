@@ -17,7 +17,7 @@ from release import calls
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import Ridge
-from sklearn.metrics import make_scorer
+from sklearn.metrics import d2_pinball_score, make_scorer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -69,6 +69,9 @@ class Tariff:
     def loss(self, y, guess):
         return self.price * np.abs(y - guess)
 
+    def __call__(self, model, X, y):
+        return -self.loss(y, model.predict(X)).mean()
+
 
 def stacked_on(teacher):
     return make_pipeline(FunctionTransformer(lambda X: teacher.predict(X)[:, None]), Ridge())
@@ -94,6 +97,8 @@ CALLS = {
         "estimator": make_pipeline(StandardScaler().set_output(transform="pandas" if new else "default"), Ridge())
     },
     "loss: closure": lambda new: {"loss": scaled_by(1 + new)},
+    "loss: scorer's setting": lambda new: {"loss": make_scorer(d2_pinball_score, alpha=0.5 + 0.4 * new)},
+    "loss: scorer object": lambda new: {"loss": Tariff(1 + new)},
     "loss: series": lambda new: {"loss": priced(pd.Series([1, 5], ["hit", "miss"][:: 1 - 2 * new]))},
     "loss: method": lambda new: {"loss": Tariff(1 + new).loss},
     "loss: partial": lambda new: {"loss": partial(Tariff.loss, Tariff(1 + new))},

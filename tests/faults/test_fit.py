@@ -24,7 +24,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
-from support.models import ClassSpy, class_rows, linear_rows, numbered, watched
+from support.models import ClassSpy, Spy, class_rows, linear_rows, numbered, watched
 
 import samplewise as sw
 from samplewise.cli.main import main
@@ -55,7 +55,7 @@ class Weighed(ClassifierMixin, BaseEstimator):
 
     def fit(self, X, y, sample_weight=None):
         self.fits.append(sample_weight is not None and np.array_equal(sample_weight, X[:, 0] + 1))
-        self.classes_ = np.unique(y)
+        self.classes_, self.coef_ = np.unique(y), np.ones((1, X.shape[1]))
         return self
 
     def predict(self, X):
@@ -92,6 +92,8 @@ def searched(model, **options):
         lambda m: make_pipeline(StandardScaler(with_mean=False, with_std=False), OneVsRestClassifier(piped(m))),
         lambda m: searched(CalibratedClassifierCV(piped(m), cv=2), scoring="accuracy"),
         lambda m: CalibratedClassifierCV(searched(piped(m), cv=GroupKFold(2)), cv=2),
+        lambda m: ensemble.StackingClassifier([("a", piped(m))], GaussianNB(), cv=GroupKFold(2)),
+        lambda m: make_pipeline(FunctionTransformer(lambda X: np.c_[X, X]), RFECV(m, cv=2)),
         lambda m: ensemble.VotingClassifier([("a", piped(m)), ("b", m)]),
         lambda m: GridSearchCV(Pipeline([("last", GaussianNB())]), {"last": [m]}, cv=GroupKFold(2)),
     ],
@@ -134,6 +136,28 @@ def test_groups_reach_every_inner_splitter(model, routing):
     with sklearn.config_context(enable_metadata_routing=routing):
         found = risk(model, sw.Table(numbered(100), linear_rows(100)[1], groups=np.arange(100) // 4))
     assert np.isfinite(found) and Watched.splits and all(Watched.splits)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.parametrize("wrap", [lambda model: model, piped])
+def test_stacking_keeps_groups_whole_in_its_inner_splits(wrap, routing):
+    model = wrap(ensemble.StackingRegressor([("a", watched())], Ridge(), cv=GroupKFold(3)))
+    with sklearn.config_context(enable_metadata_routing=routing):
+        risk(model, sw.Table(numbered(100), linear_rows(100)[1], groups=np.arange(100) // 4))
+    inner = [(train, test) for train, test in Spy.splits() if len(train) < 60]
+    assert len(inner) == 6 and not any(set(train // 4) & set(test // 4) for train, test in inner)
+
+
+@pytest.mark.parametrize("groups", [None, np.arange(100) // 4])
+def test_groups_that_cannot_arrive_are_explained(groups):
+    class Wrapper(RegressorMixin, BaseEstimator):
+        predict = None
+
+        def fit(self, X, y):
+            return searched(Ridge(), cv=GroupKFold(2)).fit(X, y)
+
+    with pytest.raises(ValueError, match="splitter inside the model needs groups"):
+        risk(Wrapper(), sw.Table(*linear_rows(100), groups=groups))
 
 
 class Gambler(RegressorMixin, BaseEstimator):
@@ -392,3 +416,16 @@ def test_a_checkpoint_knows_another_positive_class(tmp_path):
 def test_a_loss_for_classes_refuses_a_quantity():
     with pytest.raises(ValueError, match="for classes"):
         risk(Ridge(), *linear_rows(100), loss="accuracy")
+
+
+@pytest.mark.parametrize(
+    "loss", ["f1", "f1_macro", "average_precision", metrics.make_scorer(metrics.matthews_corrcoef)]
+)
+@pytest.mark.parametrize("rows", [linear_rows, class_rows])
+def test_a_scorer_of_labels_refuses_a_regressor(rows, loss):
+    with pytest.raises(ValueError, match="for classes, but the model is a regressor"):
+        risk(Ridge(), *rows(100), loss=loss)
+
+
+def test_a_regressor_that_predicts_labels_may_be_scored_on_them():
+    assert risk(KNeighborsRegressor(1), *class_rows(100), loss="balanced_accuracy") < 0.5

@@ -9,6 +9,7 @@ from pathlib import Path
 import joblib
 import pytest
 from distributed import Client, LocalCluster
+from distributed.comm import CommClosedError
 from sklearn.linear_model import Ridge
 from sklearn.tree import ExtraTreeRegressor
 from support.models import Mean, linear_rows
@@ -68,3 +69,16 @@ def test_killed_workers_lose_nothing(victims, client, tmp_path):
     assert str(os.getpid()) not in Path(model.log).read_text().split()
     client.wait_for_workers(2)
     assert len(workers - set(client.run(os.getpid).values())) == victims
+
+
+def test_a_worker_that_dies_while_it_gets_the_data_loses_nothing(client, monkeypatch):
+    scatter, failures = Client.scatter, [CommClosedError()]
+
+    def flaky(*given, **options):
+        if failures:
+            raise failures.pop()
+        return scatter(*given, **options)
+
+    monkeypatch.setattr(Client, "scatter", flaky)
+    assert_identical(on_cluster(Mean()), sw.learning_curve(Mean(), X, y, **OPTIONS))
+    assert not failures

@@ -124,3 +124,10 @@ def test_only_the_same_fit_is_shared(model, size, rotate, shared):
     run = plan(model, sw.Table(*rows(60)), [size], fast=False)
     run = replace(run, request=replace(run.request, rotate=rotate))
     assert run._shares_last_fit(run.jobs(run.source.draw(run.request, 0), 0)) == shared
+
+
+@pytest.mark.parametrize(("classes", "apart"), [(2, False), (200, True)])
+def test_with_many_classes_each_fit_shows_the_pace(classes, apart):
+    table = sw.Table(rows(1000, features=5)[0], np.arange(1000) % classes)
+    run = plan(sw.named_model("tree", classify=True), table, [400, 500, 600])
+    assert len(run.jobs(table.draw(run.request, 0), 0)[0].blocks) == (3 if apart else 1)

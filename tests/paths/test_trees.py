@@ -18,6 +18,8 @@ from sklearn.preprocessing import StandardScaler
 from support.path_cases import assert_matches_refit, make_job, table
 
 import samplewise as sw
+from samplewise.measure.options import Options
+from samplewise.measure.prepare import prepare
 from samplewise.paths.choose import choose_path
 from samplewise.paths.refit import REFIT
 from samplewise.paths.trees import boosting, method
@@ -148,3 +150,25 @@ def test_a_default_curve_uses_the_quick_fits_and_equals_the_refitted_one(refitte
 def test_numba_is_not_imported_until_it_is_needed():
     program = "import sys, samplewise.paths.choose; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+@pytest.mark.parametrize(("kind", "rounds"), [(ForestOfClasses, "n_estimators"), (BoostedClasses, "max_iter")])
+def test_trial_fits_stop_after_one_round(kind, rounds, monkeypatch):
+    fits, fit = [], kind.fit
+
+    def watched_fit(model, X, y, **options):
+        fits.append((getattr(model, rounds), len(set(y))))
+        return fit(model, X, y, **options)
+
+    monkeypatch.setattr(kind, "fit", watched_fit)
+    model, rows = kind(**{rounds: 50}), sw.Table(np.arange(200.0)[:, None], np.arange(200) % 10)
+    prepare([model], rows, None, [None], Options())
+    assert {(1, 10), (1, 3)} <= set(fits) and max(fits)[0] < getattr(model, rounds) == 50
+    with pytest.raises(ValueError, match=rounds):
+        sw.learning_curve(kind(**{rounds: 0}), rows, repeats=2)
+
+
+@pytest.mark.parametrize(("budget", "compiles"), [(3, False), (60, True)])
+def test_a_short_budget_is_not_spent_on_compiling(budget, compiles):
+    run = prepare([Forest(3)], sw.Table(np.arange(50.0)[:, None], np.arange(50)), [9], [None], Options(budget=budget))
+    assert (run.path is not REFIT) == compiles

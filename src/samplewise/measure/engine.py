@@ -22,7 +22,7 @@ from samplewise.measure import notes
 from samplewise.measure.budget import Budget, budget_notes, within_budget
 from samplewise.measure.checkpoint import Checkpoint
 from samplewise.measure.options import Options
-from samplewise.measure.prepare import prepare
+from samplewise.measure.prepare import prepare, refuse_label_scorers
 from samplewise.measure.run import Run
 from samplewise.measure.summary import summarise
 from samplewise.measure.tally import Tally
@@ -30,6 +30,11 @@ from samplewise.measure.threads import one_thread
 from samplewise.measure.totals import Totals
 from samplewise.measure.workers import count_workers, tallies
 from samplewise.sources.base import Source
+
+_LOST_GROUPS = (
+    " A splitter inside the model needs groups. Give the table its groups; if it has them, a wrapper around that "
+    "splitter does not pass them on, so use a splitter that needs none there."
+)
 
 
 def measure(
@@ -139,12 +144,15 @@ def _curves(
             )
         )
     if all(np.isnan(curve.risk).all() for curve in curves):
+        if not failures.all():
+            refuse_label_scorers(run.request.task, [run.asked[number]])
         raise _every_size_failed(notes.first_error(totals, 0) or "the predictions or losses were not finite")
     return curves
 
 
 def _every_size_failed(cause: str) -> ValueError:
-    return ValueError(f"Every size failed. The first error: {notes.shortened(cause)}.")
+    remedy = _LOST_GROUPS if "'groups'" in cause else ""
+    return ValueError(f"Every size failed. The first error: {notes.shortened(cause)}.{remedy}")
 
 
 def _setup(run: Run, number: int) -> Setup:

@@ -57,11 +57,11 @@ def draw_notes(run: Run, totals: Totals) -> Iterator[Note]:
             f"{listed(f'{rows:,.0f}' for rows in used[off])} rows.",
         )
     if run.source.describe().few_groups and (extra := len(totals.tallies) % (groups := run.source.folds)):
-        tested = "more often than the others" if len(totals.tallies) > groups else "at all"
+        tested = "fewer tests than the rest" if len(totals.tallies) > groups else "no test, which the interval ignores"
         yield Note(
             "uneven-groups",
-            f"Only {extra} of the {groups} groups {'was' if extra == 1 else 'were'} tested {tested}, so the risk and "
-            f"its interval speak less for the rest. A multiple of {2 * groups} repeats tests all alike.",
+            f"Of the {groups} groups, {groups - extra} had {tested}. "
+            f"A multiple of {2 * groups} repeats tests all alike.",
         )
     if run.source.most_repeats == 1:
         yield Note(

@@ -1,14 +1,19 @@
 """Checks a call and settles its task, sizes, repeats and path, before any long work."""
 
+import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.metrics import get_scorer
 
 from samplewise.core.arrays import Ints, count_features, count_rows
-from samplewise.core.losses import make_loss, make_task
+from samplewise.core.losses import is_scorer, make_loss, make_task
 from samplewise.core.sizes import check_sizes
+from samplewise.core.task import Task
 from samplewise.learners.fitting import is_pairwise
 from samplewise.learners.routing import check_weights_arrive
 from samplewise.measure import defaults
@@ -25,13 +30,18 @@ def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Seque
         raise ValueError(
             f"The target has only one class, {task.classes.tolist()[0]!r}. Classification needs at least two."
         )
-    scored = tuple(make_loss(loss, task) for loss in losses)
+    try:
+        scored = tuple(make_loss(loss, task) for loss in losses)
+    except ValueError:
+        refuse_label_scorers(task, losses)
+        raise
     repeats = int(options.repeats or defaults.default_repeats(estimators, source, scored))
     _check_design(source, estimators, repeats)
     seed = np.random.default_rng().integers(2**32) if options.random_state is None else options.random_state
     grid = [defaults.largest_size(tuple(estimators), source)] if sizes is None else sizes
     request = Request(task, check_sizes(grid, source.pool), repeats, int(seed))
     run = Run(tuple(estimators), source, request, scored, REFIT, tuple(losses), default_sizes=sizes is None)
+    run = replace(run, budget=options.budget)
     if sizes is not None:
         return replanned(run, request.sizes, repeats, fast=options.fast)
     dense, sparse = defaults.default_grids(run)
@@ -44,13 +54,31 @@ def replanned(run: Run, sizes: Ints, repeats: int, *, fast: bool) -> Run:
     run = replace(run, request=replace(run.request, sizes=sizes, repeats=repeats), path=REFIT)
     if not fast:
         return run
-    return replace(run, path=choose_path(run.estimators, run.jobs(run.source.draw(run.request, 0), 0)[0]))
+    return replace(run, path=choose_path(run.estimators, run.jobs(run.source.draw(run.request, 0), 0)[0], run.budget))
 
 
 def with_only(run: Run, positions: Sequence[int]) -> Run:
     """`run` with these of its estimators."""
     run = replace(run, estimators=tuple(run.estimators[i] for i in positions))
     return replanned(run, run.request.sizes, run.request.repeats, fast=run.path is not REFIT)
+
+
+def refuse_label_scorers(task: Task, losses: Sequence[Any]) -> None:
+    """Explains a failure. It is no check beforehand, since a regressor that rounds may well be scored on labels."""
+    if not task.classifier and any(is_scorer(loss) and _needs_labels(loss) for loss in losses):
+        raise ValueError("This loss is for classes, but the model is a regressor. Use a classifier, or squared loss.")
+
+
+def _needs_labels(scorer: Any) -> bool:
+    """Whether it scores a classifier of two classes, but not a regressor of the same target."""
+    X, y = np.zeros((4, 1)), np.array([1, 2, 1, 2])
+
+    def scores(model: Any) -> bool:
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            return get_scorer(scorer)(model.fit(X, y), X, y) is not None
+        return False
+
+    return scores(DummyClassifier()) and not scores(DummyRegressor())
 
 
 def _check_design(source: Source, estimators: Sequence[Any], repeats: int) -> None:

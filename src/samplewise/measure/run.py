@@ -29,6 +29,7 @@ class Run:
     asked: tuple[object, ...]
     """Each loss as the caller gave it."""
     default_sizes: bool = False
+    budget: float | None = None
 
     @property
     def points(self) -> int:

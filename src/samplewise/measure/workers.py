@@ -165,8 +165,8 @@ def _on_cluster(client: Any, run: Run, waiting: dict[int, None], expect: Expect)
     from distributed import KilledWorker
 
     for _ in range(_CLUSTER_ATTEMPTS):
-        sent = client.scatter(run, broadcast=True, hash=False)
-        with suppress(CancelledError, KilledWorker):
+        with suppress(CancelledError, KilledWorker, OSError):  # the last, if a worker dies while it is being sent to
+            sent = client.scatter(run, broadcast=True, hash=False)
             yield from _in_parallel(sent, waiting, max(2, count_workers(-1)), expect)
             return
     raise WorkerError(

@@ -39,7 +39,7 @@ METHODS = (
 )
 
 
-def choose_path(estimators: Sequence[Any], job: Job) -> Path:
+def choose_path(estimators: Sequence[Any], job: Job, budget: float | None = None) -> Path:
     """The path for these estimators on jobs like `job`, whose last size is the largest that will be asked."""
     readable = cache(partial(is_readable, job))
 
@@ -47,7 +47,7 @@ def choose_path(estimators: Sequence[Any], job: Job) -> Path:
         check_rows(estimator, job)
         preparation, model = unwrap(estimator)
         method = next((method for method in METHODS if type(model) in method.models), None)
-        if method is None or not _is_valid(estimator, job, method):
+        if method is None or (budget and budget < method.start_seconds) or not _is_valid(estimator, job, method):
             return None
         if preparation != Preparation() and job.train.weights is not None and _routes_weights():
             return None

@@ -26,6 +26,8 @@ from samplewise.paths.trees.forest import FOREST
 
 _ENSEMBLES = {model: ensemble for ensemble in (FOREST, BOOSTING) for model in ensemble.models}
 _TRIAL_ROWS = 150
+_SECONDS_TO_COMPILE = 10
+"""A kernel's first use after installing took 6 to 9 s, and each later process 1 to 2 s."""
 
 
 @dataclass(frozen=True)
@@ -46,13 +48,13 @@ def _block(estimator: Any, job: Job, sizes: Ints) -> Block:
         started = time.perf_counter()
         with np.errstate(all="ignore"):
             answers = _answers(estimator, job, train[:size], test)
-        seconds[i] = time.perf_counter() - started
         if answers is None:
             refitted = refit_block(estimator, job, sizes[i : i + 1])
             answers = {name: np.concatenate([refitted.train[name][0], refitted.test[name][0]]) for name in job.outputs}
-            block.errors.update(dict.fromkeys([i], refitted.errors[0]) if refitted.errors else {})
+            if refitted.errors:
+                block.errors[i] = refitted.errors[0]
             warned += refitted.warnings
-            seconds[i] = time.perf_counter() - started
+        seconds[i] = time.perf_counter() - started
         for output in job.outputs:
             block.train[output][i, :size], block.test[output][i] = np.split(answers[output], [size])
     return replace(block, seconds=seconds, warnings=warned)
@@ -150,4 +152,5 @@ TREES = _Trees(
     start=lambda estimators, job: iter(()),
     has_cheap_sizes=lambda *_: False,
     trial_classes=3,
+    start_seconds=_SECONDS_TO_COMPILE,
 )
