@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 import joblib
@@ -169,6 +170,13 @@ def test_a_sweep_keeps_its_budget_by_leaving_values_out(clock, tmp_path):
     assert 15 < clock[0] <= 30 and curve.values[[0, -1]].tolist() == [0.5, 1.5] and np.isfinite(curve.risk).all()
     assert f"{50 - len(curve.values)} of the values were left out" in " ".join(curve.notes)
     assert sweep().values.tolist() == curve.values.tolist() and clock[0] <= 30
+
+
+@pytest.mark.parametrize("sweep", [sw.complexity_curve, partial(sw.complexity_map, sizes=[20])])
+def test_a_short_budget_does_not_even_check_most_values_of_a_long_sweep(sweep, clock):
+    found = sweep(Ridge(), X, y, param="alpha", values=range(1, 10_001), repeats=2, budget=1)
+    assert found.values[[0, -1]].tolist() == [1, 10_000] and len(found.values) <= 100
+    assert "no more than 100 of the 10,000 values" in " ".join(found.notes)
 
 
 def test_a_one_pass_run_keeps_its_budget(clock, monkeypatch):

@@ -19,7 +19,7 @@ from samplewise.sources.base import Source
 from samplewise.sources.resolve import as_source
 from samplewise.sweep.grid import ComplexityMap, measure_grid
 from samplewise.sweep.regimes import read_sweep
-from samplewise.sweep.variants import check_values, variants
+from samplewise.sweep.variants import affordable, check_values, variants
 
 _SIMULATED_ROWS = 100
 _DISCRETE_ROWS = 20
@@ -80,13 +80,13 @@ def complexity_curve(
     options = Options.among(locals())
     if isinstance(size, Iterable):
         raise ValueError("size is one number. For several sizes, call complexity_map(..., sizes=[...]).")
-    source, settings = as_source(data, y), check_values(values)
+    source, (settings, cut) = as_source(data, y), affordable(check_values(values), options)
     models = variants(estimator, param, settings)
     size, why = _default_size(models, source) if size is None else (size, ())
     curve = _joined(measure_grid(models, source, param, settings, [size], loss, options))
     sweep, notes = read_sweep(curve)
     setup = curve.setup | Setup(estimator=one_line(estimator))
-    return replace(curve, sweep=sweep, notes=(*why, *curve.notes, *notes), setup=setup)
+    return replace(curve, sweep=sweep, notes=(*why, *cut, *curve.notes, *notes), setup=setup)
 
 
 def complexity_map(
@@ -128,9 +128,10 @@ def complexity_map(
     >>> grid.risk.shape
     (2, 3)
     """
-    source, settings = as_source(data, y), check_values(values)
-    models = variants(estimator, param, settings)
-    return measure_grid(models, source, param, settings, sizes, loss, Options.among(locals()))
+    options = Options.among(locals())
+    source, (settings, cut) = as_source(data, y), affordable(check_values(values), options)
+    grid = measure_grid(variants(estimator, param, settings), source, param, settings, sizes, loss, options)
+    return replace(grid, notes=(*cut, *grid.notes))
 
 
 def _joined(grid: ComplexityMap) -> Curve:

@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from samplewise.core.words import listed
+from samplewise.core.words import Note, listed, spread_out
+from samplewise.measure.options import Options
 
 MOST_VALUES = 10_000
+_VALUES_PER_SECOND, _ALWAYS_AFFORDABLE = 50, 100
+"""Checking and summarising a value took up to 10 ms, which a budget's plan does not see."""
 
 
 def check_values(values: Any) -> list[Any]:
@@ -20,6 +23,16 @@ def check_values(values: Any) -> list[Any]:
     if not 1 <= len(values) <= MOST_VALUES:
         raise ValueError(f"values must hold from 1 to {MOST_VALUES:,} settings of the parameter.")
     return [value.item() if isinstance(value, np.generic) else value for value in values]
+
+
+def affordable(values: list[Any], options: Options) -> tuple[list[Any], tuple[Note, ...]]:
+    """Those among which the budget will choose, evenly spread. A checkpoint, perhaps of 0.1.0, names them all."""
+    budget = None if options.checkpoint else options.budget
+    if not budget or len(values) <= (most := max(_VALUES_PER_SECOND * budget, _ALWAYS_AFFORDABLE)):
+        return values, ()
+    kept = [values[i] for i in spread_out(len(values), int(most))]
+    text = f"The budget of {budget:g} s allows a look at no more than {len(kept):,} of the {len(values):,} values."
+    return kept, (Note("budget", text),)
 
 
 def variants(estimator: Any, param: Any, values: list[Any]) -> list[Any]:
