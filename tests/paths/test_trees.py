@@ -168,7 +168,9 @@ def test_trial_fits_stop_after_one_round(kind, rounds, monkeypatch):
         sw.learning_curve(kind(**{rounds: 0}), rows, repeats=2)
 
 
-@pytest.mark.parametrize(("budget", "compiles"), [(3, False), (60, True)])
-def test_a_short_budget_is_not_spent_on_compiling(budget, compiles):
+@pytest.mark.parametrize(("budget", "kept", "quick"), [(3, "boosting", False), (3, "forest", True), (60, "", True)])
+def test_a_short_budget_is_not_spent_on_compiling(budget, kept, quick, tmp_path, monkeypatch):
+    (tmp_path / f"{kept}_kernel._grow-1.nbi").touch()
+    monkeypatch.setattr(method, "_KEPT_KERNELS", tmp_path)
     run = prepare([Forest(3)], sw.Table(np.arange(50.0)[:, None], np.arange(50)), [9], [None], Options(budget=budget))
-    assert (run.path is not REFIT) == compiles
+    assert (run.path is not REFIT) == quick

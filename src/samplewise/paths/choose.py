@@ -47,7 +47,7 @@ def choose_path(estimators: Sequence[Any], job: Job, budget: float | None = None
         check_rows(estimator, job)
         preparation, model = unwrap(estimator)
         method = next((method for method in METHODS if type(model) in method.models), None)
-        if method is None or (budget and budget < method.start_seconds) or not _is_valid(estimator, job, method):
+        if method is None or (budget and budget < method.start_seconds(model)) or not _is_valid(estimator, job, method):
             return None
         if preparation != Preparation() and job.train.weights is not None and _routes_weights():
             return None

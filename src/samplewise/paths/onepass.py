@@ -46,7 +46,7 @@ class Method:
         has_cheap_sizes: Whether, on this job, a size costs a small part of a refit.
         size_cost: The least work that a size adds, in fits of a bare model on a few rows. A rough ratio of timings.
         trial_classes: How many classes show that an estimator's settings are valid; None if one may list them all.
-        start_seconds: What its first use may take. A run with a smaller budget does without it.
+        start_seconds: What it may take to get ready for a model. A run with a smaller budget does without it.
     """
 
     name: str
@@ -58,7 +58,7 @@ class Method:
     has_cheap_sizes: Callable[[Any, Job], bool] = _always
     size_cost: float = 0.05
     trial_classes: int | None = None
-    start_seconds: float = 0
+    start_seconds: Callable[[Any], float] = lambda model: 0
 
     def predict(self, estimators: Sequence[Any], job: Job) -> Iterator[Block]:
         _reuse_memory()

@@ -80,6 +80,7 @@ def _answers(scores: Array, classes: int) -> Answers:
 _GROWTH = {"learning_rate", "max_iter", "max_leaf_nodes", "max_depth", "min_samples_leaf", "l2_regularization"}
 _STOPPING = {"early_stopping", "scoring", "validation_fraction", "n_iter_no_change", "tol"}
 BOOSTING = Ensemble(
+    "boosting",
     (HistGradientBoostingRegressor, HistGradientBoostingClassifier),
     frozenset({*_GROWTH, *_STOPPING, "max_bins", "random_state"}),
     "max_iter",

@@ -35,12 +35,14 @@ class Ensemble:
     """A quicker way to the fit of some estimators.
 
     Attributes:
+        name: That of its module.
         settings: The parameters that `fit` heeds or that change no prediction. Others must have their defaults.
         rounds: The parameter that counts its trees, or its rounds of them.
         fit: Gives the answers of a seeded model, or None for a sample that it can't vouch for.
         trial: The parameters of a small fit that shows whether the installed scikit-learn still fits this way.
     """
 
+    name: str
     models: tuple[type, ...]
     settings: frozenset[str]
     rounds: str

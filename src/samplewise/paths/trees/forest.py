@@ -75,6 +75,7 @@ def _library_trees(tree: Any, X: Array, sample: Sample, bootstraps: Bootstraps) 
 
 
 FOREST = Ensemble(
+    "forest",
     (RandomForestRegressor, RandomForestClassifier),
     _COMPILED | _OF_A_TREE,
     "n_estimators",

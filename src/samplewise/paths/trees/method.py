@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,8 @@ from samplewise.paths.trees.forest import FOREST
 _ENSEMBLES = {model: ensemble for ensemble in (FOREST, BOOSTING) for model in ensemble.models}
 _TRIAL_ROWS = 150
 _SECONDS_TO_COMPILE = 10
-"""A kernel's first use after installing took 6 to 9 s, and each later process 1 to 2 s."""
+"""A kernel's first use after installing took 6 to 9 s."""
+_KEPT_KERNELS = Path(__file__).with_name("__pycache__")
 
 
 @dataclass(frozen=True)
@@ -110,6 +112,12 @@ def for_trial(estimator: Any, seed: int) -> Any:
     return trial
 
 
+def _seconds_to_compile(model: Any) -> float:
+    """Found without importing numba. Kernels that it keeps elsewhere count as not compiled."""
+    kept = _KEPT_KERNELS.glob(f"{_ENSEMBLES[type(model)].name}_kernel._grow*.nbi")
+    return 0 if any(kept) else _SECONDS_TO_COMPILE
+
+
 def _claims(estimator: Any, job: Job) -> bool:
     model = unwrap(estimator)[1]
     kind: type = type(model)
@@ -152,5 +160,5 @@ TREES = _Trees(
     start=lambda estimators, job: iter(()),
     has_cheap_sizes=lambda *_: False,
     trial_classes=3,
-    start_seconds=_SECONDS_TO_COMPILE,
+    start_seconds=_seconds_to_compile,
 )
