@@ -409,7 +409,7 @@ def test_a_positive_class_that_cannot_be_is_refused(y, message):
 
 def test_a_checkpoint_knows_another_positive_class(tmp_path):
     risk(GaussianNB(), *uneven(100), loss="f1", checkpoint=tmp_path / "run")
-    with pytest.raises(ValueError, match="positive class"):
+    with pytest.raises(ValueError, match=r"positive class\. Name the other class"):
         risk(GaussianNB(), sw.Table(*uneven(100), positive=0), loss="f1", checkpoint=tmp_path / "run")
 
 

@@ -76,9 +76,11 @@ class Checkpoint:
             losses = tuple(as_scorer(x, loss.task) if is_scorer(x) else loss for x, loss in pairs)
             self._wanted = replace(wanted, losses=losses)
         if changed := self._changes(self._header):
+            other_class = "Name the other class as positive (--positive)"  # the default has changed since 0.1.0
+            remedy = other_class if changed == ["positive class"] else "Repeat that run's call"
             raise CheckpointError(
                 f"The checkpoint {self.path} is from a run that differs in its {listed(changed)}. "
-                "Repeat that run's call, or choose another path."
+                f"{remedy}, or choose another path."
             )
 
     def planned(self) -> Run | None:
