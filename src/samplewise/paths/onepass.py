@@ -33,6 +33,10 @@ def _always(estimator: Any, job: Job) -> bool:
     return True
 
 
+def _no_time(model: Any) -> float:
+    return 0
+
+
 @dataclass(frozen=True)
 class Method:
     """A one-pass method.
@@ -58,7 +62,7 @@ class Method:
     has_cheap_sizes: Callable[[Any, Job], bool] = _always
     size_cost: float = 0.05
     trial_classes: int | None = None
-    start_seconds: Callable[[Any], float] = lambda model: 0
+    start_seconds: Callable[[Any], float] = _no_time
 
     def predict(self, estimators: Sequence[Any], job: Job) -> Iterator[Block]:
         _reuse_memory()
