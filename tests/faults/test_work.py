@@ -172,6 +172,12 @@ def test_a_sweep_keeps_its_budget_by_leaving_values_out(clock, tmp_path):
     assert sweep().values.tolist() == curve.values.tolist() and clock[0] <= 30
 
 
+def test_a_sweep_sees_that_its_fits_grow_with_the_rows(clock):
+    model, rows = Mean(seconds=1, seconds_per_row=0.004), linear_rows(4000)
+    sw.complexity_curve(model, *rows, param="log", values=[None] * 20, budget=32)
+    assert clock[0] < 45  # planned on the first timing alone, it takes twice the budget or more
+
+
 @pytest.mark.parametrize("sweep", [sw.complexity_curve, partial(sw.complexity_map, sizes=[20])])
 def test_a_short_budget_does_not_even_check_most_values_of_a_long_sweep(sweep, clock):
     found = sweep(Ridge(), X, y, param="alpha", values=range(1, 10_001), repeats=2, budget=1)

@@ -115,7 +115,8 @@ def _seconds_per_repeat(run: Run, budget: Budget, repeats: int) -> Floats:
     for size in [*lead_in, *sizes]:
         if timed and size < 2 * timed[-1][0]:
             continue
-        if timed and trend(timed, size) * (1 + 1.5 * repeats) > budget.seconds_left:
+        # One timing shows no growth, so a second is worth more of the time.
+        if timed and trend(timed, size) * (1 + 1.5 * (repeats if len(timed) > 1 else 1)) > budget.seconds_left:
             break
         seconds, failed = _timed(pilot, np.append(sizes[(sizes < size) & run.path.has_cheap_sizes], size))
         if not failed or size == sizes[-1]:
