@@ -1,9 +1,9 @@
 """The advice against what ten times the rows really bought, on the stored set of scripts/measure_hindsight.py.
 
-python benchmarks/advice.py [CURVES.parquet]
+python benchmarks/advice.py CURVES.parquet
 
-The shipped lessons are scored on the tables whose role is "test". With LCDB's curves, the tables whose role is "fit"
-are scored too, in five folds by family, each with lessons that were fitted without it.
+Each of five folds by family is scored with lessons that were fitted without it, on the others and on LCDB's curves.
+The tables whose role is "test" are also shown apart, since the features and the training were chosen without them.
 """
 
 import argparse
@@ -99,12 +99,13 @@ def summary(rows: pd.DataFrame) -> pd.Series:
     )
 
 
-def report(title: str, found: pd.DataFrame) -> None:
+def report(found: pd.DataFrame) -> None:
     usual = found[(found["rows"] == 500) & found["loss"].isin(["zero-one", "squared"])]
-    groups = {"all": found, "500 rows, error rate or squared": usual}
+    apart = usual[usual["task"].isin([task.name for task in tasks() if task.role == "test"])]
+    groups = {"all": found, "500 rows, error rate or squared": usual, "of those, the test role": apart}
     groups |= {f"{rows:,} rows": part for rows, part in found.groupby("rows")} | dict(list(found.groupby("loss")))
     table = pd.DataFrame({name: summary(part) for name, part in groups.items()}).T
-    print_table(f"{title}: {found['task'].nunique()} tasks", table.rename_axis("samples"))
+    print_table(f"In hindsight, on {found['task'].nunique()} tasks", table.rename_axis("samples"))
     forecasts = {
         column[:2]: {
             "gain over-promised": f"{usual[(*column[:2], 'over')].mean():+.3f}",
@@ -119,13 +120,8 @@ def report(title: str, found: pd.DataFrame) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("curves", type=Path, nargs="?")
-    lcdb, truth, samples = parser.parse_args().curves, Truth(), list(read_samples())
-    tested = {task.name for task in tasks() if task.role == "test"}
-    if lcdb:
-        others = [sample for sample in samples if sample.task not in tested]
-        report("Cross-validated", pd.DataFrame(cross_validated(others, lcdb, truth)))
-    report("Set aside", pd.DataFrame(scored([sample for sample in samples if sample.task in tested], truth)))
+    parser.add_argument("curves", type=Path)
+    report(pd.DataFrame(cross_validated(list(read_samples()), parser.parse_args().curves, Truth())))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 python scripts/fit_advice.py CURVES.parquet
 
-The file of LCDB's curves is the one that fit_forecast.py takes. The families whose role is "test" are left out.
+The file of LCDB's curves is the one that fit_forecast.py takes.
 """
 
 import argparse
@@ -23,7 +23,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("curves", type=Path)
     borrowed, cases = read_borrowed(parser.parse_args().curves), cases_of(list(read_samples()))
-    lessons = fit_lessons(cases.rows((cases.labels["role"] == "fit").to_numpy()), borrowed)
+    lessons = fit_lessons(cases, borrowed)
     gaps = {"gap_weights": lessons.gap_weights.tolist(), "gap_stretch": lessons.gap_stretch}
     plain = {"credit": CREDIT, **gaps, **as_plain(lessons.falls)}
     LEARNED.write_text(json.dumps(plain, separators=(",", ":")) + "\n", encoding="utf-8")

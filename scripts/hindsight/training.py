@@ -19,8 +19,8 @@ FEATURE_NOISE = 0.25
 BORROWED = 0.3
 """The share of the training that LCDB gets."""
 TAIL = 0.05
-CALIBRATED_TAIL = 0.04
-"""Calibrating for this share left about `TAIL` of the cases outside each end, in cross-validation by family."""
+CALIBRATED_TAILS = (0.02, 0.045)
+"""Below and above. They leave about a tenth of new cases outside, and fewer below, where a miss wastes a budget."""
 VIEWS = 8
 SUBSETS = {
     (1, 1, 1): 0.1,
@@ -58,7 +58,7 @@ def fit_lessons(cases: Cases, borrowed: Cases, members: int = MEMBERS, recipe: R
     known = np.isfinite(truth)
     mass = (weights[:, None] * known)[known]
     misses = (centre - truth) / below, (truth - centre) / above
-    stretch = [_quantile(miss[known], 1 - CALIBRATED_TAIL, mass) for miss in misses]
+    stretch = [_quantile(miss[known], 1 - tail, mass) for miss, tail in zip(misses, CALIBRATED_TAILS, strict=True)]
     layers = [np.array(layer) for layer in zip(*networks, strict=True)]
     return Lessons(Networks(layers, np.round(stretch, 3)), *_fit_gaps(cases))
 

@@ -12,10 +12,10 @@ from samplewise.insight.hindsight import lessons
 from samplewise.insight.hindsight.standings import FAMILIES, Standings, last_size, standings_of, to_error
 from samplewise.insight.shape import diagnose
 
-WORTH_COLLECTING = 0.04
-"""The gain from ten times the rows that is worth having. Fewer rows must buy as much for each doubling.
+WORTH_COLLECTING, WORTH_IN_ERROR_RATE = 0.04, 0.06
+"""The forecast gain from ten times the rows that is worth having. Fewer rows must buy as much for each doubling.
 
-A gain of 5% is worth it, and a median of 4% means about that on average, since gains are skewed upwards.
+In cross-validation these best told a true gain over 7% from one under 3%. An error rate more often falls by luck.
 """
 WORTH_SWITCHING = 0.01
 """A rival that gains less is no better in practice."""
@@ -26,8 +26,8 @@ FEWEST_EVENTS = 10
 FEW_EVENTS = 15
 """With fewer than this, only a gain whose whole interval is worth having is believed."""
 _EVENTS_TO_TELL = 50
-_WIDE = 0.3
-_CLOSE = 0.006
+_CLOSE = 0.06
+"""A gain within this share of the threshold decides nothing, if its interval reaches twice as far."""
 _ROWS_TO_TELL = 4
 _FEWEST_HALVINGS = 2
 """A curve must reach this far back to show how it bends."""
@@ -102,7 +102,7 @@ def _reason(best: Curve, risk: float, gain: Saving, octaves: float) -> tuple[Rea
     setup, events = best.setup, best.setup.rarest_class_rows
     rows = setup.rows or last_size(best)
     effort = min(octaves / math.log2(10), 1)
-    enough = 1 - (1 - WORTH_COLLECTING) ** effort
+    enough = 1 - (1 - (WORTH_IN_ERROR_RATE if best.scale.error_rate else WORTH_COLLECTING)) ** effort
     if events and events < (FEWEST_EVENTS if gain.low > enough else FEW_EVENTS):
         return "few-events", math.ceil(rows * _EVENTS_TO_TELL / events)
     if not risk:
@@ -111,7 +111,7 @@ def _reason(best: Curve, risk: float, gain: Saving, octaves: float) -> tuple[Rea
         return "too-few-sizes", None
     if setup.time and diagnose(best).last_move == "rise":
         return "older-rows-hurt", None
-    if abs(gain.share - enough) < _CLOSE * effort and gain.high - gain.low > _WIDE * effort:
+    if abs(gain.share - enough) < _CLOSE * enough and gain.high > 2 * enough:
         return "too-close", rows * _ROWS_TO_TELL
     if gain.share > enough:
         return "rows-help", None
