@@ -1,10 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint docs examples
 
 demo: .venv/installed
-	$(BIN)/samplewise analyze --example digits --model knn --out report.html
+	$(BIN)/samplewise analyze --example digits --out report.html
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -rs -n auto --maxprocesses 4 --dist loadfile
@@ -19,6 +19,10 @@ docs: .venv/installed-dev
 	$(BIN)/python scripts/reference.py
 	$(BIN)/python scripts/readme_picture.py
 	$(BIN)/python -m samplewise.gallery.docs docs
+
+examples: .venv/installed
+	$(BIN)/python -m pip install --quiet torch
+	$(BIN)/python examples/network.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

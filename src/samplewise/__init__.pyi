@@ -12,6 +12,8 @@ from .exact.solutions import solutions as solutions
 from .insight.forecast import forecast as forecast
 from .insight.forecast import rows_needed as rows_needed
 from .insight.shape import diagnose as diagnose
+from .learners.adapters.command import CommandModel as CommandModel
+from .learners.adapters.function import FunctionModel as FunctionModel
 from .learners.bayesian_linear import BayesianLinear as BayesianLinear
 from .learners.least_absolute import LeastAbsolute as LeastAbsolute
 from .learners.least_squares import LeastSquares as LeastSquares

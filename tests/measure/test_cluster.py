@@ -43,6 +43,15 @@ def test_a_cluster_gives_the_same_curve_and_gets_the_data_once(model, client, mo
     assert len(sent) == 1
 
 
+def test_a_function_and_a_program_run_on_a_cluster(client):
+    zeros = 'FILENAME == ARGV[2] { print (FNR == 1 ? "guess" : 0) > out }'
+    program = sw.CommandModel(["awk", "-v", "out={out}", zeros, "{train}", "{new}"], classify=False)
+    function = sw.FunctionModel(lambda X_train, y_train, X_new: [0.0] * len(X_new), classify=False)
+    expected = sw.learning_curve(function, X, y, **OPTIONS)
+    assert_identical(on_cluster(function), expected)
+    assert_identical(on_cluster(program), expected)
+
+
 def test_the_command_line_reaches_a_scheduler(client, capsys):
     risks = []
     for where in ([], ["--scheduler", client.scheduler.address]):

@@ -20,3 +20,10 @@ def wait_for(condition, seconds=120):
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.01)
+
+
+def assert_close(curve, other):
+    for name in ("sizes", "risk", "low", "high", "train_risk", "variance"):
+        found, expected = (np.array(getattr(each, name), float) for each in (curve, other))
+        np.testing.assert_allclose(found, expected, rtol=1e-6, atol=1e-9, err_msg=name)
+    assert np.isfinite(curve.risk).all()

@@ -27,8 +27,8 @@ from samplewise.insight.forecast import look_ahead, rows_needed
 from samplewise.insight.goals import read_goal
 from samplewise.insight.shape import diagnose
 from samplewise.insight.verdict import can_be_negative, judge
+from samplewise.learners.adapters.base import title_of
 from samplewise.learners.families import family_of
-from samplewise.learners.fitting import final_step
 from samplewise.measure.budget import Budget
 from samplewise.measure.learning import by_loss, loss_list
 from samplewise.measure.options import Options
@@ -37,6 +37,7 @@ from samplewise.sources.resolve import as_source
 
 _REACH = 10
 _REACH_IN_TIME = 2  # rows in time order come no faster than they did, and ten times the history may be a century
+_COSTLY_SHARE = 0.85  # of a budget, for a model beside which the rivals cost little
 _MOST_ADDED = 10**12
 
 
@@ -61,6 +62,7 @@ def analyze(
     checkpoint: PathLike | None = None,
     budget: float | None = None,
     progress: bool = False,
+    fit_params: Mapping[str, Any] | None = None,
 ) -> Analysis:
     """Will more data help this model, and if not, why? Measures, diagnoses, explains, remedies and forecasts.
 
@@ -94,9 +96,10 @@ def analyze(
     max_fits
         The most fits for follow-ups; a large fit counts as several. The default is 30,000 or the work of the main curve
         if that is more, and for a slow model such as a forest half of that work.
-    repeats, random_state, n_jobs, fast, checkpoint, budget, progress
-        As for `learning_curve`. With rivals, each model gets an equal share of the budget, and a checkpoint file
-        of its own. Follow-ups get the seconds that the curves leave.
+    repeats, random_state, n_jobs, fast, checkpoint, budget, progress, fit_params
+        As for `learning_curve`. With rivals, each model gets a checkpoint file of its own and an equal share of the
+        budget; a network, search, function or program gets most of it. Follow-ups get the seconds that the curves
+        leave. `fit_params` are for `estimator` alone, and with them no causes or remedies are tried.
 
     Returns
     -------
@@ -119,10 +122,11 @@ def analyze(
         scored = make_loss(losses[0], make_task(estimator, source.example()[1], losses))
         aim.risk(scale_of(scored.name, losses[0] if isinstance(losses[0], str) else None))
     models = {label: model for label, model in check_rivals(rivals).items() if label != name}
-    name = name or type(final_step(estimator)).__name__
+    name = name or title_of(estimator)
     name += " (given)" * (name in models)
     # Beside rivals the curve is sampled, since only the same draws give a paired gap.
-    fits, share = 0 if models else patience(sizes, allowance), allowance.part(1 / (1 + len(models)))
+    fits = 0 if models else patience(sizes, allowance)
+    share = allowance.part(max(1 / (1 + len(models)), _COSTLY_SHARE * family_of(estimator).costly))
     ((curve, *others),), notes = summed_or_sampled([estimator], source, sizes, losses, settings, fits, share)
     race, later = Race(curve, source, losses[0], settings, allowance), _later_size(curve, source, add)
     race.run(models, sizes, later)
@@ -180,6 +184,12 @@ def explain(lab: Lab, curve: Curve, goal: float | None = None) -> Analysis:
     causes: list[Cause] = []
     remedies: list[Remedy] = []
     curve, plans = refine(lab, curve)
+    if lab.options.fit_params:
+        if diagnose(curve).rises:
+            lab.note(
+                "No causes or remedies were tried: they change the model or its rows, which fit_params may not suit."
+            )
+        return conclude(curve, goal=goal, notes=lab.notes())
     with lab.attempt("the search for causes and remedies"):
         cases = cases_of(lab, curve, diagnose(curve), plans)
         explained = find_causes(cases)

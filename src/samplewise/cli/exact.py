@@ -38,5 +38,5 @@ def _learner(given: Namespace, *, classify: bool) -> Any:
         raise ValueError("--alpha and --intercept go with --model least-squares alone.")
     if name == "least-absolute":
         return sw.LeastAbsolute()
-    model = load_model(given.model, classify=classify, impute=False)
+    model = load_model(given.model, classify=classify)
     return model if ":" in name else seeded(model, 0)

@@ -7,8 +7,17 @@ from typing import Any
 _TABLE = "CSV, a workbook, JSON Lines, ARFF, Parquet or a folder of its parts; - for standard input."
 
 
+class Command(str):
+    """The text of --command, where a model's name may stand."""
+
+
 def repeated(parser: Any, flag: str, metavar: str, text: str) -> None:
     parser.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{text} Can be repeated.")
+
+
+def add_command(parser: Any, action: str = "store") -> None:
+    text = "Your own program as the model, such as 'Rscript fit.R {train} {new} {out}'. The three are CSV files."
+    parser.add_argument("--command", dest="model", metavar="TEXT", type=Command, action=action, help=text)
 
 
 def add_data(parser: ArgumentParser) -> None:
@@ -18,6 +27,8 @@ def add_data(parser: ArgumentParser) -> None:
     add("--target", metavar="COL", help="The column to predict.")
     add("--example", metavar="NAME", help="A bundled table instead: diabetes, iris, wine, breast-cancer or digits.")
     repeated(group, "--drop", "COL", "A column to leave out.")
+    repeated(group, "--free-text", "COL", "A column of prose, whose words the named models are to learn from.")
+    add("--raw", action="store_true", help="Give your own model the file's columns, with no category expanded.")
     add("--group", metavar="COL", help="A column, such as a patient, whose rows stay on one side of every split.")
     add("--time", metavar="COL", help="A column of dates or numbers. Training rows then always precede test rows.")
     add("--weight", metavar="COL", help="A column of row weights, used in the fit and in the loss.")
@@ -31,6 +42,7 @@ def add_effort(parser: ArgumentParser) -> None:
     add("--seed", metavar="N", type=int, default=0, help="The seed of all draws; 0 by default.")
     add("--jobs", metavar="N", type=int, help="Worker processes. By default a long run uses every core.")
     add("--budget", metavar="SECONDS", type=float, help="Cut sizes and repeats to fit this time.")
+    add("--timeout", metavar="SECONDS", type=float, help="End any one fit of a --command after this time.")
     add("--checkpoint", metavar="PATH", type=Path, help="Keep finished repeats, so that the same command resumes.")
     add("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
     add("--refit", action="store_true", help="Refit at every size, even where one pass would give the same curve.")

@@ -5,12 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 import samplewise as sw
+from samplewise.cli.flags import Command
 from samplewise.cli.job import Invocation
+from samplewise.cli.models import is_own
 from samplewise.cli.results import check_outputs, deliver
 from samplewise.cli.values import parse_rows, parse_sizes, parse_values
 from samplewise.core.curve import Curve
 from samplewise.core.setup import Setup
 from samplewise.insight.goals import read_goal
+from samplewise.learners.adapters.command import CommandModel
+from samplewise.learners.named import spelled_plainly
 from samplewise.learners.rivals import USUAL_RIVALS
 
 
@@ -19,23 +23,25 @@ def analyze(given: Namespace) -> None:
     if given.goal is not None:
         read_goal(given.goal, "--goal")
     sizes, add, job = parse_sizes(given.sizes), parse_rows(given.add, "--add"), Invocation(given)
-    name, model = _model_name(given.model), job.model(given.model)
+    name, (model, table) = _model_name(given.model), job.entrant(given.model)
     rivals = {_model_name(rival): rival for rival in (*USUAL_RIVALS * given.usual_rivals, *given.rival)}
     question: dict[str, Any] = {
         "sizes": sizes,
         "loss": given.loss or None,
         "goal": given.goal,
-        "rivals": {label: job.model(rival) if rival in given.rival else rival for label, rival in rivals.items()},
+        "rivals": {label: job.rival(rival) for label, rival in rivals.items()},
         "add": add,
         "cost_per_row": given.cost_per_row,
         "follow_up": given.follow_up,
         "max_fits": given.max_fits,
     }
-    with job.cluster():
-        found = sw.analyze(model, job.table, name=name, **question, **job.options)
+    with job.fitting():
+        found = sw.analyze(model, table, name=name, **question, **job.options)
     found = replace(found, curve=_labelled(found.curve, job, given.model))
-    if found.remedies and ":" not in given.model:
-        form = f"impute={job.has_gaps}" + ", sparse=True" * job.sparse
+    if any(is_own(rival) and label not in (name, *found.rivals) for label, rival in rivals.items()):
+        found = replace(found, notes=(*found.notes, *job.on_failure()))
+    if found.remedies and not is_own(given.model) and not given.free_text:
+        form = f"impute={job.forms.has_gaps}" + ", sparse=True" * job.forms.sparse
         call = f"sw.named_model({given.model!r}, classify={job.classify}, {form})"
         found = replace(found, notes=(*found.notes, f"In a remedy's code, model is {call}."))
     deliver(found, given)
@@ -43,7 +49,9 @@ def analyze(given: Namespace) -> None:
 
 def _model_name(written: str) -> str:
     """One spelling for each of ours, so that the given model is never its own rival."""
-    return written if ":" in written else written.strip().lower().replace("_", "-")
+    if isinstance(written, Command):
+        return CommandModel(written).title
+    return written if ":" in written else spelled_plainly(written)
 
 
 def compare(given: Namespace) -> None:
@@ -51,9 +59,13 @@ def compare(given: Namespace) -> None:
     if len(names := given.model) < 2:
         raise ValueError("compare needs two or more models, such as --model linear --model forest.")
     sizes, job = parse_sizes(given.sizes), Invocation(given)
-    models = {name if name not in names[:i] else f"{name} ({i + 1})": job.model(name) for i, name in enumerate(names)}
-    with job.cluster():
-        found = sw.compare(models, job.table, sizes=sizes, loss=given.loss or None, **job.options)
+    labels = [_model_name(name) if isinstance(name, Command) else name for name in names]
+    labels = [f"{label} ({i + 1})" if label in labels[:i] else label for i, label in enumerate(labels)]
+    models = {label: job.entrant(name) for label, name in zip(labels, names, strict=True)}
+    with job.fitting():
+        found = sw.compare(models, models[labels[0]].source, sizes=sizes, loss=given.loss or None, **job.options)
+    if found.failures:
+        found = replace(found, notes=(*found.notes, *job.on_failure()))
     deliver(job.noted(found, next(iter(found.curves.values()))), given)
 
 
@@ -62,21 +74,22 @@ def sweep(given: Namespace) -> None:
     if len(given.loss) > 1:
         raise ValueError("sweep takes one --loss. Run it once for each.")
     sizes, values, job = parse_sizes(given.sizes) or [None], parse_values(given.values, "--values"), Invocation(given)
-    model = job.model(given.model)
+    model, table = job.entrant(given.model)
     options: dict[str, Any] = job.options | {
         "param": given.param,
         "values": values,
         "loss": next(iter(given.loss), None),
     }
     if len(sizes) > 1:
-        with job.cluster():
-            grid = sw.complexity_map(model, job.table, sizes=sizes, **options)
+        with job.fitting():
+            grid = sw.complexity_map(model, table, sizes=sizes, **options)
         deliver(job.noted(grid, grid.curves[0]), given)
         return
-    with job.cluster():
-        curve = _labelled(sw.complexity_curve(model, job.table, size=sizes[0], **options), job, given.model)
+    with job.fitting():
+        curve = _labelled(sw.complexity_curve(model, table, size=sizes[0], **options), job, given.model)
     deliver(curve, given, data=curve.to_dict() | {"curve": curve.to_dict()})
 
 
 def _labelled(curve: Curve, job: Invocation, model: str) -> Curve:
-    return replace(job.noted(curve, curve), setup=curve.setup | Setup(model=f"Model {model!r}"))
+    label = _model_name(model) if isinstance(model, Command) else model
+    return replace(job.noted(curve, curve), setup=curve.setup | Setup(model=f"Model {label!r}"))

@@ -1,6 +1,7 @@
 """`--model`: one of ours by name, or a user's own as module:attr."""
 
 import importlib
+import inspect
 import os
 import sys
 import warnings
@@ -11,24 +12,49 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.compose import make_column_selector
 from sklearn.impute import SimpleImputer
 from sklearn.utils import get_tags
 
+from samplewise.cli.flags import Command
 from samplewise.core.arrays import Array, Ints
 from samplewise.core.rows import Rows
 from samplewise.core.words import Note
+from samplewise.learners.adapters.base import trains_when_asked
+from samplewise.learners.adapters.function import FunctionModel
+from samplewise.learners.boosters import BOOSTERS
 from samplewise.learners.fitting import descendants, seeded, with_step
-from samplewise.learners.named import named_model
+from samplewise.learners.named import named_model, spelled_plainly
 from samplewise.learners.routing import fit_rows
 from samplewise.learners.spelling import Speller
 
 _TRIAL_ROWS, _CLASS_ROWS = 200, 20  # enough for inner cross-validation, and for a resampler's neighbours
 
 
-def load_model(name: str, *, classify: bool, impute: bool, sparse: bool = False) -> Any:
-    if ":" not in name:
-        return named_model(name, classify=classify, impute=impute, sparse=sparse)
-    return _import(name)
+def is_own(name: str) -> bool:
+    return isinstance(name, Command) or ":" in name
+
+
+def is_booster(name: str) -> bool:
+    return spelled_plainly(name) in BOOSTERS
+
+
+def load_model(name: str, *, classify: bool) -> Any:
+    return _import(name, classify) if ":" in name else named_model(name, classify=classify)
+
+
+def wants_categories(model: Any, as_text: Rows, as_categories: Rows) -> bool:
+    """Whether a model picks its labelled columns by pandas' type for categories, or works only with that type."""
+    text, categories = as_text.X, as_categories.X
+    if trains_when_asked(model) or text.dtypes.equals(categories.dtypes):
+        return False
+    steps = (step for part in descendants(model) for step in getattr(part, "transformers", ()))
+    if pickers := [columns for _, _, columns in steps if isinstance(columns, make_column_selector)]:
+        seen = [len({name for pick in pickers for name in pick(X)}) for X in (text, categories)]
+        if seen[0] != seen[1]:
+            return seen[1] > seen[0]
+    trial = _trial_rows(as_text.features().isna().to_numpy(), as_text.y)
+    return bool(_trial_error(model, as_text.select(trial))) and not _trial_error(model, as_categories.select(trial))
 
 
 def with_gaps_filled(name: str, model: Any, rows: Rows) -> tuple[Any, Note | None]:
@@ -89,6 +115,8 @@ def silenced() -> Iterator[None]:
 
 
 def takes_sparse(name: str, *, has_gaps: bool) -> bool:
+    if isinstance(name, Command):
+        return False
     if ":" not in name:
         return True
     if not hasattr(model := _import(name), "__sklearn_tags__"):
@@ -99,14 +127,16 @@ def takes_sparse(name: str, *, has_gaps: bool) -> bool:
     return tags.sparse and (tags.allow_nan or not has_gaps) and not by_name
 
 
-def _import(name: str) -> Any:
-    """The attribute may be an estimator, its class, or a function that returns one."""
+def _import(name: str, classify: bool = True) -> Any:
+    """The attribute may be an estimator, its class, a function that returns one, or one that trains and predicts."""
     module, _, attribute = name.rpartition(":")
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
     try:
         with silenced():
             found: Any = reduce(getattr, attribute.split("."), importlib.import_module(module.removesuffix(".py")))
+            if inspect.isfunction(found) and found.__code__.co_argcount - len(found.__defaults__ or ()) >= 3:
+                return FunctionModel(found, classify)
             model = found() if isinstance(found, type) or (callable(found) and not hasattr(found, "fit")) else found
     except Exception as error:
         raise ValueError(

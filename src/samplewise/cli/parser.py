@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
-from samplewise.cli.flags import add_data, add_effort, add_output, add_reading, repeated
+from samplewise.cli.flags import add_command, add_data, add_effort, add_output, add_reading, repeated
 from samplewise.core.version import VERSION
 
-_MODELS = "linear, least-squares, knn, kernel, tree, forest, boosting, svm, naive-bayes, lda, mlp, or module:attr"
+_MODELS = "linear, least-squares, knn, kernel, tree, forest, boosting, svm, naive-bayes, lda, mlp"
+_MODELS += "; xgboost, lightgbm or catboost if installed; or module:attr"
 _LOSSES = "squared, absolute, zero-one, brier, log, auc, or a scikit-learn scorer such as f1."
 _SIZES = "Training sizes, such as 20,50,100 or 1:40, or fractions of the pool such as 0.5,1.0."
 
@@ -42,6 +43,12 @@ def _measuring(commands: Any, name: str, summary: str, usage: str = "") -> Any:
     return _command(commands, name, summary, usage, add_data, add_effort, add_output, add_reading)
 
 
+def _add_model(parser: ArgumentParser) -> None:
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--model", metavar="NAME", default="linear", help=f"{_MODELS}. The default is linear.")
+    add_command(either)
+
+
 def _add_follow_up(parser: ArgumentParser) -> None:
     text = "Skip the experiments that explain and fix a rising curve."
     parser.add_argument("--no-follow-up", dest="follow_up", action="store_false", help=text)
@@ -50,7 +57,7 @@ def _add_follow_up(parser: ArgumentParser) -> None:
 def _analyze(commands: Any) -> None:
     with _measuring(commands, "analyze", "Say whether to collect more rows, or to switch model.") as parser:
         add = parser.add_argument
-        add("--model", metavar="NAME", default="linear", help=f"{_MODELS}. The default is linear.")
+        _add_model(parser)
         repeated(parser, "--loss", "NAME", _LOSSES)
         add("--sizes", metavar="LIST", help=_SIZES)
         repeated(parser, "--rival", "NAME", "A model to try too, beside linear, forest and boosting.")
@@ -66,6 +73,7 @@ def _analyze(commands: Any) -> None:
 def _compare(commands: Any) -> None:
     with _measuring(commands, "compare", "Say which model is best at each size.", "--model A --model B ") as parser:
         repeated(parser, "--model", "NAME", f"{_MODELS}.")
+        add_command(parser, "append")
         repeated(parser, "--loss", "NAME", _LOSSES)
         parser.add_argument("--sizes", metavar="LIST", help=_SIZES)
 
@@ -76,7 +84,7 @@ def _sweep(commands: Any) -> None:
         add = parser.add_argument
         add("--param", metavar="NAME", required=True, help="The hyperparameter, such as alpha or max_depth.")
         add("--values", metavar="LIST", required=True, help="Its values, such as 1,2,4,None or 1:20.")
-        add("--model", metavar="NAME", default="linear", help=f"{_MODELS}. The default is linear.")
+        _add_model(parser)
         add("--loss", metavar="NAME", action="append", default=[], help=_LOSSES)
         add("--sizes", "--size", metavar="LIST", help="One size, by default half the pool; or several, for a map.")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from samplewise.compare.comparison import Comparison, read_comparison
 from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
 from samplewise.core.files import PathLike
+from samplewise.core.result import one_line
 from samplewise.core.sizes import check_sizes
 from samplewise.core.words import listed
 from samplewise.measure.budget import Budget, budget_notes, within_budget
@@ -21,9 +22,24 @@ from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare, replanned
 from samplewise.measure.run import Run
 from samplewise.measure.workers import count_workers, one_thread
+from samplewise.sources.base import Source
 from samplewise.sources.resolve import as_source
 
 MOST_MODELS = 50
+
+
+class Entrant(NamedTuple):
+    """Stands in for a model that takes the same rows in another form, which gives it the same draws."""
+
+    model: Any
+    source: Source
+
+    @classmethod
+    def of(cls, entry: Any, source: Source) -> "Entrant":
+        return entry if isinstance(entry, cls) else cls(entry, source)
+
+    def __repr__(self) -> str:
+        return one_line(self.model)
 
 
 def compare(
@@ -40,6 +56,7 @@ def compare(
     checkpoint: PathLike | None = None,
     budget: float | None = None,
     progress: bool = False,
+    fit_params: Mapping[str, Any] | None = None,
 ) -> Comparison:
     """Which model is best at each size, where that changes, and which is forecast to lead with more rows.
 
@@ -72,9 +89,10 @@ def compare(
     sizes = None if sizes is None else check_sizes(sizes, source.pool)
     runs: dict[str, Run] = {}
     failures: dict[str, str] = {}
-    for name, model in models.items():
+    for name, entry in models.items():
         try:
-            run = runs[str(name)] = prepare([model], source, sizes, losses, settings)
+            model, rows = Entrant.of(entry, source)
+            run = runs[str(name)] = prepare([model], rows, sizes, losses, settings)
             settings = replace(settings, random_state=run.request.seed)
         except ValueError as error:
             failures[str(name)] = str(error)
@@ -124,7 +142,9 @@ def _shared_plan(runs: list[Run], options: Options) -> tuple[Ints, int, list[str
     for run in runs:
         request = replace(plan, task=run.request.task)
         plan = within_budget(
-            replace(run, request=request), Budget(max(budget.seconds_left, 1e-3) / len(runs)), workers
+            replace(run, request=request, default_sizes=False),
+            Budget(max(budget.seconds_left, 1e-3) / len(runs)),
+            workers,
         ).request
     notes += budget_notes(options.budget, wanted, plan.sizes, plan.repeats)
     return plan.sizes, plan.repeats, notes

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from samplewise.compare.compare import MOST_MODELS, for_model
+from samplewise.compare.compare import MOST_MODELS, Entrant, for_model
 from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted
@@ -45,7 +45,7 @@ class Race:
         self._loss = given.loss if loss is None else loss
         # With time the repeats cut the test period into its blocks, so all models need the same number.
         repeats = given.setup.repeats if given.setup.time else options.repeats
-        self._options = replace(options, random_state=given.setup.seed, repeats=repeats)
+        self._options = replace(options, random_state=given.setup.seed, repeats=repeats, fit_params=None)
         self.curves: dict[str, Curve] = {}
         self.notes: list[str] = []
 
@@ -74,12 +74,13 @@ class Race:
         notes = tuple(dict.fromkeys([*begun.kinded_notes, *rest.kinded_notes]))
         self.curves[name] = replace(rest, **side_by_side([begun, rest]), notes=notes)
 
-    def _prepared(self, model: Any, sizes: Ints | None) -> Run:
+    def _prepared(self, entry: Any, sizes: Ints | None) -> Run:
+        model, source = Entrant.of(entry, self._source)
         if isinstance(model, str):
             classify = self._given.setup.task == "classification"
-            model = named_model_for(self._source.example()[0], model, classify=classify)
+            model = named_model_for(source.example()[0], model, classify=classify)
         with one_thread():
-            run = prepare([model], self._source, sizes, [self._loss], self._options)
+            run = prepare([model], source, sizes, [self._loss], self._options)
         last, own = self._given.last_size, run.request.sizes
         sizes = own if own[-1] <= last else np.append(own[own < last], last)
         rotate = resumed(run, self._options).request.rotate  # an old checkpoint of the given model has other draws

@@ -27,6 +27,11 @@ def count_rows(X: Any) -> int:
     return int(X.shape[0]) if hasattr(X, "shape") else len(X)
 
 
+def has_rows(value: Any, rows: int) -> bool:
+    """Whether it holds one entry for each of so many rows, by scikit-learn's rule for the parameters of a fit."""
+    return bool(isinstance(value, list | tuple) or getattr(value, "shape", ())) and count_rows(value) == rows
+
+
 def count_features(X: Any) -> int | None:
     """The number of columns, or None for input without columns, such as texts."""
     if hasattr(X, "shape"):

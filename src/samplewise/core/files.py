@@ -1,4 +1,4 @@
-"""Output files appear whole or not at all."""
+"""Output files appear whole or not at all, and scratch files do not stay."""
 
 import errno
 import os
@@ -6,12 +6,17 @@ import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeAlias
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+scratch_root: ContextVar[Path | None] = ContextVar("scratch_root", default=None)
+"""Set in a worker, which may be killed before it can tidy up, to a folder that its parent will remove."""
 
 
 class WriteError(ValueError):
@@ -42,6 +47,12 @@ def writing(name: object) -> Iterator[None]:
         if error.errno in _NO_ROOM:
             advice = "Make room, or choose another disk"
         raise WriteError(f"Cannot write {name}: {error.strerror}. {advice}.") from error
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="samplewise-", dir=scratch_root.get(), ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
 
 
 def _write(path: Path, content: bytes, *, keep: bool) -> None:

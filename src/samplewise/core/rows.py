@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy.sparse import issparse, vstack
 
 from samplewise.core.arrays import Array, Floats, Ints, take
 
@@ -31,6 +33,20 @@ class Rows:
     def features(self, start: int = 0, stop: int | None = None) -> Any:
         """A copy of the features of rows `start` to `stop`, in the form that the user gave."""
         return take(self.X, self.index[start:stop])
+
+    def features_with(self, others: "Rows") -> Any:
+        """The features of these rows and then of `others`, which may be from another table of the same form."""
+        if self.X is others.X:
+            return take(self.X, np.concatenate([self.index, others.index]))
+        first, second = self.features(), others.features()
+        if isinstance(first, list):
+            return [*first, *second]
+        if issparse(first):
+            return vstack([first, second], format="csr")
+        if isinstance(first, np.ndarray):
+            return np.concatenate([first, second])
+        parts = [part.to_pandas() if hasattr(part, "to_pandas") else part for part in (first, second)]
+        return pd.concat(parts, ignore_index=True)
 
     def select(self, positions: Ints | slice) -> "Rows":
         weights = None if self.weights is None else self.weights[positions]

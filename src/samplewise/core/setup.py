@@ -27,10 +27,11 @@ class _Record(dict[str, Any]):
 
 
 class Setup(_Record):
-    # The model. `model` is its name on the command line.
+    # The model. `model` is its name on the command line, and `fit_params` has their names alone.
     estimator: str | None = None
     model: str | None = None
     family: str | None = None
+    fit_params: list[str] | None = None
     # The source.
     source: str | None = None
     features: int | None = None

@@ -72,12 +72,19 @@ def rarer_class(classes: Array, counts: Array) -> int:
 
 
 def find_label(classes: Array, label: Any) -> int:
+    if (position := label_position(classes, label)) is None:
+        known = listed(map(repr, classes.tolist()))
+        raise ValueError(f"The positive class {label!r} is not one of the target's: {known}.")
+    return position
+
+
+def label_position(classes: Array, label: Any) -> int | None:
     """The position of a label as people type it: in any letter case, and with 1, 1.0 and true alike."""
     known = classes.tolist()
     for spelling in (str, _plainly):
         if len(found := [i for i, each in enumerate(known) if spelling(each) == spelling(label)]) == 1:
             return found[0]
-    raise ValueError(f"The positive class {label!r} is not one of the target's: {listed(map(repr, known))}.")
+    return None
 
 
 def _plainly(label: Any) -> float | str:

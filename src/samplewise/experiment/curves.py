@@ -31,7 +31,9 @@ def summed_or_sampled(
     """Curves indexed [model][loss], and notes on which kind they are. All are exact, or all are sampled."""
     notes: list[str] = []
     budget = budget or Budget(options.budget)
-    if source.support:
+    if source.support and options.fit_params:
+        notes.append("The curve is sampled, not exact, because there are fit_params.")
+    elif source.support:
         outcomes: list[list[Curve] | ValueError] = []
         with tracker(options.label, len(models)) as advance:
             for model in models:

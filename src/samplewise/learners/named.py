@@ -24,13 +24,14 @@ from sklearn.svm import SVC, SVR
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from samplewise.core.words import nearest
+from samplewise.learners.boosters import BOOSTERS, booster
 from samplewise.learners.least_squares import LeastSquares
 from samplewise.learners.sparse import Densifier, SparseScaler
 
 Steps = Callable[[bool], list[Any]]
 """A model's steps, for rows that reach them sparse or dense."""
 
-_STAY_SPARSE = frozenset({"linear", "knn", "kernel", "tree", "forest"})
+STAY_SPARSE = frozenset({"linear", "knn", "kernel", "tree", "forest"})
 """These read sparse rows, and a column's mean does not matter to them."""
 _SPARSE_RIDGE_TOL = 1e-7
 """On sparse rows ridge iterates, and at the default tolerance it stops visibly short of the dense fit."""
@@ -72,6 +73,10 @@ _CLASSIFIERS: dict[str, Steps] = {
 MODEL_NAMES = tuple(_CLASSIFIERS)
 
 
+def spelled_plainly(name: str) -> str:
+    return name.strip().lower().replace("_", "-")
+
+
 def named_model(name: str, *, classify: bool, impute: bool = False, sparse: bool = False) -> Any:
     """The estimator behind `--model NAME`.
 
@@ -79,6 +84,7 @@ def named_model(name: str, *, classify: bool, impute: bool = False, sparse: bool
     ----------
     name
         "linear", "least-squares", "knn", "kernel", "tree", "forest", "boosting", "svm", "naive-bayes", "lda" or "mlp".
+        If installed, also "xgboost", "lightgbm" and "catboost", which handle gaps and categories themselves.
     classify
         True for the classifier of that name, False for the regressor.
     impute
@@ -98,13 +104,15 @@ def named_model(name: str, *, classify: bool, impute: bool = False, sparse: bool
     >>> sw.named_model("tree", classify=True)
     DecisionTreeClassifier()
     """
-    key = name.strip().lower().replace("_", "-")
+    key = spelled_plainly(name)
+    if key in BOOSTERS:
+        return booster(key, classify=classify)
     if key not in MODEL_NAMES:
-        raise ValueError(f"There is no model named {name!r}. {nearest(name, MODEL_NAMES)}")
+        raise ValueError(f"There is no model named {name!r}. {nearest(name, (*MODEL_NAMES, *BOOSTERS))}")
     models = _CLASSIFIERS if classify else _REGRESSORS
     if key not in models:
         raise ValueError(f"The model {name!r} only classifies, but the target is a quantity. Try 'linear'.")
-    densify = sparse and key not in _STAY_SPARSE
+    densify = sparse and key not in STAY_SPARSE
     steps = [Densifier()] if densify else []
     steps += [SimpleImputer(keep_empty_features=True)] if impute else []
     steps += models[key](sparse and not densify)

@@ -1,7 +1,7 @@
 """Carries row weights and groups to the parts of a model that need them, however deep those lie."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from sklearn import config_context, get_config
@@ -21,24 +21,35 @@ from samplewise.learners.fitting import (
     steps_of,
     takes_keyword,
 )
+from samplewise.learners.stopping import stops_early, validating
 
 
-def fit_rows(model: Any, X: Any, y: Any, weights: Floats | None = None, groups: Ints | None = None) -> None:
+def fit_rows(
+    model: Any,
+    X: Any,
+    y: Any,
+    weights: Floats | None = None,
+    groups: Ints | None = None,
+    fit_params: Mapping[str, Any] | None = None,
+) -> None:
     """Fit a clone, which this may change. Where plain keywords can't reach, scikit-learn's metadata routing does."""
+    own = dict(fit_params or {})
     given: dict[str, Any] = {} if weights is None else {"sample_weight": weights}
     if groups is not None:
         _split_beforehand(model, X, y, groups)
     if groups is not None and _group_users(model):
         given["groups"] = groups
-    routed = bool(given) and get_config()["enable_metadata_routing"]
+    routed = bool(given or own) and get_config()["enable_metadata_routing"]
     keywords = {name: name if routed else _KEYWORDS[name](model) for name in given}
-    if all(keywords.values()) or not _can_route(model):
-        model.fit(X, y, **{keywords[name] or _to_last(model, name): values for name, values in given.items()})
-        return
-    with config_context(enable_metadata_routing=True):
-        if weights is not None:
-            _request_weights(model, wanted=True)
-        model.fit(X, y, **given)
+    with validating(model, groups) if stops_early(model, own) else nullcontext():
+        if all(keywords.values()) or not _can_route(model):
+            own = {name if routed or "__" in name else _to_last(model, name): value for name, value in own.items()}
+            model.fit(X, y, **{keywords[name] or _to_last(model, name): given[name] for name in given} | own)
+            return
+        with config_context(enable_metadata_routing=True):
+            if weights is not None:
+                _request_weights(model, wanted=True)
+            model.fit(X, y, **given | own)
 
 
 def takes_weights(model: Any) -> bool:
@@ -47,9 +58,8 @@ def takes_weights(model: Any) -> bool:
 
 def check_weights_arrive(model: Any) -> None:
     if (deaf := _deaf_part(model)) is not None:
-        raise ValueError(
-            f"{type(deaf).__name__} does not take sample weights. Choose a model that does, or leave the weights out."
-        )
+        remedy = getattr(deaf, "why_no_weights", "Choose a model that does")
+        raise ValueError(f"{type(deaf).__name__} does not take sample weights. {remedy}, or leave the weights out.")
 
 
 def _deaf_part(model: Any) -> Any:
@@ -57,7 +67,7 @@ def _deaf_part(model: Any) -> Any:
     last = final_step(model)
     if resamplers := _resamplers(model):
         return resamplers[0]
-    if not takes_keyword(last, "sample_weight"):
+    if not takes_keyword(last, "sample_weight") or bool(getattr(last, "why_no_weights", False)):
         return last
     # Bagging draws its samples by the weights, so its members need none.
     members = [] if hasattr(last, "bootstrap") else _predictors_in(last)

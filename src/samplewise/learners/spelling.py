@@ -21,11 +21,14 @@ class Speller:
     codes: bool = False
     plain_names: bool = False
 
+    def spelled(self, X: Any) -> Any:
+        return _renamed(X) if self.plain_names else X
+
     def fit(self, fit: Callable[[Any, Array], Any], X: Any, y: Array) -> Any:
         """`fit(X, y)` returns a fresh fitted model. The result answers in the table's own spelling."""
         classes, codes = np.unique(y, return_inverse=True) if self.codes else (None, y)
         try:
-            model = fit(_renamed(X) if self.plain_names else X, codes)
+            model = fit(self.spelled(X), codes)
         except Exception as error:
             if not self.codes and _WANTS_CODES.search(str(error)):
                 self.codes = True

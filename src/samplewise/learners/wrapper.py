@@ -1,4 +1,4 @@
-"""What estimators that choose the rows for another estimator have in common."""
+"""What estimators around another estimator have in common."""
 
 from copy import deepcopy
 from typing import Any
@@ -19,11 +19,51 @@ def _inner_has(method: str) -> Any:
     return available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), method))
 
 
-class RowChooser(MetaEstimatorMixin, BaseEstimator):
-    """Features reach the inner estimator in the form given, and all questions go to its fit, `estimator_`."""
+class Wrapper(MetaEstimatorMixin, BaseEstimator):
+    """All questions go to the inner estimator's fit, `estimator_`."""
 
     estimator: Any
     estimator_: Any
+
+    def _classifies(self) -> bool:
+        return bool(is_classifier(self))
+
+    def _features(self, X: Any) -> Any:
+        return X
+
+    def _fitted(self) -> Any:
+        check_is_fitted(self, "estimator_")
+        return self.estimator_
+
+    def predict(self, X: Any) -> Array:
+        return self._fitted().predict(self._features(X))
+
+    @_inner_has("predict_proba")
+    def predict_proba(self, X: Any) -> Floats:
+        return self._fitted().predict_proba(self._features(X))
+
+    @_inner_has("decision_function")
+    def decision_function(self, X: Any) -> Floats:
+        return self._fitted().decision_function(self._features(X))
+
+    @_inner_has("score")
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        return float(self._fitted().score(self._features(X), y, sample_weight=sample_weight))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        if hasattr(self.estimator, "__sklearn_tags__"):
+            inner = deepcopy(get_tags(self.estimator))
+            tags.estimator_type, tags.input_tags = inner.estimator_type, inner.input_tags
+            tags.classifier_tags, tags.regressor_tags = inner.classifier_tags, inner.regressor_tags
+        if tags.classifier_tags:
+            tags.classifier_tags.multi_label = False
+        tags.target_tags.required = True
+        return tags
+
+
+class RowChooser(Wrapper):
+    """It fits the inner estimator on some of the rows, whose features reach it in the form given."""
 
     def _checked(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, Array, Floats | None]:
         if y is None:
@@ -33,9 +73,6 @@ class RowChooser(MetaEstimatorMixin, BaseEstimator):
             check_classification_targets(y)
         X, y = indexable(X, y)
         return X, y, None if sample_weight is None else check_weights(sample_weight, len(y))
-
-    def _classifies(self) -> bool:
-        return bool(is_classifier(self))
 
     def _fit_on(self, rows: Ints, X: Any, y: Array, weights: Floats | None) -> Any:
         model = clone(self.estimator, safe=False)
@@ -48,36 +85,6 @@ class RowChooser(MetaEstimatorMixin, BaseEstimator):
         for name in ("classes_", "n_features_in_", "feature_names_in_"):
             if hasattr(model, name):
                 setattr(self, name, getattr(model, name))
-
-    def _fitted(self) -> Any:
-        check_is_fitted(self, "estimator_")
-        return self.estimator_
-
-    def predict(self, X: Any) -> Array:
-        return self._fitted().predict(X)
-
-    @_inner_has("predict_proba")
-    def predict_proba(self, X: Any) -> Floats:
-        return self._fitted().predict_proba(X)
-
-    @_inner_has("decision_function")
-    def decision_function(self, X: Any) -> Floats:
-        return self._fitted().decision_function(X)
-
-    @_inner_has("score")
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        return float(self._fitted().score(X, y, sample_weight=sample_weight))
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        if hasattr(self.estimator, "__sklearn_tags__"):
-            inner = deepcopy(get_tags(self.estimator))
-            tags.estimator_type, tags.input_tags = inner.estimator_type, inner.input_tags
-            tags.classifier_tags, tags.regressor_tags = inner.classifier_tags, inner.regressor_tags
-        if tags.classifier_tags:
-            tags.classifier_tags.multi_label = False
-        tags.target_tags.required = True
-        return tags
 
 
 def each_class_first(order: Ints, y: Array) -> Ints:

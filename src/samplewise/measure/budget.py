@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from samplewise.core.arrays import Floats, Ints
-from samplewise.core.words import Note, listed, spread_out
+from samplewise.core.words import Note, counted, listed, spread_out
+from samplewise.measure.notes import at_sizes
 from samplewise.measure.pace import trend
 from samplewise.measure.prepare import with_only
 from samplewise.measure.run import Run
@@ -19,6 +20,14 @@ from samplewise.sources.base import Request
 _FEWEST_REPEATS = 4
 _FEWEST_SIZES = 5
 _SAFETY = 0.85
+_FEW_FITS_SAFETY = 0.95
+"""Long fits are timed well, and one more of a dozen matters."""
+_FORECAST_SIZES = 4
+"""A size and three halvings of it are what the forecast and the advice read."""
+_MOST_TIMING = 0.1
+"""Once timing has taken this share of the budget, the plan is made."""
+_LEVEL = 1.5
+"""A time that grows by less than this factor is mostly a fixed cost, which need not be timed at every size."""
 _PILOT_ROWS = 50
 """Timing starts near this size, so that not even the first fit can use up the budget."""
 _PILOT_ESTIMATORS = 3
@@ -66,13 +75,20 @@ class Budget:
 
 
 def within_budget(run: Run, budget: Budget, workers: int) -> Run:
-    """Give up repeats first, then every other size, then the largest sizes, and some of the estimators last."""
+    """Give up repeats first, then every other size, then the largest sizes, and some of the estimators last.
+
+    Default sizes are ours to choose, so those of a refitted model shrink to the few that a forecast rests on.
+    """
     sizes, wanted = run.request.sizes, run.request.repeats
     fewest = min(wanted, _FEWEST_REPEATS)
+    may_choose = run.default_sizes and not run.path.has_cheap_sizes and len(run.estimators) == 1
     with one_thread():
-        cost = _seconds_per_repeat(run, budget, fewest)
+        timed = _timed_halvings(run, budget) if may_choose else []
+        cost = _extended(timed, sizes) if timed else _seconds_per_repeat(run, budget, fewest)
     seconds = budget.seconds_left * _SAFETY
     allowed = seconds * min(workers, -(-fewest // 2))
+    if timed and cost.sum() * fewest > allowed:
+        return _for_a_forecast(run, timed, budget.seconds_left, workers)
     kept = np.arange(len(sizes))
     while len(kept) > 1 and cost[kept].sum() * fewest > allowed:
         thinned = kept[spread_out(len(kept), max(_FEWEST_SIZES, 3 * len(kept) // 4))]
@@ -84,6 +100,57 @@ def within_budget(run: Run, budget: Budget, workers: int) -> Run:
     share = seconds / (cost[kept].sum() * min(wanted, 2))
     run = replace(run, request=replace(run.request, sizes=sizes[kept], repeats=repeats))
     return _with_estimators(run, max(2, int(share * len(run.estimators)))) if share < 1 else run
+
+
+def _for_a_forecast(run: Run, timed: list[tuple[float, float]], seconds: float, workers: int) -> Run:
+    """The largest size that a pair of repeats can afford and its halvings, then more repeats, then smaller sizes."""
+    grid, wanted = run.request.sizes, run.request.repeats
+    is_kept = run.kept is not None and run.source.repeats_per_draw > 1
+    for halvings in range(int(grid[-1] // grid[0]).bit_length()):
+        sizes = np.unique(np.maximum(grid[-1] >> halvings + np.arange(_FORECAST_SIZES), grid[0]))
+        done = sum(spent for size, spent in timed if size in sizes) * is_kept
+        allowed, cost = seconds * _FEW_FITS_SAFETY + done, _extended(timed, sizes).sum()
+        if min(wanted, 2) * cost <= allowed:
+            break
+    each = int(max(allowed / cost, 2))
+    each = min(each if workers == 1 else each // 2 * 2, wanted)  # a pair stays on one worker
+    smaller = grid[grid < sizes[0]][::-1]
+    smaller = smaller[each * (cost + _extended(timed, smaller).cumsum()) <= allowed]
+    request = replace(run.request, sizes=np.union1d(smaller, sizes), repeats=min(each * workers, wanted))
+    return replace(run, request=request)
+
+
+def _timed_halvings(run: Run, budget: Budget) -> list[tuple[float, float]]:
+    """Times halvings of the largest size, going up. Where fits are kept, those that the plan takes cost nothing."""
+    smallest, largest = run.request.sizes[[0, -1]].tolist()
+    first_needed, at_start = largest >> _FORECAST_SIZES - 1, budget.seconds_left
+    timed: list[tuple[float, float]] = []
+    for size in (largest >> times for times in reversed(range(largest.bit_length()))):
+        if size < max(min(_PILOT_ROWS, first_needed), smallest):
+            continue
+        if timed and 3 * trend(timed, size) > budget.seconds_left:
+            break
+        if len(timed) > 1 and size < first_needed and trend(timed, 2 * size) < _LEVEL * timed[-1][1]:
+            continue
+        if len(timed) > 1 and size > first_needed and budget.seconds_left < (1 - _MOST_TIMING) * at_start:
+            break
+        seconds, failed = _timed(run, np.array([size]))
+        if not failed or size == largest:
+            timed.append((size, seconds))
+    return timed
+
+
+def _extended(timed: list[tuple[float, float]], sizes: Ints) -> Floats:
+    """A fixed cost hides how the rest grows, so the trend is at least the line through the last two timings."""
+    (smaller, before), (last, spent) = timed[-2:] if len(timed) > 1 else [(0, 0), *timed]
+    line = spent + (spent - before) / (last - smaller) * (sizes - last)
+    return np.maximum(trend(timed, sizes), np.where(sizes > last, line, 0))
+
+
+def plan_of(run: Run, seconds: float) -> str:
+    sizes, repeats = run.request.sizes, run.request.repeats
+    fits = counted(run.points * repeats, "fit")
+    return f"The plan for {seconds:g} s is {fits}: {counted(repeats, 'repeat')} {at_sizes(sizes)}."
 
 
 def budget_notes(seconds: float, wanted: Request, sizes: Ints, repeats: int, models_left_out: int = 0) -> list[Note]:

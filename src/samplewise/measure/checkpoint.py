@@ -129,7 +129,7 @@ class Checkpoint:
 
     def _changes(self, header: dict[str, Any]) -> list[str]:
         run, stored = self._wanted, header["identity"]
-        now = _identity(run, self._budget) | (_digests if header["format"] == FORMAT else _released_digests)(run)
+        now = _identity(run, self._budget) | (digests if header["format"] == FORMAT else _released_digests)(run)
         # Defaults change between releases. Format 1 does not say whether its sizes were the default.
         if run.default_sizes and header["plan"]["default_sizes"] is not False:
             del now["sizes"]
@@ -148,7 +148,7 @@ class Checkpoint:
             "estimators": run.positions_in(wanted) if len(run.estimators) < len(wanted.estimators) else None,
         }
         earlier = self._header or {"identity": _identity(wanted, self._budget), "plan": plan}
-        identity = earlier["identity"] | _digests(wanted)
+        identity = earlier["identity"] | digests(wanted)
         return {
             "format": FORMAT,
             "kind": _KIND,
@@ -233,7 +233,7 @@ def _positive_differs_from_release(run: Run) -> bool:
     )
 
 
-def _digests(run: Run) -> dict[str, str]:
+def digests(run: Run) -> dict[str, str]:
     """A model is whatever survives cloning, which a frozen estimator's fit does."""
     models = [clone(estimator, safe=False) for estimator in run.estimators]
     data = [_probe(run)]
@@ -242,7 +242,9 @@ def _digests(run: Run) -> dict[str, str]:
         data.append([fingerprint(block.test.index) for block in blocks])
     return {
         "data": fingerprint(data),
-        "model": fingerprint([models, [get_config()[name] for name in _CONFIGURATION]]),
+        "model": fingerprint(
+            [models, [get_config()[name] for name in _CONFIGURATION], *sorted(run.fit_params.items())]
+        ),
         "loss": fingerprint([[loss.name for loss in run.losses], [x for x in run.asked if not isinstance(x, str)]]),
     }
 
@@ -250,7 +252,7 @@ def _digests(run: Run) -> dict[str, str]:
 def _released_digests(run: Run) -> dict[str, str]:
     return {
         "data": released_fingerprint(_probe(run)),
-        "model": released_fingerprint(run.estimators),
+        "model": released_fingerprint((*run.estimators, *run.fit_params)),
         "loss": released_fingerprint([[loss.name for loss in run.losses], [x for x in run.asked if callable(x)]]),
     }
 

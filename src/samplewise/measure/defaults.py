@@ -61,14 +61,14 @@ def largest_size(estimators: tuple[Any, ...], source: Source) -> int:
     return min(largest, KERNEL_ROWS) if any(family_of(each).quadratic for each in estimators) else largest
 
 
-def default_grids(run: Run) -> tuple[Ints, Ints]:
+def default_grids(run: Run, *, try_fits: bool) -> tuple[Ints, Ints]:
     """Dense sizes for a one-pass path, and sparse ones for refitting.
 
     On a table both hold the halvings of the pool, so that any two models have those in common. Half the pool is where
     the split is last known. A slow model gets little else; others, and linear ones, get a point at n ≈ d.
     """
     largest, pool = int(run.request.sizes[-1]), run.source.pool
-    smallest, families = _smallest_workable(run, largest), [family_of(each) for each in run.estimators]
+    smallest, families = _smallest_workable(run, largest, try_fits), [family_of(each) for each in run.estimators]
     slow = any(family.slow for family in families)
     landmarks = [pool // 2, *halvings(smallest, largest)] if pool else []
     features = count_features(run.source.example()[0])
@@ -83,8 +83,8 @@ def default_grids(run: Run) -> tuple[Ints, Ints]:
     return dense, sparse
 
 
-def _smallest_workable(run: Run, largest: int) -> int:
-    """The first size, going up, at which a trial fit of some estimator works."""
+def _smallest_workable(run: Run, largest: int, try_fits: bool) -> int:
+    """The first size, going up, at which a trial fit of some estimator works. Without trials, the first that might."""
     source, task = run.source, run.request.task
     size = 2 * len(task.classes) if task.classifier and task.classes is not None else 2
     if any(isinstance(part, StandardScaler) for estimator in run.estimators for part in parts_of(estimator)):
@@ -97,9 +97,11 @@ def _smallest_workable(run: Run, largest: int) -> int:
         commonest = np.unique(y, return_counts=True)[1].max() / len(y)
         size = max(size, int(np.ceil(np.log(1e-4) / np.log(commonest))))
     first = size = min(size, max(largest // 2, 1))
-    while size < largest:
-        if not trial_error(run, size):
+    while try_fits and size < largest:
+        if not (error := trial_error(run, size)):
             return size
+        if error.startswith(TimeoutError.__name__):  # more rows would take no less
+            break
         size += max(1, size // 4)
     return first
 

@@ -4,6 +4,7 @@ import platform
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,16 @@ import sklearn
 
 from samplewise.core.curve import Curve, NoiseFloor
 from samplewise.core.losses import as_scorer, is_scorer
-from samplewise.core.progress import tracker
+from samplewise.core.progress import tell, tracker
 from samplewise.core.result import one_line
 from samplewise.core.setup import Setup
 from samplewise.core.version import VERSION
 from samplewise.core.words import Note
 from samplewise.learners.families import family_of
 from samplewise.measure import notes
-from samplewise.measure.budget import Budget, budget_notes, within_budget
-from samplewise.measure.checkpoint import Checkpoint
+from samplewise.measure.budget import Budget, budget_notes, plan_of, within_budget
+from samplewise.measure.checkpoint import Checkpoint, digests
+from samplewise.measure.kept import KeptFits, folder_for_fits
 from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare, refuse_label_scorers
 from samplewise.measure.run import Run
@@ -29,6 +31,7 @@ from samplewise.measure.tally import Tally
 from samplewise.measure.threads import one_thread
 from samplewise.measure.totals import Totals
 from samplewise.measure.workers import count_workers, tallies
+from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Source
 
 _LOST_GROUPS = (
@@ -65,6 +68,14 @@ def measure(
 
 def execute(wanted: Run, options: Options, budget: Budget, remarks: Sequence[Note] = ()) -> list[list[Curve]]:
     """The curves of a run that is already prepared. An estimator that the budget leaves out has none."""
+    if wanted.path != REFIT or not (budget.seconds or options.checkpoint):
+        return _execute(wanted, options, budget, remarks)
+    with folder_for_fits(options.checkpoint) as folder:
+        kept = KeptFits(folder, str(digests(wanted)) if options.checkpoint else "")
+        return _execute(replace(wanted, kept=kept), options, budget, remarks)
+
+
+def _execute(wanted: Run, options: Options, budget: Budget, remarks: Sequence[Note]) -> list[list[Curve]]:
     with one_thread():
         store = Checkpoint(wanted, options, budget.seconds) if options.checkpoint else None
         stored = store.planned() if store else None
@@ -74,8 +85,13 @@ def execute(wanted: Run, options: Options, budget: Budget, remarks: Sequence[Not
         facts = [(run.source.noise_floor(loss), _setup(run, number)) for number, loss in enumerate(run.losses)]
         if budget.seconds and not stored:
             run = within_budget(run, budget, count_workers(options.n_jobs))
+    if budget.seconds and options.label and run.path == REFIT:
+        tell(plan_of(run, budget.seconds))
     totals = _collect(run, store, budget, options)
-    shared += [*notes.draw_notes(run, totals), *(store.notes(totals.repeats) if store else ())]
+    shared += [
+        *notes.draw_notes(run, totals, chosen_by_budget=run.request.sizes[0] != wanted.request.sizes[0]),
+        *(store.notes(totals.repeats) if store else ()),
+    ]
     if budget.seconds:
         left_out = len(wanted.estimators) - len(run.estimators)
         shared += budget_notes(budget.seconds, wanted.request, run.request.sizes, totals.repeats, left_out)
@@ -159,6 +175,7 @@ def _setup(run: Run, number: int) -> Setup:
     loss, asked = run.losses[number], run.asked[number]
     versions = {"samplewise": VERSION, "python": platform.python_version(), "numpy": np.__version__}
     facts = run.source.describe() | run.source.describe_classes(run.request.task)
+    facts |= Setup(fit_params=list(run.fit_params)) if run.fit_params else {}
     return facts | Setup(
         task="regression" if run.request.task.classes is None else "classification",
         seed=run.request.seed,

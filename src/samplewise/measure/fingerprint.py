@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from samplewise.learners.adapters.command import CommandModel
 from samplewise.measure.definitions import as_written, is_installed, values_read
 
 _ROWS_PER_CHUNK = 20_000
@@ -74,6 +75,8 @@ def _parts(value: Any) -> list[Any] | None:
         return [value.__code__, value.__defaults__, value.__kwdefaults__, values_read(value)]
     if isinstance(value, MethodType):
         return [value.__func__, value.__self__]
+    if isinstance(value, CommandModel):
+        return value.identity()
     if isinstance(value, ModuleType):
         return [value.__name__]
     if isinstance(value, set | frozenset):

@@ -1,6 +1,6 @@
 """The public functions that measure a learning curve."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from samplewise.core.curve import Curve
@@ -24,6 +24,7 @@ def learning_curve(
     checkpoint: PathLike | None = None,
     budget: float | None = None,
     progress: bool = False,
+    fit_params: Mapping[str, Any] | None = None,
 ) -> Curve:
     """Measure the risk against the number of training rows, with a 95% interval and its split.
 
@@ -56,6 +57,9 @@ def learning_curve(
         Seconds to spend. Sizes and repeats are cut to fit, and the notes say how.
     progress
         Show progress on standard error.
+    fit_params
+        Further arguments for the estimator's `fit`; in a pipeline a bare name is the last step's. Those with one value
+        per row of X are cut to the training rows. Early stopping validates on a fifth of each training subset.
 
     Returns
     -------
@@ -90,6 +94,7 @@ def learning_curves(
     checkpoint: PathLike | None = None,
     budget: float | None = None,
     progress: bool = False,
+    fit_params: Mapping[str, Any] | None = None,
 ) -> dict[str, Curve]:
     """One curve per loss, by the loss's name, all from one set of fits.
 

@@ -7,7 +7,10 @@ import numpy as np
 
 from samplewise.core.arrays import Array, Ints
 from samplewise.core.words import Note, counted, listed
+from samplewise.learners.adapters.program import LONGEST_ENDING, STANDARD_ERROR
+from samplewise.learners.fitting import descendants
 from samplewise.learners.memory import remembers
+from samplewise.learners.stopping import VALIDATION_SHARE, stops_early
 from samplewise.measure.defaults import trial_error
 from samplewise.measure.run import Run
 from samplewise.measure.totals import Totals
@@ -28,11 +31,12 @@ def at_sizes(sizes: Ints) -> str:
 
 def shortened(message: str) -> str:
     line = " ".join(message.split()).rstrip(".:")
-    short = line if len(line) <= _LONGEST_MESSAGE else line[: _LONGEST_MESSAGE - 1] + "…"
+    longest = _LONGEST_MESSAGE + LONGEST_ENDING * (STANDARD_ERROR in line)  # a program gives the cause last
+    short = line if len(line) <= longest else line[: longest - 1] + "…"
     return short + (_STRICT_ENCODER if "unknown categor" in line else "")
 
 
-def draw_notes(run: Run, totals: Totals) -> Iterator[Note]:
+def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[Note]:
     sizes = run.request.sizes
     if any(remembers(each, lambda: run.source.population(run.request.generator())) for each in run.estimators):
         yield Note(
@@ -40,7 +44,13 @@ def draw_notes(run: Run, totals: Totals) -> Iterator[Note]:
             "The model, or a part of it, was trained already, and a fit does not reset it. If that training saw these "
             "rows, the risk is far too low: pass an untrained model.",
         )
-    late = run.default_sizes and sizes[0] > max(_LATE_START, sizes[-1] / _LATE_START)
+    if any(stops_early(part, run.fit_params) for part in descendants(run.estimators[0])):
+        yield Note(
+            "early-stopping",
+            f"Early stopping validated on {VALIDATION_SHARE:.0%} of each training subset, and on no other rows, so the "
+            "sizes count those rows too.",
+        )
+    late = run.default_sizes and not chosen_by_budget and sizes[0] > max(_LATE_START, sizes[-1] / _LATE_START)
     if late and (error := trial_error(run, int(0.7 * sizes[0]))):
         yield Note("late-start", f"The curve starts at {sizes[0]:,} rows, as fits on fewer failed: {shortened(error)}.")
     swapped = np.vstack([tally.swapped for tally in totals.tallies]).any(axis=0)

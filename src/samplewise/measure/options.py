@@ -1,5 +1,6 @@
 """The options that every measuring function shares."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any
@@ -22,6 +23,7 @@ class Options:
     checkpoint: PathLike | None = None
     budget: float | None = None
     progress: bool | str = False
+    fit_params: Mapping[str, Any] | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.random_state, np.random.RandomState | np.random.Generator):
@@ -35,6 +37,8 @@ class Options:
             raise ValueError(f"The number of jobs must be positive, or -1 for all cores, not {self.n_jobs!r}.")
         if self.budget is not None and not (isinstance(self.budget, Real) and self.budget > 0):
             raise ValueError(f"budget must be a positive number of seconds, not {self.budget!r}.")
+        if self.fit_params is not None and not isinstance(self.fit_params, Mapping):
+            raise ValueError('fit_params must hold the arguments of fit by name, such as {"sample_weight": weights}.')
 
     @classmethod
     def among(cls, arguments: dict[str, Any]) -> "Options":

@@ -14,6 +14,7 @@ from samplewise.core.arrays import Ints, count_features, count_rows
 from samplewise.core.losses import is_scorer, make_loss, make_task
 from samplewise.core.sizes import check_sizes
 from samplewise.core.task import Task
+from samplewise.learners.families import family_of
 from samplewise.learners.fitting import is_pairwise
 from samplewise.learners.routing import check_weights_arrive
 from samplewise.measure import defaults
@@ -37,14 +38,18 @@ def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Seque
         raise
     repeats = int(options.repeats or defaults.default_repeats(estimators, source, scored))
     _check_design(source, estimators, repeats)
+    fit_params = dict(options.fit_params or {})
+    if source.describe().weights and any(name.endswith("sample_weight") for name in fit_params):
+        raise ValueError(
+            "The table has weights, and so has fit_params. Give them once: the table's also weigh the loss."
+        )
     seed = np.random.default_rng().integers(2**32) if options.random_state is None else options.random_state
     grid = [defaults.largest_size(tuple(estimators), source)] if sizes is None else sizes
     request = Request(task, check_sizes(grid, source.pool), repeats, int(seed))
-    run = Run(tuple(estimators), source, request, scored, REFIT, tuple(losses), default_sizes=sizes is None)
-    run = replace(run, budget=options.budget)
+    run = Run(tuple(estimators), source, request, scored, REFIT, tuple(losses), sizes is None, options.budget, fit_params)
     if sizes is not None:
         return replanned(run, request.sizes, repeats, fast=options.fast)
-    dense, sparse = defaults.default_grids(run)
+    dense, sparse = defaults.default_grids(run, try_fits=not options.budget or not family_of(estimators[0]).costly)
     quick = replanned(run, dense, repeats, fast=options.fast)
     return quick if quick.path.has_cheap_sizes else replace(quick, request=replace(quick.request, sizes=sparse))
 
@@ -52,7 +57,7 @@ def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Seque
 def replanned(run: Run, sizes: Ints, repeats: int, *, fast: bool) -> Run:
     """`run` at other sizes and repeats, on the fastest path for those."""
     run = replace(run, request=replace(run.request, sizes=sizes, repeats=repeats), path=REFIT)
-    if not fast:
+    if not fast or run.fit_params:
         return run
     return replace(run, path=choose_path(run.estimators, run.jobs(run.source.draw(run.request, 0), 0)[0], run.budget))
 

@@ -1,13 +1,16 @@
 """Everything that a worker needs to measure one draw."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from samplewise.core.arrays import Floats, Ints, count_features
 from samplewise.core.losses import Loss
 from samplewise.measure import twins
+from samplewise.measure.kept import KeptFits
 from samplewise.paths.base import Block, Job, Path
 from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Draw, Request, Source
@@ -30,6 +33,8 @@ class Run:
     """Each loss as the caller gave it."""
     default_sizes: bool = False
     budget: float | None = None
+    fit_params: Mapping[str, Any] = field(default_factory=dict)
+    kept: KeptFits | None = None
 
     @property
     def points(self) -> int:
@@ -60,17 +65,19 @@ class Run:
         edges = _block_edges(sizes, (sizes + len(draw.test)) * width, spans)
         endless = self.source.pool is None
         seeds = self.request.generator(number, 1).integers(2**63, size=2).repeat(2 if draw.strata else 1)
+        job = partial(Job, classes=classes, outputs=outputs, from_distribution=endless, fit_params=self.fit_params)
         jobs = [
-            Job(each.rows, draw.test, np.split(each.cuts, edges), classes, outputs, int(seed), endless, each.time)
+            job(each.rows, draw.test, np.split(each.cuts, edges), seed=int(seed), time=each.time)
             for each, seed in zip(draw.trainings, seeds, strict=False)
         ]
         return [twins.with_last_size_apart(job) for job in jobs] if self._shares_last_fit(jobs) else jobs
 
     def predictions(self, jobs: Sequence[Job]) -> list[Iterator[Block]]:
         """The blocks of each job of a draw, to be read in step."""
+        path = replace(REFIT, predict=self.kept.predict) if self.kept and self.path == REFIT else self.path
         if self._shares_last_fit(jobs):
-            return twins.predict_pair(self.path, self.estimators, *jobs)
-        return [self.path.predict(self.estimators, job) for job in jobs]
+            return twins.predict_pair(path, self.estimators, *jobs)
+        return [path.predict(self.estimators, job) for job in jobs]
 
     def _shares_last_fit(self, jobs: Sequence[Job]) -> bool:
         """Not under a checkpoint of release 0.1.0, whose other draws made both fits."""

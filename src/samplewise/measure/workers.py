@@ -7,13 +7,16 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
+from functools import partial
+from pathlib import Path
 from pickle import PicklingError
 from typing import Any
 
 import joblib
 from sklearn import config_context, get_config
 
+from samplewise.core.files import scratch_folder, scratch_root
 from samplewise.measure.notes import shortened
 from samplewise.measure.pace import Pace
 from samplewise.measure.run import Run
@@ -108,6 +111,11 @@ def _work(run: Run, number: int, configuration: dict[str, Any], watch: Callable[
         return tally_draw(run, number, watch)
 
 
+def _work_within(scratch: Path | None, run: Run, number: int, configuration: dict[str, Any]) -> Tally:
+    scratch_root.set(scratch)
+    return _work(run, number, configuration)
+
+
 def _in_parallel(run: Any, waiting: dict[int, None], workers: int, expect: Expect) -> Iterator[Tally]:
     if not waiting:
         return
@@ -135,14 +143,16 @@ def _dispatch(run: Any, numbers: list[int], workers: int) -> Generator[Tally, No
     backend, configuration = joblib.parallel.get_active_backend()[0], get_config()
     is_local = isinstance(backend, joblib.parallel.LokyBackend | joblib.parallel.MultiprocessingBackend)
     options = {"initializer": _end_with, "initargs": (os.getpid(),)} if is_local else {}
-    if backend.supports_return_generator:
-        parallel = joblib.Parallel(workers, return_as="generator_unordered", **options)
-        yield from parallel(joblib.delayed(_work)(run, number, configuration) for number in numbers)
-        return
-    run = joblib.wrap_non_picklable_objects(run, keep_wrapper=False)
-    with joblib.Parallel(workers, **options) as parallel:
-        for start in range(0, len(numbers), workers):
-            yield from parallel(joblib.delayed(_work)(run, n, configuration) for n in numbers[start : start + workers])
+    with scratch_folder() if is_local else nullcontext() as scratch:
+        work = partial(joblib.delayed(_work_within), scratch)
+        if backend.supports_return_generator:
+            parallel = joblib.Parallel(workers, return_as="generator_unordered", **options)
+            yield from parallel(work(run, number, configuration) for number in numbers)
+            return
+        run = joblib.wrap_non_picklable_objects(run, keep_wrapper=False)
+        with joblib.Parallel(workers, **options) as parallel:
+            for start in range(0, len(numbers), workers):
+                yield from parallel(work(run, n, configuration) for n in numbers[start : start + workers])
 
 
 def _end_with(parent: int) -> None:

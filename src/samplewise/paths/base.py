@@ -1,6 +1,6 @@
 """The seam between measuring and fitting: a job goes in, blocks of predictions come out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +21,7 @@ class Job:
         seed: For an estimator whose `random_state` is None.
         from_distribution: No class was swapped in, so a prefix with one class must not be an error.
         time: Sorts the training rows for a fit. Prefixes grow into the past, but a model expects the oldest first.
+        fit_params: Further arguments for `fit`, for the whole table. Only refitting passes them on.
     """
 
     train: Rows
@@ -31,6 +32,7 @@ class Job:
     seed: int
     from_distribution: bool = False
     time: Ints | None = None
+    fit_params: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def sizes(self) -> Ints:

@@ -15,10 +15,11 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from samplewise.core.arrays import Array, Ints
+from samplewise.core.arrays import Array, Ints, count_rows, has_rows, take
 from samplewise.core.outputs import ask
 from samplewise.core.rows import Rows
 from samplewise.core.task import Output
+from samplewise.learners.adapters.base import trains_when_asked
 from samplewise.learners.fitting import OneClass, global_seed, is_pairwise, seeded
 from samplewise.learners.least_squares import LeastSquares
 from samplewise.learners.routing import fit_rows
@@ -61,7 +62,7 @@ class _Fitter:
     def __init__(self, estimator: Any, job: Job, largest: int) -> None:
         self._estimator, self._job = estimator, job
         self._plain = _is_plain(estimator)
-        self._checked = False
+        self._checked, self._at_once = False, trains_when_asked(estimator)
         self._pairwise, self._speller = is_pairwise(estimator), Speller()
         self._stacked = _stack(job, largest) if self._plain and not self._pairwise else None
 
@@ -77,7 +78,9 @@ class _Fitter:
             model = deepcopy(self._estimator) if self._plain else clone(self._estimator, safe=False)
             weights = None if rows.weights is None else rows.weights.copy()
             with nullcontext() if self._plain else global_seed(job.seed):
-                fit_rows(model, X, y, weights, None if self._plain else rows.groups)
+                fit_rows(model, X, y, weights, None if self._plain else rows.groups, self._fit_params(rows))
+                if self._at_once:
+                    model.predict(self._speller.spelled(self._all_features(size)))  # it keeps the answer for `ask`
             return model
 
         try:
@@ -93,11 +96,26 @@ class _Fitter:
 
     def ask(self, model: Any, output: Output, size: int) -> tuple[Array, Array]:
         job, tested = self._job, len(self._job.test)
-        if self._stacked is None:
+        if self._stacked is None and not self._at_once:
             on_test = ask(model, output, self._features(job.test, size), job.classes)
             return on_test, ask(model, output, self._features(job.train.select(slice(size)), size), job.classes)
-        answers = ask(model, output, self._stacked[: tested + size].copy(), job.classes)
+        answers = ask(model, output, self._all_features(size), job.classes)
         return answers[:tested], answers[tested:]
+
+    def _fit_params(self, rows: Rows) -> dict[str, Any]:
+        """Copies, since a callback keeps count of its rounds. Those with a value per row of the table are cut."""
+        count = -1 if self._job.from_distribution else count_rows(rows.X)
+        return {
+            name: take(value, rows.index) if has_rows(value, count) else deepcopy(value)
+            for name, value in self._job.fit_params.items()
+        }
+
+    def _all_features(self, size: int) -> Any:
+        """Those of the test rows, and then of the training rows."""
+        job = self._job
+        if self._stacked is None:
+            return job.test.features_with(job.train.select(slice(size)))
+        return self._stacked[: len(job.test) + size].copy()
 
     def _order(self, size: int) -> Ints | slice:
         return slice(size) if self._job.time is None else np.argsort(self._job.time[:size], kind="stable")

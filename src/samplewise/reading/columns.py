@@ -40,9 +40,9 @@ def read_column(sheet: Sheet, name: str) -> pd.Series:
     return read_labels(sheet, name)
 
 
-def read_labels(sheet: Sheet, name: str) -> pd.Series:
+def read_labels(sheet: Sheet, name: str, *, as_written: bool = False) -> pd.Series:
     """Spellings that differ only in letter case, character width or a full stop are one label, unless declared."""
-    as_written = name in sheet.text or has_labels(sheet.cells[name])
+    as_written = as_written or name in sheet.text or has_labels(sheet.cells[name])
     distinct = Distinct.of(sheet, name, frozenset({""}) if as_written else MISSING)
     if not as_written and "+" in distinct.cells:
         distinct = Distinct.of(sheet, name, MISSING - {"-", "--", "---"})

@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from samplewise.core.arrays import Array
+from samplewise.core.arrays import Array, MaybeNone
 from samplewise.core.files import PathLike
+from samplewise.core.words import Note
 from samplewise.reading.cells import fold
 from samplewise.reading.columns import read_column, read_labels
 from samplewise.reading.features import expand, has_labels, row_keys, usable
 from samplewise.reading.margins import drop_last, ends_with_sums
 from samplewise.reading.opening import open_sheet
 from samplewise.reading.options import ReadOptions
+from samplewise.reading.raw import raw_frame
 from samplewise.reading.sheet import Sheet
 from samplewise.reading.target import read_target
 from samplewise.reading.unpacking import read_file
@@ -40,6 +42,10 @@ class Dataset:
         dates: The file's columns that held dates.
         notes: Sentences about the data, the same for every spelling of the same rows.
         file_notes: Sentences about this file: what was assumed, and what was skipped.
+        texts: The columns of free text, which X lacks.
+        changed: The features that X has in another form than the file, or not at all.
+        columns: If asked for, those behind X, with their categories unexpanded, and the free text.
+        raw: If asked for, every feature as the file has it.
     """
 
     X: Any
@@ -54,6 +60,10 @@ class Dataset:
     dates: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
     file_notes: tuple[str, ...] = ()
+    texts: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    columns: MaybeNone = None
+    raw: MaybeNone = None
 
     def frame(self) -> pd.DataFrame:
         """X as a dense DataFrame."""
@@ -68,20 +78,25 @@ def read_dataset(
     group: str | None = None,
     time: str | None = None,
     weight: str | None = None,
+    free_text: Sequence[str] = (),
+    unexpanded: bool = False,
     options: ReadOptions,
 ) -> Dataset:
     """Read a table in any format. Column names match regardless of letter case and stray spaces."""
     roles = {"--target": target, "--group": group, "--time": time, "--weight": weight}
-    given = [(flag, name) for flag, name in [*roles.items(), *(("--drop", name) for name in drop)] if name is not None]
+    given = [(flag, name) for flag, name in roles.items() if name is not None]
+    given += [*(("--drop", name) for name in drop), *(("--free-text", name) for name in free_text)]
 
     def plan(header: Sheet) -> set[str]:
         """Also catches a mistyped name before a long file is read."""
-        return header.text | {found for flag, name in given if (found := header.find(name, flag)) and flag == "--group"}
+        found = [(flag, header.find(name, flag)) for flag, name in given]
+        return header.text | {name for flag, name in found if flag in ("--group", "--free-text")}
 
-    return dataset_of(open_sheet(read_file(path), options, lambda name: fold(name) == fold(target), plan), given)
+    sheet = open_sheet(read_file(path), options, lambda name: fold(name) == fold(target), plan)
+    return dataset_of(sheet, given, unexpanded=unexpanded)
 
 
-def dataset_of(sheet: Sheet, given: Sequence[tuple[str, str]]) -> Dataset:
+def dataset_of(sheet: Sheet, given: Sequence[tuple[str, str]], *, unexpanded: bool = False) -> Dataset:
     """`given` has each flag with the column that it names, from --target on."""
     sheet.categories = True
     (_, target), *roles = ((flag, sheet.find(name, flag)) for flag, name in given)
@@ -95,22 +110,31 @@ def dataset_of(sheet: Sheet, given: Sequence[tuple[str, str]]) -> Dataset:
 
     y, classify, task_note = read_target(sheet, columns.pop(target))
     kept, notes = usable(list(columns.values()), sheet.text)
-    if not kept:
+    texts = [read_labels(sheet, name, as_written=True) for name, flag in taken.items() if flag == "--free-text"]
+    if not (kept or texts or (unexpanded and columns)):
         left_out = " ".join(notes[:3]) or "Add one, or drop fewer."
         raise ValueError(f"{sheet.path} has no column left to predict {target!r} from. {left_out}")
-    X, names, pooled = expand(kept)
+    X, names, pooled = expand(kept) if kept else (np.empty((len(y), 0)), [], [])
     if len(names) >= _WIDE:
         sheet.notes.append(
             f"The table makes {len(names):,} features, so fits may be slow. "
             "--budget SECONDS bounds the time, and --drop leaves columns out."
         )
-    described = {flag: _role(sheet, flag, name, y.notna()) for flag, name in roles if flag != "--drop"}
+    described = {
+        flag: _role(sheet, flag, name, y.notna()) for flag, name in roles if flag not in ("--drop", "--free-text")
+    }
     # A model sees only the expanded matrix, so the columns are screened here, as the file has them.
     raw = pd.DataFrame({name: values.array for name, values in columns.items()}, copy=False)
     traps = column_notes(raw[[values.name for values in kept]], y, classify=classify, dates=sheet.dates)
     if "--time" not in described:
         traps += design_notes(raw, y, classify=classify, grouped="--group" in described, dates=sheet.dates)
-    for frame in (y, *described.values()):
+    forms = {}
+    if unexpanded or texts:
+        plain = [*(values.astype(float) if values.dtype == "boolean" else values for values in kept)]
+        whole = columns | {values.name: values for values in texts}
+        forms["raw"] = raw_frame(sheet, (whole[name] for name in sheet.names if name in whole))
+        forms["columns"] = pd.concat([*plain, forms["raw"][[values.name for values in texts]]], axis=1)
+    for frame in (y, *described.values(), *forms.values()):
         frame.index = pd.RangeIndex(1, len(y) + 1)
     return Dataset(
         X=X if issparse(X) else pd.DataFrame(X, y.index, names, copy=False),
@@ -121,9 +145,12 @@ def dataset_of(sheet: Sheet, given: Sequence[tuple[str, str]]) -> Dataset:
         groups=described.get("--group"),
         time=described.get("--time"),
         weights=described.get("--weight"),
-        row_keys=row_keys(list(columns.values()), kept, bool(pooled)),
+        row_keys=row_keys([*columns.values(), *texts], [*kept, *texts], bool(pooled or texts)),
+        texts=tuple(values.name for values in texts),
+        changed=tuple(name for name in features if name in sheet.dates or has_labels(columns[name])),
+        **forms,
         dates=frozenset(sheet.dates),
-        notes=(*notes, *pooled, *traps),
+        notes=(*(Note("encoded", note) for note in (*notes, *pooled)), *traps),
         file_notes=tuple(dict.fromkeys(sheet.notes)),
     )
 

@@ -88,7 +88,10 @@ def days_of(times: Any) -> Floats:
     return np.asarray((naive.as_unit("us").to_numpy() - _ORIGIN) / np.timedelta64(1, "D"))
 
 
-def date_of(days: float) -> str:
+def dates_of(days: Any) -> Any:
     """The reverse of `days_of`, to the second."""
-    moment = _ORIGIN.astype("datetime64[s]") + np.timedelta64(round(days * 86_400), "s")
-    return str(moment).replace("T", " ").removesuffix(" 00:00:00")
+    return _ORIGIN.astype("datetime64[s]") + np.rint(days * 86_400).astype("timedelta64[s]")
+
+
+def date_of(days: float) -> str:
+    return str(dates_of(days)).replace("T", " ").removesuffix(" 00:00:00")

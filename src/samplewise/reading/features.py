@@ -11,6 +11,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from samplewise.core.arrays import Array
 from samplewise.core.words import counted
+from samplewise.learners.words import reads_like_prose
 from samplewise.reading.header import unique_names
 from samplewise.reading.limits import MOST_CATEGORIES, MOST_CELLS, MOST_COLUMNS
 
@@ -38,6 +39,9 @@ def usable(columns: list[pd.Series], forced: Collection[str]) -> tuple[list[pd.S
             reason = "it is empty"
         elif distinct == 1 and not values.hasnans:
             reason = "it has the same text in every row"
+        elif distinct and values.name not in forced and is_identifier(values) and reads_like_prose(values):
+            flag = f"--free-text {shlex.quote(values.name)}"
+            reason = f"it reads like prose. To give the models features from its words, add {flag}"
         elif distinct and values.name not in forced and is_identifier(values):
             reason = (
                 f"with {counted(distinct, 'distinct value')} in {counted(values.count(), 'row')}, "
@@ -114,6 +118,8 @@ def row_keys(columns: list[pd.Series], kept: list[pd.Series], pooled: bool) -> A
     lost = [c for c in columns if c.name not in names and has_labels(c) and len(c.cat.categories) > 1]
     if not lost and not pooled:
         return None
+    if not kept:
+        return _hashes(lost).to_numpy()
     keys = _hashes(kept)
     worded = any(values.cat.categories.str.contains(" ").mean() > 0.5 for values in lost)
     return _hashes([keys, *lost]).to_numpy() if pooled or worded or not keys.is_unique else None

@@ -1,7 +1,7 @@
 """Risk against a hyperparameter, at one training size or at many."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -42,6 +42,7 @@ def complexity_curve(
     checkpoint: PathLike | None = None,
     budget: float | None = None,
     progress: bool = False,
+    fit_params: Mapping[str, Any] | None = None,
 ) -> Curve:
     """The risk against one hyperparameter, with the same draws for every value. On a `Discrete` it is exact.
 
@@ -105,6 +106,7 @@ def complexity_map(
     checkpoint: PathLike | None = None,
     budget: float | None = None,
     progress: bool = False,
+    fit_params: Mapping[str, Any] | None = None,
 ) -> ComplexityMap:
     """One learning curve per value of a hyperparameter. `plot` draws it as a heat map.
 

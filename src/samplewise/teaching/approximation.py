@@ -1,6 +1,6 @@
 """The risk as the best that the model class can do, plus what a finite sample adds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
@@ -86,6 +86,7 @@ def approximation_error(
     checkpoint: PathLike | None = None,
     budget: float | None = None,
     progress: bool = False,
+    fit_params: Mapping[str, Any] | None = None,
 ) -> Approximation:
     """Split a learning curve into approximation and estimation error, for a known distribution.
 
@@ -130,6 +131,7 @@ def approximation_error(
     rows = reference_size or max(_FEWEST_REFERENCE_ROWS, _REFERENCE_FACTOR * int(curve.sizes[-1]))
     # The same seed gives the curve's own test rows, so their noise cancels in the difference.
     same_draws = Options(repeats=curve.setup.repeats or 1, random_state=curve.setup.seed or 0, fast=False)
+    same_draws = replace(same_draws, fit_params=fit_params if best is None else None)
     run = prepare([estimator if best is None else best], source, [1], [loss], same_draws)
     models = [_reference_fit(run, source, count) for count in (rows, rows // 4)]
     limit, earlier, noise = np.array(list(_scores(run, models))).T
@@ -158,7 +160,7 @@ def _reference_fit(run: Run, source: Distribution, count: int) -> Any:
     weights = rows.weights if takes_weights(model) else None
     task = run.request.task
     try:
-        fit_rows(model, rows.features(), task.decode(task.encode(rows.y)), weights)
+        fit_rows(model, rows.features(), task.decode(task.encode(rows.y)), weights, None, run.fit_params)
     except Exception as error:
         raise ValueError(
             f"The fit on {count:,} rows that stands for the best model failed: {shortened(str(error))}."

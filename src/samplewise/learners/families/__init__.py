@@ -6,6 +6,7 @@ from typing import Any
 
 from sklearn import discriminant_analysis, dummy, ensemble, kernel_ridge, linear_model, neighbors, svm, tree
 
+from samplewise.learners.adapters.base import Adapter
 from samplewise.learners.bayesian_linear import BayesianLinear
 from samplewise.learners.families.base import Family
 from samplewise.learners.families.objectives import HINGE, SQUARED_SCORE
@@ -48,8 +49,9 @@ FAMILIES = [
     ),
     _boosting((ensemble.GradientBoostingRegressor, ensemble.GradientBoostingClassifier)),
     _boosting(("xgboost", "lightgbm", "catboost")),
-    Family("network", ("sklearn.neural_network", "skorch", "scikeras", "keras", "torch"), slow=True),
-    Family("other", ("sklearn.ensemble", "sklearn.model_selection"), slow=True),
+    Family("network", ("sklearn.neural_network", "skorch", "scikeras", "keras", "torch"), slow=True, costly=True),
+    Family("other", ("sklearn.ensemble", "sklearn.model_selection"), slow=True, costly=True),
+    Family("other", (Adapter,), slow=True, costly=True, penalties=()),
     Family("other", (Monotone,), shuffles=True),
 ]
 
@@ -69,4 +71,4 @@ def family_of(estimator: Any) -> Family:
 
 
 def _claiming(model: Any) -> Family:
-    return next((family for family in FAMILIES if model in family), Family("other"))
+    return next((family for family in FAMILIES if model in family), Family("other", costly=True))

@@ -20,6 +20,7 @@ class Family:
     linear: bool = False  # it has one parameter per input, and its cost grows no faster than the rows
     local: bool = False  # it predicts from nearby rows alone, so a far row has no influence elsewhere
     slow: bool = False  # even a fit on a few rows takes long; no clock decides this, so that runs repeat
+    costly: bool = False  # a fit may take minutes, so a budget has none to spare
     quadratic: bool = False  # its cost grows with the square of the rows, or faster
     averages: bool = False  # its regressors predict a mean or median of training targets
     shuffles: bool = False  # it deals its rows at random, so it is no function of their counts

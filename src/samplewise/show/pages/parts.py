@@ -146,6 +146,7 @@ def python_call(function: str, curve: Curve, model: str | None = None, **given: 
     }
     arguments |= given
     written = [f"{name}={_written(value)}" for name, value in arguments.items() if value is not None]
+    written += ["fit_params=fit_params"] * bool(setup.fit_params)
     return f"sw.{function}({', '.join([model or setup.estimator, _data_argument(setup), *written])})"
 
 

@@ -1,0 +1,53 @@
+"""Features from the words of free text, learned inside each fit."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_selection import f_classif, f_regression
+
+_MOST_WORDS = 50_000
+_LENGTH = 3.0
+"""Of a text's vector. At 1, the default penalty of a linear model leaves it far short of what the words can tell."""
+_FEWEST_WORDS = 4
+"""On average. Names, addresses and most categories have fewer."""
+
+
+def reads_like_prose(values: pd.Series) -> bool:
+    """Whether a column holds texts of several words, which seldom repeat."""
+    texts = values.dropna().iloc[:1_000].astype(str)
+    return bool(2 * texts.nunique() > len(texts) and texts.str.split().str.len().mean() >= _FEWEST_WORDS)
+
+
+class Words(TransformerMixin, BaseEstimator):
+    """Sparse TF-IDF weights for one column of texts. `most` keeps only the words that tell most about the target."""
+
+    def __init__(self, classify: bool = True, most: int | None = None) -> None:
+        self.classify, self.most = classify, most
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.fit_transform(X, y)
+        return self
+
+    def fit_transform(self, X: Any, y: Any) -> Any:
+        self.vectorizer_ = TfidfVectorizer(sublinear_tf=True, max_features=_MOST_WORDS, token_pattern=r"(?u)\w+")
+        weights = self.vectorizer_.fit_transform(_texts(X))
+        self.kept_: Any = slice(None)
+        if self.most is not None and weights.shape[1] > self.most:
+            with np.errstate(all="ignore"):
+                scores = (f_classif if self.classify else f_regression)(weights, y)[0]
+            self.kept_ = np.sort(np.argsort(-scores, kind="stable")[: self.most])
+        return self._scaled(weights)
+
+    def transform(self, X: Any) -> Any:
+        return self._scaled(self.vectorizer_.transform(_texts(X)))
+
+    def _scaled(self, weights: Any) -> Any:
+        return sparse.csr_matrix(weights)[:, self.kept_] * _LENGTH
+
+
+def _texts(X: Any) -> list[str]:
+    return ["" if pd.isna(text) else str(text) for text in X]

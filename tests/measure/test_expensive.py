@@ -1,0 +1,71 @@
+"""A budget that affords a dozen fits."""
+
+import time
+
+import numpy as np
+import pytest
+from support.models import linear_rows
+from support.running import assert_identical
+
+import samplewise as sw
+
+X, y = linear_rows(1000)
+MINUTE = 60
+
+
+class Slow:
+    """Its fits are counted outside it, where no checkpoint looks."""
+
+    fits, stop_after = [], None
+
+    def __init__(self, seconds):
+        self.seconds = seconds
+
+    def __call__(self, X_train, y_train, X_new):
+        if len(type(self).fits) == type(self).stop_after:
+            raise KeyboardInterrupt
+        time.sleep(self.seconds(len(y_train)))
+        type(self).fits.append(len(y_train))
+        return X_new @ np.linalg.lstsq(X_train, y_train)[0]
+
+
+@pytest.fixture(autouse=True)
+def fresh(clock, monkeypatch):
+    monkeypatch.setattr(Slow, "fits", [])
+
+
+def measured(seconds=lambda rows: MINUTE, **options):
+    return sw.learning_curve(sw.FunctionModel(Slow(seconds), classify=False), X, y, **options)
+
+
+@pytest.mark.parametrize("seconds", [lambda rows: MINUTE, lambda rows: rows / 6], ids=["fixed", "linear"])
+def test_a_dozen_fits_go_to_the_halvings_that_a_forecast_reads(seconds, clock):
+    curve = measured(seconds, budget=14 * MINUTE)
+    assert {100, 200, 400, 800} <= set(curve.sizes.tolist()) and curve.setup.repeats >= 3
+    assert 9 * MINUTE < clock[0] <= 14 * MINUTE
+    assert np.isfinite(sw.forecast(curve, 3200).risk).all()
+
+
+def test_a_budget_too_small_for_the_pool_stops_at_a_smaller_size(clock):
+    curve = measured(lambda rows: rows**2 / 100, budget=20 * MINUTE)
+    assert curve.sizes[-1] < 800 and clock[0] <= 20 * MINUTE
+
+
+def test_the_plan_is_shown_before_most_fits(monkeypatch):
+    shown = []
+    monkeypatch.setattr("samplewise.measure.engine.tell", lambda text: shown.append((text, len(Slow.fits))))
+    measured(budget=14 * MINUTE, progress=True)
+    ((text, fits_before),) = shown
+    assert "12 fits: 3 repeats" in text and fits_before <= 3
+
+
+def test_a_stop_loses_no_finished_fit(tmp_path, monkeypatch):
+    options = {"sizes": [100, 200, 400], "repeats": 4}
+    whole, needed = measured(**options), len(Slow.fits)
+    Slow.fits.clear()
+    monkeypatch.setattr(Slow, "stop_after", 4)
+    with pytest.raises(KeyboardInterrupt):
+        measured(checkpoint=tmp_path / "run", **options)
+    monkeypatch.setattr(Slow, "stop_after", None)
+    assert_identical(measured(checkpoint=tmp_path / "run", **options), whole)
+    assert len(Slow.fits) == needed and [path.name for path in tmp_path.iterdir()] == ["run"]
