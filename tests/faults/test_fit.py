@@ -429,3 +429,11 @@ def test_a_scorer_of_labels_refuses_a_regressor(rows, loss):
 
 def test_a_regressor_that_predicts_labels_may_be_scored_on_them():
     assert risk(KNeighborsRegressor(1), *class_rows(100), loss="balanced_accuracy") < 0.5
+
+
+def test_a_stack_with_its_default_last_model_is_measured():
+    members, options = [("bayes", GaussianNB())], {"sizes": [60], "repeats": 2, "loss": "log"}
+    default, named = (ensemble.StackingClassifier(members, last) for last in (None, LogisticRegression()))
+    expected = sw.learning_curve(named, *class_rows(100), **options).risk
+    for model in (default, make_pipeline(default)):
+        assert sw.learning_curve(model, *class_rows(100), **options).risk == pytest.approx(expected)

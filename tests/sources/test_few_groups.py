@@ -33,6 +33,7 @@ def test_each_group_is_tested_equally_often_on_rows_of_the_others(count):
 def test_groups_that_are_tested_less_are_counted(repeats, words):
     curve = sw.learning_curve(Ridge(), sw.Table(*linear_rows(90), groups=sites(4)), sizes=[20], repeats=repeats)
     assert words in (said := " ".join(curve.notes)) and "multiple of 8 repeats" in said
+    assert np.isnan(curve.high).all() == (repeats == 2)
 
 
 def test_sites_that_differ_widen_the_interval():

@@ -97,4 +97,7 @@ def _plainly(label: Any) -> float | str:
 
 def outputs_of(estimator: Any) -> frozenset[Output]:
     offered: dict[Output, str] = {"prediction": "predict", "probability": "predict_proba", "score": "decision_function"}
-    return frozenset(output for output, method in offered.items() if hasattr(estimator, method))
+    last = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
+    # A stack chooses its default last model in the fit, and until then has none of its class's methods.
+    holder = type(last) if getattr(last, "final_estimator", False) is None else estimator
+    return frozenset(output for output, method in offered.items() if hasattr(holder, method))

@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from samplewise.core.arrays import Floats, Ints
+from samplewise.core.task import outputs_of
 from samplewise.learners.fitting import (
     children,
     descendants,
@@ -80,7 +81,7 @@ def _resamplers(model: Any) -> list[Any]:
 
 def _predictors_in(model: Any) -> list[Any]:
     """Those that it will fit. A frozen one is never fitted again."""
-    return [part for part in children(model) if hasattr(part, "predict") and not is_frozen(part)]
+    return [part for part in children(model) if "prediction" in outputs_of(part) and not is_frozen(part)]
 
 
 def _is_search(model: Any) -> bool:

@@ -68,6 +68,7 @@ def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[
         )
     if run.source.describe().few_groups and (extra := len(totals.tallies) % (groups := run.source.folds)):
         tested = "fewer tests than the rest" if len(totals.tallies) > groups else "no test, which the interval ignores"
+        tested = "no test, so there is no interval" if len(totals.tallies) == 1 else tested
         yield Note(
             "uneven-groups",
             f"Of the {groups} groups, {groups - extra} had {tested}. "

@@ -46,7 +46,9 @@ def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Seque
     seed = np.random.default_rng().integers(2**32) if options.random_state is None else options.random_state
     grid = [defaults.largest_size(tuple(estimators), source)] if sizes is None else sizes
     request = Request(task, check_sizes(grid, source.pool), repeats, int(seed))
-    run = Run(tuple(estimators), source, request, scored, REFIT, tuple(losses), sizes is None, options.budget, fit_params)
+    run = Run(
+        tuple(estimators), source, request, scored, REFIT, tuple(losses), sizes is None, options.budget, fit_params
+    )
     if sizes is not None:
         return replanned(run, request.sizes, repeats, fast=options.fast)
     dense, sparse = defaults.default_grids(run, try_fits=not options.budget or not family_of(estimators[0]).costly)

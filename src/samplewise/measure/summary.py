@@ -31,6 +31,8 @@ def summarise(totals: LossTotals, points: slice, failed: Array, run: Run, loss: 
     if loss.scale.ceiling == 1 and source.units:
         # A kind of row that the table happens to lack could be this common (the rule of three, two-sided).
         high = np.maximum(high, 1 - 0.025 ** (1 / source.units))
+    if source.describe().few_groups and len(totals.draws) == 1:  # one group cannot show how groups differ
+        low, high = np.full((2, len(sizes)), np.nan)
     columns = {
         "sizes": sizes,
         "risk": risk,

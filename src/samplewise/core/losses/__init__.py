@@ -33,7 +33,7 @@ def make_task(estimator: Any, y: Array, losses: Sequence[Any], positive: Any = N
         raise ValueError(f"Pass an estimator, not its class: write {estimator.__name__}().")
     if estimator is None:
         raise ValueError("The model is None. If that is what its fit returned, pass the model itself, untrained.")
-    if not hasattr(estimator, "fit") or not hasattr(estimator, "predict"):
+    if not hasattr(estimator, "fit") or "prediction" not in outputs_of(estimator):
         raise ValueError(f"The model must have fit and predict methods, but got {type(estimator).__name__}.")
     names = [loss for loss in losses if isinstance(loss, str)]
     on_labels = any(kind.on_labels for kind in map(_ours, losses) if kind)

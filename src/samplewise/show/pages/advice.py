@@ -14,7 +14,7 @@ from samplewise.show.units import Units, percent
 
 _TONES = {"collect": "go", "switch-and-collect": "go", "switch": "change", "stop": "stop", "unsure": "plain"}
 _ON_ROWS = {
-    "levelled-off": "More rows will buy little.",
+    "levelled-off": "More rows should buy little.",
     "no-error": "It made no error that more rows could remove.",
     "wrong-measure": "More rows will barely move the error rate, but that is the wrong measure here.",
     "older-rows-hurt": "Train on recent rows only: older ones make it worse.",
