@@ -46,8 +46,13 @@ def test_each_model_gets_the_forecast_that_it_would_get_alone(forecast, tmp_path
     [
         ("accuracy", lambda n: 0.5 - 2 * n**-0.5, "40%", ["the accuracy should be", "800 42.9%", "accuracy 40.0%"]),
         ("f1", lambda n: 0.5 - 2 * n**-0.5, "0.4", ["the F1 should be", "800 0.429", "F1 0.400"]),
-        ("rmse", lambda n: 4 + 20 * n**-0.5, "5", ["the RMSE should be", "800 4.71", "goal of 5.00"]),
-        ("mse", lambda n: 4 + 20 * n**-0.5, "5", ["the mean squared error should be", "800 4.71", "goal of 5.00"]),
+        ("rmse", lambda n: 4 + 20 * n**-0.5, "5", ["the RMSE should be", "800 4.71", "goal of RMSE 5.00"]),
+        (
+            "mse",
+            lambda n: 4 + 20 * n**-0.5,
+            "5",
+            ["the mean squared error should be", "800 4.71", "goal of mean squared error 5.00"],
+        ),
     ],
 )
 def test_the_answer_and_the_goal_are_in_the_tables_own_measure(forecast, name, value, goal, phrases):

@@ -80,7 +80,7 @@ def test_the_default_grid_of_a_kernel_model_stops_early_and_says_so(monkeypatch)
         ({"y": np.zeros((50, 2))}, "one column"),
         ({"y": [np.inf] * 50}, "infinite"),
         ({"weights": -np.ones(50)}, "at least 0"),
-        ({"groups": [1, 2] * 25}, "Too few groups"),
+        ({"groups": [1] * 50}, "Too few groups"),
         ({"groups": [None, *range(49)]}, "groups is missing"),
         ({"time": ["01/02/2024"] * 50}, "ambiguous"),
         ({"time": np.zeros(50)}, "one value"),
