@@ -24,6 +24,7 @@ LONG = pd.DataFrame(
     columns=["model", "size", "seed", "accuracy"],
 )
 ONE = LONG[LONG.model == "knn"].drop(columns="model")
+ACROSS = pd.DataFrame(SCORES, SIZES).T
 
 
 def table(**columns):
@@ -49,6 +50,8 @@ TWO_MODELS = {
     ),
     "runs named for their model": (LONG.rename(columns={"model": "run"}), {}),
     "own seeds": (LONG.assign(seed=LONG.seed + 2 * (LONG.model == "svm")).rename(columns={"model": "kind"}), {}),
+    "row names above sizes": (ACROSS.to_csv(), {"accuracy": True}),
+    "a column beside the sizes": (ACROSS.assign(All=[0.8, 0.9]).rename_axis("model").to_csv(), {"accuracy": True}),
     "LCDB": (
         table(
             openmlid=3, learner=LONG.model, size_train=LONG["size"], size_test=500, outer_seed=LONG.seed, inner_seed=0
@@ -143,6 +146,17 @@ def test_one_model(curves_of, name):
 def test_training_rows_in_a_long_table_are_not_averaged_with_test_rows(curves_of):
     (curve,) = curves_of(pd.concat([ONE.assign(split="train", accuracy=0.9), ONE.assign(split="test")])).values()
     np.testing.assert_allclose([curve.risk, curve.train_risk], [1 - KNN, [0.1] * 4])
+
+
+def test_a_blank_is_one_models_setting_but_does_not_stand_for_several(curves_of):
+    assert list(curves_of(LONG.replace("svm", ""))) == ["knn", "(missing)"]
+    with pytest.raises(ValueError, match="line 4: column 'model' has no value, so the model of this row is not known"):
+        curves_of(LONG.assign(model=LONG.model.where(LONG["size"] == 50)))
+
+
+def test_a_curve_with_no_header_is_recognised(curves_of):
+    with pytest.raises(ValueError, match="give --no-header"):
+        curves_of("50,0.3\n100,0.2\n200,0.17\n400,0.15\n")
 
 
 def test_a_chosen_model_column_does_not_excuse_another(curves_of):

@@ -82,6 +82,7 @@ def is_clean(read):
         expected = read(CLEAN)
         pd.testing.assert_frame_equal(found.X, expected.X, check_exact=True)
         pd.testing.assert_series_equal(found.y, expected.y)
+        assert found.dates == {"day"}
 
     return check
 
@@ -203,6 +204,13 @@ def test_numbers_may_be_names(read, header, target):
     assert len(read(header + "\n" + "0,1,2.5\n1,0,1\n0.5,2,0\n", target).y) == 3
 
 
+def test_with_no_header_a_last_column_counts_however_seldom_it_is_filled(read, tmp_path):
+    frame = pd.DataFrame({"a": [1, 2, 5, 8, 4], "b": [2, 3, 6, 1, 1], "c": [3, *[np.nan] * 4]})
+    frame.to_excel(tmp_path / "t.xlsx", header=False, index=False)
+    for source in (frame.to_csv(header=False, index=False), tmp_path / "t.xlsx"):
+        np.testing.assert_array_equal(read(source, "1", no_header=True).X, frame[["b", "c"]])
+
+
 def test_points_with_no_header(save):
     assert read_points(save("1,2,1/4\n3,4,3/4\n"), ReadOptions(no_header=True)) == (
         [["1"], ["3"]],
@@ -262,11 +270,12 @@ def test_merged_and_stray_cells_in_ods(read):
     assert "row 900,005, column 10" in data.file_notes[0]
 
 
-def test_a_stray_cell_in_the_last_corner_of_a_workbook_is_skipped(read, tmp_path):
+@pytest.mark.parametrize("place", ["XFD1048576", "XFD2", "B400000"])
+def test_a_stray_cell_far_out_in_a_workbook_is_skipped(read, tmp_path, place):
     book = openpyxl.Workbook()
     for row in (["a", "y"], [1, 2], [3, 5]):
         book.active.append(row)
-    book.active["XFD1048576"] = "x"
+    book.active[place] = "x"
     book.save(tmp_path / "t.xlsx")
     data = read(tmp_path / "t.xlsx")
     assert (data.X["a"].tolist(), "1 stray cell" in data.file_notes[0]) == ([1, 3], True)

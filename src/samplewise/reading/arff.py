@@ -72,12 +72,13 @@ def read_arff(path: str, text: bytes, options: ReadOptions) -> Sheet:
         lines.append(number)
         ends.append(len(values))
     matrix = sparse.csr_array((values, positions, ends), shape=(len(lines), len(attributes)), dtype=float).tocsc()
-    columns = {}
-    for j, name in enumerate(unique_names([attribute.name for attribute in attributes])):
+    names, columns = unique_names([attribute.name for attribute in attributes]), {}
+    for j, name in enumerate(names):
         codes, stored = np.zeros(len(lines)), slice(*matrix.indptr[j : j + 2])
         codes[matrix.indices[stored]] = matrix.data[stored]
         columns[name] = _column(path, attributes[j], codes, lines)
-    return Sheet(path, pd.DataFrame(columns, pd.Index(np.asarray(lines)), copy=False), options, "line")
+    dates = {name for name, attribute in zip(names, attributes, strict=True) if attribute.kind == "date"}
+    return Sheet(path, pd.DataFrame(columns, pd.Index(np.asarray(lines)), copy=False), options, "line", dates=dates)
 
 
 def _attributes(path: str, numbered: Iterator[tuple[int, str]]) -> Iterator[_Attribute]:

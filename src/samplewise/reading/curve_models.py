@@ -50,7 +50,16 @@ def model_columns(sheet: Sheet, sizes: pd.Series, chosen: Sequence[str], others:
                 f"{sheet.path} may hold several curves: {name!r} has {listed(map(repr, cells[name].unique()), 4)}. "
                 f"If so, give --model-column {name!r}. If they are repeats of one model, name the column 'run'."
             )
+    _refuse_blanks(sheet, sizes, found)
     return pd.DataFrame(found, sizes.index)
+
+
+def _refuse_blanks(sheet: Sheet, sizes: pd.Series, found: dict[str, pd.Series]) -> None:
+    """A blank may be one model's setting. If it has more repeats than any name, it stands for several models."""
+    repeats = sizes.groupby([*found.values(), sizes]).transform("size")
+    for name, labels in found.items():
+        crowded = (labels == "") & (repeats > repeats[labels != ""].max())
+        sheet.require(name, ~crowded, "so the model of this row is not known. Write it in every row.")
 
 
 def _holds_names(name: str, labels: pd.Series) -> bool:

@@ -15,14 +15,14 @@ _UNITS = ("", "%", "rows", "samples", "examples")
 _FEWEST_SIZES_ACROSS = 4
 
 
-def sizes_down(sheet: Sheet) -> Sheet:
-    """A paper's table with a row per model and a column per size, as a row per measurement. Any other as it is."""
+def sizes_down(sheet: Sheet) -> Sheet | None:
+    """A paper's table with a row per model and a column per size, as rows of `size` and `value`. Else None."""
     across = [name for name in sheet.names if numeral(fold(name).removeprefix("n=").removeprefix("n = "))]
     if len(across) < _FEWEST_SIZES_ACROSS or any(map(is_size, set(sheet.names[1:]) - {*across})) or sheet.hint:
-        return sheet
+        return None
     labels = sheet.cells.drop(columns=across).rename(columns=lambda name: "model" if is_size(name) else name)
     if not labels.columns.is_unique or not all(numeral(cell) is None for cell in labels.to_numpy()[:, :1].ravel()):
-        return sheet
+        return None
     blocks = [
         labels.assign(size=name.lstrip("nN= "), value=sheet.cells[name]).rename(index=f"{{}}, under {name}".format)
         for name in across

@@ -64,7 +64,10 @@ def read_curves(
             raise ValueError(f"{file.name} is a saved curve, not a table. Leave out the flags for columns and rows.")
         return Curves({curve.setup.model or curve.setup.estimator or "curve": curve}, given.accuracy)
     size = given.size_column
-    sheet = sizes_down(open_sheet(file, options, is_size if size is None else lambda name: fold(name) == fold(size)))
+    wanted = is_size if size is None else lambda name: fold(name) == fold(size)
+    sheet = open_sheet(file, options, wanted, keep_names=True)
+    if long := sizes_down(sheet):
+        sheet, given = long, replace(given, risk_column=given.risk_column or ["value"])
     curves = _from_table(sheet, given, stated)
     for note in dict.fromkeys(sheet.notes):
         tell(note)

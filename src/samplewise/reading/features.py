@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.preprocessing import OneHotEncoder
 
 from samplewise.core.arrays import Array
 from samplewise.core.words import counted
@@ -86,8 +85,7 @@ def _floats(values: pd.Series) -> Any:
 
 
 def _indicators(labels: pd.Series) -> Any:
-    encoder = OneHotEncoder(categories=[np.arange(len(labels.cat.categories))])
-    return sparse.csc_matrix(encoder.fit_transform(labels.cat.codes.to_numpy(int)[:, None]))
+    return sparse.identity(len(labels.cat.categories), format="csr")[labels.array.codes].tocsc()
 
 
 def _pooled(values: pd.Series, most: int, notes: list[str]) -> pd.Series:

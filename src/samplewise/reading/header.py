@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from statistics import median_high
 from typing import Any, NamedTuple, TypeAlias
 
 from samplewise.core.words import counted
@@ -42,7 +43,8 @@ def find_header(head: Sequence[Row], wanted: Wanted, options: ReadOptions) -> He
     usual = max(counts, key=lambda width: (counts[width] * width, width))
     if options.no_header:
         row = next(i for i, cells in filled.items() if len(cells) > 1 or usual == 1 or is_bare_number(cells[0]))
-        width = max(j for i in filled for j, cell in enumerate(head[i], 1) if tidy(cell) and len(filled[i]) <= usual)
+        fields = median_high(len(head[i]) for i in filled if i >= row)
+        width = max((j for i in filled for j, cell in enumerate(head[i][:fields], 1) if tidy(cell)), default=fields)
         return Header(row, row, False, [f"column {j}" for j in range(1, width + 1)], _skipped(filled, row))
     # A first column of row names often has no name of its own.
     full = [i for i, cells in filled.items() if len(cells) + (not tidy(head[i][0])) >= usual]
@@ -104,7 +106,7 @@ def _holds_values(cells: list[str], below: list[list[str]], wanted: Wanted) -> b
         return False
     if named := [fit for cell, fit in zip(cells, fits, strict=True) if wanted(cell)]:
         return all(named) and False not in fits
-    return fits.count(True) > fits.count(False)
+    return fits.count(True) > fits.count(False) or (True in fits and all(map(numeral, cells)))
 
 
 def _fits(cell: str, column: list[str]) -> bool | None:

@@ -22,7 +22,8 @@ _CONVINCING = 8
 _MOST_FOOTERS = 20
 
 
-def trim(sheet: Sheet) -> None:
+def trim(sheet: Sheet, keep_names: bool) -> None:
+    """`keep_names` keeps an unnamed first column of words."""
     empty = _rows_where(sheet.cells, lambda name, cell: cell in MISSING)
     header = _rows_where(sheet.cells, lambda name, cell: cell == fold(name) or (not cell and _UNNAMED.fullmatch(name)))
     if len(skipped := empty.union(header)):
@@ -41,7 +42,7 @@ def trim(sheet: Sheet) -> None:
             f"{sheet.path}, line {short[0]}: {start} has fewer fields than the {len(sheet.names)} that the "
             f"header names. Keep a {sheet.separator!r} for each empty cell, or delete the line."
         )
-    _drop_unnamed(sheet)
+    _drop_unnamed(sheet, keep_names)
 
 
 def drop_last(sheet: Sheet, reason: str) -> None:
@@ -92,14 +93,17 @@ def _footer(cells: pd.DataFrame) -> str | None:
     return label if (remark or summary) and (cells[name] == label).sum() == 1 else None
 
 
-def _drop_unnamed(sheet: Sheet) -> None:
-    first = sheet.names[0]
+def _drop_unnamed(sheet: Sheet, keep_names: bool) -> None:
+    first, dropped = sheet.names[0], []
     for name in filter(_UNNAMED.fullmatch, sheet.names):
         values = [text for cell in sheet.cells[name].dropna() if (text := tidy(cell))]
+        if keep_names and name == first and not all(map(numeral, values)):
+            continue
         distinct = name == first and len(set(values)) == len(values)
         row_names = distinct and not any(map(_DECIMAL.search, values))
         if row_names or 2 * len(values) < len(sheet.cells):
-            sheet.cells = sheet.cells.drop(columns=name)
+            dropped.append(name)
             if values:
                 content = "row numbers or names" if row_names else "few values"
                 sheet.notes.append(f"Skipped {name.strip('()')}, which has no name and holds {content}.")
+    sheet.cells = sheet.cells.drop(columns=dropped) if dropped else sheet.cells

@@ -15,7 +15,14 @@ from samplewise.reading.unpacking import File
 from samplewise.reading.workbook import read_workbook
 
 
-def open_sheet(file: File, options: ReadOptions, wanted: Wanted, plan: TextColumns = lambda head: head.names) -> Sheet:
+def open_sheet(
+    file: File,
+    options: ReadOptions,
+    wanted: Wanted,
+    plan: TextColumns = lambda head: head.names,
+    *,
+    keep_names: bool = False,
+) -> Sheet:
     """The table in a file, without the titles, empty rows and footers around it."""
     path, data, parts = file
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -33,5 +40,5 @@ def open_sheet(file: File, options: ReadOptions, wanted: Wanted, plan: TextColum
         else:
             sheet = read_delimited(path, text, wanted, plan, options)
         sheet.notes[:0] = notes
-    trim(sheet)
+    trim(sheet, keep_names)
     return sheet

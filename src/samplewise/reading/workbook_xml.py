@@ -22,8 +22,8 @@ Merge: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
 _XLSX_CELL = re.compile(rb'<((?:\w+:)?c)\s(?:[^<>]*?\s)?r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 _ODS_TAG = re.compile(rb"<(table:(?:table|table-row|table-cell|covered-table-cell))(?=[\s/>])([^<>]*)>")
 _ODS_COUNT = re.compile(rb'table:number-(\w+-\w+)="(\d{1,9})"')
-# A rectangle of this many cells takes about 100 MB. Past that it must be at least a twentieth full.
-_MOST_EMPTY, _EMPTIEST = 2_000_000, 20
+# A rectangle of this many cells takes about 500 MB. Past that it must be at least a twentieth full.
+_MOST_EMPTY, _EMPTIEST = 10_000_000, 20
 # More cells than this, far from the rest, may be data.
 _MOST_STRAYS = 20
 _MARGIN = 100
@@ -85,13 +85,10 @@ def _ods_cells(xml: bytes, merges: dict[int, list[Merge]]) -> Iterator[tuple[int
 
 def _strays(path: str, cells: np.ndarray) -> list[list[int]]:
     places = cells[:, 1:3]
-    allowed = max(_MOST_EMPTY, _EMPTIEST * len(cells))
-    if places.max(axis=0).prod(dtype=float) <= allowed:
-        return []
     bulk = np.sort(places, axis=0)[max(len(cells) - 1 - _MOST_STRAYS, (len(cells) - 1) // 2)]
     far = (places > 2 * bulk + _MARGIN).any(axis=1)
     rows, columns = places[~far].max(axis=0, initial=1).tolist()
-    if rows * columns > max(allowed, 5 * _MOST_EMPTY):
+    if rows * columns > max(_MOST_EMPTY, _EMPTIEST * len(cells)):
         raise ValueError(
             f"A sheet of {path} has {counted(len(cells), 'cell')} scattered as far as row {rows:,} and column "
             f"{columns:,}. Delete those outside the table, or save the table as CSV."
