@@ -261,6 +261,11 @@ def ods_row(*cells):
     return f"<table:table-row>{''.join(c if str(c)[0] == '<' else cell(c) for c in cells)}</table:table-row>"
 
 
+def test_equal_rows_that_ods_stores_once_are_no_strays(read):
+    repeated = ods_row(3, 4).replace("-row>", '-row table:number-rows-repeated="500">', 1)
+    assert len(read(ods(ods_row("a", "y") + ods_row(1, 2) + repeated)).y) == 501
+
+
 def test_merged_and_stray_cells_in_ods(read):
     merged = '<table:table-cell table:number-rows-spanned="2" office:value-type="float" office:value="7"/>'
     rows = ods_row("a", "y") + ods_row(merged, 1) + ods_row("<table:covered-table-cell/>", 2) + ods_row(9, 4)

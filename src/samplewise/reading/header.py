@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import median_high
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from samplewise.core.words import counted
 from samplewise.reading.cells import NO_NUMBER, fold, quoted, tidy
@@ -45,7 +45,7 @@ def find_header(head: Sequence[Row], wanted: Wanted, options: ReadOptions) -> He
         row = next(i for i, cells in filled.items() if len(cells) > 1 or usual == 1 or is_bare_number(cells[0]))
         fields = median_high(len(head[i]) for i in filled if i >= row)
         width = max((j for i in filled for j, cell in enumerate(head[i][:fields], 1) if tidy(cell)), default=fields)
-        return Header(row, row, False, [f"column {j}" for j in range(1, width + 1)], _skipped(filled, row))
+        return Header(row, row, False, [f"column {j}" for j in range(1, width + 1)], _skipped(filled, row, "table"))
     # A first column of row names often has no name of its own.
     full = [i for i, cells in filled.items() if len(cells) + (not tidy(head[i][0])) >= usual]
     naming = [
@@ -54,13 +54,17 @@ def find_header(head: Sequence[Row], wanted: Wanted, options: ReadOptions) -> He
         if not (usual > 2 and i > full[0] and any(map(is_bare_number, cells))) and any(map(wanted, cells))
     ]
     row = next((i for i in naming if i in full), (naming or full)[0])
-    notes, below, body = _skipped(filled, row), [i for i in filled if i > row], row + 1
+    notes, below, body = _skipped(filled, row, "header"), [i for i in filled if i > row], row + 1
     if below and _holds_units(head[below[0]], [head[i] for i in below[1:20]]):
         body = below[0] + 1
         notes.append(f"Skipped the units below the header, from {quoted(next(filter(tidy, head[below[0]])))}.")
     cells = [tidy(cell) for cell in head[row]]
     others = [other for i in filled if i >= body and (other := list(map(tidy, head[i][:_JUDGED]))) != cells[:_JUDGED]]
     return Header(row, body, bool(naming), cells, notes, _holds_values(cells[:_JUDGED], others, wanted))
+
+
+def refuse_empty(path: str) -> NoReturn:
+    raise ValueError(f"{path} is empty. It needs a row of column names, then the data.")
 
 
 def refuse_values(path: str, header: Header) -> str:
@@ -94,9 +98,9 @@ def _holds_units(row: Row, below: Sequence[Row]) -> bool:
     return len(above_numbers) >= 2 or len(above_numbers) == len(words) == 1
 
 
-def _skipped(filled: dict[int, list[str]], row: int) -> list[str]:
+def _skipped(filled: dict[int, list[str]], row: int, what: str) -> list[str]:
     above = [cells for i, cells in filled.items() if i < row]
-    return [f"Skipped {counted(len(above), 'line')} above the header, from {quoted(above[0][0])}."] if above else []
+    return [f"Skipped {counted(len(above), 'line')} above the {what}, from {quoted(above[0][0])}."] if above else []
 
 
 def _holds_values(cells: list[str], below: list[list[str]], wanted: Wanted) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from samplewise.reading.cells import tidy
-from samplewise.reading.header import HEAD_ROWS, Wanted, find_header, refuse_values
+from samplewise.reading.header import HEAD_ROWS, Wanted, find_header, refuse_empty
 from samplewise.reading.limits import check_size
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.sheet import Sheet
@@ -73,8 +73,8 @@ def _from_lists(path: str, rows: Sequence[list[Any]], wanted: Wanted, options: R
     check_size(path, len(rows), len(rows[0]) if rows else 0)
     rows = [["" if cell is None else plain_cell(cell) for cell in row] for row in rows]
     if not (header := find_header(rows[:HEAD_ROWS], wanted, options)):
-        raise ValueError(f"{path} is empty. It needs a row of column names, then the data.")
-    return Sheet(path, below_header(rows, header), options, notes=header.notes, hint=refuse_values(path, header))
+        refuse_empty(path)
+    return below_header(path, rows, header, options)
 
 
 def _columns(path: str, records: Sequence[dict[str, Any]]) -> dict[str, pd.Series]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from samplewise.reading.header import HEAD_ROWS, Header, Wanted, find_header
+from samplewise.reading.header import HEAD_ROWS, Header, Wanted, find_header, refuse_empty
 from samplewise.reading.limits import MOST_BYTES, check_size
 from samplewise.reading.options import ReadOptions
 
@@ -78,7 +78,7 @@ def find_layout(path: str, text: bytes, wanted: Wanted, options: ReadOptions) ->
         rank = (header.named and fits, header.named and usual, fits, usual, -header.row, width)
         layouts.append((rank, (separator, header, body)))
     if not layouts:
-        raise ValueError(f"{path} is empty. It needs a row of column names, then the data.")
+        refuse_empty(path)
     return max(layouts, key=lambda layout: layout[0])[1]
 
 

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from samplewise.reading.header import Header, unique_names
+from samplewise.reading.header import Header, refuse_values, unique_names
 from samplewise.reading.limits import check_size
+from samplewise.reading.options import ReadOptions
+from samplewise.reading.sheet import Sheet
 
 
 def plain_cell(cell: Any) -> Any:
@@ -18,10 +20,11 @@ def plain_cell(cell: Any) -> Any:
     return cell if type(cell) is float else cell.decode(errors="replace") if type(cell) is bytes else str(cell)
 
 
-def below_header(rows: Sequence[Sequence[Any]], header: Header) -> pd.DataFrame:
+def below_header(path: str, rows: Sequence[Sequence[Any]], header: Header, options: ReadOptions) -> Sheet:
     lines = range(header.body + 1, len(rows) + 1)
     cells = pd.DataFrame(rows[header.body :], lines, dtype=object).reindex(columns=range(len(header.cells)))
-    return cells.set_axis(unique_names(header.cells), axis=1).infer_objects()
+    cells = cells.set_axis(unique_names(header.cells), axis=1).infer_objects()
+    return Sheet(path, cells, options, notes=header.notes, hint=refuse_values(path, header))
 
 
 def plain_columns(path: str, columns: dict[str, pd.Series], lines: Sequence[int]) -> pd.DataFrame:

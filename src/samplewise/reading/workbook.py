@@ -9,7 +9,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from samplewise.core.words import listed, nearest
 from samplewise.reading.cells import fold
-from samplewise.reading.header import HEAD_ROWS, Wanted, find_header, refuse_values
+from samplewise.reading.header import HEAD_ROWS, Wanted, find_header, refuse_empty
 from samplewise.reading.limits import check_size
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.sheet import Sheet
@@ -32,15 +32,16 @@ def read_workbook(path: str, data: bytes, wanted: Wanted, options: ReadOptions) 
 
     headers = {name: header for name in pages if (header := find_header(rows(name, HEAD_ROWS), wanted, options))}
     if not headers:
-        raise ValueError(f"{path} is empty. It needs a row of column names, then the data.")
+        refuse_empty(path)
     named = [name for name, header in headers.items() if header.named]
     if len(named) > 1:
         raise ValueError(f"{path} has such a table on sheets {listed(map(repr, named))}. Choose with --sheet.")
     name = named[0] if named else max(headers, key=lambda name: pages[name].height)
     check_size(path, pages[name].height, pages[name].width)
     notes += [f"Read the sheet {name!r}. Choose another with --sheet."] if len(book.sheet_names) > 1 else []
-    header, hint = headers[name], refuse_values(path, headers[name])
-    return Sheet(path, below_header(rows(name), header), options, notes=notes + header.notes, hint=hint)
+    sheet = below_header(path, rows(name), headers[name], options)
+    sheet.notes[:0] = notes
+    return sheet
 
 
 def _candidates(path: str, book: CalamineWorkbook, choice: str | None) -> list[str]:

@@ -22,6 +22,8 @@ Merge: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
 _XLSX_CELL = re.compile(rb'<((?:\w+:)?c)\s(?:[^<>]*?\s)?r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')
 _ODS_TAG = re.compile(rb"<(table:(?:table|table-row|table-cell|covered-table-cell))(?=[\s/>])([^<>]*)>")
 _ODS_COUNT = re.compile(rb'table:number-(\w+-\w+)="(\d{1,9})"')
+# A rectangle this small is read in no time, so it is left as it is.
+_HARMLESS = 100_000
 # A rectangle of this many cells takes about 500 MB. Past that it must be at least a twentieth full.
 _MOST_EMPTY, _EMPTIEST = 10_000_000, 20
 # More cells than this, far from the rest, may be data.
@@ -85,6 +87,8 @@ def _ods_cells(xml: bytes, merges: dict[int, list[Merge]]) -> Iterator[tuple[int
 
 def _strays(path: str, cells: np.ndarray) -> list[list[int]]:
     places = cells[:, 1:3]
+    if places.max(axis=0).prod(dtype=float) <= _HARMLESS:
+        return []
     bulk = np.sort(places, axis=0)[max(len(cells) - 1 - _MOST_STRAYS, (len(cells) - 1) // 2)]
     far = (places > 2 * bulk + _MARGIN).any(axis=1)
     rows, columns = places[~far].max(axis=0, initial=1).tolist()
