@@ -275,7 +275,7 @@ def test_merged_and_stray_cells_in_ods(read):
     assert "row 900,005, column 10" in data.file_notes[0]
 
 
-@pytest.mark.parametrize("place", ["XFD1048576", "XFD2", "B400000"])
+@pytest.mark.parametrize("place", ["XFD1048576", "XFD9", "B400000"])
 def test_a_stray_cell_far_out_in_a_workbook_is_skipped(read, tmp_path, place):
     book = openpyxl.Workbook()
     for row in (["a", "y"], [1, 2], [3, 5]):
