@@ -18,6 +18,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
+from support.models import class_rows, linear_rows
 from support.path_cases import assert_matches_refit, make_job, table
 
 import samplewise as sw
@@ -186,3 +187,11 @@ def test_a_kernel_model_that_would_be_refitted_is_refused_too():
     rows = np.random.default_rng(0).normal(size=(20_000, 2))
     with pytest.raises(ValueError, match="KernelRidge on 16,000 rows"):
         sw.learning_curve(sw.named_model("kernel", classify=False), rows, rows[:, 0], sizes=[1.0])
+
+
+@pytest.mark.parametrize("classify", [False, True])
+@pytest.mark.parametrize("name", ["forest", "boosting"])
+def test_trees_give_the_refitted_curve_on_any_scikit_learn(name, classify):
+    model, rows = sw.named_model(name, classify=classify), (class_rows if classify else linear_rows)(100)
+    quick, plain = (sw.learning_curve(model, *rows, sizes=[60], repeats=2, fast=fast) for fast in (True, False))
+    assert quick.risk == pytest.approx(plain.risk, rel=1e-9)

@@ -33,7 +33,9 @@ _OWN_ROWS = {"eval_set", "eval_X", "eval_y", "eval_names", *_FOR_VALIDATION}
 
 def stops_early(model: Any, fit_params: Mapping[str, Any]) -> bool:
     last = final_step(model)
-    if not (hasattr(last, "get_params") and has_fit_parameter(last, "eval_set")):
+    if not (
+        hasattr(last, "get_params") and callable(getattr(last, "fit", None)) and has_fit_parameter(last, "eval_set")
+    ):
         return False
     given = {name.rpartition("__")[2]: value for name, value in fit_params.items()}
     settings = last.get_params() | given
