@@ -1,5 +1,6 @@
 """A PyTorch network on the digits table, beside the usual rivals:  python examples/network.py"""
 
+import numpy as np
 import torch
 from sklearn.datasets import load_digits
 
@@ -9,7 +10,7 @@ import samplewise as sw
 def network(X_train, y_train, X_new, seed, epochs=150):
     """The classes are 0 to 9, so its outputs are in their sorted order."""
     torch.manual_seed(seed)
-    X_train, X_new = (torch.tensor(X / 16, dtype=torch.float32) for X in (X_train, X_new))
+    X_train, X_new = (torch.tensor(np.asarray(X) / 16, dtype=torch.float32) for X in (X_train, X_new))
     layers = torch.nn.Sequential(torch.nn.Linear(64, 64), torch.nn.ReLU(), torch.nn.Linear(64, 10))
     optimiser = torch.optim.Adam(layers.parameters(), lr=0.01)
     for _ in range(epochs):

@@ -1,6 +1,7 @@
 """A user's own pipeline, function and program, and columns that are not numbers."""
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -33,6 +34,10 @@ words = make_pipeline(make_column_transformer((CountVectorizer(), "review")), Lo
 
 def function(X_train, y_train, X_new):
     return picking(["species", "island", "sex"]).fit(X_train, y_train).predict(X_new)
+
+def nearest_mean(X_train, y_train, X_new):
+    means = X_train.groupby(y_train).agg(lambda column: column.to_numpy().mean())
+    return means.index[np.linalg.norm(X_new.to_numpy()[:, None] - means.to_numpy(), axis=2).argmin(axis=1)]
 
 def checking(X_train, y_train, X_new):
     assert [dtype.kind for dtype in X_train.dtypes] == list("OMOfi"), X_train.dtypes
@@ -150,3 +155,24 @@ def test_a_table_of_text_alone_serves_a_raw_pipeline(answer):
 def test_flags_that_cannot_work_are_refused(flags, message, capsys):
     assert main(["analyze", *MASS, *flags]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_function_that_would_turn_gaps_into_one_label_gets_none(answer):
+    flags = ["--target", "species", "--model", "own:nearest_mean", "--no-rivals", *FEW]
+    curve = answer("analyze", "penguins.csv", *flags)["curve"]
+    assert curve["risk"][-1] < 0.45 and "With --raw it gets the gaps" in " ".join(curve["notes"])
+
+
+def test_a_subset_of_empty_texts_is_no_failure(answer):
+    rows = pd.read_csv("reviews.csv")
+    rows.assign(review=rows["review"].where(rows.index < 3)).to_csv("few.csv", index=False)
+    flags = ["--target", "liked", "--free-text", "review", "--no-rivals", "--sizes", "10,20", *FEW[2:]]
+    assert None not in answer("analyze", "few.csv", *flags)["curve"]["risk"]
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+def test_the_example_script_takes_raw_columns(answer):
+    shutil.copy(Path(__file__).parents[2] / "examples" / "fit.R", "fit.R")
+    flags = ["--target", "sex", "--raw", "--command", "Rscript fit.R {train} {new} {out}", "--no-rivals"]
+    risk = answer("analyze", "penguins.csv", *flags, "--sizes", "4,200", *FEW[2:])["curve"]["risk"]
+    assert None not in risk and risk[-1] < 0.2

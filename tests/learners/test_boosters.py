@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from support.models import Mean, class_rows, linear_rows
@@ -117,3 +118,35 @@ def test_early_stopping_keeps_a_booster_from_learning_noise(how):
     unstopped = lightgbm.LGBMClassifier(**settings, verbose=-1)
     stopped = sw.learning_curve(model, X, y, loss="log", fit_params=given, **FEW)
     assert stopped.risk[-1] < 0.8 < 1.0 < sw.learning_curve(unstopped, X, y, loss="log", **FEW).risk[-1]
+
+
+def test_a_booster_reads_dates_in_their_order():
+    days = pd.DataFrame({"day": pd.date_range("2020-01-01", periods=300, tz="UTC")})
+    curve = sw.learning_curve(sw.named_model("lightgbm", classify=True), days, days["day"] > "2020-06-01", **FEW)
+    assert curve.risk[-1] < 0.1
+
+
+@pytest.mark.parametrize("where", ["constructor", "fit_params"])
+def test_catboost_takes_a_list_of_categories_and_stops_early(where):
+    catboost = pytest.importorskip("catboost")
+    X = pd.DataFrame(np.random.default_rng(0).choice(["p", "q"], (100, 10))).add_prefix("x")
+    y, columns = X["x0"] == "p", {"cat_features": list(X)}
+    settings = BOOSTERS["catboost"][1] | {"iterations": 10} | (columns if where == "constructor" else {})
+    given = {"eval_set": catboost.Pool(X, y, **columns)} | (columns if where == "fit_params" else {})
+    model = catboost.CatBoostClassifier(**settings)
+    curve = sw.learning_curve(model, X, y, fit_params=given, sizes=[10, 80], repeats=2)
+    assert np.isfinite(curve.risk).all() and curve.risk[-1] == 0
+
+
+def test_a_sweep_reaches_a_setting_that_catboost_was_not_given():
+    pytest.importorskip("catboost")
+    model = sw.named_model("catboost", classify=False).set_params(estimator__iterations=10)
+    curve = sw.complexity_curve(model, *linear_rows(100), param="depth", values=[1, 4], size=60, repeats=2)
+    assert np.isfinite(curve.risk).all() and curve.risk[0] != curve.risk[1]
+
+
+def test_validation_rows_that_cannot_be_replaced_are_refused():
+    X, y = class_rows(300)
+    search = GridSearchCV(lightgbm.LGBMClassifier(early_stopping_round=3), {"max_depth": [2]})
+    with pytest.raises(ValueError, match="rows for free"):
+        sw.learning_curve(search, X, y, fit_params={"eval_set": [(X, y)]}, **FEW)

@@ -69,3 +69,26 @@ def test_a_stop_loses_no_finished_fit(tmp_path, monkeypatch):
     monkeypatch.setattr(Slow, "stop_after", None)
     assert_identical(measured(checkpoint=tmp_path / "run", **options), whole)
     assert len(Slow.fits) == needed and [path.name for path in tmp_path.iterdir()] == ["run"]
+
+
+def test_a_stop_during_the_timing_does_not_spoil_the_plan(tmp_path, monkeypatch):
+    monkeypatch.setattr(Slow, "stop_after", 1)
+    with pytest.raises(KeyboardInterrupt):
+        measured(budget=14 * MINUTE, checkpoint=tmp_path / "run")
+    monkeypatch.setattr(Slow, "stop_after", None)
+    assert measured(budget=14 * MINUTE, checkpoint=tmp_path / "run").sizes[-1] == 800
+
+
+def test_named_sizes_outlast_the_repeats(clock):
+    curve = measured(budget=14 * MINUTE, sizes=[50, 100, 200, 400, 800])
+    assert len(curve.sizes) == 5 and clock[0] <= 14 * MINUTE
+
+
+def test_a_fixed_cost_is_met_by_fewer_sizes_not_by_smaller_ones(clock):
+    assert measured(budget=8 * MINUTE).sizes[-1] == 800 and clock[0] <= 8 * MINUTE
+
+
+def test_a_comparison_spends_its_budget_on_the_slow_models_large_sizes(clock):
+    models = {"quick": sw.LeastSquares(), "slow": sw.FunctionModel(Slow(lambda rows: MINUTE), classify=False)}
+    curve = sw.compare(models, X, y, budget=14 * MINUTE).curves["slow"]
+    assert curve.sizes.tolist() == [100, 200, 400, 800] and clock[0] <= 14 * MINUTE and len(Slow.fits) <= 11

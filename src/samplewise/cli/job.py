@@ -90,7 +90,9 @@ class Invocation:
         if texts := self._dataset.texts:
             self._model_notes.append(f"Your own model does not see {listed(map(repr, texts))}. With --raw it would.")
         if self.forms.has_gaps:
-            model, note = with_gaps_filled(name, model, self.forms.numbers.rows)
+            model, note = with_gaps_filled(
+                model.title if isinstance(name, Command) else name, model, self.forms.numbers.rows
+            )
             self._model_notes.append(note)
         return Entrant(model, self.forms.numbers)
 

@@ -20,7 +20,7 @@ from samplewise.cli.flags import Command
 from samplewise.core.arrays import Array, Ints
 from samplewise.core.rows import Rows
 from samplewise.core.words import Note
-from samplewise.learners.adapters.base import trains_when_asked
+from samplewise.learners.adapters.base import Adapter, trains_when_asked
 from samplewise.learners.adapters.function import FunctionModel
 from samplewise.learners.boosters import BOOSTERS
 from samplewise.learners.fitting import descendants, seeded, with_step
@@ -58,14 +58,21 @@ def wants_categories(model: Any, as_text: Rows, as_categories: Rows) -> bool:
 
 
 def with_gaps_filled(name: str, model: Any, rows: Rows) -> tuple[Any, Note | None]:
-    """A user's own model, with an imputer only if a trial on some rows shows that it needs one."""
+    """A user's own model, with an imputer only if a trial on some rows shows that it needs one.
+
+    A function or program always gets one: its trial may take minutes, and an argmax turns NaN into a valid label.
+    """
+    imputer = SimpleImputer(keep_empty_features=True)
+    if isinstance(model, Adapter):
+        text = f"Missing values were filled with the mean of the training rows (mean imputation) for {model.title}."
+        filled_first = with_step(model, 0, "fill_missing", imputer.set_output(transform="pandas"))
+        return filled_first, Note("imputed", f"{text} With --raw it gets the gaps.")
     if hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.allow_nan:
         return model, None
     gaps = rows.features().isna().to_numpy()
     trial = rows.select(_trial_rows(gaps, rows.y))
     if not (error := _trial_error(model, trial)):
         return model, None
-    imputer = SimpleImputer(keep_empty_features=True)
     if len(descendants(model)) > 1 or not type(model).__module__.startswith("sklearn."):
         imputer.set_output(transform="pandas")  # the user's code may pick columns by name
     # A pipeline's own imputer may cover some columns, and should get their gaps.

@@ -10,10 +10,12 @@ from samplewise.compare.comparison import Comparison, read_comparison
 from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
 from samplewise.core.files import PathLike
+from samplewise.core.progress import tell
 from samplewise.core.result import one_line
 from samplewise.core.sizes import check_sizes
 from samplewise.core.words import listed
-from samplewise.measure.budget import Budget, budget_notes, within_budget
+from samplewise.learners.adapters.base import trains_when_asked
+from samplewise.measure.budget import Budget, budget_notes, plan_of, within_budget
 from samplewise.measure.checkpoint import CheckpointError
 from samplewise.measure.engine import execute
 from samplewise.measure.fingerprint import fingerprint
@@ -26,6 +28,7 @@ from samplewise.sources.base import Source
 from samplewise.sources.resolve import as_source
 
 MOST_MODELS = 50
+_ADAPTERS_SHARE = 0.85  # of a budget, for functions and programs, beside which the other models cost little
 
 
 class Entrant(NamedTuple):
@@ -105,6 +108,8 @@ def compare(
         try:
             with one_thread():
                 shared = replanned(run, sizes, repeats, fast=settings.fast)
+            if settings.budget:  # its sizes owe no explanation, which would cost further fits
+                shared = replace(shared, default_sizes=False)
             measured[name] = execute(shared, for_model(settings, name), Budget())[0]
         except CheckpointError:
             raise
@@ -139,13 +144,17 @@ def _shared_plan(runs: list[Run], options: Options) -> tuple[Ints, int, list[str
         return sizes, repeats, notes
     budget, workers = Budget(options.budget), count_workers(options.n_jobs)
     wanted = plan = replace(shortest, sizes=sizes, repeats=repeats)
-    for run in runs:
-        request = replace(plan, task=run.request.task)
-        plan = within_budget(
-            replace(run, request=request, default_sizes=False),
-            Budget(max(budget.seconds_left, 1e-3) / len(runs)),
-            workers,
-        ).request
+    adapted = [run for run in runs if trains_when_asked(run.estimators[0])]
+    others = [run for run in runs if run not in adapted]
+    most = max(_ADAPTERS_SHARE, len(adapted) / len(runs)) if adapted else 0
+    for run in (*adapted, *others):
+        share = most / len(adapted) if run in adapted else (1 - most) / len(others)
+        # Only the first may choose other sizes. Those after it must keep to what it can afford.
+        chooses = run.default_sizes and run in adapted[:1]
+        own = replace(run, request=replace(plan, task=run.request.task), default_sizes=chooses)
+        plan = within_budget(own, Budget(max(budget.seconds_left, 1e-3) * share), workers).request
+    if options.label:
+        tell(plan_of(plan, len(runs), options.budget))
     notes += budget_notes(options.budget, wanted, plan.sizes, plan.repeats)
     return plan.sizes, plan.repeats, notes
 

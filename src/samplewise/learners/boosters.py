@@ -1,14 +1,14 @@
 """XGBoost, LightGBM and CatBoost by name, where they are installed."""
 
+import inspect
 from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import issparse
-from sklearn.base import clone
 
 from samplewise.core.arrays import Array
+from samplewise.learners.fitting import fresh
 from samplewise.learners.routing import fit_rows
 from samplewise.learners.wrapper import Wrapper
 
@@ -30,23 +30,34 @@ def booster(library: str, *, classify: bool) -> "Booster":
     return Booster(getattr(module, prefix + ("Classifier" if classify else "Regressor"))(**settings))
 
 
+def days(column: pd.Series) -> pd.Series:
+    """Dates and durations as numbers."""
+    spans = column if column.dtype.kind == "m" else pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+    return spans / pd.Timedelta("1D")
+
+
 class Booster(Wrapper):
-    """Gives a booster any labels and any column names. Columns of text reach it as categories, and gaps as gaps."""
+    """Gives a booster any labels and any column names. Text reaches it as categories, dates as days, gaps as gaps."""
 
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """CatBoost lists only the settings that were given, and a sweep may be about any."""
+        names = inspect.signature(type(self.estimator)).parameters if deep and self._takes_codes else ()
+        return {f"estimator__{name}": None for name in names if name != "random_state"} | super().get_params(deep)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, **fit_params: Any) -> Self:
         self.categories_ = {
             position: pd.Index(column.dropna().unique())
             for position, (_, column) in enumerate(X.items() if isinstance(X, pd.DataFrame) else ())
-            if column.dtype.kind not in "fiub"
+            if column.dtype.kind not in "fiubmM"
         }
         if self._classifies():
             self.classes_, y = np.unique(y, return_inverse=True)
         if self._takes_codes:
             fit_params = {"cat_features": list(self.categories_)} | fit_params
-        self.estimator_ = clone(self.estimator)
+        self.estimator_ = fresh(self.estimator)
         fit_rows(self.estimator_, self._features(X), y, sample_weight, groups, fit_params)
         return self
 
@@ -60,12 +71,12 @@ class Booster(Wrapper):
         return hasattr(self.estimator, "get_cat_feature_indices")
 
     def _features(self, X: Any) -> Any:
-        if issparse(X) or not isinstance(X, pd.DataFrame):
+        if not isinstance(X, pd.DataFrame):
             return X
         columns = {}
         for position, (_, column) in enumerate(X.items()):
             if (known := self.categories_.get(position)) is None:
-                values = column.to_numpy(float, na_value=np.nan)
+                values = (days(column) if column.dtype.kind in "mM" else column).to_numpy(float, na_value=np.nan)
             else:
                 codes = known.get_indexer(column)
                 values = codes if self._takes_codes else pd.Categorical.from_codes(codes, range(max(len(known), 1)))

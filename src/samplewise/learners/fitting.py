@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from copy import copy
+from copy import copy, deepcopy
 from typing import Any
 
 import numpy as np
@@ -21,9 +21,19 @@ def unseeded_parameters(estimator: Any) -> list[str]:
     )
 
 
+def fresh(estimator: Any) -> Any:
+    """A clone. CatBoost copies a list among its settings, which scikit-learn takes for a change and refuses."""
+    try:
+        return clone(estimator, safe=False)
+    except RuntimeError as error:
+        if "object CatBoost" not in str(error):
+            raise
+        return deepcopy(estimator)
+
+
 def seeded(estimator: Any, seed: int) -> Any:
     """A clone in which every `random_state` that is None gets its own seed, derived from `seed`."""
-    model, generator = clone(estimator, safe=False), np.random.default_rng(seed)
+    model, generator = fresh(estimator), np.random.default_rng(seed)
     if names := unseeded_parameters(model):
         model.set_params(**dict(zip(names, generator.integers(2**31, size=len(names)).tolist(), strict=True)))
     for part in descendants(model):

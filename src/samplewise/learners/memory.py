@@ -7,11 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from samplewise.core.arrays import Array
 from samplewise.core.rows import Rows
-from samplewise.learners.fitting import descendants, global_seed, is_frozen, seeded
+from samplewise.learners.fitting import descendants, fresh, global_seed, is_frozen, seeded
 
 _TRIAL_ROWS = 200
 _CLEAR_Z = 4  # an untrained model's guesses correlate this clearly with the target by chance alone 1 time in 30,000
@@ -27,7 +26,7 @@ def remembers(estimator: Any, population: Callable[[], Rows]) -> bool:
     rows = population()
     some = rows.select(np.random.default_rng(0).permutation(len(rows))[:_TRIAL_ROWS])
     with suppress(Exception), warnings.catch_warnings(action="ignore"):
-        if (holds_a_fit := _holds_a_fit(clone(estimator, safe=False))) or _knows(estimator, some):
+        if (holds_a_fit := _holds_a_fit(fresh(estimator))) or _knows(estimator, some):
             # A model that starts afresh is not swayed by wrong targets that it was shown before.
             first, wrong = some.select(slice(len(some) // 2)), replace(some, y=np.roll(some.y, 1))
             once = _after(estimator, [first], some)

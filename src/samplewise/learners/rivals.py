@@ -12,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from samplewise.core.arrays import count_features
+from samplewise.learners.boosters import days
 from samplewise.learners.fitting import steps_of
 from samplewise.learners.named import STAY_SPARSE, named_model, spelled_plainly
 from samplewise.learners.sparse import Densifier
@@ -67,6 +68,4 @@ def _after(steps: list[Any], name: str, classify: bool) -> Any:
 
 
 def _days(dates: pd.DataFrame) -> pd.DataFrame:
-    return dates.apply(
-        lambda column: (pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")) / pd.Timedelta("1D")
-    )
+    return dates.apply(days)

@@ -28,7 +28,9 @@ _FOR_VALIDATION = {
     "base_margin_eval_set": "base_margin",
 }
 """The keywords that take the validation rows' part of another."""
-_OWN_ROWS = {"eval_set", "eval_X", "eval_y", "eval_names", *_FOR_VALIDATION}
+_BY_ROW = {*_FOR_VALIDATION.values(), "baseline"}
+"""By name, since a list of columns can be as long as a small subset."""
+OWN_ROWS = {"eval_set", "eval_X", "eval_y", "eval_names", *_FOR_VALIDATION}
 
 
 def stops_early(model: Any, fit_params: Mapping[str, Any]) -> bool:
@@ -40,7 +42,7 @@ def stops_early(model: Any, fit_params: Mapping[str, Any]) -> bool:
     given = {name.rpartition("__")[2]: value for name, value in fit_params.items()}
     settings = last.get_params() | given
     by_callback = any("EarlyStopping" in type(callback).__name__ for callback in settings.get("callbacks") or ())
-    return by_callback or any(map(settings.get, _PATIENCE)) or not _OWN_ROWS.isdisjoint(given)
+    return by_callback or any(map(settings.get, _PATIENCE)) or not OWN_ROWS.isdisjoint(given)
 
 
 @contextmanager
@@ -60,8 +62,8 @@ def _fit_with_validation(model: Any, fit: Callable[..., Any], groups: Ints | Non
     fitted, checked = np.flatnonzero(~held), np.flatnonzero(held)
     if not len(checked):
         raise ValueError("early stopping needs more rows, to hold some out for validation")
-    params = {name: value for name, value in given.items() if name not in _OWN_ROWS}
-    by_row = {name: value for name, value in params.items() if has_rows(value, len(y))}
+    params = {name: value for name, value in given.items() if name not in OWN_ROWS}
+    by_row = {name: value for name, value in params.items() if name in _BY_ROW and value is not None}
     params |= {name: take(values, fitted) for name, values in by_row.items()}
     params |= {own: [take(by_row[of], checked)] for own, of in _FOR_VALIDATION.items() if of in by_row and takes(own)}
     rows = take(X, checked), y[checked]

@@ -50,4 +50,5 @@ class Words(TransformerMixin, BaseEstimator):
 
 
 def _texts(X: Any) -> list[str]:
-    return ["" if pd.isna(text) else str(text) for text in X]
+    """An empty text counts as a word, so that a subset of nothing else still has a vocabulary."""
+    return [("" if pd.isna(text) else str(text).strip()) or "_" for text in X]

@@ -1,17 +1,20 @@
 """What estimators around another estimator have in common."""
 
+from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, MetaEstimatorMixin, clone, is_classifier
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_classifier
 from sklearn.utils import get_tags, indexable
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from samplewise.core.arrays import Array, Floats, Ints, take
+from samplewise.learners.fitting import final_step, fresh
 from samplewise.learners.routing import fit_rows
+from samplewise.learners.stopping import stops_early
 from samplewise.learners.weights import check_weights
 
 
@@ -75,7 +78,7 @@ class RowChooser(Wrapper):
         return X, y, None if sample_weight is None else check_weights(sample_weight, len(y))
 
     def _fit_on(self, rows: Ints, X: Any, y: Array, weights: Floats | None) -> Any:
-        model = clone(self.estimator, safe=False)
+        model = fresh(self.estimator)
         chosen = None if weights is None else weights[rows]
         fit_rows(model, take(X, rows), y[rows], chosen)
         return model
@@ -85,6 +88,12 @@ class RowChooser(Wrapper):
         for name in ("classes_", "n_features_in_", "feature_names_in_"):
             if hasattr(model, name):
                 setattr(self, name, getattr(model, name))
+
+
+def is_validated(model: Any, fit_params: Mapping[str, Any]) -> bool:
+    """Whether its booster gets validation rows from us. Other libraries' wrappers fit theirs out of our reach."""
+    last = final_step(model)
+    return is_validated(last.estimator, fit_params) if isinstance(last, Wrapper) else stops_early(last, fit_params)
 
 
 def each_class_first(order: Ints, y: Array) -> Ints:

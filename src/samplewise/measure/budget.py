@@ -9,12 +9,14 @@ import numpy as np
 
 from samplewise.core.arrays import Floats, Ints
 from samplewise.core.words import Note, counted, listed, spread_out
+from samplewise.learners.families import family_of
 from samplewise.measure.notes import at_sizes
 from samplewise.measure.pace import trend
 from samplewise.measure.prepare import with_only
 from samplewise.measure.run import Run
 from samplewise.measure.tally import tally_draw
 from samplewise.measure.threads import one_thread
+from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Request
 
 _FEWEST_REPEATS = 4
@@ -28,6 +30,8 @@ _MOST_TIMING = 0.1
 """Once timing has taken this share of the budget, the plan is made."""
 _LEVEL = 1.5
 """A time that grows by less than this factor is mostly a fixed cost, which need not be timed at every size."""
+_WORTH_HALVING = 0.9
+"""Where halved sizes still cost this share, a fit's cost is mostly fixed, and only fewer fits save time."""
 _PILOT_ROWS = 50
 """Timing starts near this size, so that not even the first fit can use up the budget."""
 _PILOT_ESTIMATORS = 3
@@ -80,8 +84,10 @@ def within_budget(run: Run, budget: Budget, workers: int) -> Run:
     Default sizes are ours to choose, so those of a refitted model shrink to the few that a forecast rests on.
     """
     sizes, wanted = run.request.sizes, run.request.repeats
+    costly = run.path == REFIT and len(run.estimators) == 1 and family_of(run.estimators[0]).costly
     fewest = min(wanted, _FEWEST_REPEATS)
     may_choose = run.default_sizes and not run.path.has_cheap_sizes and len(run.estimators) == 1
+    at_start = budget.seconds_left
     with one_thread():
         timed = _timed_halvings(run, budget) if may_choose else []
         cost = _extended(timed, sizes) if timed else _seconds_per_repeat(run, budget, fewest)
@@ -90,10 +96,14 @@ def within_budget(run: Run, budget: Budget, workers: int) -> Run:
     if timed and cost.sum() * fewest > allowed:
         return _for_a_forecast(run, timed, budget.seconds_left, workers)
     kept = np.arange(len(sizes))
+    if costly and cost.sum() * fewest > allowed:  # a dozen fits tell more at four sizes than at one
+        seconds = (at_start if _keeps_timings(run) else budget.seconds_left) * _SAFETY
+        fewest, allowed = min(wanted, 2), seconds
     while len(kept) > 1 and cost[kept].sum() * fewest > allowed:
         thinned = kept[spread_out(len(kept), max(_FEWEST_SIZES, 3 * len(kept) // 4))]
         largest_fits = 1.5 * cost[kept[-1]] * fewest <= allowed
-        kept = thinned if largest_fits and len(kept) > _FEWEST_SIZES and not run.path.has_cheap_sizes else kept[:-1]
+        shorter = kept[1:] if costly and cost[kept[-1]] < _LEVEL * cost[kept[0]] else kept[:-1]
+        kept = thinned if largest_fits and len(kept) > _FEWEST_SIZES and not run.path.has_cheap_sizes else shorter
     affordable = seconds * workers / cost[kept].sum()
     # A pass is quicker than its pilot, which draws the rows anew for each timing. So it goes on to the deadline.
     repeats = wanted if run.path.has_cheap_sizes else int(min(wanted, max(2, affordable // 2 * 2)))
@@ -105,19 +115,26 @@ def within_budget(run: Run, budget: Budget, workers: int) -> Run:
 def _for_a_forecast(run: Run, timed: list[tuple[float, float]], seconds: float, workers: int) -> Run:
     """The largest size that a pair of repeats can afford and its halvings, then more repeats, then smaller sizes."""
     grid, wanted = run.request.sizes, run.request.repeats
-    is_kept = run.kept is not None and run.source.repeats_per_draw > 1
-    for halvings in range(int(grid[-1] // grid[0]).bit_length()):
-        sizes = np.unique(np.maximum(grid[-1] >> halvings + np.arange(_FORECAST_SIZES), grid[0]))
-        done = sum(spent for size, spent in timed if size in sizes) * is_kept
+    sizes = np.unique(np.maximum(grid[-1] >> np.arange(_FORECAST_SIZES), grid[0]))
+    while True:
+        done = sum(spent for size, spent in timed if size in sizes) * _keeps_timings(run)
         allowed, cost = seconds * _FEW_FITS_SAFETY + done, _extended(timed, sizes).sum()
-        if min(wanted, 2) * cost <= allowed:
+        if min(wanted, 2) * cost <= allowed or len(sizes) == 1:
             break
+        halved = sizes // 2
+        saves = halved[0] >= grid[0] and _extended(timed, halved).sum() < _WORTH_HALVING * cost
+        sizes = halved if saves else sizes[1:]
     each = int(max(allowed / cost, 2))
     each = min(each if workers == 1 else each // 2 * 2, wanted)  # a pair stays on one worker
     smaller = grid[grid < sizes[0]][::-1]
     smaller = smaller[each * (cost + _extended(timed, smaller).cumsum()) <= allowed]
     request = replace(run.request, sizes=np.union1d(smaller, sizes), repeats=min(each * workers, wanted))
     return replace(run, request=request)
+
+
+def _keeps_timings(run: Run) -> bool:
+    """Whether the fits that were timed serve as the first repeat. With time, the plan changes that repeat's rows."""
+    return run.kept is not None and run.source.repeats_per_draw > 1
 
 
 def _timed_halvings(run: Run, budget: Budget) -> list[tuple[float, float]]:
@@ -147,10 +164,11 @@ def _extended(timed: list[tuple[float, float]], sizes: Ints) -> Floats:
     return np.maximum(trend(timed, sizes), np.where(sizes > last, line, 0))
 
 
-def plan_of(run: Run, seconds: float) -> str:
-    sizes, repeats = run.request.sizes, run.request.repeats
-    fits = counted(run.points * repeats, "fit")
-    return f"The plan for {seconds:g} s is {fits}: {counted(repeats, 'repeat')} {at_sizes(sizes)}."
+def plan_of(plan: Request, models: int, seconds: float) -> str:
+    sizes, repeats = plan.sizes, plan.repeats
+    fits = counted(models * len(sizes) * repeats, "fit")
+    each = f", for each of {models:,} models" * (models > 1)
+    return f"The plan for {seconds:g} s is {fits}: {counted(repeats, 'repeat')} {at_sizes(sizes)}{each}."
 
 
 def budget_notes(seconds: float, wanted: Request, sizes: Ints, repeats: int, models_left_out: int = 0) -> list[Note]:
@@ -197,4 +215,5 @@ def _timed(run: Run, sizes: Ints) -> tuple[float, bool]:
     started = time.perf_counter()
     repeats = run.request.repeats if run.source.repeats_per_draw == 1 else 1
     tally = tally_draw(replace(run, request=replace(run.request, sizes=sizes, repeats=repeats)), 0)
-    return time.perf_counter() - started, bool(tally.failed.all())
+    # A fit that was kept by a stopped run comes back at once, with the time that it took then.
+    return max(time.perf_counter() - started, float(tally.seconds.sum())), bool(tally.failed.all())

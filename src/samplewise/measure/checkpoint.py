@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 from sklearn import get_config
-from sklearn.base import clone
 
 from samplewise.core.files import WriteError, check_writable, write_atomically, writing
 from samplewise.core.losses import as_scorer, is_scorer
 from samplewise.core.task import AFFIRMATIVE
 from samplewise.core.words import Note, listed
+from samplewise.learners.fitting import fresh
 from samplewise.measure.fingerprint import fingerprint, released_fingerprint
 from samplewise.measure.options import Options
 from samplewise.measure.prepare import with_only
@@ -235,7 +235,7 @@ def _positive_differs_from_release(run: Run) -> bool:
 
 def digests(run: Run) -> dict[str, str]:
     """A model is whatever survives cloning, which a frozen estimator's fit does."""
-    models = [clone(estimator, safe=False) for estimator in run.estimators]
+    models = [fresh(estimator) for estimator in run.estimators]
     data = [_probe(run)]
     if run.source.repeats_per_draw == 1:
         blocks = (run.source.draw(run.request, number) for number in range(run.draws))

@@ -11,6 +11,7 @@ from samplewise.core.arrays import Ints, count_features
 from samplewise.core.losses import Loss
 from samplewise.core.losses.scorers import SCORED_ROWS
 from samplewise.core.sizes import filled_in, geometric_sizes, halvings
+from samplewise.learners.adapters.base import trains_when_asked
 from samplewise.learners.families import family_of
 from samplewise.learners.fitting import final_step, parts_of
 from samplewise.measure.run import Run
@@ -97,13 +98,15 @@ def _smallest_workable(run: Run, largest: int, try_fits: bool) -> int:
         commonest = np.unique(y, return_counts=True)[1].max() / len(y)
         size = max(size, int(np.ceil(np.log(1e-4) / np.log(commonest))))
     first = size = min(size, max(largest // 2, 1))
+    # A function or program is slow to fail. If it never works, the largest size alone is enough to report that.
+    slow = all(map(trains_when_asked, run.estimators))
     while try_fits and size < largest:
         if not (error := trial_error(run, size)):
             return size
         if error.startswith(TimeoutError.__name__):  # more rows would take no less
             break
-        size += max(1, size // 4)
-    return first
+        size += size if slow else max(1, size // 4)
+    return largest if slow and try_fits else first
 
 
 def trial_error(run: Run, size: int) -> str:

@@ -86,7 +86,7 @@ def _execute(wanted: Run, options: Options, budget: Budget, remarks: Sequence[No
         if budget.seconds and not stored:
             run = within_budget(run, budget, count_workers(options.n_jobs))
     if budget.seconds and options.label and run.path == REFIT:
-        tell(plan_of(run, budget.seconds))
+        tell(plan_of(run.request, len(run.estimators), budget.seconds))
     totals = _collect(run, store, budget, options)
     shared += [
         *notes.draw_notes(run, totals, chosen_by_budget=run.request.sizes[0] != wanted.request.sizes[0]),

@@ -8,9 +8,9 @@ import numpy as np
 from samplewise.core.arrays import Array, Ints
 from samplewise.core.words import Note, counted, listed
 from samplewise.learners.adapters.program import LONGEST_ENDING, STANDARD_ERROR
-from samplewise.learners.fitting import descendants
 from samplewise.learners.memory import remembers
-from samplewise.learners.stopping import VALIDATION_SHARE, stops_early
+from samplewise.learners.stopping import VALIDATION_SHARE
+from samplewise.learners.wrapper import is_validated
 from samplewise.measure.defaults import trial_error
 from samplewise.measure.run import Run
 from samplewise.measure.totals import Totals
@@ -44,7 +44,7 @@ def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[
             "The model, or a part of it, was trained already, and a fit does not reset it. If that training saw these "
             "rows, the risk is far too low: pass an untrained model.",
         )
-    if any(stops_early(part, run.fit_params) for part in descendants(run.estimators[0])):
+    if is_validated(run.estimators[0], run.fit_params):
         yield Note(
             "early-stopping",
             f"Early stopping validated on {VALIDATION_SHARE:.0%} of each training subset, and on no other rows, so the "

@@ -17,6 +17,8 @@ from samplewise.core.task import Task
 from samplewise.learners.families import family_of
 from samplewise.learners.fitting import is_pairwise
 from samplewise.learners.routing import check_weights_arrive
+from samplewise.learners.stopping import OWN_ROWS
+from samplewise.learners.wrapper import is_validated
 from samplewise.measure import defaults
 from samplewise.measure.options import Options
 from samplewise.measure.run import Run
@@ -39,10 +41,7 @@ def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Seque
     repeats = int(options.repeats or defaults.default_repeats(estimators, source, scored))
     _check_design(source, estimators, repeats)
     fit_params = dict(options.fit_params or {})
-    if source.describe().weights and any(name.endswith("sample_weight") for name in fit_params):
-        raise ValueError(
-            "The table has weights, and so has fit_params. Give them once: the table's also weigh the loss."
-        )
+    _check_fit_params(fit_params, source, estimators[0])
     seed = np.random.default_rng().integers(2**32) if options.random_state is None else options.random_state
     grid = [defaults.largest_size(tuple(estimators), source)] if sizes is None else sizes
     request = Request(task, check_sizes(grid, source.pool), repeats, int(seed))
@@ -86,6 +85,20 @@ def _needs_labels(scorer: Any) -> bool:
         return False
 
     return scores(DummyClassifier()) and not scores(DummyRegressor())
+
+
+def _check_fit_params(fit_params: dict[str, Any], source: Source, estimator: Any) -> None:
+    names = {name.rpartition("__")[2] for name in fit_params}
+    if source.describe().weights and "sample_weight" in names:
+        raise ValueError(
+            "The table has weights, and so has fit_params. Give them once: the table's also weigh the loss."
+        )
+    if (own_rows := names & {*OWN_ROWS, "X_val", "validation_data"}) and not is_validated(estimator, fit_params):
+        raise ValueError(
+            f"{min(own_rows)} in fit_params would give every size rows for free, perhaps test rows. Leave it out. "
+            "Only a booster that stands alone or ends a pipeline gets validation rows from each training subset; "
+            "for another model, split them off in a FunctionModel."
+        )
 
 
 def _check_design(source: Source, estimators: Sequence[Any], repeats: int) -> None:

@@ -12,18 +12,18 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 from sklearn import config_context
-from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from samplewise.core.arrays import Array, Ints, count_rows, has_rows, take
 from samplewise.core.outputs import ask
 from samplewise.core.rows import Rows
 from samplewise.core.task import Output
-from samplewise.learners.adapters.base import trains_when_asked
-from samplewise.learners.fitting import OneClass, global_seed, is_pairwise, seeded
+from samplewise.learners.adapters.base import tell_classes, trains_when_asked
+from samplewise.learners.fitting import OneClass, fresh, global_seed, is_pairwise, seeded
 from samplewise.learners.least_squares import LeastSquares
 from samplewise.learners.routing import fit_rows
 from samplewise.learners.spelling import Speller
+from samplewise.learners.stopping import OWN_ROWS
 from samplewise.learners.tuned_ridge import TunedRidge
 from samplewise.paths.base import Block, Job, Path, blank_block
 from samplewise.paths.inputs import WORKSPACE, as_numbers, columns_agree, width_of
@@ -75,7 +75,9 @@ class _Fitter:
         labels = rows.y.copy() if job.classes is None else job.classes[rows.y]
 
         def fitted(X: Any, y: Array) -> Any:
-            model = deepcopy(self._estimator) if self._plain else clone(self._estimator, safe=False)
+            model = deepcopy(self._estimator) if self._plain else fresh(self._estimator)
+            if self._at_once and not self._speller.codes:
+                tell_classes(model, job.classes)
             weights = None if rows.weights is None else rows.weights.copy()
             with nullcontext() if self._plain else global_seed(job.seed):
                 fit_rows(model, X, y, weights, None if self._plain else rows.groups, self._fit_params(rows))
@@ -105,10 +107,13 @@ class _Fitter:
     def _fit_params(self, rows: Rows) -> dict[str, Any]:
         """Copies, since a callback keeps count of its rounds. Those with a value per row of the table are cut."""
         count = -1 if self._job.from_distribution else count_rows(rows.X)
-        return {
-            name: take(value, rows.index) if has_rows(value, count) else deepcopy(value)
-            for name, value in self._job.fit_params.items()
-        }
+
+        def for_fit(name: str, value: Any) -> Any:
+            if name.rpartition("__")[2] in OWN_ROWS:  # early stopping replaces it
+                return value
+            return take(value, rows.index) if has_rows(value, count) else deepcopy(value)
+
+        return {name: for_fit(name, value) for name, value in self._job.fit_params.items()}
 
     def _all_features(self, size: int) -> Any:
         """Those of the test rows, and then of the training rows."""

@@ -146,3 +146,33 @@ def test_it_races_rivals_and_is_named_in_the_report(tmp_path):
     assert found.advice.model == "ridge" and found.advice.rival_gains["boosting"].share < 0
     sw.report(found, tmp_path / "report.html")
     assert "FunctionModel(ridge, classify=False)" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("form", ["array", "frame", "seen only"])
+def test_a_class_that_a_subset_lacks_may_have_a_column_or_not(form):
+    def all_columns(X_train, y_train, X_new):
+        seen = pd.DataFrame(probabilities(X_train, y_train, X_new), columns=np.unique(y_train))
+        whole = seen.reindex(columns=list("abc"), fill_value=0)
+        return {"array": whole.to_numpy(), "frame": whole.iloc[:, ::-1], "seen only": seen.to_numpy()}[form]
+
+    features, codes = class_rows(120)
+    data = sw.Table(features, [*np.array(["a", "c"])[codes[:-1]], "b"], time=np.arange(120))
+    options = {"loss": "brier", "sizes": [20, 40], "repeats": 4}
+    expected = sw.learning_curve(LogisticRegression(), data, fast=False, **options)
+    assert_close(sw.learning_curve(sw.FunctionModel(all_columns), data, **options), expected)
+
+
+def test_fit_params_reach_the_function():
+    def weighted(X_train, y_train, X_new, trust):
+        return ridge(X_train, y_train, X_new, trust)
+
+    trust = np.linspace(0.1, 3, 120)
+    found = sw.learning_curve(sw.FunctionModel(weighted, False), X, y, fit_params={"trust": trust}, **FEW)
+    assert_close(found, sw.learning_curve(Ridge(), X, y, fit_params={"sample_weight": trust}, **FEW))
+
+
+def test_a_function_that_never_works_is_reported_after_a_few_calls():
+    calls = []
+    with pytest.raises(ValueError, match="but got None"):
+        sw.learning_curve(sw.FunctionModel(lambda X, y, new: calls.append(len(y))), *class_rows(1500))
+    assert len(calls) <= 12

@@ -27,21 +27,23 @@ def read_values(given: Any, rows: int) -> Answers:
     return Answers(_numbers(table, "a number")[:, 0])
 
 
-def read_classes(given: Any, rows: int, classes: Array) -> Answers:
-    """Labels; or a column of probabilities per class; or, for the classes 0 and 1, the probability of 1."""
+def read_classes(given: Any, rows: int, classes: Array, seen: Array) -> Answers:
+    """Labels; or a column of probabilities per class; or, for the classes 0 and 1, the probability of 1.
+
+    `seen` are those of the classes that the training rows had. The others may have a column or not.
+    """
     table = _table(given, rows)
     if table.shape[1] > 1:
-        named = isinstance(given, pd.DataFrame) and not isinstance(given.columns, pd.RangeIndex)
-        return _by_class(table, given.columns.tolist() if named else None, classes)
+        if isinstance(given, pd.DataFrame) and not isinstance(given.columns, pd.RangeIndex):
+            return _by_class(table, _headed(given.columns.tolist(), classes, seen), classes)
+        return _by_class(table, seen if table.shape[1] == len(seen) else classes, classes)
+    if len(seen) == 1:  # as its label or as its probability, there is only one answer
+        return _by_class(np.ones((rows, 1)), seen, classes)
     codes, values = pd.factorize(table[:, 0], use_na_sentinel=False)
-    if len(classes) == 1:  # as its label or as its probability, there is only one answer
-        return Answers(classes.repeat(rows), np.ones((rows, 1)))
-    positions = []
-    for value in values.tolist():
-        if (position := label_position(classes, value)) is None:
-            return _of_class_one(table, classes, value)
-        positions.append(position)
-    return Answers(classes[positions][codes])
+    positions = [label_position(classes, value) for value in values.tolist()]
+    if None in positions:
+        return _of_class_one(table, classes, values.tolist()[positions.index(None)])
+    return Answers(classes[np.array(positions)][codes])
 
 
 def _table(given: Any, rows: int) -> Array:
@@ -67,24 +69,31 @@ def _of_class_one(table: Array, classes: Array, stranger: Any) -> Answers:
     numbers = pd.to_numeric(table[:, 0], errors="coerce")
     if classes.tolist() != [0, 1] or not ((numbers >= 0) & (numbers <= 1)).all():
         raise ValueError(
-            f"the prediction {stranger!r} is none of the classes {listed(map(repr, classes.tolist()), most=4)}. "
+            f"the prediction {stranger!r} is none of the classes {_quoted(classes)}. "
             "Give labels or one column of probabilities per class; for a quantity, pass classify=False"
         )
     one = table[:, 0].astype(float)
-    return _by_class(np.column_stack([1 - one, one]), None, classes)
+    return _by_class(np.column_stack([1 - one, one]), classes, classes)
 
 
-def _by_class(table: Array, names: list[Any] | None, classes: Array) -> Answers:
-    """Columns without names stand in the sorted order of the classes."""
-    known = listed(map(repr, classes.tolist()), most=4)
-    if table.shape[1] != len(classes):
-        raise ValueError(f"got {table.shape[1]} columns of probabilities for the classes {known}")
-    if names is not None:
-        positions = [label_position(classes, name) for name in names]
-        if set(positions) != set(range(len(classes))):
-            raise ValueError(f"the probabilities are headed {listed(map(repr, names), most=4)}, not {known}")
-        table = table[:, [positions.index(position) for position in range(len(classes))]]
-    probabilities = _numbers(table, "a probability")
+def _headed(names: list[Any], classes: Array, seen: Array) -> Array:
+    """The class of each column."""
+    found = classes[[position for name in names if (position := label_position(classes, name)) is not None]]
+    if len(set(found)) < len(names) or not set(seen) <= set(found):
+        raise ValueError(f"the probabilities are headed {listed(map(repr, names), most=4)}, not {_quoted(classes)}")
+    return found
+
+
+def _quoted(classes: Array) -> str:
+    return listed(map(repr, classes.tolist()), most=4)
+
+
+def _by_class(table: Array, columns: Array, classes: Array) -> Answers:
+    """`columns` has the class of each column."""
+    if table.shape[1] != len(columns):
+        raise ValueError(f"got {table.shape[1]} columns of probabilities for the classes {_quoted(classes)}")
+    probabilities = np.zeros((len(table), len(classes)))
+    probabilities[:, np.searchsorted(classes, columns)] = _numbers(table, "a probability")
     if np.isnan(probabilities).any():
         raise ValueError("some probabilities are missing (NaN)")
     if (probabilities < 0).any() or (np.abs(probabilities.sum(axis=1) - 1) > _ROUNDING * len(classes)).any():

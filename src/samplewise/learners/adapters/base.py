@@ -26,6 +26,8 @@ class Adapter(BaseEstimator, ABC):
     classify: bool
     settings: Mapping[str, Any] | None
     random_state: Any
+    all_classes: Array | None = None
+    """Those of the whole table, of which a training subset may lack some."""
 
     @property
     @abstractmethod
@@ -42,8 +44,9 @@ class Adapter(BaseEstimator, ABC):
         """Train on the kept rows, and predict these."""
 
     def _read(self, given: Any, X_new: Any) -> Answers:
-        rows = count_rows(X_new)
-        return read_classes(given, rows, self.classes_) if self.classify else read_values(given, rows)
+        if not self.classify:
+            return read_values(given, count_rows(X_new))
+        return read_classes(given, count_rows(X_new), self.classes_, np.unique(self.y_))
 
     def _written(self, first: str, *own: str) -> str:
         """The call that makes it, with the arguments that are not at their defaults."""
@@ -64,14 +67,14 @@ class Adapter(BaseEstimator, ABC):
             self.settings = {**(self.settings or {}), **changed}
         return super().set_params(**params)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, **fit_params: Any) -> Self:
         if sample_weight is not None and self.why_no_weights:
             raise ValueError(f"{self.title} does not take sample weights. {self.why_no_weights}.")
-        self.X_, self.y_, self.weights_ = X, np.asarray(y), sample_weight
+        self.X_, self.y_, self.weights_, self.fit_params_ = X, np.asarray(y), sample_weight, fit_params
         if self.classify:
             if self.y_.dtype.kind == "f" and (self.y_ % 1).any():
                 raise ValueError("the target is a quantity, so pass classify=False")
-            self.classes_ = np.unique(self.y_)
+            self.classes_ = np.unique(self.y_) if self.all_classes is None else self.all_classes
         state = self.random_state
         self.seed_ = int(state if isinstance(state, int | np.integer) else check_random_state(state).randint(2**31))
         self._latest: tuple[str, Answers] | None = None
@@ -106,6 +109,12 @@ class Adapter(BaseEstimator, ABC):
 def trains_when_asked(estimator: Any) -> bool:
     """Whether to ask it about all rows at once."""
     return any(isinstance(part, Adapter) for part in descendants(estimator))
+
+
+def tell_classes(model: Any, classes: Array | None) -> None:
+    """Code that was written for the whole table answers with a column for each of its classes."""
+    if isinstance(last := final_step(model), Adapter):
+        last.all_classes = classes
 
 
 def title_of(estimator: Any) -> str:

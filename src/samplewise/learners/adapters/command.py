@@ -112,6 +112,8 @@ class CommandModel(Adapter):
         )
 
     def _answer(self, X_new: Any) -> Answers:
+        if self.fit_params_:
+            raise ValueError("a program takes no fit_params. Give it settings, or further columns")
         with scratch_folder() as folder:
             files = {name: folder / f"{name}.csv" for name in (*_REQUIRED, "weights")}
             self._write(files, X_new)

@@ -19,7 +19,7 @@ class FunctionModel(Adapter):
     fit_predict
         `fit_predict(X_train, y_train, X_new)` builds a fresh model and returns one prediction per row of `X_new`, which
         holds the test rows and then the training rows. If it has an argument `seed` or `random_state`, that gets a
-        whole number; `weights` or `sample_weight` gets the row weights, or None.
+        whole number; `weights` or `sample_weight` gets the row weights, or None. It also gets any `fit_params`.
     classify
         True if it returns labels, or probabilities with one column per class: in sorted order, or named by a DataFrame.
         For the classes 0 and 1, the probability of 1 will do. False if it returns values of a quantity.
@@ -74,7 +74,8 @@ class FunctionModel(Adapter):
     def _answer(self, X_new: Any) -> Answers:
         offered = dict.fromkeys(_SEED_NAMES, self.seed_) | dict.fromkeys(_WEIGHT_NAMES, self.weights_)
         arguments = {name: offered[name] for name in self._further() if name in offered}
-        return self._read(self.fit_predict(self.X_, self.y_, X_new, **arguments | dict(self.settings or {})), X_new)
+        arguments |= {**(self.settings or {}), **self.fit_params_}
+        return self._read(self.fit_predict(self.X_, self.y_, X_new, **arguments), X_new)
 
     def __repr__(self, N_CHAR_MAX: int = 0) -> str:
         return self._written(self.title)
