@@ -15,6 +15,7 @@ from sklearn.utils.metaestimators import available_if
 
 from samplewise.core.arrays import Array, Floats
 from samplewise.core.losses.base import Buckets, Loss
+from samplewise.core.losses.formulas import FOR_CLASSES, FOR_QUANTITIES, Formula
 from samplewise.core.losses.scale import Scale
 from samplewise.core.setup import Setup
 from samplewise.core.task import Output, Task, rarer_class
@@ -30,6 +31,7 @@ _OUTPUTS: tuple[Output, ...] = ("prediction", "probability", "score")
 
 def from_scorer(scorer: Any, task: Task, name: str | None = None) -> "ScorerLoss":
     """Find what the scorer asks a model for, and its best score, by scoring a perfect model and a wrong one."""
+    formula = (FOR_CLASSES if task.classifier else FOR_QUANTITIES).get(name or "")
     spellings, name = _label_spellings(scorer, task, by_name=name is not None), name or _name_of(scorer)
     preferred = output_read_by(scorer, task)
     problem: Exception | None = None
@@ -52,7 +54,7 @@ def from_scorer(scorer: Any, task: Task, name: str | None = None) -> "ScorerLoss
             # Any other best score, such as a profit, depends on the rows, so the score is only negated.
             title = f"1 − {name}" if best == 1 else name.removeprefix("neg_") if best == 0 else f"−{name}"
             positive = _positive_class(scorer, output, labels, task)
-            return ScorerLoss(task, scorer_scale(title), output, scorer, labels, best, positive)
+            return ScorerLoss(task, scorer_scale(title), output, scorer, labels, best, positive, formula)
     raise ValueError(f"The scorer {name!r} does not work with this model and target: {problem}")
 
 
@@ -80,28 +82,34 @@ class ScorerLoss(Loss):
     """What the scorer is told that each class is called."""
     perfect_score: float
     positive: int | None = field()
+    formula: Formula | None = field(repr=False)
 
     most_buckets: ClassVar[int] = 20
 
     def score(
         self, y: Array, predictions: Array, shares: Floats, buckets: Buckets | None = None
     ) -> tuple[Floats, Floats | None]:
-        weights = None if np.ptp(shares) == 0 else shares
-
-        def risks(rows: Array) -> Floats:
-            kept = None if weights is None else weights[rows]
-            return (self.perfect_score == 1) - np.array([self._scored(y[rows], p[rows], kept) for p in predictions])
-
-        rows = np.arange(len(y))
-        risk = risks(rows)
+        kept = np.ones((1, len(y)), dtype=bool)
+        if buckets is not None and len(buckets.starts) > 1:
+            bucket = np.arange(len(buckets.starts)).repeat(np.diff(buckets.starts, append=len(y)))
+            kept = bucket != np.arange(-1, len(buckets.starts))[:, None]
+        risks = (self.perfect_score == 1) - np.array([self._scores(y, given, shares, kept) for given in predictions])
         if buckets is None:
-            return risk, None
+            return risks[:, 0], None
         influence = np.zeros((len(predictions), buckets.count))
-        parts = np.split(rows, buckets.starts[1:])
-        for label, part in zip(buckets.labels, parts, strict=True):
-            if len(parts) > 1:
-                influence[:, label] = (risk - risks(np.delete(rows, part))) * (1 - shares[part].sum())
-        return risk, np.nan_to_num(influence)
+        influence[:, buckets.labels[: len(kept) - 1]] = (risks[:, :1] - risks[:, 1:]) * (kept[1:] @ shares)
+        return risks[:, 0], np.nan_to_num(influence)
+
+    def _scores(self, y: Array, given: Array, shares: Floats, kept: Array) -> Floats:
+        """The score on each set of `kept` rows."""
+        scores = np.full(len(kept), np.nan)
+        if self.formula and shares.all() and np.isfinite(given).all():
+            codes = y if self.labels is None else _in_order(y, "prediction", self.labels)
+            with np.errstate(all="ignore"):
+                scores = self.formula(codes, _in_order(given, self.output, self.labels), kept * shares)
+        for i in np.flatnonzero(~np.isfinite(scores)):
+            scores[i] = self._scored(y[kept[i]], given[kept[i]], shares[kept[i]] if np.ptp(shares) else None)
+        return scores
 
     def _scored(self, y: Array, given: Array, weights: Floats | None) -> float:
         """NaN where the score is undefined, as a logarithm is for a negative prediction."""
@@ -141,12 +149,18 @@ def _call(scorer: Any, output: Output, labels: Array | None, y: Array, given: Ar
     if labels is None:
         model = _ReplayRegressor(given)
     else:
-        order = np.argsort(labels)  # a scorer takes the columns to be in the order of the labels
-        in_order = np.argsort(order)[given] if output == "prediction" else given[:, order]
-        model = _ReplayClassifier(in_order, {output}, labels[order])
+        model = _ReplayClassifier(_in_order(given, output, labels), {output}, np.sort(labels))
     options = {} if weights is None else {"sample_weight": weights}
     with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
         return float(scorer(model, _NoFeatures(), y if labels is None else labels[y], **options))
+
+
+def _in_order(given: Array, output: Output, labels: Array | None) -> Array:
+    """A scorer takes the classes to be in the order of their labels."""
+    if labels is None:
+        return given
+    order = np.argsort(labels)
+    return np.argsort(order)[given] if output == "prediction" else given[:, order]
 
 
 def _with_weightless_rows(absent: Array, labels: Array, y: Array, given: Array, weights: Any) -> tuple[Any, ...]:
