@@ -5,4 +5,4 @@ from pathlib import Path
 from samplewise.cli.main import main
 
 picture = Path(__file__).parents[1] / "docs" / "digits.png"
-main(["analyze", "--example", "digits", "--model", "knn", "--plot", str(picture)])
+main(["analyze", "--example", "digits", "--plot", str(picture)])
