@@ -101,7 +101,7 @@ def test_a_pair_shares_its_fit_on_the_whole_pool(sizes, monkeypatch):
     monkeypatch.setattr(SVR, "fit", lambda model, X, y: fitted.append(len(y)) or fit(model, X, y))
     once = sw.learning_curve(SVR(tol=1e-9), *rows(60), sizes=sizes, repeats=4)
     assert fitted.count(48) == 2
-    monkeypatch.setattr(twins, "end_alike", lambda estimators, jobs: False)
+    monkeypatch.setattr(twins, "end_alike", lambda jobs: False)
     twice = sw.learning_curve(SVR(tol=1e-9), *rows(60), sizes=sizes, repeats=4)
     assert fitted.count(48) == 2 + 4
     for column in ("risk", "train_risk", "high"):

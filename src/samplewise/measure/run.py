@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -81,7 +81,11 @@ class Run:
 
     def _shares_last_fit(self, jobs: Sequence[Job]) -> bool:
         """Not under a checkpoint of release 0.1.0, whose other draws made both fits."""
-        return self.request.rotate and twins.end_alike(self.estimators, jobs)
+        return self.request.rotate and self._deterministic and twins.end_alike(jobs)
+
+    @cached_property
+    def _deterministic(self) -> bool:
+        return all(map(twins.is_deterministic, self.estimators))
 
 
 def _block_edges(sizes: Ints, cells: Ints, spans: Floats) -> list[int]:
@@ -90,7 +94,7 @@ def _block_edges(sizes: Ints, cells: Ints, spans: Floats) -> list[int]:
     Its sizes differ by less than the factor `spans`, so that where fits are slow the first blocks show the pace.
     """
     edges, start = [], 0
-    for i, needed in enumerate(cells.tolist()):
-        if i > start and ((i + 1 - start) * needed > _CELLS_PER_BLOCK or sizes[i] >= spans[i] * sizes[start]):
+    for i, (needed, least) in enumerate(zip(cells.tolist(), (sizes / spans).tolist(), strict=True)):
+        if i > start and ((i + 1 - start) * needed > _CELLS_PER_BLOCK or least >= sizes[start]):
             edges.append(start := i)
     return edges

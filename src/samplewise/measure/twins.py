@@ -11,15 +11,15 @@ from samplewise.learners.fitting import parts_of
 from samplewise.paths.base import Block, Job, Path
 
 
-def end_alike(estimators: Sequence[Any], jobs: Sequence[Job]) -> bool:
-    """Whether the jobs are a pair whose last fits would be the same."""
+def end_alike(jobs: Sequence[Job]) -> bool:
+    """Whether the jobs are a pair whose last fits have the same rows."""
     if len(jobs) != 2 or jobs[0].from_distribution or jobs[0].train.X is not jobs[1].train.X:
         return False
     first, second = (job.train.index[: job.largest] for job in jobs)
-    return all(map(_is_deterministic, estimators)) and np.array_equal(np.sort(first), np.sort(second))
+    return np.array_equal(np.sort(first), np.sort(second))
 
 
-def _is_deterministic(estimator: Any) -> bool:
+def is_deterministic(estimator: Any) -> bool:
     family = family_of(estimator)
     others = (part for part in parts_of(estimator) if part is not family.model)
     return family.deterministic and not any(hasattr(part, "random_state") for part in others)
