@@ -200,3 +200,9 @@ def test_a_trap_comes_before_the_answer(tmp_path, capsys):
     assert main(["analyze", str(tmp_path / "t.csv"), "--target", "y", "--repeats", "2", "--no-follow-up"]) == 0
     opening = capsys.readouterr().out.split("\n\n")[0]
     assert opening.startswith("Check this first") and "'tax'" in opening
+
+
+def test_the_price_is_for_what_the_new_rows_buy_where_the_curve_ends_early():
+    found = sw.analyze(Ridge(), *linear_rows(500, 8), sizes=[12, 25, 50], repeats=4, add=10, cost_per_row=1, **ONCE)
+    assert found.purchase.rows == 10 and found.advice.rows_gain.share < 0.005
+    assert "from 400 to 410 training rows" in words(found) and "up to 50 of today's 400" in words(found)

@@ -149,9 +149,9 @@ def analyze(
     asked |= {"rivals": rivals or None, "add": add, "cost_per_row": cost_per_row}
     if curve.evidence is not None and not can_be_negative(curve):
         curves = {name: curve, **race.curves}
-        advice = advise(curves, name, later)
+        advice = advise(curves, name, later, source.pool)
         window = best_window(curves[advice.model], source) if curve.setup.time else None
-        bought = purchase(advice, source.pool or curve.last_size, risk, cost_per_row)
+        bought = purchase(advice, risk, cost_per_row)
         found = replace(found, advice=advice, purchase=bought, window=window)
     elif models or add or cost_per_row:
         notes.append("There is no advice: it needs a measured curve, under a loss that is never negative.")

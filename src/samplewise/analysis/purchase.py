@@ -51,14 +51,14 @@ class Window:
     older_rows_hurt: bool
 
 
-def purchase(advice: Advice, pool: int, goal: float | None, cost_per_row: float | None) -> Purchase:
+def purchase(advice: Advice, goal: float | None, cost_per_row: float | None) -> Purchase:
     def price(rows: float) -> float | None:
         return None if cost_per_row is None else math.inf if math.isinf(rows) else rows * cost_per_row
 
-    rows = advice.size - pool
+    rows = advice.size - advice.size_today
     if goal is None:
         return Purchase(cost_per_row, rows, price(rows))
-    needed, low, high = (max(size - pool, 0) for size in advice.rows_for(goal))
+    needed, low, high = (max(size - advice.size_today, 0) for size in advice.rows_for(goal))
     return Purchase(cost_per_row, rows, price(rows), needed, low, high, price(needed))
 
 

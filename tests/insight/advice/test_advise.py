@@ -158,3 +158,23 @@ def test_any_curves_get_ordered_finite_numbers(shapes, first, size):
         assert -math.inf < gain.low <= gain.share <= gain.high <= 1
     assert (advice.fan.low <= advice.fan.risk).all() and (advice.fan.risk <= advice.fan.high).all()
     assert np.isfinite(list(advice.risk_later.values())).all()
+
+
+def test_rows_that_are_there_but_were_not_measured_are_no_gain_from_new_ones():
+    curves = {"boosting": curve(0.05, 0.15)}
+    whole, rest = advise(curves, "boosting", 4000), advise(curves, "boosting", 4000, pool=3200)
+    assert 1 - whole.rows_gain.share == pytest.approx(
+        (1 - whole.gain_at(3200).share) * (1 - rest.rows_gain.share), 1e-3
+    )
+    assert rest.risk_today * (1 - rest.rows_gain.share) == pytest.approx(rest.risk_later["boosting"], rel=1e-3)
+    assert (rest.size_measured, rest.size_today) == (400, 3200)
+
+
+def test_a_run_that_was_cut_short_never_says_stop():
+    def answer(pool=None, **rivals):
+        advice = advise({"linear": level(), **rivals}, "linear", 40_000, pool)
+        return advice.action, advice.unfinished
+
+    assert answer(pool=4000) == ("unsure", [])
+    assert answer(forest=level(0.1, sizes=SIZES[:-1])) == ("unsure", ["forest"])
+    assert answer(forest=level(0.45, sizes=SIZES[:-1])) == ("stop", [])

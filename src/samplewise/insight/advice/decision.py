@@ -5,9 +5,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from samplewise.core.arrays import Floats
 from samplewise.core.curve import Curve
 from samplewise.insight.advice.outlook import outlook_of
+from samplewise.insight.advice.race import can_catch_up
 from samplewise.insight.advice.results import Action, Advice, Reason, Saving, gain_after
+from samplewise.insight.forecast.fan import AHEAD
 from samplewise.insight.hindsight import lessons
 from samplewise.insight.hindsight.standings import FAMILIES, Standings, last_size, standings_of, to_error
 from samplewise.insight.shape import diagnose
@@ -33,32 +36,44 @@ _FEWEST_HALVINGS = 2
 """A curve must reach this far back to show how it bends."""
 _RARE = 0.1
 """Where the constant's error rate is lower, and no model takes this share off it, an error rate says little."""
+_MOST_UNMEASURED = 2
+"""Curves that end more than this factor short of the pool are no ground for stopping."""
 
 
-def advise(curves: Mapping[str, Curve], given: str, size: int) -> Advice:
-    """The advice to a user of the model `given` who could have `size` training rows.
+def advise(curves: Mapping[str, Curve], given: str, size: int, pool: int | None = None) -> Advice:
+    """The advice to a user of the model `given` who has `pool` training rows, and could have `size`.
 
     The curves are on the same draws, under one loss. A rival whose curve ends before the others is out of the race.
+    By default the pool is where the curves end.
     """
     if given not in curves or not last_size(curves[given]):
         raise ValueError(f"Advice needs a curve of the given model, {given!r}, with a finite risk.")
     if any((curve.risk < 0).any() for curve in curves.values()):
         raise ValueError("Advice speaks in shares of the error, which a loss with negative values does not have.")
-    today = max(map(last_size, curves.values()))
+    measured = max(map(last_size, curves.values()))
+    today = max(measured, pool or 0)
     if size < today:
         raise ValueError(f"Advice is about more rows than today's {today:,}, not {size:,}.")
-    running = {name: curve for name, curve in curves.items() if last_size(curve) == today}
+    running = {name: curve for name, curve in curves.items() if last_size(curve) == measured}
     rivals = {name: curve for name, curve in running.items() if name != given}
     rival_gains = _rival_gains({given: curves[given], **rivals})
     clear = [name for name, gain in rival_gains.items() if _is_clear(gain)]
     model = max(clear, key=lambda name: rival_gains[name].share, default=given)
 
-    outlook = outlook_of(running, _standings(running, today), size)
+    outlook = outlook_of(running, _standings(running, measured), size)
     best, later = running[outlook.best], np.array([size])
-    falls = outlook.falls * to_error(best.scale)
-    octaves, risk_today = math.log2(size / today), float(outlook.fan.risk[0])
+    falls = _seen_from(math.log2(today / measured), outlook.falls) * to_error(best.scale)
+    octaves, risk_today = math.log2(size / today), float(outlook.fan.at(np.array([today]))[0][0])
     rows_gain = gain_after(falls, octaves)
     reason, rows_to_tell = _reason(best, risk_today, rows_gain, octaves)
+    unfinished = [
+        name
+        for name, curve in curves.items()
+        if name not in running and all(can_catch_up(curve, leader, size) for leader in running.values())
+    ]
+    overtaken = any(curves[name].last_risk < best.last_risk for name in unfinished)
+    if overtaken or (reason in ("levelled-off", "too-close") and (unfinished or today > _MOST_UNMEASURED * measured)):
+        reason, rows_to_tell = "cut-short", None
     return Advice(
         action=_action(reason, switch=model != given),
         reason=reason,
@@ -69,6 +84,8 @@ def advise(curves: Mapping[str, Curve], given: str, size: int) -> Advice:
         rows_gain=rows_gain,
         size=int(size),
         size_today=today,
+        size_measured=measured,
+        unfinished=unfinished,
         risk_today=risk_today,
         risk_later={name: float(fan.at(later)[0][0]) for name, fan in outlook.fans.items()},
         rows_to_tell=rows_to_tell,
@@ -78,6 +95,13 @@ def advise(curves: Mapping[str, Curve], given: str, size: int) -> Advice:
         curves=dict(curves),
         _falls=falls,
     )
+
+
+def _seen_from(octaves: float, falls: Floats) -> Floats:
+    """What is left of the falls after so many doublings. Rows that the user has already are no gain from new ones."""
+    later = np.array([np.interp(AHEAD + octaves, AHEAD, line) for line in falls])
+    left = later - later[:, :1]
+    return np.array([left[0], left.min(axis=0), left.max(axis=0)])
 
 
 def _standings(curves: Mapping[str, Curve], size: int) -> Standings:
@@ -125,4 +149,4 @@ def _action(reason: Reason, *, switch: bool) -> Action:
         return "switch-and-collect" if switch else "collect"
     if switch:
         return "switch"
-    return "unsure" if reason in ("few-events", "too-close", "too-few-sizes") else "stop"
+    return "unsure" if reason in ("few-events", "too-close", "too-few-sizes", "cut-short") else "stop"

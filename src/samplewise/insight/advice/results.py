@@ -21,6 +21,7 @@ Reason = Literal[
     "few-events",
     "too-close",
     "too-few-sizes",
+    "cut-short",
 ]
 
 
@@ -61,7 +62,8 @@ class Advice(Result):
         Why rows are, or are not, worth collecting. With "rows-help" they are. With "levelled-off" and "no-error"
         they are not, nor with "wrong-measure", where an error rate hides a rare class, nor with
         "older-rows-hurt", where the rows are in order of time and the curve ends in a rise. With "few-events",
-        "too-close" and "too-few-sizes" the table can't tell, and the action is "unsure" unless a switch is clear.
+        "too-close" and "too-few-sizes" the table can't tell, and with "cut-short" too little of it was measured. The
+        action is then "unsure" unless a switch is clear.
     model
         The name of the model to use today: the given one, unless a rival is clearly better.
     model_later
@@ -69,21 +71,25 @@ class Advice(Result):
     switch_gain
         What `model` takes off the given model's error today; nothing if it is the given one.
     rival_gains
-        The same for every rival that was measured with today's rows, by name.
+        The same for every rival that was measured up to `size_measured`, by name.
     rows_gain
         The best model at `size` rows, against the best model today.
     size
         The training rows that `rows_gain` is for.
     size_today
         The training rows that there are today.
+    size_measured
+        Where the curves end, and the models are compared. With `sizes` or `budget` it can be below `size_today`.
+    unfinished
+        The names of the rivals whose curves end before that, although they could still have won.
     risk_today
-        The measured risk of the model that is most likely the best today.
+        The risk of the model that is most likely the best today. Past `size_measured` it is a forecast.
     risk_later
-        The risk to expect at `size` rows, by name, for the models that were measured with today's rows.
+        The risk to expect at `size` rows, by name, for the models that were measured up to `size_measured`.
     rows_to_tell
         Where the table can't tell, about how many rows in all would; otherwise None.
     fan
-        The best model's risk, with a 90% interval, from today's size on.
+        The best model's risk, with a 90% interval, from `size_measured` on.
     fans
         The same for each model of `risk_later`, by name.
     given
@@ -101,6 +107,8 @@ class Advice(Result):
     rows_gain: Saving
     size: int
     size_today: int
+    size_measured: int
+    unfinished: list[str]
     risk_today: float
     risk_later: dict[str, float]
     rows_to_tell: int | None

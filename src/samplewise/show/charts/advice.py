@@ -16,7 +16,7 @@ _SHOWN_HALVINGS = 4  # the wild risks of the first few rows would flatten the pa
 
 
 def draw_advice(ax: Axes, advice: Advice, goal: float | None = None) -> None:
-    first = advice.size_today // 2**_SHOWN_HALVINGS
+    first = advice.size_measured // 2**_SHOWN_HALVINGS
     units, main, also = Units.of(advice.curves[advice.given]), [], []
     error = np.vectorize(units.scale.error, otypes=[float])
     for (name, curve), (color, _, shape) in zip(advice.curves.items(), looks(), strict=False):
@@ -24,7 +24,7 @@ def draw_advice(ax: Axes, advice: Advice, goal: float | None = None) -> None:
         dropped = "" if name in advice.fans else " (stopped)"
         style = {"color": color, **marker(1, shape), "markevery": max(int(shown.sum()) // 6, 1)}
         ax.plot(curve.sizes[shown], error(curve.risk[shown]), label=label(name) + dropped, **style)
-        main.append(error(curve.risk[shown & (4 * curve.sizes >= advice.size_today)]))
+        main.append(error(curve.risk[shown & (4 * curve.sizes >= advice.size_measured)]))
         also.append(error(curve.risk[shown]))
         if fan := advice.fans.get(name):
             fan = replace(fan, risk=error(fan.risk), low=error(fan.low), high=error(fan.high))

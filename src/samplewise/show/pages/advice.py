@@ -18,6 +18,7 @@ _ON_ROWS = {
     "no-error": "It made no error that more rows could remove.",
     "wrong-measure": "More rows will barely move the error rate, but that is the wrong measure here.",
     "older-rows-hurt": "Train on recent rows only: older ones make it worse.",
+    "cut-short": "Too little was measured to tell whether more rows will help.",
 }
 _LEARNED_REACH = 25  # the advice was fitted on tables that grew up to so many times
 _BEATS_CONSTANT = 0.03  # a model that takes a smaller share off the constant's risk has learned next to nothing
@@ -86,7 +87,8 @@ def _on_switching(advice: Advice) -> str:
     given, gains = advice.curves[advice.given], advice.rival_gains
     if not gains:
         others = [name for name in advice.curves if name != advice.given]
-        return f"Today: {listed(others)} did not get as far as {advice.given}." if others else ""
+        why = "could not be measured as far as" if advice.unfinished else "fell too far behind to catch up with"
+        return f"Today: {listed(others)} {why} {advice.given}." if others else ""
     closest = _closest(advice)
     effect = _effect(Units.of(given), given.last_risk, gains[closest])
     if closest == advice.model:
@@ -111,13 +113,13 @@ def _standings(advice: Advice) -> Grid:
     looks_ahead = advice.reason != "older-rows-hurt"
     for name, curve in advice.curves.items():
         last = parts.last_point(curve)
-        where = "" if curve.last_size == advice.size_today else f" at {curve.last_size:,}"
+        where = "" if curve.last_size == advice.size_measured else f" at {curve.last_size:,}"
         row = [name, units.error(curve.last_risk) + where, units.span(curve.low[last], curve.high[last])]
         later = units.error(advice.risk_later[name]) if name in advice.risk_later else "–"
         rows.append([*row, later] if looks_ahead else row)
     header = [
         "model",
-        f"with {advice.size_today:,} rows",
+        f"with {advice.size_measured:,} rows",
         "95% range",
         *[f"expected with {advice.size:,}"] * looks_ahead,
     ]
@@ -127,6 +129,13 @@ def _standings(advice: Advice) -> Grid:
 def _on_doubt(advice: Advice) -> Iterator[str]:
     curve = advice.curves[advice.given]
     setup, enough = curve.setup, f"about {number(advice.rows_to_tell or 0, 2)} rows"
+    if advice.size_measured < advice.size_today:
+        yield (
+            f"The models were measured on up to {advice.size_measured:,} of today's {advice.size_today:,} training "
+            "rows, so what they do with all of them is a forecast too. A larger budget or larger sizes would settle it."
+        )
+    if advice.unfinished:
+        yield f"{listed(advice.unfinished)} stopped early and could still be the best. Give the run a larger budget."
     if advice.reason == "few-events":
         yield (
             f"What counts is the rarest class, and the table has only {counted(setup.rarest_class_rows or 0, 'row')} "
@@ -148,7 +157,7 @@ def _on_doubt(advice: Advice) -> Iterator[str]:
             yield f"Part of the measured lead of {rival} is likely to be luck, so the gain above is put lower."
     if setup.baseline and advice.risk_today > (1 - _BEATS_CONSTANT) * setup.baseline:
         yield "So far no model does clearly better than ignoring the features. Better features may be worth more."
-    if advice.size > _LEARNED_REACH * advice.size_today:
+    if advice.size > _LEARNED_REACH * advice.size_measured:
         yield f"The advice was checked up to {_LEARNED_REACH} times the rows. Beyond that, read it as a rough guide."
 
 
