@@ -3,11 +3,8 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from samplewise.core.curve import Curve
-from samplewise.insight import moves
-from samplewise.insight.advice import Advice
+from samplewise.insight.advice import Advice, best_history
 from samplewise.sources.base import Source
 
 
@@ -63,6 +60,5 @@ def purchase(advice: Advice, goal: float | None, cost_per_row: float | None) -> 
 
 
 def best_window(curve: Curve, source: Source) -> Window:
-    best, last = int(np.nanargmin(curve.risk)), int(np.searchsorted(curve.sizes, curve.last_size))
-    rows = int(curve.sizes[best])
-    return Window(rows, source.time_of_newest(rows), bool(best < last and moves.growth(curve, best, last)[1] > 0))
+    rows, older_rows_hurt = best_history(curve)
+    return Window(rows, source.time_of_newest(rows), older_rows_hurt)

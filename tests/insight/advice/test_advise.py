@@ -13,7 +13,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import samplewise as sw
 from samplewise.core.evidence import Evidence
-from samplewise.insight.advice import Saving, advise, can_catch_up
+from samplewise.insight.advice import Saving, advise, best_history, can_catch_up
 
 SIZES = np.array([25, 50, 100, 200, 400])
 
@@ -23,7 +23,7 @@ def curve(floor, excess, rate=0.5, *, noise=0.01, sizes=SIZES, loss="zero-one", 
     risk = floor + excess * (sizes / 400) ** -rate
     effects = np.random.default_rng(seed).normal(size=(50, 1)) * noise * risk / 50**0.5
     return replace(
-        sw.Curve.from_points(sizes, abs(risk), train_risk=np.full(len(sizes), abs(floor)), loss=loss),
+        sw.Curve.from_points(sizes, abs(risk), train_risk=np.full(len(sizes), np.abs(floor).min()), loss=loss),
         risk=risk,
         median=risk,
         low=risk - 2 * noise * abs(risk),
@@ -178,3 +178,12 @@ def test_a_run_that_was_cut_short_never_says_stop():
     assert answer(pool=4000) == ("unsure", [])
     assert answer(forest=level(0.1, sizes=SIZES[:-1])) == ("unsure", ["forest"])
     assert answer(forest=level(0.45, sizes=SIZES[:-1])) == ("stop", [])
+
+
+@pytest.mark.parametrize(
+    ("risks", "reason", "window"),
+    [([0.4, 0.3, 0.19, 0.21, 0.2], "older-rows-idle", 100), ([0.6, 0.45, 0.33, 0.25, 0.2], "rows-help", 400)],
+)
+def test_a_longer_history_is_advised_only_if_all_of_todays_is_of_use(risks, reason, window):
+    measured = curve(np.array(risks), 0, noise=0.2, time=True)
+    assert (advise({"linear": measured}, "linear", 800).reason, best_history(measured)[0]) == (reason, window)

@@ -10,10 +10,10 @@ from samplewise.core.curve import Curve
 from samplewise.insight.advice.outlook import outlook_of
 from samplewise.insight.advice.race import can_catch_up
 from samplewise.insight.advice.results import Action, Advice, Reason, Saving, gain_after
+from samplewise.insight.advice.window import best_history
 from samplewise.insight.forecast.fan import AHEAD
 from samplewise.insight.hindsight import lessons
 from samplewise.insight.hindsight.standings import FAMILIES, Standings, last_size, standings_of, to_error
-from samplewise.insight.shape import diagnose
 
 WORTH_COLLECTING, WORTH_IN_ERROR_RATE = 0.04, 0.06
 """The forecast gain from ten times the rows that is worth having. Fewer rows must buy as much for each doubling.
@@ -65,7 +65,7 @@ def advise(curves: Mapping[str, Curve], given: str, size: int, pool: int | None 
     falls = _seen_from(math.log2(today / measured), outlook.falls) * to_error(best.scale)
     octaves, risk_today = math.log2(size / today), float(outlook.fan.at(np.array([today]))[0][0])
     rows_gain = gain_after(falls, octaves)
-    reason, rows_to_tell = _reason(best, risk_today, rows_gain, octaves)
+    reason, rows_to_tell = _reason(best, curves[model], risk_today, rows_gain, octaves)
     unfinished = [
         name
         for name, curve in curves.items()
@@ -121,7 +121,7 @@ def _is_clear(gain: Saving) -> bool:
     return (1 - gain.share) ** (1 - SWITCH_CAUTION) * (1 - gain.low) ** SWITCH_CAUTION < 1 - WORTH_SWITCHING
 
 
-def _reason(best: Curve, risk: float, gain: Saving, octaves: float) -> tuple[Reason, int | None]:
+def _reason(best: Curve, advised: Curve, risk: float, gain: Saving, octaves: float) -> tuple[Reason, int | None]:
     """With the table rows that would tell, where these don't."""
     setup, events = best.setup, best.setup.rarest_class_rows
     rows = setup.rows or last_size(best)
@@ -133,8 +133,10 @@ def _reason(best: Curve, risk: float, gain: Saving, octaves: float) -> tuple[Rea
         return "no-error", None
     if best.sizes[np.isfinite(best.risk)][0] > last_size(best) / 2**_FEWEST_HALVINGS:
         return "too-few-sizes", None
-    if setup.time and diagnose(best).last_move == "rise":
-        return "older-rows-hurt", None
+    if setup.time:
+        window, older_rows_hurt = best_history(advised)
+        if window < advised.last_size:
+            return "older-rows-hurt" if older_rows_hurt else "older-rows-idle", None
     if abs(gain.share - enough) < _CLOSE * enough and gain.high > 2 * enough:
         return "too-close", rows * _ROWS_TO_TELL
     if gain.share > enough:

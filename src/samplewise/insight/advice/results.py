@@ -18,6 +18,7 @@ Reason = Literal[
     "no-error",
     "wrong-measure",
     "older-rows-hurt",
+    "older-rows-idle",
     "few-events",
     "too-close",
     "too-few-sizes",
@@ -60,8 +61,8 @@ class Advice(Result):
         "collect", "switch", "switch-and-collect", "stop" or "unsure".
     reason
         Why rows are, or are not, worth collecting. With "rows-help" they are. With "levelled-off" and "no-error"
-        they are not, nor with "wrong-measure", where an error rate hides a rare class, nor with
-        "older-rows-hurt", where the rows are in order of time and the curve ends in a rise. With "few-events",
+        they are not, nor with "wrong-measure", where an error rate hides a rare class. Nor are they for rows in order
+        of time with "older-rows-hurt", or with "older-rows-idle", where the newer half does as well. With "few-events",
         "too-close" and "too-few-sizes" the table can't tell, and with "cut-short" too little of it was measured. The
         action is then "unsure" unless a switch is clear.
     model

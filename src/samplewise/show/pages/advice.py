@@ -18,8 +18,10 @@ _ON_ROWS = {
     "no-error": "It made no error that more rows could remove.",
     "wrong-measure": "More rows will barely move the error rate, but that is the wrong measure here.",
     "older-rows-hurt": "Train on recent rows only: older ones make it worse.",
+    "older-rows-idle": "A longer history should buy little: the recent rows alone do as well.",
     "cut-short": "Too little was measured to tell whether more rows will help.",
 }
+_WITHOUT_FORECAST = ("older-rows-hurt", "older-rows-idle")  # the forecast was learned on rows that don't age
 _LEARNED_REACH = 25  # the advice was fitted on tables that grew up to so many times
 _BEATS_CONSTANT = 0.03  # a model that takes a smaller share off the constant's risk has learned next to nothing
 _VISIBLE_GAP = 0.02  # a reader who divides the table's figures would notice this much
@@ -97,7 +99,7 @@ def _on_switching(advice: Advice) -> str:
 
 
 def _on_rows(advice: Advice) -> str:
-    if advice.reason in ("no-error", "older-rows-hurt"):
+    if advice.reason in ("no-error", *_WITHOUT_FORECAST):
         return ""
     curve = advice.curves[advice.given]
     verb = "may" if advice.rows_to_tell or advice.action == "unsure" else "should"
@@ -110,7 +112,7 @@ def _on_rows(advice: Advice) -> str:
 
 def _standings(advice: Advice) -> Grid:
     units, rows = Units.of(advice.curves[advice.given]), []
-    looks_ahead = advice.reason != "older-rows-hurt"
+    looks_ahead = advice.reason not in _WITHOUT_FORECAST
     for name, curve in advice.curves.items():
         last = parts.last_point(curve)
         where = "" if curve.last_size == advice.size_measured else f" at {curve.last_size:,}"
@@ -184,7 +186,7 @@ def on_purchase(advice: Advice, bought: Purchase, goal: float | None) -> Iterato
 def _per_point(advice: Advice, cost: float, units: Units) -> str:
     """The price of one step of the measure, to set against what such a step is worth."""
     share, risk = advice.rows_gain.share, advice.risk_today
-    if share <= 0 or risk <= 0 or advice.reason == "older-rows-hurt":
+    if share <= 0 or risk <= 0 or advice.reason in _WITHOUT_FORECAST:
         return ""
     if units.scale.error_rate:
         return f": about {number(cost / (100 * risk * share), 2)} for each point of {units.error_name}"
