@@ -1,6 +1,7 @@
 """Rivals beside the given model, and the answer that they lead to."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from sklearn.tree import DecisionTreeRegressor
 from support.models import Mean, Spy, class_rows, linear_rows, watched
 
 import samplewise as sw
+from samplewise.analysis.purchase import purchase
 from samplewise.cli.main import main
 from samplewise.core.losses import scale_of
 from samplewise.insight.goals import read_goal
@@ -206,3 +208,27 @@ def test_the_price_is_for_what_the_new_rows_buy_where_the_curve_ends_early():
     found = sw.analyze(Ridge(), *linear_rows(500, 8), sizes=[12, 25, 50], repeats=4, add=10, cost_per_row=1, **ONCE)
     assert found.purchase.rows == 10 and found.advice.rows_gain.share < 0.005
     assert "from 400 to 410 training rows" in words(found) and "up to 50 of today's 400" in words(found)
+
+
+def test_a_goal_that_is_met_leads_the_answer(bent):
+    met = replace(bent, goal=replace(bent.goal, risk=1.0), purchase=purchase(bent.advice, 1.0, None))
+    assert page_of(met).headline.startswith(f"Switch to {bent.advice.model}: it meets the goal today.")
+
+
+def test_a_goal_inside_todays_range_is_not_said_to_need_zero_rows(bent):
+    bought = replace(bent.purchase, goal_rows=np.inf, goal_low=0, goal_high=np.inf)
+    assert "At the hopeful end of the range, it is met already." in words(replace(bent, purchase=bought))
+
+
+@pytest.mark.parametrize(
+    ("goal", "loss", "risk", "note"),
+    [("95%", "zero-one", 0.05, "as the accuracy"), ("5%", "zero-one", 0.05, ""), ("4", "squared", 4, "'RMSE 4'")],
+)
+def test_a_bare_goal_says_how_it_was_read(goal, loss, risk, note):
+    found, notes = read_goal(goal).on(sw.Curve.from_points([10, 100], [0.3, 0.1], loss=loss))
+    assert found == risk and note in "".join(notes) and bool(notes) == bool(note)
+
+
+def test_a_score_above_the_best_possible_is_refused_as_such():
+    with pytest.raises(ValueError, match="accuracy is at most 1"):
+        read_goal("accuracy 120%").risk(scale_of("zero-one"))

@@ -24,7 +24,9 @@ class Goal(NamedTuple):
             scale.score
         ):
             return self.value
-        if self.measure in _spellings(scale.score, "accuracy" * scale.error_rate) and self.value <= 1:
+        if self.measure in _spellings(_score_of(scale)):
+            if self.value > 1:
+                raise ValueError(f"The {_score_of(scale)} is at most 1, or 100%, but the goal is {self.value:g}.")
             return round(1 - self.value, 15)
         if scale.power and scale.rooted and self.measure in _spellings(*_ROOTS):
             return self.value**scale.power
@@ -35,12 +37,17 @@ class Goal(NamedTuple):
 
     def on(self, curve: Curve) -> tuple[float, list[str]]:
         """The risk, and a note if a bare number could be read both ways."""
-        scale = curve.scale
-        if self.measure != "" or not scale.score:
+        scale, score = curve.scale, _score_of(curve.scale)
+        if self.measure == "" and scale.rooted:
+            note = f"The goal {self.value:g} was read as a {scale.risk_name}. For a typical error, write "
+            return self.value, [f"{note}'RMSE {self.value:g}'."]
+        if self.measure != "" or not score:
             return self.risk(scale), []
         # Nobody asks for rows to reach a poor score that they already have.
         if max(0.5, curve.last_risk) < self.value <= 1:
-            return round(1 - self.value, 15), [f"The goal {self.value:g} was read as the {scale.score}."]
+            return round(1 - self.value, 15), [f"The goal {self.value:g} was read as the {score}."]
+        if not scale.score:
+            return self.value, []
         note = f"The goal {self.value:g} was read as a risk, 1 − {scale.score}. For that {scale.score}, write "
         return self.value, [f"{note}'{scale.score} {self.value:g}'."]
 
@@ -57,6 +64,10 @@ def read_goal(goal: Any, name: str = "The goal") -> Goal:
     raise ValueError(
         f"{name} must be a risk of at least 0, such as 0.05 or 5%, or a score such as 'F1 0.8', not {goal!r}."
     )
+
+
+def _score_of(scale: Scale) -> str | None:
+    return scale.score or ("accuracy" if scale.error_rate else None)
 
 
 def _spellings(*names: str | None) -> set[str]:

@@ -29,13 +29,13 @@ _RULE_OF_THREE = 3  # the upper 95% bound on a count that came out as none
 _SHOWN_RIVAL_NOTES = ("budget", "failed-fits", "not-finite")
 
 
-def advice_page(advice: Advice) -> Page:
+def advice_page(advice: Advice, goal: float | None = None) -> Page:
     given = advice.curves[advice.given]
     lead, on_rows = _on_switching(advice), _on_rows(advice)
     return Page(
         subject=parts.subject(given, given.setup.model or advice.given),
         warnings=parts.warnings(given),
-        headline=_headline(advice),
+        headline=_headline(advice, goal),
         lead=lead or on_rows,
         sureness=on_rows if lead else "",
         tone=_TONES[advice.action],
@@ -52,9 +52,12 @@ def advice_page(advice: Advice) -> Page:
     )
 
 
-def _headline(advice: Advice) -> str:
-    switch, alone = advice.model != advice.given, not advice.rival_gains and len(advice.curves) == 1
+def _headline(advice: Advice, goal: float | None) -> str:
+    switch, alone = advice.model != advice.given, len(advice.curves) == 1
     if advice.reason == "rows-help":
+        if _meets(advice, goal) == advice.model:
+            opening = f"{'Switch to' if switch else 'Keep'} {advice.model}: it meets the goal today."
+            return f"{opening} Collect more rows only to go beyond it."
         if switch:
             return f"Switch to {advice.model}, and collect more rows."
         return "Collect more rows." if alone else f"Collect more rows. Keep {advice.model} for now."
@@ -171,16 +174,28 @@ def on_purchase(advice: Advice, bought: Purchase, goal: float | None) -> Iterato
     if goal is None or bought.goal_rows is None or bought.goal_low is None or bought.goal_high is None:
         return
     aim = f"The goal of {units.with_risk(goal)}"
-    if not bought.goal_rows:
-        met = min(advice.curves, key=lambda name: advice.curves[name].last_risk)
-        yield f"{aim} needs no new rows: {met} has {units.error(advice.curves[met].last_risk)} today."
+    if met := _meets(advice, goal):
+        doubt = " That is close enough to be luck." if bought.goal_high else ""
+        yield f"{aim} needs no new rows: {met} has {units.error(advice.curves[met].last_risk)} today.{doubt}"
+    elif not bought.goal_rows:
+        yield f"{aim} should need no new rows, only training on all {advice.size_today:,} of today's."
+    elif advice.reason in _WITHOUT_FORECAST or math.isinf(bought.goal_low):
+        yield f"{aim} is out of reach of more rows."
     elif math.isinf(bought.goal_rows):
-        hope = f" At the hopeful end, {_rows(bought.goal_low)} new rows reach it." if bought.goal_low < math.inf else ""
-        yield f"{aim} is {'probably ' * bool(hope)}out of reach of more rows.{hope}"
+        hope = f"{_rows(bought.goal_low)} new rows reach it" if bought.goal_low else "it is met already"
+        yield f"{aim} is probably out of reach of more rows. At the hopeful end of the range, {hope}."
     else:
         price = "" if bought.goal_cost is None else f", which would cost about {number(bought.goal_cost, 2)}"
         span = f"90% range: {_rows(bought.goal_low)} to {_rows(bought.goal_high)}"
-        yield f"{aim} needs about {_rows(bought.goal_rows)} new rows with the best model ({span}){price}."
+        far = advice.size_today + bought.goal_rows > _LEARNED_REACH * advice.size_measured
+        caution = " So far ahead, that is only a rough guide." * far
+        yield f"{aim} needs about {_rows(bought.goal_rows)} new rows with the best model ({span}){price}.{caution}"
+
+
+def _meets(advice: Advice, goal: float | None) -> str | None:
+    """The advised model if it was measured to reach the goal, or else the best one that was."""
+    names = sorted(advice.risk_later, key=lambda name: (name != advice.model, advice.curves[name].last_risk))
+    return next((name for name in names if goal is not None and advice.curves[name].last_risk <= goal), None)
 
 
 def _per_point(advice: Advice, cost: float, units: Units) -> str:

@@ -103,9 +103,10 @@ def _verdict(analysis: Analysis) -> Page:
 def _advice(analysis: Analysis) -> Page:
     found, window = analysis.advice, analysis.window
     assert found is not None and analysis.purchase is not None
-    page = advice.advice_page(found)
+    goal = analysis.goal.risk if analysis.goal else None
+    page = advice.advice_page(found, goal)
     points = [
-        *advice.on_purchase(found, analysis.purchase, analysis.goal.risk if analysis.goal else None),
+        *advice.on_purchase(found, analysis.purchase, goal),
         *([advice.on_window(window, found.curves[found.model])] if window else []),
         *page.points,
     ]
