@@ -9,7 +9,7 @@ from hindsight.tasks import MODELS, tasks
 from scipy.interpolate import PchipInterpolator
 
 from samplewise.insight.hindsight.lessons import FACTORS
-from samplewise.insight.hindsight.standings import Standings, last_size, standings_of, to_risk
+from samplewise.insight.hindsight.standings import Standings, standings_of, to_risk
 
 SMALLEST_SIZE = 80
 _OVERREACH = 1.3
@@ -61,7 +61,7 @@ def cases_of(samples: list[Sample]) -> Cases:
         curves, task = list(sample.curves.values()), about[sample.task]
         setup = curves[0].setup
         for size in (setup.pool, setup.pool // 2):
-            if SMALLEST_SIZE <= size <= min(map(last_size, curves)):
+            if SMALLEST_SIZE <= size <= min(curve.last_size for curve in curves):
                 labels.append(
                     (position, task.name, task.family, task.role, curves[0].loss, setup.rows, size < setup.pool)
                 )

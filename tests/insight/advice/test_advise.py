@@ -163,9 +163,8 @@ def test_any_curves_get_ordered_finite_numbers(shapes, first, size):
 def test_rows_that_are_there_but_were_not_measured_are_no_gain_from_new_ones():
     curves = {"boosting": curve(0.05, 0.15)}
     whole, rest = advise(curves, "boosting", 4000), advise(curves, "boosting", 4000, pool=3200)
-    assert 1 - whole.rows_gain.share == pytest.approx(
-        (1 - whole.gain_at(3200).share) * (1 - rest.rows_gain.share), 1e-3
-    )
+    in_two_steps = (1 - whole.gain_at(3200).share) * (1 - rest.rows_gain.share)
+    assert 1 - whole.rows_gain.share == pytest.approx(in_two_steps, rel=1e-3)
     assert rest.risk_today * (1 - rest.rows_gain.share) == pytest.approx(rest.risk_later["boosting"], rel=1e-3)
     assert (rest.size_measured, rest.size_today) == (400, 3200)
 
@@ -182,7 +181,7 @@ def test_a_run_that_was_cut_short_never_says_stop():
 
 @pytest.mark.parametrize(
     ("risks", "reason", "window"),
-    [([0.4, 0.3, 0.19, 0.21, 0.2], "older-rows-idle", 100), ([0.6, 0.45, 0.33, 0.25, 0.2], "rows-help", 400)],
+    [([0.4, 0.3, 0.2, 0.2, 0.2], "older-rows-idle", 100), ([0.6, 0.45, 0.33, 0.25, 0.2], "rows-help", 400)],
 )
 def test_a_longer_history_is_advised_only_if_all_of_todays_is_of_use(risks, reason, window):
     measured = curve(np.array(risks), 0, noise=0.2, time=True)

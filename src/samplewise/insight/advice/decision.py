@@ -13,7 +13,7 @@ from samplewise.insight.advice.results import Action, Advice, Reason, Saving, ga
 from samplewise.insight.advice.window import best_history
 from samplewise.insight.forecast.fan import AHEAD
 from samplewise.insight.hindsight import lessons
-from samplewise.insight.hindsight.standings import FAMILIES, Standings, last_size, standings_of, to_error
+from samplewise.insight.hindsight.standings import FAMILIES, Standings, standings_of, to_error
 
 WORTH_COLLECTING, WORTH_IN_ERROR_RATE = 0.04, 0.06
 """The forecast gain from ten times the rows that is worth having. Fewer rows must buy as much for each doubling.
@@ -46,15 +46,15 @@ def advise(curves: Mapping[str, Curve], given: str, size: int, pool: int | None 
     The curves are on the same draws, under one loss. A rival whose curve ends before the others is out of the race.
     By default the pool is where the curves end.
     """
-    if given not in curves or not last_size(curves[given]):
+    if given not in curves or not curves[given].last_size:
         raise ValueError(f"Advice needs a curve of the given model, {given!r}, with a finite risk.")
     if any((curve.risk < 0).any() for curve in curves.values()):
         raise ValueError("Advice speaks in shares of the error, which a loss with negative values does not have.")
-    measured = max(map(last_size, curves.values()))
+    measured = max(curve.last_size for curve in curves.values())
     today = max(measured, pool or 0)
     if size < today:
         raise ValueError(f"Advice is about more rows than today's {today:,}, not {size:,}.")
-    running = {name: curve for name, curve in curves.items() if last_size(curve) == measured}
+    running = {name: curve for name, curve in curves.items() if curve.last_size == measured}
     rivals = {name: curve for name, curve in running.items() if name != given}
     rival_gains = _rival_gains({given: curves[given], **rivals})
     clear = [name for name, gain in rival_gains.items() if _is_clear(gain)]
@@ -112,7 +112,7 @@ def _standings(curves: Mapping[str, Curve], size: int) -> Standings:
 def _rival_gains(curves: Mapping[str, Curve]) -> dict[str, Saving]:
     """Each later model against the first, at the first one's last size."""
     given, *rivals = curves
-    gaps, margins = (part[0, 0, 1:] for part in lessons.shipped().gaps(_standings(curves, last_size(curves[given]))))
+    gaps, margins = (part[0, 0, 1:] for part in lessons.shipped().gaps(_standings(curves, curves[given].last_size)))
     falls = np.column_stack([gaps, gaps - margins, gaps + margins]) * to_error(curves[given].scale)
     return dict(zip(rivals, map(Saving.of_falls, falls), strict=True))
 
@@ -124,14 +124,14 @@ def _is_clear(gain: Saving) -> bool:
 def _reason(best: Curve, advised: Curve, risk: float, gain: Saving, octaves: float) -> tuple[Reason, int | None]:
     """With the table rows that would tell, where these don't."""
     setup, events = best.setup, best.setup.rarest_class_rows
-    rows = setup.rows or last_size(best)
+    rows = setup.rows or best.last_size
     effort = min(octaves / math.log2(10), 1)
     enough = 1 - (1 - (WORTH_IN_ERROR_RATE if best.scale.error_rate else WORTH_COLLECTING)) ** effort
     if events and events < (FEWEST_EVENTS if gain.low > enough else FEW_EVENTS):
         return "few-events", math.ceil(rows * _EVENTS_TO_TELL / events)
     if not risk:
         return "no-error", None
-    if best.sizes[np.isfinite(best.risk)][0] > last_size(best) / 2**_FEWEST_HALVINGS:
+    if best.sizes[np.isfinite(best.risk)][0] > best.last_size / 2**_FEWEST_HALVINGS:
         return "too-few-sizes", None
     if setup.time:
         window, older_rows_hurt = best_history(advised)

@@ -6,7 +6,7 @@ import numpy as np
 
 from samplewise.core.curve import Curve
 from samplewise.insight.hindsight import lessons
-from samplewise.insight.hindsight.standings import last_size, standings_of
+from samplewise.insight.hindsight.standings import standings_of
 
 CATCH_UP_CAUTION = 0.7
 """The share of the 90% margin by which a rival must be expected to stay behind."""
@@ -16,9 +16,9 @@ _FEWEST_ROWS = 200
 
 def can_catch_up(rival: Curve, leader: Curve, size: int) -> bool:
     """False only if `rival` is clearly behind at their last shared size, and expected to stay so up to `size` rows."""
-    shared = min(last_size(rival), last_size(leader))
+    shared = min(rival.last_size, leader.last_size)
     if shared < _FEWEST_ROWS:
-        return bool(last_size(rival))
+        return bool(rival.last_size)
     standings = standings_of([rival, leader], [rival.setup.family, leader.setup.family], shared)
     learned, octaves = lessons.shipped(), np.linspace(0, math.log2(max(size / shared, 1)), 4)
     gap, margin = (part[0, 0, 1] for part in learned.gaps(standings))

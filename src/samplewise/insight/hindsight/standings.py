@@ -64,11 +64,6 @@ def to_error(scale: Scale) -> float:
     return to_risk(scale) / (scale.power or 1)
 
 
-def last_size(curve: Curve) -> int:
-    """The largest size with a finite risk, or 0."""
-    return int(curve.sizes[np.isfinite(curve.risk)].max(initial=0))
-
-
 def standings_of(curves: Sequence[Curve], families: Sequence[str | None], today: int) -> Standings:
     """Every curve must have a finite risk at `today` rows, or on both sides of it."""
     setup, scale = curves[0].setup, curves[0].scale
