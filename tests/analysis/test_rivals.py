@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.tree import DecisionTreeRegressor
 from support.models import Mean, Spy, class_rows, linear_rows, watched
@@ -21,6 +22,7 @@ from samplewise.core.losses import scale_of
 from samplewise.insight.goals import read_goal
 from samplewise.measure.checkpoint import CheckpointError
 from samplewise.show.pages import page_of
+from samplewise.show.terminal import print_answer
 
 ONCE = {"follow_up": False}
 
@@ -232,3 +234,11 @@ def test_a_bare_goal_says_how_it_was_read(goal, loss, risk, note):
 def test_a_score_above_the_best_possible_is_refused_as_such():
     with pytest.raises(ValueError, match="accuracy is at most 1"):
         read_goal("accuracy 120%").risk(scale_of("zero-one"))
+
+
+@pytest.mark.parametrize(("rare", "in_terminal"), [(300, False), (4, True)])
+def test_a_note_on_tiny_subsets_alone_is_left_to_the_report(rare, in_terminal, capsys):
+    X = np.random.default_rng(0).normal(size=(1000, 2))
+    found = sw.analyze(GaussianNB(), X, np.arange(1000) < rare, sizes=[4, 100, 800], repeats=10, add=100, **ONCE)
+    print_answer(page_of(found))
+    assert "swapped" in words(found) and ("swapped" in capsys.readouterr().out) == in_terminal

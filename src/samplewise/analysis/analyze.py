@@ -14,6 +14,7 @@ from samplewise.core.curve import Curve
 from samplewise.core.files import PathLike
 from samplewise.core.losses import make_loss, make_task, scale_of
 from samplewise.core.sizes import check_sizes
+from samplewise.core.words import Note
 from samplewise.experiment.curves import summed_or_sampled
 from samplewise.experiment.enumeration import patience
 from samplewise.experiment.lab import Lab
@@ -144,7 +145,8 @@ def analyze(
     else:
         found = conclude(curve, goal=risk)
         if found.diagnosis.rises:
-            notes.append("Follow-ups are off, so the rise was not checked again, explained or remedied.")
+            off = "Follow-ups are off, so the rise was not checked again, explained or remedied."
+            notes.append(Note("follow-up", off))
     asked = {"sizes": sizes, "repeats": settings.repeats, "goal": goal, "max_fits": max_fits, "budget": settings.budget}
     asked |= {"rivals": rivals or None, "add": add, "cost_per_row": cost_per_row}
     if curve.evidence is not None and not can_be_negative(curve):

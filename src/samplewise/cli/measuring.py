@@ -12,6 +12,7 @@ from samplewise.cli.results import check_outputs, deliver
 from samplewise.cli.values import parse_rows, parse_sizes, parse_values
 from samplewise.core.curve import Curve
 from samplewise.core.setup import Setup
+from samplewise.core.words import Note
 from samplewise.insight.goals import read_goal
 from samplewise.learners.adapters.command import CommandModel
 from samplewise.learners.named import spelled_plainly
@@ -43,7 +44,7 @@ def analyze(given: Namespace) -> None:
     if found.remedies and not is_own(given.model) and not given.free_text:
         form = f"impute={job.forms.has_gaps}" + ", sparse=True" * job.forms.sparse
         call = f"sw.named_model({given.model!r}, classify={job.classify}, {form})"
-        found = replace(found, notes=(*found.notes, f"In a remedy's code, model is {call}."))
+        found = replace(found, notes=(*found.notes, Note("follow-up", f"In a remedy's code, model is {call}.")))
     deliver(found, given)
 
 

@@ -9,6 +9,8 @@ import numpy as np
 from samplewise.core.arrays import Ints
 
 MOST_SIZES = 1_000_000
+FAR_BELOW = 10
+"""What happens with this many times fewer rows than a table has does not bear on the answer."""
 _MOST_ROWS = 2**31 - 1
 
 

@@ -4,9 +4,11 @@ import difflib
 import math
 from collections.abc import Iterable, Sequence
 
+_ASIDE = ", aside"
+
 
 class Note(str):
-    """A sentence for `notes`. Two of one `kind` say the same thing, perhaps in other numbers."""
+    """A sentence for `notes`. Two on one `topic` say the same thing, perhaps in other numbers."""
 
     kind: str
 
@@ -17,6 +19,18 @@ class Note(str):
 
     def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
         return self.kind, str(self)
+
+    @property
+    def topic(self) -> str:
+        return self.kind.removesuffix(_ASIDE)
+
+    def aside(self) -> "Note":
+        """The same for the report alone, since it does not bear on the answer. A saved curve keeps that in `kind`."""
+        return Note(self.topic + _ASIDE, self)
+
+
+def is_aside(note: str) -> bool:
+    return isinstance(note, Note) and note.kind != note.topic
 
 
 def number(value: float, digits: int = 3) -> str:

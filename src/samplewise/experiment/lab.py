@@ -15,7 +15,7 @@ from samplewise.core.curve import Curve
 from samplewise.core.losses import make_task
 from samplewise.core.rows import Rows
 from samplewise.core.setup import Setup
-from samplewise.core.words import listed
+from samplewise.core.words import Note, listed
 from samplewise.experiment.enumeration import summed
 from samplewise.experiment.parts import Inputs
 from samplewise.experiment.plans import Plan, PlannedSource, fits_per_repeat
@@ -181,7 +181,8 @@ class Lab:
     def notes(self) -> list[str]:
         notes = list(dict.fromkeys(self._notes))
         if (spent := math.ceil(self.budget.spent)) and (self._left_out or spent > _NOTICED * self.budget.max_fits):
-            notes.append(f"Follow-ups took the work of {spent:,} of {self.budget.max_fits:,} allowed fits.")
+            work = f"Follow-ups took the work of {spent:,} of {self.budget.max_fits:,} allowed fits."
+            notes.append(Note("follow-up", work))
         if self._left_out:
             limits = "budget or max_fits" if self.budget.seconds else "max_fits"
             left_out = listed(dict.fromkeys(self._left_out), most=5)

@@ -64,8 +64,8 @@ def superseded(curve: Curve, closer: Curve) -> Curve:
 
 def _notes(curve: Curve, closer: Curve) -> tuple[str, ...]:
     """A note that both curves make, in other numbers, is kept in the words of `closer`."""
-    replaced = {note.kind for note in closer.kinded_notes}
+    replaced = {note.topic for note in closer.kinded_notes}
     whole = len(closer.sizes) >= len(curve.sizes)
     replaced = replaced.union(_ABOUT_THE_DRAWS) if whole else replaced.difference(_ABOUT_GAPS)
-    kept = (note for note in curve.kinded_notes if note.kind not in replaced)
+    kept = (note for note in curve.kinded_notes if note.topic not in replaced)
     return tuple(dict.fromkeys((*kept, *closer.kinded_notes)))

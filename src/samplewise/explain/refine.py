@@ -10,7 +10,7 @@ import numpy as np
 
 from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
-from samplewise.core.words import counted, listed
+from samplewise.core.words import Note, counted, listed
 from samplewise.experiment.lab import Lab
 from samplewise.experiment.plans import THINNING, Plan
 from samplewise.experiment.splice import overlaid, side_by_side, superseded
@@ -90,10 +90,11 @@ def _look_again(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> tuple[Cu
         return curve, [lab.main]
     more = f", and added {counted(len(added), 'size')} ({listed(f'{n:,}' for n in added)})" if len(added) else ""
     outcome = "" if confirmed else caveat or " They did not bear the rise out."
-    lab.note(
+    note = (
         f"To check a suspected rise, the analysis went beyond the {lab.main.repeats:,} repeats of the first "
         f"curve: it measured {look}{more}. The curve shows the fresh figures at those sizes.{outcome}"
     )
+    lab.note(note if caveat else Note("follow-up", note))
     return refined, plans
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from samplewise.core.arrays import Array, Ints
+from samplewise.core.sizes import FAR_BELOW
 from samplewise.core.words import Note, counted, listed
 from samplewise.learners.adapters.program import LONGEST_ENDING, STANDARD_ERROR
 from samplewise.learners.memory import remembers
@@ -27,6 +28,11 @@ def at_sizes(sizes: Ints) -> str:
     if len(sizes) > 6:
         return f"at {len(sizes):,} sizes from {sizes[0]:,} to {sizes[-1]:,}"
     return f"at size{'s' * (len(sizes) > 1)} {listed(f'{size:,}' for size in sizes)}"
+
+
+def _about(sizes: Ints, run: Run, kind: str, text: str) -> Note:
+    note = Note(kind, text)
+    return note.aside() if FAR_BELOW * sizes[-1] <= (run.source.pool or 0) else note
 
 
 def shortened(message: str) -> str:
@@ -55,13 +61,17 @@ def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[
         yield Note("late-start", f"The curve starts at {sizes[0]:,} rows, as fits on fewer failed: {shortened(error)}.")
     swapped = np.vstack([tally.swapped for tally in totals.tallies]).any(axis=0)
     if swapped.any():
-        yield Note(
+        yield _about(
+            sizes[swapped],
+            run,
             "swapped-class",
             f"Some subsets {at_sizes(sizes[swapped])} would have lacked a class, so one row of it was swapped in.",
         )
     used = np.vstack([tally.cuts for tally in totals.tallies]).mean(axis=0)
     if (off := np.abs(used / sizes - 1) > 0.25).any():
-        yield Note(
+        yield _about(
+            sizes[off],
+            run,
             "whole-groups",
             f"Subsets grow by whole groups, so {at_sizes(sizes[off])} they hold on average "
             f"{listed(f'{rows:,.0f}' for rows in used[off])} rows.",
@@ -110,7 +120,9 @@ def curve_notes(columns: dict[str, Any], failures: Array, repeats: int, run: Run
             f"Left out {repeats - len(risks)} of {repeats} repeats, whose test rows had one class or no weight.",
         )
     if columns["heavy_tail"].any():
-        yield Note(
+        yield _about(
+            sizes[columns["heavy_tail"]],
+            run,
             "heavy-tails",
             f"Heavy tails {at_sizes(sizes[columns['heavy_tail']])}: a few repeats carry the mean, which may be "
             "far too low, and so may its interval. The median is steadier.",

@@ -1,4 +1,4 @@
-"""The one layout of every answer. The report shows all of a page, and the terminal its answer and notes."""
+"""The one layout of every answer. The report shows all of a page, and the terminal its answer and main notes."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from samplewise.core.words import printable
+from samplewise.core.words import is_aside, printable
 from samplewise.show.page import Grid, Page
 
 _WIDTH = 100
@@ -40,9 +40,9 @@ def print_answer(page: Page) -> None:
     if page.remedy_code:
         console.print("\nThe remedy in Python", style="bold")
         console.print(Text(printable(page.remedy_code)), soft_wrap=True)  # unbroken, so that it can be pasted
-    if page.notes:
+    if notes := [note for note in dict.fromkeys(page.notes) if not is_aside(note)]:
         console.print("\nNotes", style="bold")
-    for note in dict.fromkeys(page.notes):
+    for note in notes:
         say(note, bullet="- ")
 
 

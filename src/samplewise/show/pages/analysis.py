@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from samplewise.analysis.result import Analysis
 from samplewise.core.curve import Curve
-from samplewise.core.words import counted
+from samplewise.core.words import Note, counted
 from samplewise.insight.verdict import Verdict, can_be_negative
 from samplewise.show.page import Page
 from samplewise.show.pages import advice, outlook, parts, rises
@@ -40,6 +40,11 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
     exact = curve.method == "exact"
     page = _exact_answer(analysis) if exact else _advice(analysis) if analysis.is_advised else _verdict(analysis)
     pressing = rises.matter(analysis)
+    on_curve = [note for note in curve.kinded_notes if note not in parts.traps(curve)]
+    on_run = [
+        note.aside() if isinstance(note, Note) and note.kind == "follow-up" and not pressing else note
+        for note in analysis.notes
+    ]
     return replace(
         page,
         warnings=parts.warnings(curve),
@@ -58,7 +63,7 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
         ],
         sections=list(rises.sections(analysis)),
         numbers=[*(page.numbers or [parts.curve_grid(curve)]), *map(parts.curve_grid, others)],
-        notes=[*(note for note in curve.notes if note not in parts.traps(curve)), *page.notes, *analysis.notes],
+        notes=[*on_curve, *page.notes, *on_run],
         call=parts.python_call(
             "exact_curve" if exact and not analysis.asked else function,
             curve,

@@ -10,6 +10,7 @@ import numpy as np
 from samplewise.analysis.result import Analysis
 from samplewise.core.curve import Curve
 from samplewise.core.result import plain
+from samplewise.core.sizes import FAR_BELOW
 from samplewise.core.words import counted, listed, number, spread_out
 from samplewise.explain.findings import Cause, Remedy
 from samplewise.show.charts.several import draw_curves
@@ -18,7 +19,6 @@ from samplewise.show.pages.parts import MOST_ROWS, describe
 from samplewise.show.plot import panels
 from samplewise.show.units import Units
 
-_FAR_BELOW = 10
 _EVIDENCE_TITLES = {"rows": "positions, counting from 0"}
 
 
@@ -26,7 +26,7 @@ def matter(analysis: Analysis) -> bool:
     """Whether the rises are part of the answer. On a table, those that ended long before its size are not."""
     curve = analysis.curve
     return curve.setup.rows is None or any(
-        end * _FAR_BELOW > curve.last_size or curve.last_risk >= curve.risk[np.searchsorted(curve.sizes, start)]
+        end * FAR_BELOW > curve.last_size or curve.last_risk >= curve.risk[np.searchsorted(curve.sizes, start)]
         for start, end in analysis.diagnosis.rises
     )
 
