@@ -16,9 +16,11 @@ from sklearn.tree import DecisionTreeRegressor
 from support.models import Mean, Spy, class_rows, linear_rows, watched
 
 import samplewise as sw
+from samplewise.analysis.analyze import conclude
 from samplewise.analysis.purchase import purchase
 from samplewise.cli.main import main
 from samplewise.core.losses import scale_of
+from samplewise.insight.advice import Saving
 from samplewise.insight.goals import read_goal
 from samplewise.measure.checkpoint import CheckpointError
 from samplewise.show.pages import page_of
@@ -242,3 +244,25 @@ def test_a_note_on_tiny_subsets_alone_is_left_to_the_report(rare, in_terminal, c
     found = sw.analyze(GaussianNB(), X, np.arange(1000) < rare, sizes=[4, 100, 800], repeats=10, add=100, **ONCE)
     print_answer(page_of(found))
     assert "swapped" in words(found) and ("swapped" in capsys.readouterr().out) == in_terminal
+
+
+def test_a_few_more_rows_are_not_oversold():
+    found = sw.analyze(KNeighborsRegressor(), *bent_rows(), add=1, repeats=4, **ONCE)
+    assert "will hardly show. Doubling them to 800 should cut" in words(found)
+
+
+def test_a_rival_that_is_behind_has_no_lead_to_put_down_to_luck(bent):
+    advice = replace(bent.advice, given="boosting", model="boosting", rival_gains={"linear": Saving(-20, -30, -10)})
+    assert "luck" not in " ".join(page_of(advice).notes)
+
+
+def test_the_noise_of_an_error_rate_is_not_offered_as_room_to_improve():
+    rng = np.random.default_rng(0)
+    found = sw.analyze(GaussianNB(), rng.normal(size=(600, 2)), rng.random(600) < 0.5, repeats=4, add=600, **ONCE)
+    assert found.curve.noise_floor.value < 0.3 and "estimated from" not in words(found)
+
+
+def test_a_rise_is_told_in_the_direction_of_the_score():
+    risk = np.array([0.3, 0.2, 0.1, 0.2, 0.4])
+    curve = sw.Curve.from_points([10, 20, 40, 80, 160], risk, low=risk - 0.01, high=risk + 0.01, loss="auc")
+    assert "the AUC falls from 0.900 to 0.600" in words(conclude(curve))

@@ -153,7 +153,7 @@ def analyze(
         curves = {name: curve, **race.curves}
         advice = advise(curves, name, later, source.pool)
         window = best_window(curves[advice.model], source) if curve.setup.time else None
-        bought = purchase(advice, risk, cost_per_row)
+        bought = purchase(advice, found.goal.risk if found.goal else None, cost_per_row)
         found = replace(found, advice=advice, purchase=bought, window=window)
     elif models or add or cost_per_row:
         notes.append("There is no advice: it needs a measured curve, under a loss that is never negative.")

@@ -41,7 +41,9 @@ def plain(value: Any) -> Any:
         return plain(value.tolist())
     if isinstance(value, float):
         return value if math.isfinite(value) else None if math.isnan(value) else str(value)
-    if value is None or isinstance(value, str | int):
+    if isinstance(value, str):
+        return str(value)  # a `Note` too
+    if value is None or isinstance(value, int):
         return value
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]

@@ -25,7 +25,7 @@ class Note(str):
         return self.kind.removesuffix(_ASIDE)
 
     def aside(self) -> "Note":
-        """The same for the report alone, since it does not bear on the answer. A saved curve keeps that in `kind`."""
+        """The same for the report alone, since it does not bear on the answer."""
         return Note(self.topic + _ASIDE, self)
 
 

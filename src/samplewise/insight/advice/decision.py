@@ -86,6 +86,7 @@ def advise(curves: Mapping[str, Curve], given: str, size: int, pool: int | None 
         size_today=today,
         size_measured=measured,
         unfinished=unfinished,
+        leader=outlook.best,
         risk_today=risk_today,
         risk_later={name: float(fan.at(later)[0][0]) for name, fan in outlook.fans.items()},
         rows_to_tell=rows_to_tell,

@@ -83,8 +83,10 @@ class Advice(Result):
         Where the curves end, and the models are compared. With `sizes` or `budget` it can be below `size_today`.
     unfinished
         The names of the rivals whose curves end before that, although they could still have won.
+    leader
+        The name of the model that is most likely the best today, however narrowly.
     risk_today
-        The risk of the model that is most likely the best today. Past `size_measured` it is a forecast.
+        Its risk today. Past `size_measured` it is a forecast.
     risk_later
         The risk to expect at `size` rows, by name, for the models that were measured up to `size_measured`.
     rows_to_tell
@@ -110,6 +112,7 @@ class Advice(Result):
     size_today: int
     size_measured: int
     unfinished: list[str]
+    leader: str
     risk_today: float
     risk_later: dict[str, float]
     rows_to_tell: int | None

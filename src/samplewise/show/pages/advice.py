@@ -7,6 +7,7 @@ from samplewise.analysis.purchase import Purchase, Window
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted, listed, number
 from samplewise.insight.advice import Advice, Saving
+from samplewise.insight.hindsight.features import FEWEST_ROWS
 from samplewise.show.page import Chart, Grid, Page
 from samplewise.show.pages import parts
 from samplewise.show.plot import panels
@@ -43,13 +44,20 @@ def advice_page(advice: Advice, goal: float | None = None) -> Page:
         points=list(_on_doubt(advice)),
         charts=[Chart("Each model, measured and forecast", panels(advice)["advice"], f"Line chart. {lead} {on_rows}")],
         numbers=[parts.curve_grid(curve, name) for name, curve in advice.curves.items()],
-        notes=[
-            f"For {name}: {note}"
-            for name, curve in advice.curves.items()
-            for note in curve.kinded_notes
-            if note.kind in _SHOWN_RIVAL_NOTES and name != advice.given
-        ],
+        notes=list(_notes(advice)),
     )
+
+
+def _notes(advice: Advice) -> Iterator[str]:
+    given = advice.curves[advice.given]
+    if advice.rival_gains:
+        rival = _closest(advice)
+        measured = given.scale.gain(given.last_risk, advice.curves[rival].last_risk)
+        if measured - max(advice.rival_gains[rival].share, 0) > _VISIBLE_GAP:
+            yield f"The gain from {rival} is put below what the table shows, since part of a measured lead is luck."
+    for name, curve in advice.curves.items():
+        if name != advice.given:
+            yield from (f"For {name}: {note}" for note in curve.kinded_notes if note.kind in _SHOWN_RIVAL_NOTES)
 
 
 def _headline(advice: Advice, goal: float | None) -> str:
@@ -110,7 +118,9 @@ def _on_rows(advice: Advice) -> str:
     rows = f"going from {advice.size_today:,} to {advice.size:,} training rows"
     if len(advice.risk_later) == 1:
         return f"More rows: {rows} {verb} {effect}."
-    return f"More rows: with the best model, {rows} {verb} {effect}. By then {advice.model_later} is expected to lead."
+    # The figure for today is the leader's, which need not be the model to use.
+    best = "the best model" if advice.leader == advice.model else f"the best model (today {advice.leader}, unproven)"
+    return f"More rows: with {best}, {rows} {verb} {effect}. By then {advice.model_later} is expected to lead."
 
 
 def _standings(advice: Advice) -> Grid:
@@ -155,21 +165,31 @@ def _on_doubt(advice: Advice) -> Iterator[str]:
         yield "The curve must reach back to a quarter of the rows to show how it bends. Measure smaller sizes too."
     elif parts.has_rare_class(curve):
         yield f"What counts is the rarest class: the table has {counted(setup.rarest_class_rows or 0, 'row')} of it."
-    if advice.rival_gains:
-        rival = _closest(advice)
-        measured = curve.scale.gain(curve.last_risk, advice.curves[rival].last_risk)
-        if measured - advice.rival_gains[rival].share > _VISIBLE_GAP:
-            yield f"Part of the measured lead of {rival} is likely to be luck, so the gain above is put lower."
+    if advice.reason == "rows-help":
+        yield from _on_collecting(advice)
     if setup.baseline and advice.risk_today > (1 - _BEATS_CONSTANT) * setup.baseline:
-        yield "So far no model does clearly better than ignoring the features. Better features may be worth more."
+        step = "Better features may be worth more."
+        step = "Judge by another measure before you spend anything." if parts.hides_rare_class(curve) else step
+        yield f"So far no model does clearly better than ignoring the features. {step}"
+    if advice.size_measured < FEWEST_ROWS:
+        yield f"The advice was learned on larger tables. Below {FEWEST_ROWS} training rows, read it as a rough guide."
     if advice.size > _LEARNED_REACH * advice.size_measured:
         yield f"The advice was checked up to {_LEARNED_REACH} times the rows. Beyond that, read it as a rough guide."
+
+
+def _on_collecting(advice: Advice) -> Iterator[str]:
+    curve, twice = advice.curves[advice.given], 2 * advice.size_today
+    if advice.size < twice and advice.rows_gain.share < _VISIBLE_GAP:
+        effect = _effect(Units.of(curve), advice.risk_today, advice.gain_at(twice))
+        yield f"Rows help, but so few new ones will hardly show. Doubling them to {twice:,} should {effect}."
+    if curve.setup.groups and not curve.setup.time:
+        yield "The gain is for rows from new groups. More rows from the same groups may buy less."
 
 
 def on_purchase(advice: Advice, bought: Purchase, goal: float | None) -> Iterator[str]:
     units = Units.of(advice.curves[advice.given])
     if bought.cost is not None:
-        price = f"The {counted(bought.rows, 'new row')} would cost {_amount(bought.cost)}"
+        price = f"{counted(bought.rows, 'new row')} would cost {_amount(bought.cost)}"
         yield f"{price}{_per_point(advice, bought.cost, units)}."
     if goal is None or bought.goal_rows is None or bought.goal_low is None or bought.goal_high is None:
         return

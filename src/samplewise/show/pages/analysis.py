@@ -154,9 +154,10 @@ def _context(analysis: Analysis) -> Iterator[str]:
         )
     # An estimate that the advice gives a model a chance to beat would be a second voice.
     hope = curve.scale.after(ahead.risk_today, ahead.rows_gain.high) if ahead else math.inf
-    if (floor := curve.noise_floor) and floor.value <= hope:
+    # The noise of an error rate can be half of the best there is, and would read as room to improve.
+    if (floor := curve.noise_floor) and floor.value <= hope and curve.scale.noise_is_floor:
         noise = units.error(floor.value, 2)
-        yield f"No model is likely to do better than about {noise}: the noise, estimated from {floor.method}."
+        yield f"The noise that no model can remove is roughly {noise}, as estimated from {floor.method}."
 
 
 def _other_loss(curve: Curve) -> str:

@@ -30,11 +30,15 @@ def has_rare_class(curve: Curve) -> bool:
     return (curve.setup.rarest_class_rows or np.inf) < _RARE * (curve.setup.rows or 0) / 2
 
 
+def hides_rare_class(curve: Curve) -> bool:
+    """Whether the loss is an error rate that a constant already keeps low."""
+    return curve.scale.error_rate and (curve.setup.baseline or 1) < _RARE
+
+
 def warnings(curve: Curve) -> list[str]:
-    """The traps, and an error rate that a constant already keeps low."""
-    baseline = curve.setup.baseline or 1
-    if not (curve.scale.error_rate and baseline < _RARE):
+    if not hides_rare_class(curve):
         return traps(curve)
+    baseline = curve.setup.baseline or 0
     return [
         *traps(curve),
         f"Always guessing the commonest class is right {percent(1 - baseline)} of the time, so the error rate is the "

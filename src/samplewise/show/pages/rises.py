@@ -36,7 +36,8 @@ def in_passing(analysis: Analysis) -> Iterator[str]:
         causes = listed(cause.kind for cause in analysis.causes)
         spans = listed(f"{start:,} to {end:,}" for start, end in rises)
         yield (
-            f"The risk rises from {spans} rows{f' (cause: {causes})' if causes else ''}. "
+            f"The {Units.of(analysis.curve).error_name}{_of(analysis)} gets worse from {spans} rows"
+            f"{f' (cause: {causes})' if causes else ''}. "
             "That only matters if you train on so few rows; the report has the details."
         )
 
@@ -52,15 +53,32 @@ def sentences(analysis: Analysis) -> Iterator[str]:
         for rise in diagnosis.evidence[:3]:
             start, end = curve.risk[np.searchsorted(curve.sizes, [rise.from_size, rise.to_size])]
             through = f", mostly through {rise.carried_by}" if rise.carried_by else ""
-            risks = f"{number(start)} to {number(end)}"
-            errors = f" (a typical error of {units.error(start)} to {units.error(end)})" if curve.scale.rooted else ""
+            risks, errors = (f"{shown(start)} to {shown(end)}" for shown in (number, units.error))
+            # The causes and remedies that follow speak of the risk.
+            as_risk = "" if risks == errors else f" As a risk ({units.risk_name}), that is {risks}."
             yield (
-                f"From {rise.from_size:,} to {counted(rise.to_size, 'row')} the risk, or {units.risk_name}, rises "
-                f"from {risks}{errors}{through}."
+                f"From {rise.from_size:,} to {counted(rise.to_size, 'row')} the {units.error_name}{_of(analysis)} "
+                f"{'falls' if curve.scale.score else 'rises'} from {errors}{through}.{as_risk}"
             )
     yield from (f"Cause ({cause.kind}): {cause.summary}" for cause in analysis.causes)
     for remedy in analysis.remedies[:1]:
-        yield f"Remedy ({remedy.name}): {remedy.summary}"
+        yield f"Remedy ({remedy.name}): {remedy.summary}{_against_advice(remedy, analysis)}"
+
+
+def _of(analysis: Analysis) -> str:
+    return f" of {analysis.advice.given}" if analysis.advice and analysis.is_advised else ""
+
+
+def _against_advice(remedy: Remedy, analysis: Analysis) -> str:
+    """A remedy is not among the advice's models, so it may beat the one that the answer switches to."""
+    advice, curve = analysis.advice, remedy.curve
+    if advice is None or advice.model == advice.given or curve.last_risk >= advice.curves[advice.model].last_risk:
+        return ""
+    units = Units.of(curve)
+    return (
+        f" Its {units.error_name} of {units.error(curve.last_risk)} may even beat {advice.model}: "
+        "try it as a rival before you switch."
+    )
 
 
 def sections(analysis: Analysis) -> Iterator[Section]:
