@@ -264,5 +264,5 @@ def test_the_noise_of_an_error_rate_is_not_offered_as_room_to_improve():
 
 def test_a_rise_is_told_in_the_direction_of_the_score():
     risk = np.array([0.3, 0.2, 0.1, 0.2, 0.4])
-    curve = sw.Curve.from_points([10, 20, 40, 80, 160], risk, low=risk - 0.01, high=risk + 0.01, loss="auc")
+    curve = replace(sw.Curve.from_points([10, 20, 40, 80, 160], risk, loss="auc"), low=risk - 0.01, high=risk + 0.01)
     assert "the AUC falls from 0.900 to 0.600" in words(conclude(curve))

@@ -182,7 +182,7 @@ def _on_collecting(advice: Advice) -> Iterator[str]:
     if advice.size < twice and advice.rows_gain.share < _VISIBLE_GAP:
         effect = _effect(Units.of(curve), advice.risk_today, advice.gain_at(twice))
         yield f"Rows help, but so few new ones will hardly show. Doubling them to {twice:,} should {effect}."
-    if curve.setup.groups and not curve.setup.time:
+    if curve.setup.groups and not (curve.setup.few_groups or curve.setup.time):
         yield "The gain is for rows from new groups. More rows from the same groups may buy less."
 
 
