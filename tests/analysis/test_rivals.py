@@ -259,7 +259,7 @@ def test_a_rival_that_is_behind_has_no_lead_to_put_down_to_luck(bent):
 def test_the_noise_of_an_error_rate_is_not_offered_as_room_to_improve():
     rng = np.random.default_rng(0)
     found = sw.analyze(GaussianNB(), rng.normal(size=(600, 2)), rng.random(600) < 0.5, repeats=4, add=600, **ONCE)
-    assert found.curve.noise_floor.value < 0.3 and "estimated from" not in words(found)
+    assert found.curve.noise_floor.value < 0.3 and "The noise is put at" not in words(found)
 
 
 def test_a_rise_is_told_in_the_direction_of_the_score():

@@ -186,3 +186,8 @@ def test_a_run_that_was_cut_short_never_says_stop():
 def test_a_longer_history_is_advised_only_if_all_of_todays_is_of_use(risks, reason, window):
     measured = curve(np.array(risks), 0, noise=0.2, time=True)
     assert (advise({"linear": measured}, "linear", 800).reason, best_history(measured)[0]) == (reason, window)
+
+
+def test_a_model_that_needs_no_older_rows_does_not_speak_for_one_that_does():
+    curves = {"linear": curve(0.2, 0, time=True), "boosting": curve(0.05, 0.152, 0.4, seed=1, time=True)}
+    assert advise(curves, "linear", 800).action == "collect"

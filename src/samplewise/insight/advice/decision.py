@@ -65,7 +65,7 @@ def advise(curves: Mapping[str, Curve], given: str, size: int, pool: int | None 
     falls = _seen_from(math.log2(today / measured), outlook.falls) * to_error(best.scale)
     octaves, risk_today = math.log2(size / today), float(outlook.fan.at(np.array([today]))[0][0])
     rows_gain = gain_after(falls, octaves)
-    reason, rows_to_tell = _reason(best, curves[model], risk_today, rows_gain, octaves)
+    reason, rows_to_tell = _reason(best, curves[model], curves[outlook.best_later], risk_today, rows_gain, octaves)
     unfinished = [
         name
         for name, curve in curves.items()
@@ -122,7 +122,9 @@ def _is_clear(gain: Saving) -> bool:
     return (1 - gain.share) ** (1 - SWITCH_CAUTION) * (1 - gain.low) ** SWITCH_CAUTION < 1 - WORTH_SWITCHING
 
 
-def _reason(best: Curve, advised: Curve, risk: float, gain: Saving, octaves: float) -> tuple[Reason, int | None]:
+def _reason(
+    best: Curve, advised: Curve, later: Curve, risk: float, gain: Saving, octaves: float
+) -> tuple[Reason, int | None]:
     """With the table rows that would tell, where these don't."""
     setup, events = best.setup, best.setup.rarest_class_rows
     rows = setup.rows or best.last_size
@@ -135,9 +137,10 @@ def _reason(best: Curve, advised: Curve, risk: float, gain: Saving, octaves: flo
     if best.sizes[np.isfinite(best.risk)][0] > best.last_size / 2**_FEWEST_HALVINGS:
         return "too-few-sizes", None
     if setup.time:
-        window, older_rows_hurt = best_history(advised)
-        if window < advised.last_size:
-            return "older-rows-hurt" if older_rows_hurt else "older-rows-idle", None
+        if best_history(advised)[1]:
+            return "older-rows-hurt", None
+        if all(best_history(curve)[0] < curve.last_size for curve in (advised, later)):
+            return "older-rows-idle", None
     if abs(gain.share - enough) < _CLOSE * enough and gain.high > 2 * enough:
         return "too-close", rows * _ROWS_TO_TELL
     if gain.share > enough:

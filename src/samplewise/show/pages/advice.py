@@ -63,9 +63,11 @@ def _notes(advice: Advice) -> Iterator[str]:
 def _headline(advice: Advice, goal: float | None) -> str:
     switch, alone = advice.model != advice.given, len(advice.curves) == 1
     if advice.reason == "rows-help":
-        if _meets(advice, goal) == advice.model:
-            opening = f"{'Switch to' if switch else 'Keep'} {advice.model}: it meets the goal today."
-            return f"{opening} Collect more rows only to go beyond it."
+        met = _meets(advice, goal) == advice.model
+        if met or (goal is not None and advice.leader == advice.model and advice.risk_today <= goal):
+            how = "meets the goal today" if met else "should meet the goal with all of today's rows"
+            use = "Switch to" if switch else "Keep"
+            return f"{use} {advice.model}: it {how}. Collect more rows only to go beyond it."
         if switch:
             return f"Switch to {advice.model}, and collect more rows."
         return "Collect more rows." if alone else f"Collect more rows. Keep {advice.model} for now."
@@ -238,8 +240,9 @@ def _rows(count: float) -> str:
     return "out of reach" if math.isinf(count) else f"{count:,.0f}" if count < 100 else number(count, 2)
 
 
-def on_window(window: Window, curve: Curve) -> str:
+def on_window(window: Window, curve: Curve, model: str | None = None) -> str:
+    best = f"The best window of history{f' for {model}' if model else ''}"
     if window.rows == curve.last_size:
-        return "The best window of history is all of it. More rows here means older ones, or waiting for new ones."
+        return f"{best} is all of it. More rows here means older ones, or waiting for new ones."
     rest = "Older ones make it worse" if window.older_rows_hurt else "Older ones add nothing that shows"
-    return f"The best window of history is the newest {counted(window.rows, 'row')}, from {window.since} on. {rest}."
+    return f"{best} is the newest {counted(window.rows, 'row')}, from {window.since} on. {rest}."

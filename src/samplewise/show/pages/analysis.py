@@ -112,7 +112,7 @@ def _advice(analysis: Analysis) -> Page:
     page = advice.advice_page(found, goal)
     points = [
         *advice.on_purchase(found, analysis.purchase, goal),
-        *([advice.on_window(window, found.curves[found.model])] if window else []),
+        *([advice.on_window(window, found.curves[found.model], found.model)] if window else []),
         *page.points,
     ]
     charts = [replace(page.charts[0], draw=panels(analysis)["advice"])]
@@ -157,7 +157,7 @@ def _context(analysis: Analysis) -> Iterator[str]:
     # The noise of an error rate can be half of the best there is, and would read as room to improve.
     if (floor := curve.noise_floor) and floor.value <= hope and curve.scale.noise_is_floor:
         noise = units.error(floor.value, 2)
-        yield f"The noise that no model can remove is roughly {noise}, as estimated from {floor.method}."
+        yield f"The noise is put at {noise}, from {floor.method}. That is a rough floor, which a good model may beat."
 
 
 def _other_loss(curve: Curve) -> str:
