@@ -266,3 +266,14 @@ def test_a_rise_is_told_in_the_direction_of_the_score():
     risk = np.array([0.3, 0.2, 0.1, 0.2, 0.4])
     curve = replace(sw.Curve.from_points([10, 20, 40, 80, 160], risk, loss="auc"), low=risk - 0.01, high=risk + 0.01)
     assert "the AUC falls from 0.900 to 0.600" in words(conclude(curve))
+
+
+def test_a_rival_that_fails_after_its_trial_is_left_out_altogether():
+    class Small(DecisionTreeRegressor):
+        def fit(self, X, y):
+            if len(y) > 48:
+                raise ValueError("too many rows")
+            return super().fit(X, y)
+
+    found = sw.analyze(Ridge(), *bent_rows(200), rivals={"small": Small()}, repeats=4, **ONCE)
+    assert found.rivals == {} and "small failed and is left out" in words(found)

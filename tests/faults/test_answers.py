@@ -115,8 +115,8 @@ def test_a_trap_is_named_once_as_the_file_has_it_and_not_after_it_is_dealt_with(
 
     assert kinds().count("leak") == 1
     frame.assign(tax=linear_rows(ROWS)[1]).to_csv(path, index=False)
-    assert kinds() == ["needs-group", "needs-time"]
-    assert kinds(group="who") == ["needs-time"] and kinds(time="day") == []
+    assert kinds() == ["encoded", "needs-group", "needs-time"]
+    assert kinds(group="who") == ["needs-time"] and kinds(time="day") == ["encoded"]
 
 
 @pytest.mark.parametrize("design", [{"loss": "r2"}, {"loss": lambda y, p: (y - p) ** 2}, {"time": np.arange(60)}, None])

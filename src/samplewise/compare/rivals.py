@@ -109,4 +109,5 @@ class Race:
         except OutOfBudget:
             self.notes.append(f"{name} was left out to keep to the budget.")
         except ValueError as error:
+            self.curves.pop(name, None)
             self.notes.append(f"{name} failed and is left out. {shortened(str(error))}.")

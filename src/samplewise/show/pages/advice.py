@@ -152,7 +152,7 @@ def _on_doubt(advice: Advice) -> Iterator[str]:
             "rows, so what they do with all of them is a forecast too. A larger budget or larger sizes would settle it."
         )
     if advice.unfinished:
-        yield f"{listed(advice.unfinished)} stopped early and could still be the best. Give the run a larger budget."
+        yield f"{listed(advice.unfinished)} stopped early and could still be the best. The notes say why."
     if advice.reason == "few-events":
         yield (
             f"What counts is the rarest class, and the table has only {counted(setup.rarest_class_rows or 0, 'row')} "
