@@ -20,7 +20,7 @@ from samplewise.analysis.analyze import conclude
 from samplewise.analysis.purchase import purchase
 from samplewise.cli.main import main
 from samplewise.core.losses import scale_of
-from samplewise.insight.advice import Saving
+from samplewise.insight.advice import Saving, advise
 from samplewise.insight.goals import read_goal
 from samplewise.measure.checkpoint import CheckpointError
 from samplewise.show.pages import page_of
@@ -277,3 +277,9 @@ def test_a_rival_that_fails_after_its_trial_is_left_out_altogether():
 
     found = sw.analyze(Ridge(), *bent_rows(200), rivals={"small": Small()}, repeats=4, **ONCE)
     assert found.rivals == {} and "small failed and is left out" in words(found)
+
+
+def test_a_rival_that_ends_early_but_ahead_is_not_passed_over(bent):
+    few = sw.learning_curve(KNeighborsRegressor(), *bent_rows(), sizes=[25, 50, 100, 200], repeats=4)
+    page = page_of(advise({"Ridge": bent.curve, "near": few}, "Ridge", 4000))
+    assert page.headline.startswith("Too little was measured") and "near is already ahead" in " ".join(page.points)

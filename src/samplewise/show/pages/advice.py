@@ -151,8 +151,10 @@ def _on_doubt(advice: Advice) -> Iterator[str]:
             f"The models were measured on up to {advice.size_measured:,} of today's {advice.size_today:,} training "
             "rows, so what they do with all of them is a forecast too. A larger budget or larger sizes would settle it."
         )
-    if advice.unfinished:
-        yield f"{listed(advice.unfinished)} stopped early and could still be the best. The notes say why."
+    for name in advice.unfinished:
+        rival = advice.curves[name]
+        place = "is already ahead" if rival.last_risk < advice.risk_today else "could still be the best"
+        yield f"{name} {place}, but was measured on only {counted(rival.last_size, 'row')}. Measure it further."
     if advice.reason == "few-events":
         yield (
             f"What counts is the rarest class, and the table has only {counted(setup.rarest_class_rows or 0, 'row')} "
