@@ -143,11 +143,10 @@ def _reason(
             return "older-rows-idle", None
     if abs(gain.share - enough) < _CLOSE * enough and gain.high > 2 * enough:
         return "too-close", rows * _ROWS_TO_TELL
-    if gain.share > enough:
+    guesses = best.scale.error_rate and setup.baseline and setup.baseline < min(_RARE, risk / (1 - _RARE))
+    if gain.share > enough and not (guesses and gain.low <= 0):
         return "rows-help", None
-    if best.scale.error_rate and setup.baseline and setup.baseline < _RARE and risk > (1 - _RARE) * setup.baseline:
-        return "wrong-measure", None
-    return "levelled-off", None
+    return "wrong-measure" if guesses else "levelled-off", None
 
 
 def _action(reason: Reason, *, switch: bool) -> Action:
