@@ -210,7 +210,7 @@ def test_a_checkpoint_keeps_its_plan_when_the_defaults_change(time, repeats, mea
     measure = partial(measure, data=sw.Table(X, y, time=time))
     first = measure(sizes=None, repeats=None)
     monkeypatch.setattr(defaults, "default_repeats", lambda *_: repeats)
-    monkeypatch.setattr(defaults, "default_grids", lambda run: (np.array([5, run.source.pool]),) * 2)
+    monkeypatch.setattr(defaults, "default_grids", lambda run, try_fits: (np.array([5, run.source.pool]),) * 2)
     assert_identical(measure(sizes=None, repeats=None), first)
 
 

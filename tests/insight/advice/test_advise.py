@@ -14,6 +14,7 @@ from sklearn.neighbors import KNeighborsRegressor
 import samplewise as sw
 from samplewise.core.evidence import Evidence
 from samplewise.insight.advice import Saving, advise, best_history, can_catch_up
+from samplewise.insight.advice.decision import _reason
 
 SIZES = np.array([25, 50, 100, 200, 400])
 
@@ -95,6 +96,14 @@ def test_a_dozen_events_tell_only_of_a_gain_that_is_sure():
 def test_an_error_rate_that_only_matches_the_constant_on_a_rare_class_is_the_wrong_measure():
     assert advise({"linear": curve(0.05, 0, baseline=0.05)}, "linear", 4000).reason == "wrong-measure"
     assert advise({"linear": curve(0.05, 0, baseline=0.4)}, "linear", 4000).reason == "levelled-off"
+
+
+def test_an_error_rate_that_only_matches_the_constant_needs_a_sure_gain_to_collect():
+    def reason(baseline, low):
+        flat = curve(0.05, 0, baseline=baseline)
+        return _reason(flat, flat, flat, 0.05, Saving(0.08, low, 0.25), math.log2(10))[0]
+
+    assert [reason(0.05, -0.01), reason(0.05, 0.01), reason(0.4, -0.01)] == ["wrong-measure", "rows-help", "rows-help"]
 
 
 def test_no_error_leaves_nothing_to_gain():
