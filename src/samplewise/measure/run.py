@@ -93,8 +93,8 @@ def _block_edges(sizes: Ints, cells: Ints, spans: Floats) -> list[int]:
 
     Its sizes differ by less than the factor `spans`, so that where fits are slow the first blocks show the pace.
     """
-    edges, start = [], 0
+    edges, start, rows = [], 0, sizes.tolist()
     for i, (needed, least) in enumerate(zip(cells.tolist(), (sizes / spans).tolist(), strict=True)):
-        if i > start and ((i + 1 - start) * needed > _CELLS_PER_BLOCK or least >= sizes[start]):
+        if i > start and ((i + 1 - start) * needed > _CELLS_PER_BLOCK or least >= rows[start]):
             edges.append(start := i)
     return edges
