@@ -58,7 +58,7 @@ def row(folder, name):
         load().to_csv(folder / "table.csv", index=False)
     answer, seconds, megabytes = run(["table.csv", *flags.split()] if load else ["--example", name], folder)
     advice = answer["advice"]
-    gain = "{share:.0%} ({low:.0%} to {high:.0%})".format(**advice["rows_gain"])
+    gain = "{share:.0%} ({low:z.0%} to {high:.0%})".format(**advice["rows_gain"])
     return (
         f"| {name} | {answer['curve']['setup']['rows']:,} | {advice['action']} | {advice['model']} | {gain} "
         f"| {seconds:.0f} | {megabytes:.0f} |"
