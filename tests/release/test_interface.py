@@ -161,3 +161,11 @@ def test_a_curve_takes_a_plain_dict_and_plain_strings(by_hand, tmp_path):
         assert " ".join(found.notes) == "Measured by hand. Measured by hand, twice."
         assert sw.diagnose(found).rises == []
         assert np.isfinite(sw.forecast(found, [3200]).risk).all()
+
+
+def test_a_function_of_the_users_script_that_names_the_package_reaches_a_worker():
+    script = (
+        "import joblib, samplewise as sw\nprint(*joblib.Parallel(2)([joblib.delayed(lambda: sw.compare.__name__)()]))"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert run.stdout == "compare\n", run.stderr
