@@ -21,14 +21,18 @@ def read_workbook(path: str, data: bytes, wanted: Wanted, options: ReadOptions) 
     try:
         data, merges, notes = prepare(path, data) if data.startswith(b"PK") else (data, {}, [])
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        pages = {name: book.get_sheet_by_name(name) for name in _candidates(path, book, options.sheet)}
+        # calamine refuses to list the merged cells of ods.
+        lists_merges = not (data.startswith(b"PK") and "content.xml" in zipfile.ZipFile(io.BytesIO(data)).namelist())
+        names = _candidates(path, book, options.sheet)
+        pages = {name: book.get_sheet_by_name(name, load_merged_cells=lists_merges) for name in names}
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise ValueError(
             f"{path} cannot be read as a workbook ({error}). Save it again as xlsx or CSV, without a password."
         ) from error
 
     def rows(name: str, most: int | None = None) -> list[list[Any]]:
-        return _rows(pages[name], pages[name].merged_cell_ranges or merges.get(book.sheet_names.index(name), []), most)
+        merged = pages[name].merged_cell_ranges if lists_merges else merges.get(book.sheet_names.index(name), [])
+        return _rows(pages[name], merged, most)
 
     headers = {name: header for name in pages if (header := find_header(rows(name, HEAD_ROWS), wanted, options))}
     if not headers:
