@@ -7,14 +7,16 @@ import zlib
 
 import numpy as np
 import pytest
-from release import calls, interface
+from release import calls, calls_with_rivals, interface
 from release.calls import FILES
 from support.models import Mean
 
 import samplewise as sw
 
-CURVES = [*(FILES / "curves" / f"{name}.json" for name in (*calls.CURVES, "json-output")), FILES / "curve-1.json"]
-RESUMED = {version: json.loads((FILES / f"resumed-{version}.json").read_text()) for version in (1, 2)}
+_MORE = ("leak-and-segments", "json-output")
+CURVES = [*(FILES / "curves" / f"{name}.json" for name in (*calls.CURVES, *_MORE)), FILES / "curve-1.json"]
+RESUMED = {version: json.loads((FILES / f"resumed-{version}.json").read_text()) for version in (1, 2, 3)}
+WITH_RIVALS = json.loads((FILES / "resumed-with-rivals.json").read_text())
 PLANTED_SECONDS = 1e6
 
 
@@ -82,6 +84,20 @@ def test_a_half_finished_checkpoint_keeps_its_draws_and_gives_the_released_curve
                 np.testing.assert_allclose(found, wanted, rtol=1e-6, atol=1e-9, err_msg=column)
     for file, draws in released["draws"].items():
         assert len((folder / file).read_text().splitlines()) == 1 + draws
+
+
+@pytest.mark.parametrize("name", calls_with_rivals.CHECKPOINTS)
+def test_every_model_on_a_table_with_categories_keeps_its_draws_and_gives_the_released_curve(name, tmp_path):
+    if interface.settings(calls.CHECKPOINTS["command-line"][0]) != RESUMED[3]["command-line"]["settings"]:
+        pytest.skip("This scikit-learn has other defaults, so the checkpoints are of other models.")
+    folder = shutil.copytree(FILES / "checkpoints-3" / name, tmp_path / name)
+    assert {plant_fit_times(file) for file in folder.iterdir()} == {1}  # of two draws
+    curves = calls_with_rivals.CHECKPOINTS[name](folder / "run")
+    for model, expected in WITH_RIVALS[name].items():
+        curve = curves[model]
+        assert curve["sizes"] == expected["sizes"], model
+        np.testing.assert_allclose(curve["fit_time"], PLANTED_SECONDS / 2, rtol=1e-3, err_msg=model)
+        np.testing.assert_allclose(curve["risk"], expected["risk"], rtol=1e-6, err_msg=model)
 
 
 def test_a_finished_checkpoint_resumes_without_a_fit(tmp_path, monkeypatch):
