@@ -23,7 +23,6 @@ from hindsight.tasks import MODELS, tasks
 from hindsight.training import fit_lessons
 
 import samplewise as sw
-from samplewise.core.setup import Setup
 from samplewise.insight.advice import advise
 
 GIVEN, FACTOR = "linear", 10
@@ -67,7 +66,7 @@ def of_forecasts(sample: Sample, size: int, errors: dict[str, np.ndarray]) -> di
         curve, (now, later) = sample.curves[name], errors[name]
         for view, family in (("shape alone", None), ("as shipped", name)):
             try:
-                ahead = sw.forecast(replace(curve, setup=curve.setup | Setup(family=family)), size)
+                ahead = sw.forecast(replace(curve, setup=replace(curve.setup, family=family)), size)
             except ValueError:
                 return {}
             risk, low, high = (curve.scale.error(line[0]) for line in (ahead.risk, ahead.low, ahead.high))

@@ -21,7 +21,6 @@ from sklearn.dummy import DummyRegressor
 from sklearn.model_selection import ShuffleSplit, learning_curve
 
 import samplewise as sw
-from samplewise.core.setup import Setup
 
 COLUMNS, REPEATS = 20, 10
 ROWS, FACTOR = 1_000, 4
@@ -86,7 +85,7 @@ def forecasts() -> Iterator[dict]:
                 size = FACTOR * curve.last_size
                 logs = truth.logs(Sample(task.name, 0, {MODELS[0]: curve}), np.array([size]))
                 true = curve.scale.error(np.exp(logs[MODELS.index(name), 0]))
-                ahead = sw.forecast(replace(curve, setup=curve.setup | Setup(family=None)), size)
+                ahead = sw.forecast(replace(curve, setup=replace(curve.setup, family=None)), size)
                 risk, low, high = (curve.scale.error(line[0]) for line in (ahead.risk, ahead.low, ahead.high))
                 if np.isfinite(true):
                     yield {

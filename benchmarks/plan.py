@@ -14,8 +14,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import samplewise as sw
-from samplewise.planning.sizing import THEORY_ERROR, Sizing
-from samplewise.planning.study import Study
+from samplewise.questions.plan.sizing import THEORY_ERROR, Sizing
+from samplewise.questions.plan.study import Study
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support.plain_refits import DrawnFeatures, NormalFeatures, refitted_slopes

@@ -9,23 +9,24 @@ from pathlib import Path
 import samplewise as sw
 
 RECORDS = {
-    "analysis.result": ["Analysis"],
+    "questions.analyze.result": ["Analysis"],
+    "core.findings": ["Finding"],
     "insight.advice": ["Advice", "Saving"],
-    "analysis.purchase": ["Purchase", "Window"],
-    "explain.findings": ["Cause", "Remedy"],
+    "questions.analyze.purchase": ["Purchase", "Window"],
+    "questions.explain.results": ["Cause", "Remedy"],
     "insight.verdict": ["Verdict", "Gain"],
     "insight.shape": ["Diagnosis", "Rise"],
     "insight.split": ["Limit"],
     "insight.forecast": ["Forecast", "Backtest", "RowsNeeded"],
-    "compare.comparison": ["Comparison", "Outlook"],
+    "questions.compare.comparison": ["Comparison", "Outlook"],
     "insight.paired": ["Difference", "Crossing"],
     "core.curve": ["NoiseFloor", "Sweep"],
-    "sweep.complexity": ["ComplexityMap"],
+    "questions.sweep.complexity": ["ComplexityMap"],
     "exact.ledger": ["Ledger"],
     "exact.linear_fit": ["LinearFit"],
-    "teaching.ensemble": ["Ensemble"],
-    "teaching.approximation": ["Approximation"],
-    "teaching.free_lunch": ["NoFreeLunch"],
+    "textbook.ensemble": ["Ensemble"],
+    "textbook.approximation": ["Approximation"],
+    "textbook.free_lunch": ["NoFreeLunch"],
 }
 CURVE_METHODS = ("from_points", "to_frame", "to_dict", "save")
 

@@ -5,6 +5,7 @@ the covariance of the three risks.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
@@ -82,10 +83,10 @@ def read_samples() -> Iterator[Sample]:
         labels, facts, points = file["labels"].tolist(), file["facts"], file["points"].astype(float)
     for (task, loss), row, end in zip(labels, facts.tolist(), facts[:, 1].astype(int).cumsum(), strict=True):
         (seed, count, *counts), baseline = map(int, row[:-1]), row[-1]
-        setup = Setup({name: value or None for name, value in zip(_FACTS, [*counts, baseline], strict=True)})
+        setup = Setup(**{name: value or None for name, value in zip(_FACTS, [*counts, baseline], strict=True)})
         sizes = setup.pool // 2 ** np.arange(count)[::-1]
         parts = points[..., end - count : end].swapaxes(0, 1) * baseline
-        curves = {m: _curve(sizes, part, loss, setup | {"family": m}) for m, part in zip(MODELS, parts, strict=True)}
+        curves = {m: _curve(sizes, part, loss, replace(setup, family=m)) for m, part in zip(MODELS, parts, strict=True)}
         yield Sample(task, seed, curves)
 
 

@@ -1,14 +1,12 @@
 __version__: str
 
-from .allocate.allocate import allocate as allocate
-from .analysis.analyze import analyze as analyze
-from .compare.compare import compare as compare
 from .core.curve import Curve as Curve
 from .core.storage import load as load
 from .exact.curve import exact_curve as exact_curve
 from .exact.ledger import step_ledger as step_ledger
 from .exact.linear_fit import linear_fit_check as linear_fit_check
 from .exact.linear_fit import well_specified as well_specified
+from .exact.minimum_norm import minimum_norm_curve as minimum_norm_curve
 from .exact.solutions import solutions as solutions
 from .insight.forecast import forecast as forecast
 from .insight.forecast import rows_needed as rows_needed
@@ -24,8 +22,13 @@ from .learners.recent_window import RecentWindow as RecentWindow
 from .learners.tuned_ridge import TunedRidge as TunedRidge
 from .measure.learning import learning_curve as learning_curve
 from .measure.learning import learning_curves as learning_curves
-from .planning.plan import plan as plan
-from .searching.search import search as search
+from .questions.allocate.allocate import allocate as allocate
+from .questions.analyze.analyze import analyze as analyze
+from .questions.compare.compare import compare as compare
+from .questions.plan.plan import plan as plan
+from .questions.sweep.complexity import complexity_curve as complexity_curve
+from .questions.sweep.complexity import complexity_map as complexity_map
+from .questions.sweep.model_size import minimum_norm_sweep as minimum_norm_sweep
 from .show.plot import plot as plot
 from .show.report import report as report
 from .sources.discrete import Discrete as Discrete
@@ -34,10 +37,7 @@ from .sources.table import Table as Table
 from .sources.textbook import gaussian_linear as gaussian_linear
 from .sources.textbook import noisy_sine as noisy_sine
 from .sources.textbook import two_gaussians as two_gaussians
-from .sweep.complexity import complexity_curve as complexity_curve
-from .sweep.complexity import complexity_map as complexity_map
-from .sweep.model_size import minimum_norm_sweep as minimum_norm_sweep
-from .teaching.approximation import approximation_error as approximation_error
-from .teaching.ensemble import fit_ensemble as fit_ensemble
-from .teaching.free_lunch import no_free_lunch as no_free_lunch
-from .theory.minimum_norm import minimum_norm_curve as minimum_norm_curve
+from .textbook.approximation import approximation_error as approximation_error
+from .textbook.ensemble import fit_ensemble as fit_ensemble
+from .textbook.free_lunch import no_free_lunch as no_free_lunch
+from .textbook.searching.search import search as search

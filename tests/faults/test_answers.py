@@ -24,7 +24,7 @@ def traps(X, y, classify=False):
     """The column that each kind of note names."""
     X = pd.DataFrame(X)
     notes = [*column_notes(X, y, classify=classify), *design_notes(X, y, classify=classify, grouped=False)]
-    return {note.kind: note.split("'")[1] for note in notes if note.kind != "id"}
+    return {note.kind: str(note).split("'")[1] for note in notes if note.kind != "id"}
 
 
 def slipped(values, share):
@@ -35,7 +35,7 @@ def slipped(values, share):
 def test_the_rarest_class_is_counted_only_where_there_are_classes():
     X, y = linear_rows(100)[0], np.repeat([0, 1, 2], [60, 33, 7])
     classes, quantity = (sw.learning_curve(model, X, y, sizes=[20], repeats=2) for model in (DummyClassifier(), Mean()))
-    assert classes.setup["rarest_class_rows"] == 7 and "rarest_class_rows" not in quantity.setup
+    assert classes.setup["rarest_class_rows"] == 7 and quantity.setup["rarest_class_rows"] is None
 
 
 @pytest.mark.parametrize(
@@ -158,7 +158,7 @@ def test_a_perfect_fit_is_a_reason_to_stop_in_any_unit(unit):
 def test_a_class_that_cannot_be_tested_is_no_reason_to_stop(rare, design):
     table = sw.Table(linear_rows(200)[0], np.arange(200) < rare, **design)
     found = sw.analyze(DummyClassifier(), table, sizes=[70, 140], repeats=4, follow_up=False)
-    assert found.verdict.action == "unsure" and "rare-class" in [note.kind for note in found.curve.kinded_notes]
+    assert found.verdict.action == "unsure" and "rare-class" in [note.kind for note in found.curve.findings]
 
 
 class Memoriser:

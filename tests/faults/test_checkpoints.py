@@ -27,7 +27,7 @@ from support.running import assert_identical, count_fits
 
 import samplewise as sw
 from samplewise.measure import defaults
-from samplewise.measure.fingerprint import fingerprint
+from samplewise.measure.resuming.fingerprint import fingerprint
 
 X, y = linear_rows(200)
 CODES = pd.DataFrame({"a": X[:, 0], "b": np.arange(200) % 3})

@@ -26,8 +26,8 @@ from threadpoolctl import threadpool_info
 import samplewise as sw
 from samplewise.cli.main import main
 from samplewise.core import files, progress
-from samplewise.measure import workers
-from samplewise.measure.budget import Budget
+from samplewise.measure.running import workers
+from samplewise.measure.running.budget import Budget
 from samplewise.paths.onepass import Method
 
 X, y = linear_rows(200)
@@ -82,7 +82,7 @@ class Homebound(Mean):
 def test_a_dead_worker_gets_a_message_or_is_done_without_if_none_was_asked_for(monkeypatch):
     with pytest.raises(ValueError, match="worker process died"):
         sw.learning_curve(Homebound(os.getpid()), X, y, n_jobs=2, **FEW)
-    monkeypatch.setattr("samplewise.measure.pace.Pace.seconds_per_draw", lambda pace, done: 100.0)
+    monkeypatch.setattr("samplewise.measure.running.pace.Pace.seconds_per_draw", lambda pace, done: 100.0)
     monkeypatch.setattr(joblib, "cpu_count", lambda: 2)
     curve = sw.learning_curve(Homebound(os.getpid()), X, y, n_jobs=workers.AsNeeded(), **FEW)
     assert_identical(curve, sw.learning_curve(Mean(), X, y, **FEW))

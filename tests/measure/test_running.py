@@ -15,7 +15,7 @@ from support.running import assert_identical, count_fits, wait_for
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import samplewise as sw
-from samplewise.measure.fingerprint import fingerprint
+from samplewise.measure.resuming.fingerprint import fingerprint
 
 X, y = linear_rows(200)
 SIZES = [10, 40, 160]

@@ -78,14 +78,14 @@ def test_useless_columns_are_left_out_by_name(read):
     content = table(name=[f"P{i}" for i in range(30)], same="x", empty="", a=range(30), y=range(30))
     data = read(content)
     assert list(data.X.columns) == ["a"]
-    assert [note.split("'")[1] for note in data.notes] == ["name", "same", "empty", "a", "a"]  # a copy, and an id
+    assert [str(note).split("'")[1] for note in data.notes] == ["name", "same", "empty", "a", "a"]  # a copy, and an id
     assert read(content, text=("name",)).X.shape == (30, 31)
 
 
 def test_a_text_copy_of_the_target_is_named(read):
     data = read(table(verdict=["good", "bad"] * 20, other=list("aabb") * 10, y=[1, 0] * 20))
     assert len(data.notes) == 1
-    assert "'verdict' copies the target" in data.notes[0]
+    assert "'verdict' copies the target" in str(data.notes[0])
 
 
 def test_rare_categories_are_pooled_whatever_the_row_order(read):
@@ -93,7 +93,7 @@ def test_rare_categories_are_pooled_whatever_the_row_order(read):
     data, backwards = (read(table(a=order, y=range(455))) for order in (labels, labels[::-1]))
     assert data.X.shape[1] == 100
     assert data.X[["a=c149", "a=(other)"]].sum().tolist() == [8, 51 * 3]
-    assert "The 51 rarest, in 153 rows" in data.notes[0]
+    assert "The 51 rarest, in 153 rows" in str(data.notes[0])
     assert (data.X.to_numpy() == backwards.X.to_numpy()[::-1]).all()
 
 

@@ -59,7 +59,7 @@ def test_parquet_types(read, tmp_path):
     pd.DataFrame(columns, index=[5, 3]).to_parquet(tmp_path / "t")
     data = read(tmp_path / "t")
     assert data.X.iloc[0].tolist() == [0.1, 1.234, 45322, 45322, 0.5]
-    assert "'nested' was left out" in data.notes[0]
+    assert "'nested' was left out" in str(data.notes[0])
 
 
 def test_sheets(read, tmp_path):
@@ -96,6 +96,6 @@ def test_real_tables(read, table, target, shape, classify):
     data = read(frame.to_csv(index=False), target)
     assert (data.X.shape, data.classify, data.file_notes) == (shape, classify, ())
     # pbcseq has several visits of each patient.
-    assert ["give --group id" in note for note in data.notes] == ([True] if "pbcseq" in table else [])
+    assert ["give --group id" in str(note) for note in data.notes] == ([True] if "pbcseq" in table else [])
     numeric = frame.select_dtypes("number").columns.drop(data.y.name, errors="ignore")
     np.testing.assert_array_equal(data.X[numeric], frame[numeric])

@@ -237,7 +237,7 @@ def test_codes_among_numbers_are_an_identifier_but_remarks_are_not(read):
         return "a,b,y\n" + "".join(f"{odd * (i % 4 == 0)}{17000 + 37 * i},{i % 7},{i}\n" for i in range(60))
 
     for prefix in ("PC ", "A/5 ", "id"):
-        assert "'a' was left out" in read(content(prefix)).notes[0]
+        assert "'a' was left out" in str(read(content(prefix)).notes[0])
     for remark in ("about ", "About ", ">"):
         with pytest.raises(ValueError, match="mostly holds numbers"):
             read(content(remark))

@@ -17,7 +17,7 @@ from release import calls, interface
 from release.calls import FILES
 
 import samplewise as sw
-from samplewise.measure.checkpoint import FORMAT
+from samplewise.measure.resuming.checkpoint import FORMAT
 
 OPTIONS = ("repeats", "random_state", "n_jobs", "fast", "checkpoint", "budget", "progress")
 # Of a source's or an estimator's methods, those that are meant for users.

@@ -4,17 +4,17 @@ from argparse import Namespace
 from typing import Any
 
 import samplewise as sw
-from samplewise.analysis.follow_up import conclude, explain
 from samplewise.cli.models import load_model
 from samplewise.cli.results import check_outputs, deliver
 from samplewise.cli.values import parse_sizes
 from samplewise.core.losses import wants_labels
 from samplewise.core.progress import tell
-from samplewise.experiment.lab import Lab
 from samplewise.learners.families import family_of
 from samplewise.learners.fitting import seeded
-from samplewise.measure.budget import Budget
 from samplewise.measure.options import Options
+from samplewise.measure.running.budget import Budget
+from samplewise.questions.analyze.follow_up import conclude, explain
+from samplewise.questions.explain.lab import Lab
 from samplewise.reading import ReadOptions, read_points
 
 

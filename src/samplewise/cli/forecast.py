@@ -8,9 +8,9 @@ import samplewise as sw
 from samplewise.cli.results import check_outputs, deliver
 from samplewise.cli.values import parse_goal, parse_sizes
 from samplewise.core.curve import Curve
+from samplewise.core.findings import Finding, merged
 from samplewise.core.progress import tell
 from samplewise.core.result import FORMAT, plain
-from samplewise.core.words import merged_notes
 from samplewise.insight.forecast import look_ahead
 from samplewise.reading import CurveOptions, ReadOptions, read_curves
 from samplewise.show.pages.outlook import forecast_page, models_page
@@ -48,8 +48,8 @@ def _outlooks(curves: dict[str, Curve], sizes: ArrayLike | None) -> tuple[Outloo
             found[name] = look_ahead(curve) if sizes is None else sw.forecast(curve, sizes)
             sizes = found[name].sizes
         except ValueError as error:
-            failed[name] = [str(error)]
+            failed[name] = [Finding("no-forecast", str(error))]
     if not found:
-        raise ValueError(merged_notes(list(failed.items()), "{}: {}")[0])
+        raise ValueError(str(merged(list(failed.items()), "{}: {}")[0]))
     notes = [f"There is no forecast for {name!r}. {problem}" for name, (problem,) in failed.items()]
     return Outlooks(sorted(found.items(), key=lambda item: item[1].risk[-1])), notes

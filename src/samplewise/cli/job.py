@@ -21,8 +21,8 @@ from samplewise.cli.models import (
 )
 from samplewise.cli.tables import Forms
 from samplewise.cli.values import parse_values
-from samplewise.compare.compare import Entrant
 from samplewise.core.curve import Curve
+from samplewise.core.findings import Finding
 from samplewise.core.losses import wants_labels
 from samplewise.core.progress import tell
 from samplewise.core.task import rarer_class
@@ -30,8 +30,9 @@ from samplewise.core.words import listed
 from samplewise.learners.adapters.command import CommandModel
 from samplewise.learners.named import named_model
 from samplewise.learners.rivals import named_model_for
-from samplewise.measure.checkpoint import holds_dense_rows
-from samplewise.measure.workers import AsNeeded
+from samplewise.measure.resuming.checkpoint import holds_dense_rows
+from samplewise.measure.running.workers import AsNeeded
+from samplewise.questions.compare.compare import Entrant
 from samplewise.reading import Dataset, ReadOptions, example_dataset, read_dataset
 from samplewise.reading.dates import date_of
 from samplewise.sources.table import FileTable
@@ -56,7 +57,7 @@ class Invocation:
         design = {"stratify": given.stratify, "positive": _positive(given, found), **roles}
         table_of = partial(FileTable, y=found.y, row_keys=found.row_keys, as_date=as_date, **design)
         self.forms = Forms(found, table_of, partial(_may_stay_sparse, given))
-        self._model_notes: list[str | None] = []
+        self._model_notes: list[Finding | None] = []
         self.options: dict[str, Any] = {
             "repeats": given.repeats,
             "random_state": given.seed,
@@ -89,7 +90,9 @@ class Invocation:
             table, other = (self.forms.raw(categories=categories) for categories in (False, True))
             return Entrant(model, other if wants_categories(model, table.rows, other.rows) else table)
         if texts := self._dataset.texts:
-            self._model_notes.append(f"Your own model does not see {listed(map(repr, texts))}. With --raw it would.")
+            self._model_notes.append(
+                Finding("encoded", f"Your own model does not see {listed(map(repr, texts))}. With --raw it would.")
+            )
         if self.forms.has_gaps:
             model, note = with_gaps_filled(
                 model.title if isinstance(name, Command) else name, model, self.forms.numbers.rows
@@ -97,14 +100,17 @@ class Invocation:
             self._model_notes.append(note)
         return Entrant(model, self.forms.numbers)
 
-    def on_failure(self) -> list[str]:
+    def on_failure(self) -> list[Finding]:
         """What may help if a model of the user's own failed."""
         changed = self._dataset.changed
         if self._given.raw or not changed or not any(map(is_own, _model_names(self._given))):
             return []
         return [
-            f"Your model got numbers only: {listed(map(repr, changed), most=4)} had been expanded, converted or left "
-            "out. If it names the file's own columns, add --raw."
+            Finding(
+                "encoded",
+                f"Your model got numbers only: {listed(map(repr, changed), most=4)} had been expanded, converted or "
+                "left out. If it names the file's columns, add --raw.",
+            )
         ]
 
     def _program(self, command: Command) -> CommandModel:
@@ -118,17 +124,17 @@ class Invocation:
         chosen = [] if self._given.loss else [self._dataset.task_note]
         if chosen and (task := curve.setup.task) != ("classification" if self.classify else "regression"):
             chosen = [f"The task is {task}, because that is what your model does."]
-        first = filter(None, [*chosen, *dict.fromkeys(self._model_notes)])
-        return replace(result, notes=(*first, *self._reading_notes(), *result.notes))
+        first = filter(None, [*(Finding("task", note, "info") for note in chosen), *dict.fromkeys(self._model_notes)])
+        return replace(result, findings=(*first, *self._reading_notes(), *result.findings))
 
-    def _reading_notes(self) -> Iterator[str]:
+    def _reading_notes(self) -> Iterator[Finding]:
         """With --raw, what was left out or pooled is so for the named models alone."""
         has_named = getattr(self._given, "usual_rivals", False) or not all(map(is_own, _model_names(self._given)))
         for note in self._dataset.notes:
-            if not (self._given.raw and getattr(note, "kind", None) == "encoded"):
+            if not (self._given.raw and note.kind == "encoded"):
                 yield note
             elif has_named:
-                yield f"{note} Your own model has the whole column."
+                yield replace(note, sentence=f"{note} Your own model has the whole column.")
 
     @contextmanager
     def fitting(self) -> Iterator[None]:
@@ -139,7 +145,7 @@ class Invocation:
             except ValueError as error:
                 if "failed" not in str(error):
                     raise
-                raise ValueError(" ".join([str(error), *self.on_failure()])) from error
+                raise ValueError(" ".join([str(error), *map(str, self.on_failure())])) from error
 
 
 @contextmanager

@@ -11,13 +11,12 @@ from samplewise.cli.models import is_own, with_changes
 from samplewise.cli.results import check_outputs, deliver
 from samplewise.cli.values import parse_costs, parse_rows, parse_sizes, parse_values
 from samplewise.core.curve import Curve
-from samplewise.core.setup import Setup
-from samplewise.core.words import Note
-from samplewise.explain.findings import Remedy
+from samplewise.core.findings import Finding
 from samplewise.insight.goals import read_goal
 from samplewise.learners.adapters.command import CommandModel
 from samplewise.learners.named import spelled_plainly
 from samplewise.learners.rivals import USUAL_RIVALS
+from samplewise.questions.explain.results import Remedy
 
 
 def analyze(given: Namespace) -> None:
@@ -47,14 +46,16 @@ def analyze(given: Namespace) -> None:
     }
     with job.fitting():
         found = sw.analyze(model, table, name=name, **question, **job.options)
-    found = replace(found, curve=_labelled(found.curve, job, given.model, changed))
+    found = replace(job.noted(found, found.curve), curve=_labelled(found.curve, job, given.model, changed))
     if any(is_own(rival) and label not in (name, *found.rivals) for label, rival in rivals.items()):
-        found = replace(found, notes=(*found.notes, *job.on_failure()))
+        found = replace(found, findings=(*found.findings, *job.on_failure()))
     if found.remedies and not is_own(given.model) and not given.free_text:
         form = f"impute={job.forms.has_gaps}" + ", sparse=True" * job.forms.sparse
         call = f"sw.named_model({given.model!r}, classify={job.classify}, {form})"
         call += ", with the changes of your --prepare and --set" * bool(changed)
-        found = replace(found, notes=(*found.notes, Note("follow-up", f"In a remedy's code, model is {call}.")))
+        found = replace(
+            found, findings=(*found.findings, Finding("follow-up", f"In a remedy's code, model is {call}.", "info"))
+        )
     if given.set:
         found = replace(found, remedies=list(map(_without_settings, found.remedies)))
     deliver(found, given)
@@ -85,7 +86,7 @@ def compare(given: Namespace) -> None:
     with job.fitting():
         found = sw.compare(models, models[labels[0]].source, sizes=sizes, loss=given.loss or None, **job.options)
     if found.failures:
-        found = replace(found, notes=(*found.notes, *job.on_failure()))
+        found = replace(found, findings=(*found.findings, *job.on_failure()))
     deliver(job.noted(found, next(iter(found.curves.values()))), given)
 
 
@@ -112,4 +113,4 @@ def sweep(given: Namespace) -> None:
 
 def _labelled(curve: Curve, job: Invocation, model: str, changed: str = "") -> Curve:
     label = _model_name(model) if isinstance(model, Command) else model
-    return replace(job.noted(curve, curve), setup=curve.setup | Setup(model=f"Model {label!r}{changed}"))
+    return replace(job.noted(curve, curve), setup=replace(curve.setup, model=f"Model {label!r}{changed}"))

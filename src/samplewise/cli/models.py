@@ -19,8 +19,8 @@ from sklearn.utils import get_tags
 from samplewise.cli.flags import Command
 from samplewise.cli.values import parse_values
 from samplewise.core.arrays import Array, Ints
+from samplewise.core.findings import Finding
 from samplewise.core.rows import Rows
-from samplewise.core.words import Note
 from samplewise.learners.adapters.base import Adapter, trains_when_asked
 from samplewise.learners.adapters.function import FunctionModel
 from samplewise.learners.boosters import BOOSTERS
@@ -29,7 +29,7 @@ from samplewise.learners.fitting import descendants, final_step, seeded, with_st
 from samplewise.learners.named import named_model, spelled_plainly
 from samplewise.learners.routing import fit_rows
 from samplewise.learners.spelling import Speller
-from samplewise.sweep.variants import full_name
+from samplewise.questions.sweep.variants import full_name
 
 _TRIAL_ROWS, _CLASS_ROWS = 200, 20  # enough for inner cross-validation, and for a resampler's neighbours
 
@@ -72,7 +72,7 @@ def wants_categories(model: Any, as_text: Rows, as_categories: Rows) -> bool:
     return bool(_trial_error(model, as_text.select(trial))) and not _trial_error(model, as_categories.select(trial))
 
 
-def with_gaps_filled(name: str, model: Any, rows: Rows) -> tuple[Any, Note | None]:
+def with_gaps_filled(name: str, model: Any, rows: Rows) -> tuple[Any, Finding | None]:
     """A user's own model, with an imputer only if a trial on some rows shows that it needs one.
 
     A function or program always gets one: its trial may take minutes, and an argmax turns NaN into a valid label.
@@ -81,7 +81,7 @@ def with_gaps_filled(name: str, model: Any, rows: Rows) -> tuple[Any, Note | Non
     if isinstance(model, Adapter):
         text = f"Missing values were filled with the mean of the training rows (mean imputation) for {model.title}."
         filled_first = with_step(model, 0, "fill_missing", imputer.set_output(transform="pandas"))
-        return filled_first, Note("imputed", f"{text} With --raw it gets the gaps.")
+        return filled_first, Finding("imputed", f"{text} With --raw it gets the gaps.")
     if hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.allow_nan:
         return model, None
     gaps = rows.features().isna().to_numpy()
@@ -98,7 +98,7 @@ def with_gaps_filled(name: str, model: Any, rows: Rows) -> tuple[Any, Note | Non
             return model, None
         found = filled[-1]
     text = f"Your model {name} cannot take missing values, so they were filled with the mean of its training rows"
-    return found, Note("imputed", f"{text} (mean imputation). To choose another way, put an imputer in it.")
+    return found, Finding("imputed", f"{text} (mean imputation). To choose another way, put an imputer in it.")
 
 
 def _trial_rows(gaps: Array, y: Array) -> Ints:

@@ -1,7 +1,7 @@
 """The one record for measured, exact and imported curves."""
 
 import json
-from dataclasses import InitVar, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,11 +11,12 @@ from samplewise.core.arrays import Array, Floats, Ints, MaybeNone
 from samplewise.core.calibration import Slopes
 from samplewise.core.evidence import Evidence
 from samplewise.core.files import PathLike, write_atomically
+from samplewise.core.findings import Finding, Noted
 from samplewise.core.losses import Scale, scale_of
 from samplewise.core.points import average_points
-from samplewise.core.result import Result, plain, unlisted
+from samplewise.core.result import plain, unlisted
 from samplewise.core.setup import Setup
-from samplewise.core.words import Note, counted, listed, number, spread_out
+from samplewise.core.words import counted, listed, number, spread_out
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,7 +46,7 @@ class Sweep:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Curve(Result):
+class Curve(Noted):
     """Risk against training size, or against a hyperparameter. All arrays have one entry per point.
 
     Attributes
@@ -79,8 +80,8 @@ class Curve(Result):
         Name of the loss.
     method
         "refit", "exact", "imported" or the name of a one-pass path.
-    notes
-        Plain sentences on anything to distrust.
+    findings, notes
+        What was noticed and done, as records and as their sentences.
     noise_floor
         A labelled estimate of the lowest reachable risk, where the data allows one.
     param
@@ -98,7 +99,7 @@ class Curve(Result):
     evidence
         The paired draws of a measured curve.
     slopes
-        What `analyze` makes its `calibration` from. It is not saved.
+        What `analyze` makes its `calibration` from.
     """
 
     sizes: Ints
@@ -117,7 +118,7 @@ class Curve(Result):
     heavy_tail: Array | None = None
     loss: str
     method: str
-    notes: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
     noise_floor: NoiseFloor | None = None
     param: str | None = None
     values: Array | MaybeNone = None
@@ -127,14 +128,8 @@ class Curve(Result):
     setup: Setup = field(default_factory=Setup)
     evidence: Evidence | None = unlisted(default=None)
     slopes: Slopes | None = unlisted(default=None)
-    note_kinds: InitVar[dict[str, str] | None] = None
 
-    def __post_init__(self, note_kinds: dict[str, str] | None) -> None:
-        # Users get plain sentences. Their kinds are kept beside them, through `replace` too, but are not saved.
-        kinds = {str(note): note.kind for note in self.notes if isinstance(note, Note)}
-        object.__setattr__(self, "note_kinds", (note_kinds or {}) | kinds)
-        object.__setattr__(self, "notes", tuple(map(str, self.notes)))
-        object.__setattr__(self, "setup", Setup.of(self.setup))
+    def __post_init__(self) -> None:
         for item in fields(self):
             value = getattr(self, item.name)
             if isinstance(value, np.ndarray):
@@ -159,8 +154,8 @@ class Curve(Result):
         >>> sw.Curve.from_points([200, 100, 100], [0.1, 0.2, 0.3]).risk.tolist()
         [0.25, 0.1]
         """
-        columns, notes = average_points(sizes, risk, train_risk, loss)
-        return cls(**columns, loss=loss, method="imported", notes=notes)
+        columns, findings = average_points(sizes, risk, train_risk, loss)
+        return cls(**columns, loss=loss, method="imported", findings=findings)
 
     @property
     def scale(self) -> Scale:
@@ -193,10 +188,9 @@ class Curve(Result):
         """On a complexity curve, the simplest value at which the training risk reaches zero, or None."""
         return self._value_at(self.sweep.interpolation if self.sweep else None)
 
-    @property
-    def kinded_notes(self) -> list[Note]:
-        """A note of no known kind is only ever the same as itself."""
-        return [Note(vars(self)["note_kinds"].get(note, note), note) for note in self.notes]
+    def noting(self, *findings: Finding) -> "Curve":
+        """The same curve, with these findings before its own."""
+        return replace(self, findings=(*findings, *self.findings))
 
     def _value_at(self, position: int | None) -> Any:
         return None if position is None or self.values is None else self.values.tolist()[position]
@@ -217,7 +211,7 @@ class Curve(Result):
 
     def _saved(self) -> dict[str, Any]:
         segments = {str(label): curve._saved() for label, curve in self.segments.items()}
-        return self.to_dict() | {"evidence": plain(self.evidence), "segments": segments}
+        return self.to_dict() | {"evidence": plain(self.evidence), "slopes": plain(self.slopes), "segments": segments}
 
     def __repr__(self) -> str:
         axis = self.sizes if self.values is None else self.values

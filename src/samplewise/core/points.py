@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from samplewise.core.arrays import Floats
+from samplewise.core.findings import Finding
 from samplewise.core.losses import scale_of
 
 _LARGEST_SIZE = 10**15
@@ -14,8 +15,8 @@ _LARGEST_SIZE = 10**15
 
 def average_points(
     sizes: ArrayLike, risk: ArrayLike, train_risk: ArrayLike | None, loss: str
-) -> tuple[dict[str, Any], tuple[str, ...]]:
-    """The columns of an imported curve, one entry per distinct size, and its notes."""
+) -> tuple[dict[str, Any], tuple[Finding, ...]]:
+    """The columns of an imported curve, one entry per distinct size, and its findings."""
     n = _column("sizes", sizes)
     risks = _column("risk", risk, len(n))
     training = np.full(len(n), np.nan) if train_risk is None else _column("train_risk", train_risk, len(n))
@@ -45,7 +46,7 @@ def average_points(
         "median": (risks[starts + (counts - 1) // 2] + risks[starts + counts // 2]) / 2,
     }
     note = "Repeated sizes were averaged. Their intervals cover the spread of those runs, not of the data."
-    return columns, (note,) if counts.max() > 1 else ()
+    return columns, (Finding("averaged", note, "info"),) if counts.max() > 1 else ()
 
 
 def _column(name: str, values: ArrayLike, length: int | None = None) -> Floats:

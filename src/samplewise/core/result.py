@@ -41,9 +41,7 @@ def plain(value: Any) -> Any:
         return plain(value.tolist())
     if isinstance(value, float):
         return value if math.isfinite(value) else None if math.isnan(value) else str(value)
-    if isinstance(value, str):
-        return str(value)  # a `Note` too
-    if value is None or isinstance(value, int):
+    if value is None or isinstance(value, int | str):
         return value
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from samplewise.core.arrays import Ints
+from samplewise.core.findings import Finding
 from samplewise.core.rows import Rows
-from samplewise.core.words import Note, counted, listed
+from samplewise.core.words import counted, listed
 
 FEWEST_ROWS = 20
 """With fewer, an error rate's interval spans most of its range."""
@@ -60,12 +61,12 @@ class Segments:
     def of_test(self, test: Rows) -> Ints:
         return self.test_codes[test.index]
 
-    def notes(self) -> Iterator[Note]:
+    def findings(self) -> Iterator[Finding]:
         if len(lone := np.flatnonzero(~_shown_alone(self.counts))) and not self.pooled:
             rows = counted(self.counts[lone[0]], "row")
-            yield Note("pooled-segments", f"The segment {self.labels[lone[0]]!r} has {rows}, too few to judge.")
+            yield Finding("pooled-segments", f"The segment {self.labels[lone[0]]!r} has {rows}, too few to judge.")
         if self.pooled:
-            yield Note(
+            yield Finding(
                 "pooled-segments",
                 f"{counted(len(self.pooled), 'segment')} with {counted(self.counts[-1], 'row')} in all are too small "
                 f"to judge alone, and are pooled as {_POOLED}: {listed(map(repr, self.pooled))}."

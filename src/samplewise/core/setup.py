@@ -1,32 +1,17 @@
-"""How a curve was made: a typed record inside the package, and a plain mapping to users and in saved files."""
+"""How a curve was made."""
 
-from collections.abc import Mapping
-from typing import Any, Self, dataclass_transform
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 ENOUGH_GROUPS = 5
 """With fewer, whole groups make too few sizes for a curve, so subsets grow by rows and each group is tested alone."""
 
 
-@dataclass_transform(kw_only_default=True)
-class _Record(dict[str, Any]):
-    """Its keys are the fields that were given. As an attribute, any other field has its default."""
+@dataclass(frozen=True, kw_only=True)
+class Setup(Mapping[str, Any]):
+    """Users read it as a mapping of its fields."""
 
-    def __init__(self, given: Mapping[str, Any] = {}, /, **fields: Any) -> None:
-        super().__init__(given, **fields)
-        self.__dict__ = self
-
-    @classmethod
-    def of(cls, given: Mapping[str, Any]) -> Self:
-        return cls(given)
-
-    def __or__(self, other: Mapping[str, Any]) -> Self:  # type: ignore[override]
-        return self.of({**self, **other})
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self.of, (dict(self),)
-
-
-class Setup(_Record):
     # The model. `model` is its name on the command line, and `fit_params` has their names alone.
     estimator: str | None = None
     model: str | None = None
@@ -71,6 +56,15 @@ class Setup(_Record):
     proved: bool = False
     order_matters: bool = False
     closed_form: bool = False
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(vars(self))
+
+    def __len__(self) -> int:
+        return len(vars(self))
 
     @property
     def few_groups(self) -> bool:

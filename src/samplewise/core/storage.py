@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 
 from samplewise.core.arrays import Array
+from samplewise.core.calibration import Slopes
 from samplewise.core.curve import RISK_COLUMNS, Curve, NoiseFloor, Sweep
 from samplewise.core.evidence import Evidence
 from samplewise.core.files import PathLike
+from samplewise.core.findings import Finding
+from samplewise.core.migrations import upgraded_curve
 from samplewise.core.result import FORMAT
 from samplewise.core.setup import Setup
 
@@ -56,6 +59,7 @@ def value_axis(values: list[Any]) -> Array:
 
 def _curve(saved: dict[str, Any]) -> Curve:
     sizes = np.array(saved["sizes"], dtype=np.int64)
+    saved = upgraded_curve(saved)
     if sizes.ndim != 1 or not sizes.size or sizes.min() < 1 or (np.diff(sizes) < 0).any():
         raise ValueError("sizes must be positive and in order")
 
@@ -75,15 +79,22 @@ def _curve(saved: dict[str, Any]) -> Curve:
         step_signs=column("step_signs", length=len(sizes) - 1),
         loss=str(saved["loss"]),
         method=str(saved["method"]),
-        notes=tuple(map(str, saved["notes"])),
+        findings=tuple(Finding(**each | {"columns": tuple(each["columns"])}) for each in saved["findings"]),
         noise_floor=floor and NoiseFloor(float(floor["value"]), str(floor["method"])),
         param=saved["param"],
         values=values and value_axis([_restored(value) for value in values]),
         sweep=sweep and Sweep(**sweep | {"regimes": tuple(sweep["regimes"])}),
-        segments={each.setup.segment: each for each in map(_curve, saved.get("segments", {}).values())},
-        setup=Setup.of(saved["setup"]),
-        evidence=_evidence(saved["evidence"], len(sizes)) if saved.get("evidence") else None,
+        segments={each.setup.segment: each for each in map(_curve, saved["segments"].values())},
+        setup=Setup(**saved["setup"]),
+        evidence=_evidence(saved["evidence"], len(sizes)) if saved["evidence"] else None,
+        slopes=saved["slopes"] and _slopes(saved["slopes"]),
     )
+
+
+def _slopes(saved: dict[str, Any]) -> Slopes:
+    sizes = np.array(saved["sizes"], dtype=np.int64)
+    slope, instability = (np.array(saved[name], dtype=float) for name in ("slope", "instability"))
+    return Slopes(sizes, slope, instability, _evidence(saved["evidence"], len(sizes)), int(saved["classes"]))
 
 
 def _restored(value: Any) -> Any:

@@ -4,34 +4,6 @@ import difflib
 import math
 from collections.abc import Iterable, Sequence
 
-_ASIDE = ", aside"
-
-
-class Note(str):
-    """A sentence for `notes`. Two on one `topic` say the same thing, perhaps in other numbers."""
-
-    kind: str
-
-    def __new__(cls, kind: str, text: str) -> "Note":
-        note = super().__new__(cls, text)
-        note.kind = kind
-        return note
-
-    def __getnewargs__(self) -> tuple[str, str]:  # type: ignore[override]
-        return self.kind, str(self)
-
-    @property
-    def topic(self) -> str:
-        return self.kind.removesuffix(_ASIDE)
-
-    def aside(self) -> "Note":
-        """The same for the report alone, since it does not bear on the answer."""
-        return Note(self.topic + _ASIDE, self)
-
-
-def is_aside(note: str) -> bool:
-    return isinstance(note, Note) and note.kind != note.topic
-
 
 def number(value: float, digits: int = 3) -> str:
     """`value` to about `digits` significant digits, with an exponent only when very large or small."""
@@ -75,18 +47,6 @@ def nearest(name: str, known: Sequence[str]) -> str:
 def spread_out(count: int, most: int = 16) -> list[int]:
     """At most `most` evenly spaced positions out of `count`, with the first and the last."""
     return sorted({round(i * (count - 1) / (most - 1)) for i in range(most)})
-
-
-def merged_notes(notes_by_name: Sequence[tuple[str, Iterable[str]]], form: str) -> list[str]:
-    """Each note once. Unless all names have it, `form` puts those that do before it."""
-    concerned: dict[str, list[str]] = {}
-    for name, notes in notes_by_name:
-        for note in dict.fromkeys(notes):
-            concerned.setdefault(note, []).append(name)
-    return [
-        note if len(names) == len(notes_by_name) else form.format(listed(names), note)
-        for note, names in concerned.items()
-    ]
 
 
 def labelled(label: object, noun: str) -> str:

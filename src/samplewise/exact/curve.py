@@ -1,14 +1,14 @@
 """The learning curve of a discrete distribution, as a finite sum or an integral."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from samplewise.core.arrays import Floats, Ints
 from samplewise.core.curve import Curve
+from samplewise.core.findings import Finding
 from samplewise.core.result import one_line
-from samplewise.core.setup import Setup
 from samplewise.core.sizes import check_sizes
 from samplewise.core.words import counted, nearest
 from samplewise.exact.arithmetic import UNDERFLOW, refusing_overflow
@@ -97,11 +97,15 @@ def exact_curve(estimator: Any, discrete: Discrete, *, sizes: Any, loss: Any = N
         **parts,
         loss=problem.loss.name,
         method="exact",
-        notes=(*found.notes, *_open_steps(rule.sizes, found)),
+        findings=tuple(Finding("exact", note) for note in (*found.notes, *_open_steps(rule.sizes, found))),
         step_signs=found.signs,
-        setup=Setup(estimator=one_line(estimator), family=family_of(estimator).name)
-        | discrete.describe()
-        | Setup(proved=found.proved, order_matters=ORDER_MATTERS in found.notes),
+        setup=replace(
+            discrete.describe(),
+            estimator=one_line(estimator),
+            family=family_of(estimator).name,
+            proved=found.proved,
+            order_matters=ORDER_MATTERS in found.notes,
+        ),
     )
 
 

@@ -73,7 +73,7 @@ def judge(curve: Curve, diagnosis: Diagnosis, outlook: Forecast | None) -> Verdi
         falls = diagnosis.last_move == "fall"
         return Verdict("collect" if falls else "unsure", "falling" if falls else "too-noisy", "low", None)
     if _at_floor(curve, last):
-        if any(note.kind in _FLATTERING for note in curve.kinded_notes):
+        if any(note.kind in _FLATTERING for note in curve.findings):
             return Verdict("unsure", "too-noisy", "low", recent)
         return Verdict("stop", "at-floor", "high" if curve.noise_floor is None else "moderate", recent)
     if recent is None:

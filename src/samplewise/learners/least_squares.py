@@ -8,7 +8,6 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from samplewise.core.arrays import Floats
-from samplewise.core.task import AFFIRMATIVE
 from samplewise.learners.weights import check_weights
 
 
@@ -40,7 +39,7 @@ class LeastSquares(RegressorMixin, BaseEstimator):
         if not isinstance(self.alpha, Real) or not 0 <= float(self.alpha) < np.inf:
             raise ValueError(f"alpha must be a finite number of at least 0, not {self.alpha!r}.")
         # Any word counts as true, which is wrong of "no".
-        if isinstance(self.fit_intercept, str) and self.fit_intercept.casefold() not in (*AFFIRMATIVE, "1"):
+        if not isinstance(self.fit_intercept, bool | np.bool_):
             raise ValueError(f"fit_intercept must be True or False, not {self.fit_intercept!r}.")
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         weights = check_weights(sample_weight, len(y))

@@ -13,26 +13,26 @@ import sklearn
 
 from samplewise.core.calibration import CalibrationSlope
 from samplewise.core.curve import Curve, NoiseFloor
+from samplewise.core.findings import Finding
 from samplewise.core.losses import as_scorer, is_scorer
 from samplewise.core.progress import tell, tracker
 from samplewise.core.result import one_line
 from samplewise.core.setup import Setup
 from samplewise.core.version import VERSION
-from samplewise.core.words import Note
 from samplewise.learners.families import family_of
 from samplewise.measure import notes
-from samplewise.measure.budget import Budget, budget_notes, plan_of, within_budget
-from samplewise.measure.checkpoint import Checkpoint, digests
-from samplewise.measure.kept import KeptFits, folder_for_fits
 from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare, refuse_label_scorers
+from samplewise.measure.resuming.checkpoint import Checkpoint, digests
+from samplewise.measure.resuming.kept import KeptFits, folder_for_fits
 from samplewise.measure.run import Run
+from samplewise.measure.running.budget import Budget, budget_notes, plan_of, within_budget
+from samplewise.measure.running.workers import count_workers, tallies
 from samplewise.measure.segments import with_segments
 from samplewise.measure.summary import slopes_of, summarise
 from samplewise.measure.tally import Tally
 from samplewise.measure.threads import one_thread
 from samplewise.measure.totals import Totals
-from samplewise.measure.workers import count_workers, tallies
 from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Source
 
@@ -68,26 +68,26 @@ def measure(
             f"A kernel model's cost grows with the square of the rows or faster, so the curve stops at "
             f"{largest:,} of {source.pool:,} rows. Name larger sizes to go on."
         )
-        remarks.append(Note("kernel-limit", text))
+        remarks.append(Finding("kernel-limit", text))
     return execute(run, options, budget, remarks)
 
 
-def execute(wanted: Run, options: Options, budget: Budget, remarks: Sequence[Note] = ()) -> list[list[Curve]]:
+def execute(wanted: Run, options: Options, budget: Budget, remarks: Sequence[Finding] = ()) -> list[list[Curve]]:
     """The curves of a run that is already prepared. An estimator that the budget leaves out has none."""
     if wanted.path != REFIT or not (budget.seconds or options.checkpoint):
         return _execute(wanted, options, budget, remarks)
     with folder_for_fits(options.checkpoint) as folder:
         kept = KeptFits(folder, str(digests(wanted)) if options.checkpoint else "")
-        return _execute(replace(wanted, kept=kept), options, budget, remarks)
+        return _execute(replace(wanted, kept=replace(REFIT, predict=kept.predict)), options, budget, remarks)
 
 
-def _execute(wanted: Run, options: Options, budget: Budget, remarks: Sequence[Note]) -> list[list[Curve]]:
+def _execute(wanted: Run, options: Options, budget: Budget, remarks: Sequence[Finding]) -> list[list[Curve]]:
     with one_thread():
         store = Checkpoint(wanted, options, budget.seconds) if options.checkpoint else None
         stored = store.planned() if store else None
         run = stored or wanted
         # These take seconds on a large table, so they come before the rest of the budget is shared out.
-        shared = list(run.source.notes(run.request.task))
+        shared = list(run.source.findings(run.request.task))
         facts = [(run.source.noise_floor(loss), _setup(run, number)) for number, loss in enumerate(run.losses)]
         if budget.seconds and not stored:
             run = within_budget(run, budget, count_workers(options.n_jobs))
@@ -96,7 +96,7 @@ def _execute(wanted: Run, options: Options, budget: Budget, remarks: Sequence[No
     totals = _collect(run, store, budget, options)
     shared += [
         *notes.draw_notes(run, totals, chosen_by_budget=run.request.sizes[0] != wanted.request.sizes[0]),
-        *(store.notes(totals.repeats) if store else ()),
+        *(store.findings(totals.repeats) if store else ()),
     ]
     if budget.seconds:
         left_out = len(wanted.estimators) - len(run.estimators)
@@ -136,7 +136,7 @@ def _add(tally: Tally, totals: Totals) -> None:
 
 
 def _curves(
-    run: Run, totals: Totals, number: int, shared: list[str], floor: NoiseFloor | None, setup: Setup
+    run: Run, totals: Totals, number: int, shared: list[Finding], floor: NoiseFloor | None, setup: Setup
 ) -> list[Curve]:
     """Every estimator's curve under one loss."""
     loss, sizes = run.losses[number], run.request.sizes
@@ -144,7 +144,7 @@ def _curves(
         raise ValueError(f"The loss {loss.name!r} is undefined: no test set held more than one class.")
     failures = np.vstack([tally.failed for tally in totals.tallies]).sum(axis=0)
     seconds = np.vstack([tally.seconds for tally in totals.tallies]).mean(axis=0)
-    setup |= Setup(repeats=totals.repeats)
+    setup = replace(setup, repeats=totals.repeats)
     curves = []
     for i, estimator in enumerate(run.estimators):
         points = slice(i * len(sizes), (i + 1) * len(sizes))
@@ -159,9 +159,9 @@ def _curves(
             fit_time=seconds[points],
             loss=loss.name,
             method=run.path.name,
-            notes=(*shared, *loss.notes(setup, run.request.repeats), *own),
+            findings=(*shared, *loss.findings(setup, run.request.repeats), *own),
             noise_floor=None if refuted else floor,
-            setup=Setup(estimator=one_line(estimator), family=family_of(estimator).name) | setup,
+            setup=replace(setup, estimator=one_line(estimator), family=family_of(estimator).name),
             slopes=slopes_of(totals.calibration, points, failures[points] > 0, run),
         )
         by_segment = list(totals.by_segment[number].values())
@@ -181,9 +181,10 @@ def _every_size_failed(cause: str) -> ValueError:
 def _setup(run: Run, number: int) -> Setup:
     loss, asked = run.losses[number], run.asked[number]
     versions = {"samplewise": VERSION, "python": platform.python_version(), "numpy": np.__version__}
-    facts = run.source.describe() | run.source.describe_classes(run.request.task)
-    facts |= Setup(fit_params=list(run.fit_params)) if run.fit_params else {}
-    return facts | Setup(
+    return replace(
+        run.source.describe(),
+        rarest_class_rows=run.source.rarest_class_rows(run.request.task),
+        fit_params=list(run.fit_params) or None,
         task="regression" if run.request.task.classes is None else "classification",
         seed=run.request.seed,
         repeated_rows=run.source.repeated_share,

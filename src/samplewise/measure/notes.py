@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from samplewise.core.arrays import Array, Ints
+from samplewise.core.findings import Finding
 from samplewise.core.sizes import FAR_BELOW
-from samplewise.core.words import Note, counted, listed
+from samplewise.core.words import counted, listed
 from samplewise.learners.adapters.program import LONGEST_ENDING, STANDARD_ERROR
 from samplewise.learners.memory import remembers
 from samplewise.learners.stopping import VALIDATION_SHARE
@@ -30,9 +31,9 @@ def at_sizes(sizes: Ints) -> str:
     return f"at size{'s' * (len(sizes) > 1)} {listed(f'{size:,}' for size in sizes)}"
 
 
-def _about(sizes: Ints, run: Run, kind: str, text: str) -> Note:
-    note = Note(kind, text)
-    return note.aside() if FAR_BELOW * sizes[-1] <= (run.source.pool or 0) else note
+def _about(sizes: Ints, run: Run, kind: str, text: str) -> Finding:
+    is_far_below = FAR_BELOW * sizes[-1] <= (run.source.pool or 0)
+    return Finding(kind, text, "detail" if is_far_below else "warning", values={"sizes": sizes.tolist()})
 
 
 def shortened(message: str) -> str:
@@ -42,23 +43,26 @@ def shortened(message: str) -> str:
     return short + (_STRICT_ENCODER if "unknown categor" in line else "")
 
 
-def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[Note]:
+def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[Finding]:
     sizes = run.request.sizes
     if any(remembers(each, lambda: run.source.population(run.request.generator())) for each in run.estimators):
-        yield Note(
+        yield Finding(
             "trained",
             "The model, or a part of it, was trained already, and a fit does not reset it. If that training saw these "
             "rows, the risk is far too low: pass an untrained model.",
+            "critical",
         )
     if is_validated(run.estimators[0], run.fit_params):
-        yield Note(
+        yield Finding(
             "early-stopping",
             f"Early stopping validated on {VALIDATION_SHARE:.0%} of each training subset, and on no other rows, so the "
             "sizes count those rows too.",
         )
     late = run.default_sizes and not chosen_by_budget and sizes[0] > max(_LATE_START, sizes[-1] / _LATE_START)
     if late and (error := trial_error(run, int(0.7 * sizes[0]))):
-        yield Note("late-start", f"The curve starts at {sizes[0]:,} rows, as fits on fewer failed: {shortened(error)}.")
+        yield Finding(
+            "late-start", f"The curve starts at {sizes[0]:,} rows, as fits on fewer failed: {shortened(error)}."
+        )
     swapped = np.vstack([tally.swapped for tally in totals.tallies]).any(axis=0)
     if swapped.any():
         yield _about(
@@ -79,43 +83,43 @@ def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[
     if run.source.describe().few_groups and (extra := len(totals.tallies) % (groups := run.source.folds)):
         tested = "fewer tests than the rest" if len(totals.tallies) > groups else "no test, which the interval ignores"
         tested = "no test, so there is no interval" if len(totals.tallies) == 1 else tested
-        yield Note(
+        yield Finding(
             "uneven-groups",
             f"Of the {groups} groups, {groups - extra} had {tested}. "
             f"A multiple of {2 * groups} repeats tests all alike.",
         )
     if run.source.most_repeats == 1:
-        yield Note(
+        yield Finding(
             "one-repeat",
             "The test period has one distinct time, so there is one repeat and no interval. Use a finer time column.",
         )
     elif totals.repeats == 1:
-        yield Note(
+        yield Finding(
             "one-repeat",
             "With one repeat, the luck of the training set is unknown: there is no split and no full interval.",
         )
 
 
-def fit_notes(totals: Totals, estimator: int, failures: Array, sizes: Ints) -> Iterator[Note]:
+def fit_notes(totals: Totals, estimator: int, failures: Array, sizes: Ints) -> Iterator[Finding]:
     if failures.any():
-        yield Note(
+        yield Finding(
             "failed-fits",
             f"{counted(int(failures.sum()), 'fit')} failed {at_sizes(sizes[failures > 0])}, so the risk there is "
             f"NaN. The first error: {shortened(first_error(totals, estimator))}.",
         )
     if warned := next((tally.warnings[estimator] for tally in totals.tallies if tally.warnings[estimator]), None):
-        yield Note("warned", f"The model warned in some fits: {shortened(warned[0])}.")
+        yield Finding("warned", f"The model warned in some fits: {shortened(warned[0])}.")
 
 
-def curve_notes(columns: dict[str, Any], failures: Array, repeats: int, run: Run) -> Iterator[Note]:
+def curve_notes(columns: dict[str, Any], failures: Array, repeats: int, run: Run) -> Iterator[Finding]:
     sizes, risks = columns["sizes"], columns["evidence"].repeat_risks
     if (broken := np.isnan(columns["risk"]) & (failures == 0)).any():
-        yield Note(
+        yield Finding(
             "not-finite",
             f"Some predictions or losses {at_sizes(sizes[broken])} were not finite, so the risk there is NaN.",
         )
     if len(risks) < repeats:
-        yield Note(
+        yield Finding(
             "undefined-repeats",
             f"Left out {repeats - len(risks)} of {repeats} repeats, whose test rows had one class or no weight.",
         )
@@ -128,7 +132,7 @@ def curve_notes(columns: dict[str, Any], failures: Array, repeats: int, run: Run
             "far too low, and so may its interval. The median is steadier.",
         )
     if run.source.pool is None and len(risks) > 1 and (same := np.ptp(risks, axis=0) == 0).any():
-        yield Note(
+        yield Finding(
             "repeats-agree",
             f"All repeats agree {at_sizes(sizes[same])}, so the interval there misses any rare training set.",
         )

@@ -1,7 +1,7 @@
 """Everything that a worker needs to measure one draw."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,7 +10,6 @@ import numpy as np
 from samplewise.core.arrays import Floats, Ints, count_features
 from samplewise.core.losses import Loss
 from samplewise.measure import twins
-from samplewise.measure.kept import KeptFits
 from samplewise.paths.base import Block, Job, Path
 from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Draw, Request, Source
@@ -34,7 +33,8 @@ class Run:
     default_sizes: bool = False
     budget: float | None = None
     fit_params: Mapping[str, Any] = field(default_factory=dict)
-    kept: KeptFits | None = None
+    kept: Path | None = None
+    """Stands in for refitting, where fits are kept on disk."""
     calibration: Loss | None = None
     """Measured on the side: it changes neither the plan nor a checkpoint, and no fit fails for its sake."""
 
@@ -78,7 +78,7 @@ class Run:
 
     def predictions(self, jobs: Sequence[Job]) -> list[Iterator[Block]]:
         """The blocks of each job of a draw, to be read in step."""
-        path = replace(REFIT, predict=self.kept.predict) if self.kept and self.path == REFIT else self.path
+        path = self.kept if self.kept and self.path == REFIT else self.path
         if self._shares_last_fit(jobs):
             return twins.predict_pair(path, self.estimators, *jobs)
         return [path.predict(self.estimators, job) for job in jobs]

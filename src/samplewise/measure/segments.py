@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from samplewise.core.curve import Curve
+from samplewise.core.findings import Finding
 from samplewise.core.losses import Loss
 from samplewise.core.setup import ENOUGH_GROUPS, Setup
-from samplewise.core.words import Note, counted, listed
+from samplewise.core.words import counted, listed
 from samplewise.measure.run import Run
 from samplewise.measure.summary import summarise
 from samplewise.measure.totals import LossTotals
@@ -36,23 +37,25 @@ def with_segments(whole: Curve, totals: Sequence[LossTotals], points: slice, run
         if not _shows_spread(scores, units, whole.setup):
             lonely.append(label)
             columns["low"], columns["high"] = np.full((2, len(whole.sizes)), np.nan)
-        facts = Setup(segment=_saved_form(label), segment_rows=int(rows), segment_share=float(mass / masses.sum()))
-        facts |= Setup(baseline=None, typical_risk=whole.last_risk)
-        columns |= {"heavy_tail": whole.heavy_tail, "fit_time": whole.fit_time, "setup": whole.setup | facts}
+        facts = replace(
+            whole.setup, segment=_saved_form(label), segment_rows=int(rows), segment_share=float(mass / masses.sum())
+        )
+        facts = replace(facts, baseline=None, typical_risk=whole.last_risk)
+        columns |= {"heavy_tail": whole.heavy_tail, "fit_time": whole.fit_time, "setup": facts}
         curves[label] = Curve(**columns, loss=whole.loss, method=whole.method)
-    notes = [*whole.kinded_notes, *segments.notes()]
+    notes = [*whole.findings, *segments.findings()]
     for why, labels in unscored.items():
         text = f"No curve for {counted(len(labels), 'segment')} ({listed(map(repr, labels))}): {why}."
-        notes.append(Note("unscored-segments", text))
+        notes.append(Finding("unscored-segments", text))
     if lonely:
         needs = f"rows in at least {ENOUGH_GROUPS} {'test blocks' if whole.setup.time else 'groups'}"
         text = f"No interval for {listed(map(repr, lonely))}: a segment needs {needs}."
-        notes.append(Note("few-groups-in-segments", text))
+        notes.append(Finding("few-groups-in-segments", text))
     small = [label for label, curve in curves.items() if _may_be_biased(loss, curve.setup)]
     if small and not _may_be_biased(loss, whole.setup):
         text = f"The score of {listed(map(repr, small))} is computed on few test rows at a time, which can bias it."
-        notes.append(Note("small-test-in-segments", text))
-    return replace(whole, segments=curves, notes=tuple(notes))
+        notes.append(Finding("small-test-in-segments", text))
+    return replace(whole, segments=curves, findings=tuple(notes))
 
 
 def _why_untested(loss: Loss) -> str:
@@ -70,7 +73,9 @@ def _shows_spread(scores: LossTotals, units: int, setup: Setup) -> bool:
 
 def _may_be_biased(loss: Loss, setup: Setup) -> bool:
     tested = math.ceil((setup.test_rows or 0) * (setup.segment_share or 1))
-    return any(note.kind == "small-test" for note in loss.notes(setup | Setup(test_rows=tested), setup.repeats or 1))
+    return any(
+        note.kind == "small-test" for note in loss.findings(replace(setup, test_rows=tested), setup.repeats or 1)
+    )
 
 
 def _saved_form(label: Any) -> str | float:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from samplewise.core.curve import Curve
 from samplewise.core.files import PathLike
+from samplewise.core.findings import Finding
 from samplewise.core.setup import Setup
 from samplewise.core.storage import parse_curve
 from samplewise.core.words import counted, listed, nearest
@@ -129,13 +130,13 @@ def _from_table(sheet: Sheet, given: CurveOptions, stated: Measure | None) -> Cu
         apart = listed(map(repr, columns)) if len(columns.columns) else "their columns"
         sheet.notes.append(f"Read {count} models, told apart by {apart}.")
     trained = pd.concat(points[len(held_out) :] or [tested[:0]]).groupby(["model", "size"])["risk"].mean().to_dict()
-    setup = Setup(loss=measure.asked) if measure.asked else Setup()
+    findings = [Finding("measure", note) for note in notes]
     curves = {}
     for model, rows in tested.dropna().groupby("model", sort=False):
         train_risk = [trained.get((model, size), math.nan) for size in rows["size"]]
         curve = Curve.from_points(rows["size"], rows["risk"], train_risk=train_risk, loss=str(measure.loss))
-        bounded = {"ceiling": 1.0} if measure.rate and not curve.scale.bounded else {}
-        curves[model or held_out[0].name] = replace(curve, notes=(*curve.notes, *notes), setup=setup | bounded)
+        setup = Setup(loss=measure.asked or None, ceiling=1.0 if measure.rate and not curve.scale.bounded else None)
+        curves[model or held_out[0].name] = replace(curve, findings=(*curve.findings, *findings), setup=setup)
     return Curves(curves, measure.score)
 
 

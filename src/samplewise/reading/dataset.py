@@ -10,7 +10,7 @@ from scipy.sparse import issparse
 
 from samplewise.core.arrays import Array, MaybeNone
 from samplewise.core.files import PathLike
-from samplewise.core.words import Note
+from samplewise.core.findings import Finding
 from samplewise.reading.cells import fold
 from samplewise.reading.columns import read_column, read_labels
 from samplewise.reading.dates import date_of
@@ -61,7 +61,7 @@ class Dataset:
     segments: pd.Series | None = None
     row_keys: Array | None = None
     dates: frozenset[str] = frozenset()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Finding, ...] = ()
     file_notes: tuple[str, ...] = ()
     texts: tuple[str, ...] = ()
     changed: tuple[str, ...] = ()
@@ -158,7 +158,7 @@ def dataset_of(sheet: Sheet, given: Sequence[tuple[str, str]], *, unexpanded: bo
         changed=tuple(name for name in features if name in sheet.dates or has_labels(columns[name])),
         **forms,
         dates=frozenset(sheet.dates),
-        notes=(*(Note("encoded", note) for note in (*notes, *pooled)), *traps),
+        notes=(*(Finding("encoded", note) for note in (*notes, *pooled)), *traps),
         file_notes=tuple(dict.fromkeys(sheet.notes)),
     )
 

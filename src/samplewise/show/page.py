@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from matplotlib.axes import Axes
 
+from samplewise.core.findings import Finding
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -48,6 +50,6 @@ class Page:
     """Answers to further questions that were asked, of which the terminal prints the text and the first table."""
     sections: Sequence[Section] = ()
     numbers: Sequence[Grid] = ()
-    notes: Sequence[str] = ()
+    notes: Sequence[str | Finding] = ()
     call: str | None = None
     facts: Sequence[tuple[str, str]] = ()

@@ -7,21 +7,21 @@ from typing import Any, TypeAlias
 import numpy as np
 from matplotlib.axes import Axes
 
-from samplewise.allocate.allocation import Allocation
-from samplewise.analysis.result import Analysis
-from samplewise.compare.comparison import Comparison
 from samplewise.core.curve import Curve
 from samplewise.core.words import nearest
 from samplewise.exact.ledger import Ledger
 from samplewise.exact.linear_fit import LinearFit
-from samplewise.explain.findings import Cause, Remedy
 from samplewise.insight.advice import Advice
 from samplewise.insight.calibration import Calibration
 from samplewise.insight.forecast import Forecast, RowsNeeded
 from samplewise.insight.segments import Segment, judge_segments
 from samplewise.insight.shape import Diagnosis
-from samplewise.planning.plan import Plan
-from samplewise.searching.result import Search
+from samplewise.questions.allocate.allocation import Allocation
+from samplewise.questions.analyze.result import Analysis
+from samplewise.questions.compare.comparison import Comparison
+from samplewise.questions.explain.results import Cause, Remedy
+from samplewise.questions.plan.plan import Plan
+from samplewise.questions.sweep.complexity import ComplexityMap
 from samplewise.show.charts import curve as one
 from samplewise.show.charts import several, theory
 from samplewise.show.charts.advice import draw_advice
@@ -30,10 +30,10 @@ from samplewise.show.charts.calibration import draw_instability, draw_slope
 from samplewise.show.charts.plan import draw_assurance, draw_slopes
 from samplewise.show.charts.segments import draw_ranking, draw_segment
 from samplewise.show.style import tidy
-from samplewise.sweep.complexity import ComplexityMap
-from samplewise.teaching.approximation import Approximation
-from samplewise.teaching.ensemble import Ensemble
-from samplewise.teaching.free_lunch import NoFreeLunch
+from samplewise.textbook.approximation import Approximation
+from samplewise.textbook.ensemble import Ensemble
+from samplewise.textbook.free_lunch import NoFreeLunch
+from samplewise.textbook.searching.result import Search
 
 Panel: TypeAlias = Callable[[Axes], None]
 _MOST_FANS = 6

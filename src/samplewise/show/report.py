@@ -38,7 +38,7 @@ def notebook_html(result: Any) -> str:
 
 
 def _render(template: str, page: Page, *, folded: bool = False) -> str:
-    page = replace(page, notes=list(dict.fromkeys(page.notes)))
+    page = replace(page, notes=list(dict.fromkeys(map(str, page.notes))))
     return _TEMPLATES.get_template(template).render(page=page, picture=_picture, folded=folded)
 
 

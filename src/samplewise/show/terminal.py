@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from samplewise.core.words import is_aside, printable
+from samplewise.core.words import printable
 from samplewise.show.page import Grid, Page
 
 _WIDTH = 100
@@ -51,7 +51,7 @@ def print_answer(page: Page) -> None:
         for grid in section.grids[:1]:
             console.print()
             tabulate(grid)
-    if notes := [note for note in dict.fromkeys(page.notes) if not is_aside(note)]:
+    if notes := dict.fromkeys(str(note) for note in page.notes if getattr(note, "severity", None) != "detail"):
         console.print("\nNotes", style="bold")
     for note in notes:
         say(note, bullet="- ")

@@ -3,20 +3,18 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.arrays import Array, Floats, Ints, MaybeNone
 from samplewise.core.curve import NoiseFloor
+from samplewise.core.findings import Finding
 from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
 from samplewise.core.segments import Segments
 from samplewise.core.setup import Setup
 from samplewise.core.task import Task
-
-if TYPE_CHECKING:
-    from samplewise.sources.discrete import Discrete
 
 _TYPICAL_ROWS = 5_000
 
@@ -104,8 +102,8 @@ class Source(ABC):
     """The label of the positive class, if the user chose one."""
     segments: Segments | None = None
     """The parts of the test rows whose risks are measured apart."""
-    support: "Discrete | None" = None
-    """The points of a finite distribution, over which a curve can be summed exactly."""
+    support: MaybeNone = None
+    """The `Discrete` with the points of a finite distribution, over which a curve can be summed exactly."""
 
     @abstractmethod
     def example(self) -> tuple[Any, Array]:
@@ -119,9 +117,8 @@ class Source(ABC):
     def describe(self) -> Setup:
         """Plain facts about the source, for `Curve.setup`."""
 
-    def describe_classes(self, task: Task) -> Setup:
-        """Further facts for `Curve.setup`, which hold only if the target is read as classes."""
-        return Setup()
+    def rarest_class_rows(self, task: Task) -> int | None:
+        return None
 
     def noise(self, loss: Loss, test: Rows) -> float | None:
         """The noise term of the split, E L(y, y′) / 2, if the source knows the truth."""
@@ -141,7 +138,7 @@ class Source(ABC):
         y = y[:: 1 + len(y) // _TYPICAL_ROWS]
         return loss.typical_risk(loss.task.encode(y), np.full(len(y), 1 / len(y)))
 
-    def notes(self, task: Task) -> Iterator[str]:
+    def findings(self, task: Task) -> Iterator[Finding]:
         """What to distrust about the rows."""
         return iter(())
 

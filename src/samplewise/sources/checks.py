@@ -14,7 +14,7 @@ from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from samplewise.core.arrays import Array, Floats, Ints, numeric_matrix, take
-from samplewise.core.words import Note
+from samplewise.core.findings import Finding
 
 _FEWEST_ROWS = 20
 # Every column is screened on a few rows, and only suspects are checked on more. Repeated values take the most.
@@ -36,7 +36,7 @@ _FEWEST_UNITS, _MOST_ROWS_PER_UNIT = 25, 30  # short of these, a column is an or
 _FEWEST_COMPANIONS = 0.8  # other rows with a row's value; fewer are coincidences
 
 
-def column_notes(X: Any, y: Any, *, classify: bool, dates: Collection[str] = ()) -> list[Note]:
+def column_notes(X: Any, y: Any, *, classify: bool, dates: Collection[str] = ()) -> list[Finding]:
     """A note for each column that nearly copies the target or looks like an id. `dates` hold dates as numbers."""
     if (rows := _Sample.of(X, y, classify)) is None:
         return []
@@ -46,26 +46,26 @@ def column_notes(X: Any, y: Any, *, classify: bool, dates: Collection[str] = ())
     leak = "copies the target, or nearly. Unless it is known before the target is, drop it."
     unique = "looks like an id: each row has its own value. It can leak the rows' order; drop it."
     return [
-        *(Note("leak", f"Column {rows.name(j)!r} {leak}") for j in leaks),
-        *(Note("id", f"Column {rows.name(j)!r} {unique}") for j in ids),
+        *(Finding("leak", f"Column {rows.name(j)!r} {leak}", "critical", (rows.name(j),)) for j in leaks),
+        *(Finding("id", f"Column {rows.name(j)!r} {unique}") for j in ids),
     ]
 
 
-def design_notes(X: Any, y: Any, *, classify: bool, grouped: bool, dates: Collection[str] = ()) -> Iterator[Note]:
+def design_notes(X: Any, y: Any, *, classify: bool, grouped: bool, dates: Collection[str] = ()) -> Iterator[Finding]:
     """For a table that is split at random: the column, if any, that should be its time, and its groups."""
     if (rows := _Sample.of(X, y, classify)) is None:
         return
     dated = [j for j in range(rows.X.shape[1]) if rows.is_date(j, dates)]
     moments = [j for j in dated if not _BIRTH_NAME.search(str(rows.name(j)))]
     if (j := _strongest(moments, lambda j: _drift(rows, j, dated))) is not None:
-        yield Note(
+        yield Finding(
             "needs-time",
             f"The target changes with the dates in column {rows.name(j)!r}, so a random split lets the model see the "
             f"future. To predict later rows, give --time {shlex.quote(str(rows.name(j)))} (in Python, Table's time).",
         )
     codes = [] if grouped else [j for j in rows.codes_with(_FEWEST_UNITS // 2) if j not in dated]
     if (j := _strongest(codes, lambda j: _clustering(rows, j))) is not None:
-        yield Note(
+        yield Finding(
             "needs-group",
             f"Column {rows.name(j)!r} looks like a repeated identifier, and rows that share one have alike targets, so "
             f"a random split flatters the model. To predict for new ones, "

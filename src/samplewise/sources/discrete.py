@@ -97,7 +97,7 @@ class Discrete(Distribution):
         return tuple(starmap(Fraction, self.ratios_p))
 
     @property
-    def support(self) -> "Discrete":  # type: ignore[override]
+    def support(self) -> "Discrete":
         return self
 
     def typical_risk(self, loss: Loss) -> float | None:

@@ -11,12 +11,13 @@ import pandas as pd
 
 from samplewise.core.arrays import Array, Ints, count_features, count_rows
 from samplewise.core.curve import NoiseFloor
+from samplewise.core.findings import Finding
 from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
 from samplewise.core.segments import Segments
 from samplewise.core.setup import Setup
 from samplewise.core.task import Task, class_positions, find_label
-from samplewise.core.words import Note, counted
+from samplewise.core.words import counted
 from samplewise.sources import columns
 from samplewise.sources.base import Draw, Request, Source
 from samplewise.sources.checks import column_notes, design_notes
@@ -93,7 +94,7 @@ class Table(Source):
         self.stratify, self.test_size = bool(stratify), test_size
         self.test = None if test is None else self._own_test(test)
         self.positive = None if positive is None else _positive_label(self.example()[1], positive)
-        self._screened: dict[bool, list[Note]] = {}
+        self._screened: dict[bool, list[Finding]] = {}
         self._check_design()
         self.segments = None if segments is None else self._segments(segments)
         wanted = 0 if self.test is not None else _test_rows(test_size, len(kept))
@@ -140,13 +141,14 @@ class Table(Source):
             time=self.time is not None,
             weights=self.rows.weights is not None,
             stratify=self.stratify,
-        ) | (Setup(segments=len(self.segments.labels)) if self.segments else {})
+            segments=len(self.segments.labels) if self.segments else None,
+        )
 
-    def describe_classes(self, task: Task) -> Setup:
+    def rarest_class_rows(self, task: Task) -> int | None:
         if task.classes is None:
-            return Setup()
+            return None
         counts = np.bincount(class_positions(task.classes, self.rows.y), minlength=len(task.classes))
-        return Setup(rarest_class_rows=int(counts.min()))
+        return int(counts.min())
 
     def baseline(self, loss: Loss) -> float | None:
         """With `time` there is no single best constant."""
@@ -162,41 +164,43 @@ class Table(Source):
         plain = self.groups is None and self.time is None and self.rows.weights is None
         return noise_floor(self.rows, self.hashes, loss) if plain else None
 
-    def notes(self, task: Task) -> Iterator[str]:
+    def findings(self, task: Task) -> Iterator[Finding]:
         y = self.rows.y
         if self.dropped:
-            yield Note("missing-target", f"Dropped {counted(self.dropped, 'row')} with a missing target.")
+            yield Finding("missing-target", f"Dropped {counted(self.dropped, 'row')} with a missing target.", "info")
         if task.classes is None and np.ptp(y.astype(float)) == 0:
-            yield Note("constant-target", f"The target is constant: it is {y[0]:g} in every row.")
+            yield Finding("constant-target", f"The target is constant: it is {y[0]:g} in every row.")
         elif task.classes is None and y.dtype.kind in "iub":
-            yield Note(
+            yield Finding(
                 "integer-target",
                 "The target holds integers. The task is regression because the model is a regressor, so predictions "
                 "are not rounded; loss='zero-one' would score them as classes.",
             )
         yield from (
-            Note("duplicates", note) for note in duplicate_notes(self.rows, self.hashes, self.test, self.groups)
+            Finding("duplicates", note) for note in duplicate_notes(self.rows, self.hashes, self.test, self.groups)
         )
         yield from self._class_notes(task)
         yield from self._column_notes(task.classes is not None)
         yield from self._group_notes()
         if self.stratify:
             text = "Subsets are stratified, which gives a kinder curve than rows that arrive at random."
-            yield Note("stratified", text)
+            yield Finding("stratified", text)
 
-    def _group_notes(self) -> Iterator[Note]:
+    def _group_notes(self) -> Iterator[Finding]:
         facts = self.describe()
         if facts.few_groups and self.test is None:
-            yield Note(
+            yield Finding(
                 "very-few-groups",
                 f"Only {facts.groups} groups: each is tested in turn, on a model of up to {self.pool:,} rows from the "
                 "rest. So few prove little about a new group, and the interval is wide and rough. The curve shows "
                 "what more rows from the same groups would buy; more groups may buy far more.",
             )
         elif facts.groups and not facts.time and facts.groups < _FEW_GROUPS:
-            yield Note("few-groups", f"With only {counted(facts.groups, 'group')}, the interval is itself uncertain.")
+            yield Finding(
+                "few-groups", f"With only {counted(facts.groups, 'group')}, the interval is itself uncertain."
+            )
 
-    def _class_notes(self, task: Task) -> Iterator[Note]:
+    def _class_notes(self, task: Task) -> Iterator[Finding]:
         """A class must be both learned and tested, or a low risk says nothing about it."""
         if task.classes is None:
             return
@@ -208,11 +212,13 @@ class Table(Source):
         if units.min() < fewest:
             label = task.classes.tolist()[int(units.idxmin())]
             text = f"The class {label!r} is in only {counted(units.min(), noun)}, too few to learn it and test on it"
-            yield Note("rare-class", f"{text}. The risk says little about that class.")
+            yield Finding("rare-class", f"{text}. The risk says little about that class.")
         elif (tested == tested[0]).all():
-            yield Note("rare-class", "The test rows are all of one class, so the risk says nothing about the others.")
+            yield Finding(
+                "rare-class", "The test rows are all of one class, so the risk says nothing about the others."
+            )
 
-    def _column_notes(self, classify: bool) -> list[Note]:
+    def _column_notes(self, classify: bool) -> list[Finding]:
         """Kept, since every follow-up asks again."""
         if classify not in self._screened:
             y = self.rows.y
@@ -325,7 +331,7 @@ class FileTable(Table):
         moment = super().time_of_newest(rows)
         return self._as_date(float(moment)) if self._as_date and moment is not None else moment
 
-    def _column_notes(self, classify: bool) -> list[Note]:
+    def _column_notes(self, classify: bool) -> list[Finding]:
         return []
 
 

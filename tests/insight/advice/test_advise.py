@@ -13,6 +13,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import samplewise as sw
 from samplewise.core.evidence import Evidence
+from samplewise.core.setup import Setup
 from samplewise.insight.advice import Saving, advise, best_history, can_catch_up
 from samplewise.insight.advice.decision import _reason
 
@@ -30,7 +31,7 @@ def curve(floor, excess, rate=0.5, *, noise=0.01, sizes=SIZES, loss="zero-one", 
         low=risk - 2 * noise * abs(risk),
         high=risk + 2 * noise * abs(risk),
         evidence=Evidence(np.tile(risk, (4, 1)), 2, effects, effects, effects[:0]),
-        setup={"rows": 500, "features": 10, **setup},
+        setup=Setup(**{"rows": 500, "features": 10} | setup),
     )
 
 

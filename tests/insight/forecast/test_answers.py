@@ -8,6 +8,7 @@ import pytest
 from support.forecasts import SIZES, clean, law, says
 
 import samplewise as sw
+from samplewise.core.setup import Setup
 
 
 def test_sizes_keep_their_order_and_interpolate_inside_the_curve():
@@ -72,7 +73,7 @@ def test_a_loss_below_zero_is_forecast_with_a_warning():
 
 def test_a_known_ceiling_is_kept():
     curve = sw.Curve.from_points(SIZES, [0.5, 0.6, 0.7, 0.8, 0.88, 0.94, 0.98], loss="1 − f1")
-    assert sw.forecast(replace(curve, setup={"ceiling": 1.0}), 10**6).high[0] == 1
+    assert sw.forecast(replace(curve, setup=Setup(ceiling=1.0)), 10**6).high[0] == 1
 
 
 @pytest.mark.parametrize(

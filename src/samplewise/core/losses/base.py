@@ -12,10 +12,10 @@ from scipy.sparse import csc_array, csr_array
 from sklearn.metrics import get_scorer
 
 from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.findings import Finding
 from samplewise.core.losses.scale import Scale
 from samplewise.core.setup import Setup
 from samplewise.core.task import Output, Task
-from samplewise.core.words import Note
 
 _TILE = 2**16
 
@@ -152,7 +152,7 @@ class Loss(ABC):
             risk = abs(self.score(y, np.broadcast_to(guess, (1, len(y), *np.shape(guess))).copy(), shares)[0][0])
         return float(risk) if np.isfinite(risk) else None
 
-    def notes(self, source: Setup, repeats: int) -> Iterator[Note]:
+    def findings(self, source: Setup, repeats: int) -> Iterator[Finding]:
         """What to distrust about this loss on such a source."""
         return iter(())
 

@@ -14,12 +14,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
 from samplewise.core.arrays import Array, Floats
+from samplewise.core.findings import Finding
 from samplewise.core.losses.base import Buckets, Loss
 from samplewise.core.losses.formulas import FOR_CLASSES, FOR_QUANTITIES, Formula
 from samplewise.core.losses.scale import Scale
 from samplewise.core.setup import Setup
 from samplewise.core.task import Output, Task, rarer_class
-from samplewise.core.words import Note, counted
+from samplewise.core.words import counted
 
 SCORED_ROWS = 100
 """A measure of a whole block of rows, such as F1, is badly biased on fewer."""
@@ -126,23 +127,23 @@ class ScorerLoss(Loss):
                     return call(*way(absent, self.labels, y, given, weights))
         return np.nan
 
-    def notes(self, source: Setup, repeats: int) -> Iterator[Note]:
+    def findings(self, source: Setup, repeats: int) -> Iterator[Finding]:
         tested = source.test_rows or 0
         if self.positive is not None and self.task.classes is not None:
             label = self.task.classes.tolist()[self.positive]
-            yield Note(
+            yield Finding(
                 "positive-class",
                 f"The positive class is {int(label) if isinstance(label, float) else label!r}. "
                 "For the other, give --positive (in Python, Table's positive or the scorer's pos_label).",
             )
         if source.time:
-            yield Note(
+            yield Finding(
                 "small-test",
                 f"The score is a mean over {counted(repeats, 'block')} of about {tested // repeats:,} rows, "
                 "which can be far from the score of the whole test period.",
             )
         elif 0 < tested < SCORED_ROWS:
-            yield Note("small-test", f"The score is computed on {tested} test rows at a time, which can bias it.")
+            yield Finding("small-test", f"The score is computed on {tested} test rows at a time, which can bias it.")
 
 
 def _call(scorer: Any, output: Output, labels: Array | None, y: Array, given: Array, weights: Any = None) -> float:

@@ -1,6 +1,7 @@
 """The two public questions."""
 
 import math
+from collections.abc import Iterable
 from numbers import Real
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
+from samplewise.core.findings import Finding
 from samplewise.core.words import number
 from samplewise.insight.forecast import cautions
 from samplewise.insight.forecast.fan import fan_of
@@ -52,7 +54,9 @@ def forecast(curve: Curve, at: ArrayLike) -> Forecast:
         *cautions.about_reach(history, sizes.max()),
         *cautions.about_backtest(backtest),
     )
-    return Forecast(sizes=sizes, risk=risk, low=low, high=high, notes=notes, backtest=backtest, curve=curve, fan=fan)
+    return Forecast(
+        sizes=sizes, risk=risk, low=low, high=high, findings=_findings(notes), backtest=backtest, curve=curve, fan=fan
+    )
 
 
 def look_ahead(curve: Curve) -> Forecast:
@@ -98,8 +102,12 @@ def rows_needed(curve: Curve, risk: float) -> RowsNeeded:
         if (met := history.sizes[history.risk <= goal]).size:
             notes.append(f"The curve met the goal at {met[-1]:,} rows, but is above it at larger sizes.")
     return RowsNeeded(
-        risk=goal, size=size, low=low, high=high, floor=fan.floor, notes=tuple(notes), curve=curve, fan=fan
+        risk=goal, size=size, low=low, high=high, floor=fan.floor, findings=_findings(notes), curve=curve, fan=fan
     )
+
+
+def _findings(cautions: Iterable[str]) -> tuple[Finding, ...]:
+    return tuple(Finding("forecast", caution) for caution in cautions)
 
 
 def _backtest(history: History, curve: Curve) -> Backtest | None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from samplewise.core.arrays import Floats, Ints
 from samplewise.core.curve import Curve
-from samplewise.core.result import Result, unlisted
+from samplewise.core.findings import Finding, Noted
+from samplewise.core.result import unlisted
 from samplewise.core.words import counted, number, spread_out
 from samplewise.insight.forecast.fan import Fan
 
@@ -44,7 +45,7 @@ class Backtest:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Forecast(Result):
+class Forecast(Noted):
     """The risk to expect at other training sizes.
 
     Attributes
@@ -55,8 +56,8 @@ class Forecast(Result):
         The forecast: the true risk is as likely to be above it as below.
     low, high
         The ends of the 90% interval.
-    notes
-        Plain sentences on anything to distrust.
+    findings, notes
+        Anything to distrust, as records and as their sentences.
     backtest
         The same method tried on the curve's own last sizes; None if it has too few points.
     curve
@@ -67,7 +68,7 @@ class Forecast(Result):
     risk: Floats
     low: Floats
     high: Floats
-    notes: tuple[str, ...]
+    findings: tuple[Finding, ...]
     backtest: Backtest | None
     curve: Curve = unlisted()
     fan: Fan = unlisted()
@@ -86,7 +87,7 @@ class Forecast(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class RowsNeeded(Result):
+class RowsNeeded(Noted):
     """The training size at which a curve is forecast to reach a goal.
 
     Attributes
@@ -99,8 +100,8 @@ class RowsNeeded(Result):
         The ends of the 90% interval. It can be finite when `size` is not.
     floor
         The lowest risk that is forecast for any size from the last measured one on.
-    notes
-        Plain sentences on anything to distrust.
+    findings, notes
+        Anything to distrust, as records and as their sentences.
     curve
         The curve that the answer is read from.
     """
@@ -110,7 +111,7 @@ class RowsNeeded(Result):
     low: float
     high: float
     floor: float
-    notes: tuple[str, ...]
+    findings: tuple[Finding, ...]
     curve: Curve = unlisted()
     fan: Fan = unlisted()
 

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from samplewise.allocate.allocation import Allocation, Outcome
+from samplewise.questions.allocate.allocation import Allocation, Outcome
 from samplewise.show.charts.axes import legend, tick
 from samplewise.show.style import COLORS, GREY, literal
 from samplewise.show.units import Units

@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from samplewise.core.words import counted
-from samplewise.planning.plan import Plan
+from samplewise.questions.plan.plan import Plan
 from samplewise.show.charts.axes import legend, marker, size_axis, tick
 from samplewise.show.style import COLORS, GREY
 

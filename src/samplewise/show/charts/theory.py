@@ -9,15 +9,15 @@ from samplewise.core.arrays import numeric_matrix
 from samplewise.core.words import number
 from samplewise.exact.ledger import Ledger
 from samplewise.exact.linear_fit import LinearFit
+from samplewise.questions.sweep.complexity import ComplexityMap
 from samplewise.show.charts.axes import category_ticks, legend, tick
 from samplewise.show.charts.curve import draw_risk
 from samplewise.show.charts.several import draw_lines
 from samplewise.show.style import COLORS, GREY, literal
 from samplewise.show.units import Units
-from samplewise.sweep.complexity import ComplexityMap
-from samplewise.teaching.approximation import Approximation
-from samplewise.teaching.ensemble import Ensemble
-from samplewise.teaching.free_lunch import NoFreeLunch
+from samplewise.textbook.approximation import Approximation
+from samplewise.textbook.ensemble import Ensemble
+from samplewise.textbook.free_lunch import NoFreeLunch
 
 _FITS_SHOWN = 20
 _COLOUR_RANGE = 100

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from samplewise.allocate.allocation import Allocation
-from samplewise.analysis.follow_up import conclude
-from samplewise.analysis.result import Analysis
-from samplewise.compare.comparison import Comparison
 from samplewise.core.curve import Curve
 from samplewise.insight.advice import Advice
 from samplewise.insight.forecast import Forecast, RowsNeeded
 from samplewise.insight.segments import judge_segments
 from samplewise.insight.shape import Diagnosis
-from samplewise.planning.plan import Plan
-from samplewise.searching.result import Search
+from samplewise.questions.allocate.allocation import Allocation
+from samplewise.questions.analyze.follow_up import conclude
+from samplewise.questions.analyze.result import Analysis
+from samplewise.questions.compare.comparison import Comparison
+from samplewise.questions.plan.plan import Plan
+from samplewise.questions.sweep.complexity import ComplexityMap
 from samplewise.show.page import Chart, Page, Section
 from samplewise.show.pages.advice import advice_page
 from samplewise.show.pages.allocation import allocation_page
@@ -25,7 +25,7 @@ from samplewise.show.pages.plan import plan_page
 from samplewise.show.pages.search import search_page
 from samplewise.show.pages.sweep import map_page, sweep_page
 from samplewise.show.plot import panels
-from samplewise.sweep.complexity import ComplexityMap
+from samplewise.textbook.searching.result import Search
 
 _PAGES: dict[type, Callable[[Any], Page]] = {
     Analysis: analysis_page,

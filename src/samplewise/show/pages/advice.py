@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 
-from samplewise.analysis.purchase import Purchase, Window
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted, listed, number
 from samplewise.insight.advice import Advice, Saving
 from samplewise.insight.hindsight.features import FEWEST_ROWS
+from samplewise.questions.analyze.purchase import Purchase, Window
 from samplewise.show.page import Chart, Grid, Page
 from samplewise.show.pages import parts
 from samplewise.show.plot import panels
@@ -57,7 +57,7 @@ def _notes(advice: Advice) -> Iterator[str]:
             yield f"The gain from {rival} is put below what the table shows, since part of a measured lead is luck."
     for name, curve in advice.curves.items():
         if name != advice.given:
-            yield from (f"For {name}: {note}" for note in curve.kinded_notes if note.kind in _SHOWN_RIVAL_NOTES)
+            yield from (f"For {name}: {note}" for note in curve.findings if note.kind in _SHOWN_RIVAL_NOTES)
 
 
 def _headline(advice: Advice, goal: float | None) -> str:

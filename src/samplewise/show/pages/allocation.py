@@ -2,9 +2,9 @@
 
 import math
 
-from samplewise.allocate.allocation import Allocation, Outcome
 from samplewise.core.words import capitalised, counted, listed, number, printable
 from samplewise.insight.verdict import WORTHWHILE
+from samplewise.questions.allocate.allocation import Allocation, Outcome
 from samplewise.show.charts.allocation import courses, draw_gains, draw_rows, measure_name
 from samplewise.show.page import Chart, Grid, Page, Section
 from samplewise.show.pages import parts
@@ -35,7 +35,7 @@ def allocation_page(allocation: Allocation) -> Page:
         points=points(allocation),
         charts=_charts(allocation),
         numbers=[_outcomes_grid(allocation), *[rows_grid(allocation)] * (len(allocation.rows) > _MOST_LISTED)],
-        notes=[note for note in curve.kinded_notes if note not in parts.traps(curve)],
+        notes=[note for note in curve.findings if str(note) not in parts.traps(curve)],
         call=parts.python_call(
             "allocate", curve, add=allocation.add, objective=allocation.objective, costs=allocation.costs
         ),

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from samplewise.analysis.result import Analysis
 from samplewise.core.curve import Curve
-from samplewise.core.words import Note, counted
+from samplewise.core.words import counted
 from samplewise.insight.verdict import Verdict, can_be_negative
+from samplewise.questions.analyze.result import Analysis
 from samplewise.show.page import Page
 from samplewise.show.pages import advice, outlook, parts, rises
 from samplewise.show.pages.allocation import allocation_section
@@ -44,10 +44,13 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
     page = _exact_answer(analysis) if exact else _advice(analysis) if analysis.is_advised else _verdict(analysis)
     pressing = rises.matter(analysis)
     trust, given = analysis.calibration, analysis.advice.given if analysis.advice and analysis.rivals else None
-    on_curve = [note for note in curve.kinded_notes if note not in parts.traps(curve)]
+    on_curve = [note for note in curve.findings if str(note) not in parts.traps(curve)]
     on_run = [
-        note.aside() if isinstance(note, Note) and note.kind == "follow-up" and not pressing else note
-        for note in analysis.notes
+        replace(note, severity="detail")
+        if note.kind == "follow-up" and note.severity == "info" and not pressing
+        else note
+        for note in analysis.findings
+        if note not in curve.findings
     ]
     return replace(
         page,

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from samplewise.compare.comparison import REACH, Comparison
 from samplewise.core.words import counted, listed, number, spread_out
 from samplewise.insight.paired import Difference
+from samplewise.questions.compare.comparison import REACH, Comparison
 from samplewise.show.page import Chart, Grid, Page, Section
 from samplewise.show.pages import parts
 from samplewise.show.pages.analysis import decision
@@ -38,7 +38,7 @@ def comparison_page(comparison: Comparison) -> Page:
             for name, other in comparison.other_losses.items()
         ],
         numbers=[_risks(comparison), *map(_paired, comparison.differences[:10])],
-        notes=comparison.notes,
+        notes=comparison.findings,
         call=parts.python_call("compare", first, f"{{{models}}}", sizes=comparison.sizes),
         facts=[fact for fact in parts.facts(first) if fact[0] not in ("Model", "Method")],
     )

@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 
 from samplewise.core.curve import Curve
-from samplewise.core.words import counted, listed, merged_notes, number
+from samplewise.core.findings import merged
+from samplewise.core.words import counted, listed, number
 from samplewise.insight.forecast import Forecast, RowsNeeded
 from samplewise.show.page import Chart, Grid, Page, Section
 from samplewise.show.pages.parts import curve_charts, curve_grid, facts, last_point, subject
@@ -24,7 +25,7 @@ def forecast_page(outlook: Forecast, goal: RowsNeeded | None = None) -> Page:
         points=backtest_sentences(outlook),
         charts=curve_charts(curve, panels(outlook)),
         numbers=[curve_grid(curve)],
-        notes=[*outlook.notes, *(goal.notes if goal else ()), *curve.notes],
+        notes=[*outlook.notes, *(goal.notes if goal else ()), *curve.findings],
         facts=facts(curve),
     )
 
@@ -44,7 +45,10 @@ def models_page(outlooks: Outlooks, goals: Mapping[str, RowsNeeded], notes: Sequ
 
     header = ["model", "measured", *(f"{size:,} rows" for size in leader.sizes)]
     headline = f"With {rows}, {best!r} should have the best {units.error_name}, about {units.error(leader.risk[-1])}."
-    own = [(name, [*o.notes, *(goals[name].notes if goals else ()), *o.curve.notes]) for name, o in outlooks.items()]
+    own = [
+        (name, [*o.findings, *(goals[name].findings if goals else ()), *o.curve.findings])
+        for name, o in outlooks.items()
+    ]
     return Page(
         subject=f"The curves of {counted(len(outlooks), 'model')}",
         headline=headline,
@@ -53,7 +57,7 @@ def models_page(outlooks: Outlooks, goals: Mapping[str, RowsNeeded], notes: Sequ
         points=[f"{name}: {goal_sentence(goals[name])}" for name in outlooks if goals],
         charts=[Chart("The leading models against the number of training rows", panels(outlooks)["risk"], headline)],
         sections=[Section(name, backtest_sentences(o), grids=[curve_grid(o.curve)]) for name, o in outlooks.items()],
-        notes=[*notes, *merged_notes(own, "{}: {}")],
+        notes=[*notes, *merged(own, "{}: {}")],
     )
 
 
@@ -64,7 +68,7 @@ def goal_page(goal: RowsNeeded) -> Page:
         headline=goal_sentence(goal),
         charts=curve_charts(curve, panels(goal)),
         numbers=[curve_grid(curve)],
-        notes=[*goal.notes, *curve.notes],
+        notes=[*goal.notes, *curve.findings],
         facts=facts(curve),
     )
 

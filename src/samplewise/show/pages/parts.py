@@ -23,7 +23,7 @@ def last_point(curve: Curve) -> int:
 
 def traps(curve: Curve) -> list[str]:
     """The notes that may void an answer."""
-    return [str(note) for note in curve.kinded_notes if note.kind in _TRAPS]
+    return [str(note) for note in curve.findings if note.kind in _TRAPS]
 
 
 def has_rare_class(curve: Curve) -> bool:

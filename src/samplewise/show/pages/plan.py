@@ -1,7 +1,7 @@
 """How many rows a risk model needs, before there are any."""
 
 from samplewise.core.words import counted, number
-from samplewise.planning.plan import Plan
+from samplewise.questions.plan.plan import Plan
 from samplewise.show.page import Chart, Grid, Page, Section
 from samplewise.show.plot import panels
 

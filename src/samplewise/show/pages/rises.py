@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from samplewise.analysis.result import Analysis
 from samplewise.core.curve import Curve
 from samplewise.core.result import plain
 from samplewise.core.words import counted, listed, number, spread_out
-from samplewise.explain.findings import Cause, Remedy
 from samplewise.insight.shape import stake
+from samplewise.questions.analyze.result import Analysis
+from samplewise.questions.explain.results import Cause, Remedy
 from samplewise.show.charts.several import draw_curves
 from samplewise.show.page import Chart, Grid, Section
 from samplewise.show.pages.parts import MOST_ROWS, describe

@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from samplewise.core.words import counted, number
-from samplewise.searching.result import PROVES_NOTHING, Search
 from samplewise.show.page import Grid, Page
 from samplewise.show.pages import parts
 from samplewise.show.pages.analysis import analysis_page
 from samplewise.show.units import Units
+from samplewise.textbook.searching.result import PROVES_NOTHING, Search
 
 
 def search_page(search: Search) -> Page:

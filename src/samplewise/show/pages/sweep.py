@@ -6,11 +6,11 @@ import numpy as np
 
 from samplewise.core.curve import Curve
 from samplewise.core.words import counted, listed, number, setting, spread_out
+from samplewise.questions.sweep.complexity import ComplexityMap
 from samplewise.show.page import Chart, Grid, Page
 from samplewise.show.pages import parts
 from samplewise.show.plot import panels
 from samplewise.show.units import Units
-from samplewise.sweep.complexity import ComplexityMap
 
 _REGIMES = {
     ("underfit",): "Too simple (underfitting)",
@@ -45,7 +45,7 @@ def sweep_page(curve: Curve) -> Page:
         points=list(_regimes(curve)),
         charts=parts.curve_charts(curve, panels(curve)),
         numbers=[parts.curve_grid(curve)],
-        notes=curve.notes,
+        notes=curve.findings,
         call=parts.python_call("complexity_curve", curve, param=curve.param, values=curve.values, size=size),
         facts=parts.facts(curve),
     )
@@ -68,7 +68,7 @@ def map_page(grid: ComplexityMap) -> Page:
         sureness="These are the lowest risks measured; values next to them may be as good.",
         charts=[Chart(f"Error by rows and {grid.param}", panels(grid)["risk"], f"Heat map. {headline}")],
         numbers=[Grid(f"Risk as {Units.of(first).risk_name}, for each {grid.param}", header, rows)],
-        notes=grid.notes,
+        notes=grid.findings,
         call=parts.python_call("complexity_map", first, param=grid.param, values=grid.values, sizes=grid.sizes),
         facts=parts.facts(first),
     )

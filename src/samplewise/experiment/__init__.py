@@ -1,1 +1,0 @@
-"""Runs further curves within one budget."""

@@ -1,0 +1,1 @@
+"""Keeps finished work on disk, so that the same call resumes."""

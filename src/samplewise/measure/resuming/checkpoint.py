@@ -1,0 +1,287 @@
+"""Finished draws on disk: one line of JSON says whose they are, and each further line holds one draw."""
+
+import base64
+import json
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+from sklearn import get_config
+
+from samplewise.core.files import WriteError, check_writable, write_atomically, writing
+from samplewise.core.findings import Finding
+from samplewise.core.losses import as_scorer, is_scorer
+from samplewise.core.task import AFFIRMATIVE
+from samplewise.core.words import listed
+from samplewise.learners.fitting import fresh
+from samplewise.measure.options import Options
+from samplewise.measure.prepare import with_only
+from samplewise.measure.resuming.fingerprint import fingerprint, released_fingerprint
+from samplewise.measure.run import Run
+from samplewise.measure.scores import Scores
+from samplewise.measure.tally import Tally, has_recovered
+from samplewise.paths.refit import REFIT
+
+FORMAT = 3
+_KIND = "samplewise checkpoint"
+_LONGEST_HEADER = 2**25
+_ON_DISK = {"influence": "pulls", "relative_influence": "relative_pulls"}
+_METHOD = "method (fast)"
+_TIME_BLOCKS = "repeats, which set the time blocks"
+_CONFIGURATION = ("enable_metadata_routing", "transform_output")
+"""The settings of scikit-learn that change what a model is given."""
+
+
+class CheckpointError(ValueError):
+    """The file cannot serve this run."""
+
+
+def resumed(run: Run, options: Options) -> Run:
+    """`run` with the draws, and any default sizes and repeats, of its checkpoint, for other models to share."""
+    header = _read_header(Path(options.checkpoint)) if options.checkpoint else None
+    if header is None:
+        return run
+    planned = _under_plan(run, header["plan"], options)
+    return planned if run.default_sizes else replace(planned, request=replace(planned.request, sizes=run.request.sizes))
+
+
+def holds_dense_rows(path: Path | None) -> bool:
+    """Whether a run began on dense features, as every command's did in 0.1.0. It resumes only on the same."""
+    header = _read_header(path) if path else None
+    return header is not None and not header.get("sparse")
+
+
+class Checkpoint:
+    """`wanted` is what the caller asked for, before any budget cut it down."""
+
+    def __init__(self, wanted: Run, options: Options, budget: float | None) -> None:
+        assert options.checkpoint
+        self.path, self._options, self._budget = Path(options.checkpoint), options, budget
+        check_writable(self.path)
+        self._header, self._wanted = _read_header(self.path), wanted
+        self._reused, self._failure = 0, ""
+        self._lacks_slopes = wanted.calibration is not None
+        if self._header is None:
+            return
+        if options.repeats is None and (blocks := self._header["identity"].get(_TIME_BLOCKS)):
+            self._wanted = wanted = replace(wanted, request=replace(wanted.request, repeats=blocks))
+        if not (changed := self._changes(self._header)):
+            return
+        if "loss" in changed:
+            # Release 0.1.0 took "accuracy" and its like for scorers, whose draws have another form.
+            pairs = zip(wanted.asked, wanted.losses, strict=True)
+            losses = tuple(as_scorer(x, loss.task) if is_scorer(x) else loss for x, loss in pairs)
+            self._wanted = replace(wanted, losses=losses)
+        if changed := self._changes(self._header):
+            other_class = "Name the other class as positive (--positive)"  # the default has changed since 0.1.0
+            remedy = other_class if changed == ["positive class"] else "Repeat that run's call"
+            raise CheckpointError(
+                f"The checkpoint {self.path} is from a run that differs in its {listed(changed)}. "
+                f"{remedy}, or choose another path."
+            )
+
+    def planned(self) -> Run | None:
+        """The run as the first call planned it, whatever the defaults, paths and timings are today."""
+        if self._header is None:
+            return None
+        run = _under_plan(self._wanted, self._header["plan"], self._options)
+        if (kept := self._header["plan"]["estimators"]) is not None:
+            run = with_only(run, kept)
+        was_refitted = self._header["identity"][_METHOD] == REFIT.name != run.path.name
+        return replace(run, path=REFIT) if was_refitted else run
+
+    def begin(self, run: Run) -> Iterator[Tally]:
+        """Start the file, or yield the draws in it that `run` needs. One whose failed fit now works is left out."""
+        if self._header is not None:
+            for tally in self._stored(run):
+                if not has_recovered(run, tally):
+                    self._reused += len(tally.failed)
+                    self._lacks_slopes &= tally.calibration is None
+                    yield tally
+        if self._header is None or self._header["format"] < FORMAT:
+            draws = self.path.read_bytes().partition(b"\n")[2] if self._header else b""
+            with self._unless_full():
+                write_atomically(self.path, json.dumps(self._new_header(run)).encode() + b"\n" + draws)
+
+    def keep(self, tally: Tally) -> None:
+        if self._failure:
+            return
+        with self._unless_full(), writing(self.path), self.path.open("a", encoding="ascii") as file:
+            file.write(json.dumps(tally, default=_encode) + "\n")
+            file.flush()
+            os.fsync(file.fileno())
+
+    def findings(self, repeats: int) -> Iterator[Finding]:
+        if self._reused:
+            yield Finding("resumed", f"Resumed from a checkpoint, which held {self._reused:,} of {repeats:,} repeats.")
+        if self._reused >= repeats and self._lacks_slopes:
+            yield Finding("no-slopes", "Those repeats hold no calibration slope. To measure it, choose another path.")
+        if self._failure:
+            yield Finding("checkpoint-failed", f"{self._failure} The run went on without its checkpoint.")
+
+    @contextmanager
+    def _unless_full(self) -> Iterator[None]:
+        """The answer matters more than its backup."""
+        try:
+            yield
+        except WriteError as error:
+            self._failure = str(error)
+
+    def _changes(self, header: dict[str, Any]) -> list[str]:
+        run, stored = self._wanted, header["identity"]
+        now = _identity(run, self._budget) | (_released_digests if header["format"] == 1 else digests)(run)
+        # Defaults change between releases. Format 1 does not say whether its sizes were the default.
+        if run.default_sizes and header["plan"]["default_sizes"] is not False:
+            del now["sizes"]
+        if self._options.fast:
+            del now[_METHOD]
+        return [name for name, value in now.items() if stored.get(name) != value]
+
+    def _new_header(self, run: Run) -> dict[str, Any]:
+        wanted = self._wanted
+        plan = {
+            "sizes": run.request.sizes.tolist(),
+            "repeats": run.request.repeats,
+            "wanted": wanted.request.repeats,
+            "rotate": run.request.rotate,
+            "default_sizes": wanted.default_sizes,
+            "estimators": run.positions_in(wanted) if len(run.estimators) < len(wanted.estimators) else None,
+        }
+        earlier = self._header or {"identity": _identity(wanted, self._budget), "plan": plan}
+        identity = earlier["identity"] | digests(wanted)
+        return {
+            "format": FORMAT,
+            "kind": _KIND,
+            "sparse": issparse(run.source.example()[0]),
+            "identity": identity,
+            "plan": earlier["plan"],
+        }
+
+    def _stored(self, run: Run) -> Iterator[Tally]:
+        """Of a draw that was measured again, the last line counts. A line cut off by a kill is removed."""
+        starts = {}
+        try:
+            with self.path.open("r+b") as file:
+                whole = len(file.readline())
+                for line in file:
+                    if line.endswith(b"\n"):
+                        saved = json.loads(line)
+                        number, repeats = saved["number"], saved["failed"]["shape"][0]
+                        if number < run.draws and repeats == run.repeats_in(number):
+                            starts[number] = whole
+                        whole += len(line)
+                file.truncate(whole)
+                for number in sorted(starts):
+                    file.seek(starts[number])
+                    yield Tally(**json.loads(file.readline(), object_hook=_decode))
+        except (ValueError, LookupError, TypeError, zlib.error) as error:
+            raise CheckpointError(f"The checkpoint {self.path} is damaged ({error}). Choose another path.") from error
+        except OSError as error:
+            raise CheckpointError(f"Cannot use the checkpoint {self.path}: {error.strerror}.") from error
+
+
+def _read_header(path: Path) -> dict[str, Any] | None:
+    if not (path.is_file() and path.stat().st_size):
+        return None
+    try:
+        with path.open("rb") as file:
+            header: dict[str, Any] = json.loads(file.readline(_LONGEST_HEADER))
+        ours = header["kind"] == _KIND
+    except (OSError, ValueError, KeyError, TypeError):
+        ours = False
+    if not ours:
+        raise CheckpointError(f"{path} exists but is not a samplewise checkpoint. Choose another path.")
+    if header["format"] == 1:
+        header["plan"] |= {"rotate": False, "default_sizes": None, "estimators": None}
+    elif header["format"] not in (2, FORMAT):
+        raise CheckpointError(f"The checkpoint {path} has format {header['format']}. Upgrade samplewise.")
+    return header
+
+
+def _under_plan(run: Run, plan: dict[str, Any], options: Options) -> Run:
+    """A call may ask for other repeats than the first did. One that names none gets no fewer."""
+    repeats = run.request.repeats
+    if plan["wanted"] == repeats or (options.repeats is None and plan["wanted"] > repeats):
+        repeats = plan["repeats"]
+    request = replace(run.request, sizes=np.array(plan["sizes"]), repeats=repeats, rotate=plan["rotate"])
+    return replace(run, request=request)
+
+
+def _identity(run: Run, budget: float | None) -> dict[str, Any]:
+    return {
+        "segments": run.source.segments and fingerprint(run.source.segments.test_codes),
+        "sizes": released_fingerprint(run.request.sizes.tolist()),
+        "seed (random_state)": run.request.seed,
+        _METHOD: run.path.name,
+        "budget": budget,
+        "positive class": [loss.positive for loss in run.losses] if _positive_differs_from_release(run) else None,
+        _TIME_BLOCKS: run.request.repeats if run.source.repeats_per_draw == 1 else None,
+    }
+
+
+def _positive_differs_from_release(run: Run) -> bool:
+    """Release 0.1.0 took the label 1, or else the last unless the first had under 30% of the rows."""
+    task = run.request.task
+    if task.classes is None or task.counts is None:
+        return False
+    labels = task.classes.tolist()
+    affirmed = str(labels[-1]).casefold() in AFFIRMATIVE
+    released = labels.index(1) if 1 in labels else int(affirmed or task.counts[0] >= 0.3 * task.counts.sum())
+    pairs = zip(run.losses, run.asked, strict=True)
+    return any(
+        loss.positive not in (None, released) for loss, x in pairs if isinstance(x, str) or task.positive is not None
+    )
+
+
+def digests(run: Run) -> dict[str, str]:
+    """A model is whatever survives cloning, which a frozen estimator's fit does."""
+    models = [fresh(estimator) for estimator in run.estimators]
+    data = [_probe(run)]
+    if run.source.repeats_per_draw == 1:
+        blocks = (run.source.draw(run.request, number) for number in range(run.draws))
+        data.append([fingerprint(block.test.index) for block in blocks])
+    return {
+        "data": fingerprint(data),
+        "model": fingerprint(
+            [models, [get_config()[name] for name in _CONFIGURATION], *sorted(run.fit_params.items())]
+        ),
+        "loss": fingerprint([[loss.name for loss in run.losses], [x for x in run.asked if not isinstance(x, str)]]),
+    }
+
+
+def _released_digests(run: Run) -> dict[str, str]:
+    return {
+        "data": released_fingerprint(_probe(run)),
+        "model": released_fingerprint((*run.estimators, *run.fit_params)),
+        "loss": released_fingerprint([[loss.name for loss in run.losses], [x for x in run.asked if callable(x)]]),
+    }
+
+
+def _probe(run: Run) -> list[Any]:
+    """One fixed draw shows the groups, times, weights and test rows, whatever kind the source is."""
+    source = run.source
+    draw = source.draw(replace(run.request, sizes=np.array([source.pool or 64]), repeats=1, seed=0, rotate=False), 0)
+    shown = [(part.index, part.y, part.weights) for part in (draw.trainings[0].rows, draw.test)]
+    truth = source.noise(run.losses[0], draw.test)
+    return [source.example(), shown, draw.test_units, draw.test.features(), truth and f"{truth:.9g}"]
+
+
+def _encode(value: Any) -> dict[str, Any]:
+    if not isinstance(value, np.ndarray):
+        return {_ON_DISK.get(item.name, item.name): getattr(value, item.name) for item in fields(value)}
+    packed = base64.b64encode(zlib.compress(value.tobytes(), 1)).decode()
+    return {"dtype": value.dtype.str, "shape": value.shape, "bytes": packed}
+
+
+def _decode(saved: dict[str, Any]) -> Any:
+    if "mass" in saved:
+        return Scores(**{item.name: saved[_ON_DISK.get(item.name, item.name)] for item in fields(Scores)})
+    if "bytes" not in saved:
+        return saved
+    return np.frombuffer(zlib.decompress(base64.b64decode(saved["bytes"])), saved["dtype"]).reshape(saved["shape"])

@@ -1,0 +1,1 @@
+"""Where the draws run, and what they may spend."""

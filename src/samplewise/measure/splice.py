@@ -1,0 +1,73 @@
+"""Joins curves that cover different sizes, or some sizes twice."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from samplewise.core.arrays import Array
+from samplewise.core.curve import RISK_COLUMNS, Curve
+from samplewise.core.evidence import Evidence
+from samplewise.core.findings import Finding
+
+_COLUMNS = (*RISK_COLUMNS, "fit_time", "heavy_tail")
+_ABOUT_THE_DRAWS = ("heavy-tails", "repeats-agree", "one-repeat")
+_ABOUT_GAPS = ("failed-fits", "not-finite")  # they explain a NaN, which a look at other sizes leaves in place
+
+
+def side_by_side(curves: Sequence[Curve], by_size: bool = False) -> dict[str, Any]:
+    """The columns and evidence of curves that were measured on the same draws, as fields of one curve."""
+    sizes = np.concatenate([curve.sizes for curve in curves])
+    order = np.argsort(sizes) if by_size else np.arange(len(sizes))
+    evidence = [curve.evidence for curve in curves if curve.evidence is not None]
+    fields = {"sizes": sizes[order], "evidence": Evidence.side_by_side(evidence).columns(order) if evidence else None}
+    for name in _COLUMNS:
+        parts = [(getattr(curve, name), len(curve.sizes)) for curve in curves]
+        if any(part is not None for part, _ in parts):
+            fields[name] = np.concatenate([np.full(n, np.nan) if part is None else part for part, n in parts])[order]
+    return fields
+
+
+def overlaid(curve: Curve, closer: Curve) -> Curve:
+    """`curve`, with the figures of `closer`, from other draws, at the sizes that both have."""
+    assert curve.evidence is not None and closer.evidence is not None
+    places = np.searchsorted(curve.sizes, closer.sizes)
+
+    def placed(base: Array | None, values: Array | None) -> Array | None:
+        if base is None or values is None:
+            return base
+        joined = np.array(base)
+        joined[..., places] = values
+        return joined
+
+    blank = closer.evidence.columns(np.zeros(len(curve.sizes), dtype=int))
+    matrices: dict[str, Any] = {
+        name: placed(np.full_like(matrix, np.nan), getattr(closer.evidence, name))
+        for name, matrix in vars(blank).items()
+        if isinstance(matrix, np.ndarray)
+    }
+    columns: dict[str, Any] = {name: placed(getattr(curve, name), getattr(closer, name)) for name in _COLUMNS}
+    return replace(
+        curve,
+        **columns,
+        findings=_findings(curve, closer),
+        evidence=replace(curve.evidence, second_look=replace(blank, **matrices)),
+    )
+
+
+def superseded(curve: Curve, closer: Curve) -> Curve:
+    """`closer`, which covers every size, with what only the main run found out about the table."""
+    setup = replace(curve.setup, repeats=closer.setup.repeats, second_look_seed=closer.setup.seed)
+    return replace(
+        closer, findings=_findings(curve, closer), noise_floor=curve.noise_floor, segments=curve.segments, setup=setup
+    )
+
+
+def _findings(curve: Curve, closer: Curve) -> tuple[Finding, ...]:
+    """A finding that both curves make, in other numbers, is kept in the words of `closer`."""
+    replaced = {note.kind for note in closer.findings}
+    whole = len(closer.sizes) >= len(curve.sizes)
+    replaced = replaced.union(_ABOUT_THE_DRAWS) if whole else replaced.difference(_ABOUT_GAPS)
+    kept = (note for note in curve.findings if note.kind not in replaced)
+    return tuple(dict.fromkeys((*kept, *closer.findings)))

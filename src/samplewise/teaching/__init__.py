@@ -1,1 +1,0 @@
-"""Textbook quantities, which need a known distribution."""

@@ -1,0 +1,1 @@
+"""The classroom experiments, and the search for strange curves."""

@@ -1,0 +1,285 @@
+"""Rivals beside the given model, and the answer that they lead to."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.dummy import DummyRegressor
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
+from support.models import Mean, Spy, class_rows, linear_rows, watched
+
+import samplewise as sw
+from samplewise.cli.main import main
+from samplewise.core.losses import scale_of
+from samplewise.insight.advice import Saving, advise
+from samplewise.insight.goals import read_goal
+from samplewise.measure.resuming.checkpoint import CheckpointError
+from samplewise.questions.analyze.follow_up import conclude
+from samplewise.questions.analyze.purchase import purchase
+from samplewise.show.pages import page_of
+from samplewise.show.terminal import print_answer
+
+ONCE = {"follow_up": False}
+
+
+def bent_rows(rows=500, seed=0):
+    """A line explains none of it, and trees go on learning it."""
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(-2, 2, (rows, 4))
+    return X, X[:, 0] * X[:, 1] + X[:, 2] ** 2 + 0.1 * rng.normal(size=rows)
+
+
+def words(analysis):
+    page = page_of(analysis)
+    return " ".join([*page.warnings, page.headline, page.lead, page.sureness, *page.points, *map(str, page.notes)])
+
+
+@pytest.fixture(scope="module")
+def bent():
+    return sw.analyze(Ridge(), *bent_rows(), rivals=True, add=2000, cost_per_row=1.5, goal="RMSE 0.35", **ONCE)
+
+
+def test_a_wrong_model_is_told_to_switch_and_collect(bent):
+    advice = bent.advice
+    assert (advice.action, advice.size) == ("switch-and-collect", 2400) and advice.model in ("forest", "boosting")
+    measured = 1 - np.sqrt(bent.rivals[advice.model].risk[-1] / bent.curve.risk[-1])
+    assert advice.switch_gain.low < measured < advice.switch_gain.high
+    X, y = bent_rows(7400, seed=1)
+    model = sw.named_model("boosting", classify=False)
+    now, later = (np.mean((model.fit(X[:n], y[:n]).predict(X[2400:]) - y[2400:]) ** 2) for n in (400, 2400))
+    assert advice.rows_gain.low < 1 - np.sqrt(later / now) < advice.rows_gain.high
+    assert page_of(bent).headline == f"Switch to {advice.model}, and collect more rows."
+
+
+def test_rivals_leave_the_given_models_own_results_alone(bent):
+    alone = sw.analyze(Ridge(), *bent_rows(), **ONCE)
+    assert alone.rivals == {} and alone.verdict == bent.verdict
+    np.testing.assert_array_equal(alone.forecast.risk, bent.forecast.risk)
+
+
+def test_rows_and_goals_get_their_price(bent):
+    bought = bent.purchase
+    assert (bought.rows, bought.cost, bought.goal_cost) == (2000, 3000, 1.5 * bought.goal_rows)
+    assert bought.goal_low < bought.goal_rows < bought.goal_high and bent.goal.risk == pytest.approx(0.35**2)
+    assert "2,000 new rows would cost 3,000" in words(bent)
+
+
+def test_the_advice_has_a_repr_json_a_plot_and_a_report(bent, tmp_path):
+    saved = json.loads(json.dumps(bent.to_dict(), allow_nan=False))
+    assert list(saved["rivals"]) == ["linear", "forest", "boosting"]
+    assert set(saved["advice"]["rows_gain"]) == {"share", "low", "high"} and bent.advice.model in repr(bent)
+    assert {"Ridge", "boosting"} <= set(sw.plot(bent.advice).get_legend_handles_labels()[1])
+    sw.report(bent, tmp_path / "report.html")
+    assert "Each model, measured and forecast" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_right_model_on_a_noisy_table_is_kept():
+    X, y = linear_rows(1500, 3)
+    advice = sw.analyze(Ridge(), X, y + 3 * np.random.default_rng(1).normal(size=1500), rivals=True, **ONCE).advice
+    assert (advice.action, advice.model, advice.switch_gain.share) == ("stop", "Ridge", 0)
+
+
+@pytest.mark.parametrize("design", [{}, {"groups": np.arange(200) // 4}, {"time": np.arange(200)}])
+def test_a_copy_of_the_model_gets_the_same_draws_in_both_of_its_stages(design):
+    model = DecisionTreeRegressor(max_depth=3)
+    found = sw.analyze(model, sw.Table(*bent_rows(200), **design), rivals={"copy": model}, repeats=4, **ONCE)
+    np.testing.assert_allclose(found.rivals["copy"].evidence.repeat_risks, found.curve.evidence.repeat_risks, 1e-12)
+    assert found.advice.model == "DecisionTreeRegressor"
+
+
+def test_a_hopeless_rival_is_never_fitted_on_the_large_sizes():
+    X, _ = linear_rows(2000, 3)
+    y = X.sum(axis=1) + 0.1 * np.random.default_rng(1).normal(size=2000)
+    found = sw.analyze(Ridge(), X, y, rivals={"constant": DummyRegressor()}, repeats=4, **ONCE)
+    assert found.rivals["constant"].sizes[-1] < 500 and "constant was dropped" in words(found)
+    assert found.advice.model == found.advice.model_later == "Ridge"
+
+
+def test_a_rival_that_fails_is_named_and_never_advised():
+    rivals = {"broken": KNeighborsRegressor(10_000)}
+    found = sw.analyze(Mean(), *linear_rows(100), rivals=rivals, repeats=4, **ONCE)
+    assert found.rivals == {} and found.advice.model == "Mean" and "broken failed" in words(found)
+
+
+def test_the_usual_rivals_take_a_frame_with_categories_and_gaps():
+    X, y = bent_rows(120)
+    frame = pd.DataFrame({"a": np.where(X[:, 0] > 1.8, np.nan, X[:, 0]), "kind": np.where(X[:, 2] > 0, "up", "down")})
+    found = sw.analyze(DummyRegressor(), frame, y + 9 * (X[:, 2] > 0), rivals=True, sizes=[20, 80], repeats=2, **ONCE)
+    assert len(found.rivals) == 3 and found.advice.switch_gain.share > 0.4
+
+
+def test_a_checkpoint_keeps_the_rivals_fits_and_notices_another_rival(tmp_path):
+    def run(rival):
+        return sw.analyze(Ridge(), *linear_rows(100), rivals={"r": rival}, repeats=4, checkpoint=tmp_path / "c", **ONCE)
+
+    first = run(watched())
+    fits = len(Spy.fits)
+    again = run(watched())
+    assert len(Spy.fits) < fits / 4 and again.advice.to_dict() == first.advice.to_dict()
+    with pytest.raises(CheckpointError):
+        run(Mean())
+
+
+def test_rivals_past_the_budget_are_left_out_and_named():
+    found = sw.analyze(Ridge(), *linear_rows(100), rivals=True, budget=1e-6, **ONCE)
+    assert found.rivals == {} and "boosting was left out to keep to the budget" in words(found)
+
+
+def test_a_score_is_shown_in_its_own_direction():
+    found = sw.analyze(LogisticRegression(), *class_rows(300), loss="auc", add=500, goal="AUC 0.99", **ONCE)
+    assert f"take the AUC from {1 - found.curve.risk[-1]:.3f}" in words(found) and "goal of AUC 0.99" in words(found)
+    assert sw.plot(found).yaxis_inverted()
+
+
+def test_few_events_leave_the_answer_open_and_say_how_many_rows_would_tell():
+    X = np.random.default_rng(0).normal(size=(400, 3))
+    found = sw.analyze(LogisticRegression(), X, np.arange(400) < 8, add=400, **ONCE)
+    assert found.advice.action == "unsure" and found.advice.rows_to_tell > 400
+    assert "only 8 rows" in words(found) and "the error rate is the wrong measure" in words(found)
+
+
+def test_with_time_the_best_window_is_named_and_the_horizon_is_short():
+    X, _ = linear_rows(1000, 2)
+    y = np.where(np.arange(1000) < 650, -1, 1) * X[:, 0] + 0.3 * np.random.default_rng(1).normal(size=1000)
+    days = pd.date_range("2020-01-01", periods=1000)
+    found = sw.analyze(Ridge(), sw.Table(X, y, time=days), rivals={"tree": DecisionTreeRegressor()}, **ONCE)
+    assert found.window.older_rows_hurt and found.window.rows < 350 and found.advice.size == 1600
+    assert f"from {days[-found.window.rows].date()} on" in words(found) and "collect" not in found.advice.action
+
+
+@pytest.mark.parametrize(
+    ("goal", "loss", "risk"),
+    [
+        ("F1 0.8", "1 − f1", 0.2),
+        ("accuracy = 95%", "zero-one", 0.05),
+        ("error rate 5%", "zero-one", 0.05),
+        ("rmse:3", "squared", 9),
+        ("Average precision 0.4", "1 − average_precision", 0.6),
+        (0.8, "1 − f1", 0.8),
+    ],
+)
+def test_a_goal_is_read_in_the_users_measure(goal, loss, risk):
+    assert read_goal(goal).risk(scale_of(loss)) == pytest.approx(risk)
+
+
+@given(st.floats(1e-6, 1e6), st.floats(-2, 0.99), st.sampled_from(["squared", "absolute", "log"]))
+def test_a_gain_and_the_risk_after_it_agree(risk, share, loss):
+    scale = scale_of(loss)
+    assert scale.gain(risk, scale.after(risk, share)) == pytest.approx(share, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        ({"add": 0}, "add must be"),
+        ({"cost_per_row": -1}, "cost per row"),
+        ({"rivals": ["forest"]}, "rivals must be"),
+        ({"goal": "F1 0.8"}, "measure of the curve"),
+    ],
+)
+def test_a_mistake_is_refused_before_any_fit(mistake, message):
+    with pytest.raises(ValueError, match=message):
+        sw.analyze(watched(), *linear_rows(50), **mistake)
+    assert Spy.fits == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "rivals"),
+    [([], ["forest", "boosting"]), (["--no-rivals"], []), (["--no-rivals", "--rival", "KNN"], ["knn"])],
+)
+def test_the_command_runs_the_rivals_that_its_flags_name(flags, rivals, capsys):
+    assert main(["analyze", "--example", "iris", "--repeats", "2", "--no-follow-up", "--json", *flags]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert list(found["rivals"]) == rivals and found["advice"]["model"] in ("linear", *rivals)
+
+
+def test_a_trap_comes_before_the_answer(tmp_path, capsys):
+    X, y = linear_rows(100, 2)
+    pd.DataFrame({"a": X[:, 0], "tax": 0.2 * y, "y": y}).to_csv(tmp_path / "t.csv", index=False)
+    assert main(["analyze", str(tmp_path / "t.csv"), "--target", "y", "--repeats", "2", "--no-follow-up"]) == 0
+    opening = capsys.readouterr().out.split("\n\n")[0]
+    assert opening.startswith("Check this first") and "'tax'" in opening
+
+
+def test_the_price_is_for_what_the_new_rows_buy_where_the_curve_ends_early():
+    found = sw.analyze(Ridge(), *linear_rows(500, 8), sizes=[12, 25, 50], repeats=4, add=10, cost_per_row=1, **ONCE)
+    assert found.purchase.rows == 10 and found.advice.rows_gain.share < 0.005
+    assert "from 400 to 410 training rows" in words(found) and "up to 50 of today's 400" in words(found)
+
+
+def test_a_goal_that_is_met_leads_the_answer(bent):
+    met = replace(bent, goal=replace(bent.goal, risk=1.0), purchase=purchase(bent.advice, 1.0, None))
+    assert page_of(met).headline.startswith(f"Switch to {bent.advice.model}: it meets the goal today.")
+
+
+def test_a_goal_inside_todays_range_is_not_said_to_need_zero_rows(bent):
+    bought = replace(bent.purchase, goal_rows=np.inf, goal_low=0, goal_high=np.inf)
+    assert "At the hopeful end of the range, it is met already." in words(replace(bent, purchase=bought))
+
+
+@pytest.mark.parametrize(
+    ("goal", "loss", "risk", "note"),
+    [("95%", "zero-one", 0.05, "as the accuracy"), ("5%", "zero-one", 0.05, ""), ("4", "squared", 4, "'RMSE 4'")],
+)
+def test_a_bare_goal_says_how_it_was_read(goal, loss, risk, note):
+    found, notes = read_goal(goal).on(sw.Curve.from_points([10, 100], [0.3, 0.1], loss=loss))
+    assert found == risk and note in "".join(notes) and bool(notes) == bool(note)
+
+
+def test_a_score_above_the_best_possible_is_refused_as_such():
+    with pytest.raises(ValueError, match="accuracy is at most 1"):
+        read_goal("accuracy 120%").risk(scale_of("zero-one"))
+
+
+@pytest.mark.parametrize(("rare", "in_terminal"), [(300, False), (4, True)])
+def test_a_note_on_tiny_subsets_alone_is_left_to_the_report(rare, in_terminal, capsys):
+    X = np.random.default_rng(0).normal(size=(1000, 2))
+    found = sw.analyze(GaussianNB(), X, np.arange(1000) < rare, sizes=[4, 100, 800], repeats=10, add=100, **ONCE)
+    print_answer(page_of(found))
+    assert "swapped" in words(found) and ("swapped" in capsys.readouterr().out) == in_terminal
+
+
+def test_a_few_more_rows_are_not_oversold():
+    found = sw.analyze(KNeighborsRegressor(), *bent_rows(), add=1, repeats=4, **ONCE)
+    assert "will hardly show. Doubling them to 800 should cut" in words(found)
+
+
+def test_a_rival_that_is_behind_has_no_lead_to_put_down_to_luck(bent):
+    advice = replace(bent.advice, given="boosting", model="boosting", rival_gains={"linear": Saving(-20, -30, -10)})
+    assert "luck" not in " ".join(page_of(advice).notes)
+
+
+def test_the_noise_of_an_error_rate_is_not_offered_as_room_to_improve():
+    rng = np.random.default_rng(0)
+    found = sw.analyze(GaussianNB(), rng.normal(size=(600, 2)), rng.random(600) < 0.5, repeats=4, add=600, **ONCE)
+    assert found.curve.noise_floor.value < 0.3 and "The noise is put at" not in words(found)
+
+
+def test_a_rise_is_told_in_the_direction_of_the_score():
+    risk = np.array([0.3, 0.2, 0.1, 0.2, 0.4])
+    curve = replace(sw.Curve.from_points([10, 20, 40, 80, 160], risk, loss="auc"), low=risk - 0.01, high=risk + 0.01)
+    assert "the AUC falls from 0.900 to 0.600" in words(conclude(curve))
+
+
+def test_a_rival_that_fails_after_its_trial_is_left_out_altogether():
+    class Small(DecisionTreeRegressor):
+        def fit(self, X, y):
+            if len(y) > 48:
+                raise ValueError("too many rows")
+            return super().fit(X, y)
+
+    found = sw.analyze(Ridge(), *bent_rows(200), rivals={"small": Small()}, repeats=4, **ONCE)
+    assert found.rivals == {} and "small failed and is left out" in words(found)
+
+
+def test_a_rival_that_ends_early_but_ahead_is_not_passed_over(bent):
+    few = sw.learning_curve(KNeighborsRegressor(), *bent_rows(), sizes=[25, 50, 100, 200], repeats=4)
+    page = page_of(advise({"Ridge": bent.curve, "near": few}, "Ridge", 4000))
+    assert page.headline.startswith("Too little was measured") and "near is already ahead" in " ".join(page.points)
