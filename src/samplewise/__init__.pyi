@@ -29,6 +29,7 @@ from .questions.plan.plan import plan as plan
 from .questions.sweep.complexity import complexity_curve as complexity_curve
 from .questions.sweep.complexity import complexity_map as complexity_map
 from .questions.sweep.model_size import minimum_norm_sweep as minimum_norm_sweep
+from .reading.table import read_table as read_table
 from .show.plot import plot as plot
 from .show.report import report as report
 from .sources.discrete import Discrete as Discrete

@@ -131,7 +131,7 @@ def test_setup_reads_as_the_same_mapping(name):
         expected = pytest.approx(released[key]) if isinstance(released[key], float) else released[key]
         assert written[key] == expected, key
         assert key in setup and setup.get(key, "absent") == setup[key]
-    assert released.get("versions", {}).keys() <= setup.get("versions", {}).keys()
+    assert released.get("versions", {}).keys() <= (setup["versions"] or {}).keys()
     assert (setup.get("mine"), setup.get("mine", 3)) == (None, 3)
 
 

@@ -15,7 +15,8 @@ from samplewise.measure.options import Options
 from samplewise.measure.running.budget import Budget
 from samplewise.questions.analyze.follow_up import conclude, explain
 from samplewise.questions.explain.lab import Lab
-from samplewise.reading import ReadOptions, read_points
+from samplewise.reading.options import ReadOptions
+from samplewise.reading.points import read_points
 
 
 def exact(given: Namespace) -> None:

@@ -12,7 +12,8 @@ from samplewise.core.findings import Finding, merged
 from samplewise.core.progress import tell
 from samplewise.core.result import FORMAT, plain
 from samplewise.insight.forecast import look_ahead
-from samplewise.reading import CurveOptions, ReadOptions, read_curves
+from samplewise.reading.curves import CurveOptions, read_curves
+from samplewise.reading.options import ReadOptions
 from samplewise.show.pages.outlook import forecast_page, models_page
 from samplewise.show.plot import Outlooks
 

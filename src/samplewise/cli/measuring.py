@@ -1,22 +1,19 @@
 """The commands that measure on a user's table: analyze, compare and sweep."""
 
 from argparse import Namespace
-from dataclasses import replace
 from typing import Any
 
 import samplewise as sw
 from samplewise.cli.flags import Command
 from samplewise.cli.job import Invocation
-from samplewise.cli.models import is_own, with_changes
+from samplewise.cli.models import with_changes
 from samplewise.cli.results import check_outputs, deliver
 from samplewise.cli.values import parse_costs, parse_rows, parse_sizes, parse_values
-from samplewise.core.curve import Curve
-from samplewise.core.findings import Finding
+from samplewise.core.findings import Noted
+from samplewise.core.progress import tell
 from samplewise.insight.goals import read_goal
 from samplewise.learners.adapters.command import CommandModel
-from samplewise.learners.named import spelled_plainly
-from samplewise.learners.rivals import USUAL_RIVALS
-from samplewise.questions.explain.results import Remedy
+from samplewise.learners.named import USUAL_RIVALS, spelled_plainly
 
 
 def analyze(given: Namespace) -> None:
@@ -27,16 +24,15 @@ def analyze(given: Namespace) -> None:
         raise ValueError("--objective and --cost shape a plan by segment, so they need --by COL and --add ROWS.")
     costs = parse_costs(given.cost)
     sizes, add, job = parse_sizes(given.sizes), parse_rows(given.add, "--add"), Invocation(given)
-    name, (model, table) = _model_name(given.model), job.entrant(given.model, prepared=bool(given.prepare))
     # A changed model gets another name, so that the plain one can be its rival.
-    changed = " (changed)" if given.prepare or given.set else ""
-    name, model = name + changed, with_changes(model, given.prepare, given.set)
+    name = _model_name(given.model) + " (changed)" * bool(given.prepare or given.set)
+    model = with_changes(job.model(given.model), given.prepare, given.set)
     rivals = {_model_name(rival): rival for rival in (*USUAL_RIVALS * given.usual_rivals, *given.rival)}
     question: dict[str, Any] = {
         "sizes": sizes,
         "loss": given.loss or None,
         "goal": given.goal,
-        "rivals": {label: job.rival(rival) for label, rival in rivals.items()},
+        "rivals": {label: job.model(rival) for label, rival in rivals.items()},
         "add": add,
         "cost_per_row": given.cost_per_row,
         "objective": given.objective and given.objective.lower(),
@@ -45,27 +41,14 @@ def analyze(given: Namespace) -> None:
         "max_fits": given.max_fits,
     }
     with job.fitting():
-        found = sw.analyze(model, table, name=name, **question, **job.options)
-    found = replace(job.noted(found, found.curve), curve=_labelled(found.curve, job, given.model, changed))
-    if any(is_own(rival) and label not in (name, *found.rivals) for label, rival in rivals.items()):
-        found = replace(found, findings=(*found.findings, *job.on_failure()))
-    if found.remedies and not is_own(given.model) and not given.free_text:
-        form = f"impute={job.forms.has_gaps}" + ", sparse=True" * job.forms.sparse
-        call = f"sw.named_model({given.model!r}, classify={job.classify}, {form})"
-        call += ", with the changes of your --prepare and --set" * bool(changed)
-        found = replace(
-            found, findings=(*found.findings, Finding("follow-up", f"In a remedy's code, model is {call}.", "info"))
-        )
-    if given.set:
-        found = replace(found, remedies=list(map(_without_settings, found.remedies)))
+        found = sw.analyze(model, job.table, name=name, **question, **job.options)
+    _hint_at_failures(found, job)
     deliver(found, given)
 
 
-def _without_settings(remedy: Remedy) -> Remedy:
-    """Another model would refuse the settings of this one."""
-    if not (remedy.flags or "").startswith("--model"):
-        return remedy
-    return replace(remedy, summary=f"{remedy.summary} It is another model, so leave out your --set.")
+def _hint_at_failures(found: Noted, job: Invocation) -> None:
+    if any(finding.kind == "rival-failed" for finding in found.findings) and (hint := job.hint_on_failure()):
+        tell(hint)
 
 
 def _model_name(written: str) -> str:
@@ -82,12 +65,11 @@ def compare(given: Namespace) -> None:
     sizes, job = parse_sizes(given.sizes), Invocation(given)
     labels = [_model_name(name) if isinstance(name, Command) else name for name in names]
     labels = [f"{label} ({i + 1})" if label in labels[:i] else label for i, label in enumerate(labels)]
-    models = {label: job.entrant(name) for label, name in zip(labels, names, strict=True)}
+    models = {label: job.model(name) for label, name in zip(labels, names, strict=True)}
     with job.fitting():
-        found = sw.compare(models, models[labels[0]].source, sizes=sizes, loss=given.loss or None, **job.options)
-    if found.failures:
-        found = replace(found, findings=(*found.findings, *job.on_failure()))
-    deliver(job.noted(found, next(iter(found.curves.values()))), given)
+        found = sw.compare(models, job.table, sizes=sizes, loss=given.loss or None, **job.options)
+    _hint_at_failures(found, job)
+    deliver(found, given)
 
 
 def sweep(given: Namespace) -> None:
@@ -95,7 +77,7 @@ def sweep(given: Namespace) -> None:
     if len(given.loss) > 1:
         raise ValueError("sweep takes one --loss. Run it once for each.")
     sizes, values, job = parse_sizes(given.sizes) or [None], parse_values(given.values, "--values"), Invocation(given)
-    model, table = job.entrant(given.model)
+    model, table = job.model(given.model), job.table
     options: dict[str, Any] = job.options | {
         "param": given.param,
         "values": values,
@@ -104,13 +86,8 @@ def sweep(given: Namespace) -> None:
     if len(sizes) > 1:
         with job.fitting():
             grid = sw.complexity_map(model, table, sizes=sizes, **options)
-        deliver(job.noted(grid, grid.curves[0]), given)
+        deliver(grid, given)
         return
     with job.fitting():
-        curve = _labelled(sw.complexity_curve(model, table, size=sizes[0], **options), job, given.model)
+        curve = sw.complexity_curve(model, table, size=sizes[0], **options)
     deliver(curve, given, data=curve.to_dict() | {"curve": curve.to_dict()})
-
-
-def _labelled(curve: Curve, job: Invocation, model: str, changed: str = "") -> Curve:
-    label = _model_name(model) if isinstance(model, Command) else model
-    return replace(job.noted(curve, curve), setup=replace(curve.setup, model=f"Model {label!r}{changed}"))

@@ -5,8 +5,9 @@ import inspect
 import os
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -23,23 +24,20 @@ from samplewise.core.findings import Finding
 from samplewise.core.rows import Rows
 from samplewise.learners.adapters.base import Adapter, trains_when_asked
 from samplewise.learners.adapters.function import FunctionModel
-from samplewise.learners.boosters import BOOSTERS
 from samplewise.learners.changes import prepared, with_settings
+from samplewise.learners.encoder import encoder_of, has_gaps
 from samplewise.learners.fitting import descendants, final_step, seeded, with_step
 from samplewise.learners.named import named_model, spelled_plainly
 from samplewise.learners.routing import fit_rows
 from samplewise.learners.spelling import Speller
 from samplewise.questions.sweep.variants import full_name
+from samplewise.sources.table import Table
 
 _TRIAL_ROWS, _CLASS_ROWS = 200, 20  # enough for inner cross-validation, and for a resampler's neighbours
 
 
 def is_own(name: str) -> bool:
     return isinstance(name, Command) or ":" in name
-
-
-def is_booster(name: str) -> bool:
-    return spelled_plainly(name) in BOOSTERS
 
 
 def load_model(name: str, *, classify: bool) -> Any:
@@ -49,6 +47,8 @@ def load_model(name: str, *, classify: bool) -> Any:
 def with_changes(model: Any, preparations: Sequence[str], settings: Sequence[str]) -> Any:
     """`model` after --prepare and --set."""
     for name in preparations:
+        if encoder := encoder_of(model):  # the steps need dense numbers
+            encoder.set_params(sparse=False, categories=False, impute=encoder.impute or encoder.categories)
         model = prepared(model, spelled_plainly(name)).estimator
     for text in settings:
         name, _, value = (part.strip() for part in text.partition("="))
@@ -58,7 +58,14 @@ def with_changes(model: Any, preparations: Sequence[str], settings: Sequence[str
     return model
 
 
-def wants_categories(model: Any, as_text: Rows, as_categories: Rows) -> bool:
+def as_plain_text(rows: Rows, models: Iterable[Any]) -> pd.DataFrame:
+    """The features with their categories as text, as pandas would read them, unless a model wants them as they are."""
+    labelled = rows.X.select_dtypes("category")
+    as_text = replace(rows, X=rows.X.astype(dict.fromkeys(labelled, object)).infer_objects())
+    return rows.X if any(_wants_categories(model, as_text, rows) for model in models) else as_text.X
+
+
+def _wants_categories(model: Any, as_text: Rows, as_categories: Rows) -> bool:
     """Whether a model picks its labelled columns by pandas' type for categories, or works only with that type."""
     text, categories = as_text.X, as_categories.X
     if trains_when_asked(model) or text.dtypes.equals(categories.dtypes):
@@ -72,22 +79,24 @@ def wants_categories(model: Any, as_text: Rows, as_categories: Rows) -> bool:
     return bool(_trial_error(model, as_text.select(trial))) and not _trial_error(model, as_categories.select(trial))
 
 
-def with_gaps_filled(name: str, model: Any, rows: Rows) -> tuple[Any, Finding | None]:
+def with_gaps_filled(name: str, model: Any, rows: Rows) -> tuple[Any, tuple[Finding, ...]]:
     """A user's own model, with an imputer only if a trial on some rows shows that it needs one.
 
     A function or program always gets one: its trial may take minutes, and an argmax turns NaN into a valid label.
     """
+    if not has_gaps(rows.X):
+        return model, ()
     imputer = SimpleImputer(keep_empty_features=True)
     if isinstance(model, Adapter):
         text = f"Missing values were filled with the mean of the training rows (mean imputation) for {model.title}."
         filled_first = with_step(model, 0, "fill_missing", imputer.set_output(transform="pandas"))
-        return filled_first, Finding("imputed", f"{text} With --raw it gets the gaps.")
+        return filled_first, (Finding("imputed", f"{text} With --raw it gets the gaps.", "info"),)
     if hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.allow_nan:
-        return model, None
+        return model, ()
     gaps = rows.features().isna().to_numpy()
     trial = rows.select(_trial_rows(gaps, rows.y))
     if not (error := _trial_error(model, trial)):
-        return model, None
+        return model, ()
     if len(descendants(model)) > 1 or not type(model).__module__.startswith("sklearn."):
         imputer.set_output(transform="pandas")  # the user's code may pick columns by name
     # A pipeline's own imputer may cover some columns, and should get their gaps.
@@ -95,10 +104,12 @@ def with_gaps_filled(name: str, model: Any, rows: Rows) -> tuple[Any, Finding | 
     filled = [with_step(model, place, "fill_missing", imputer) for place in places]
     if (found := next((each for each in filled if not _trial_error(each, trial)), None)) is None:
         if "nan" not in error.lower():
-            return model, None
+            return model, ()
         found = filled[-1]
     text = f"Your model {name} cannot take missing values, so they were filled with the mean of its training rows"
-    return found, Finding("imputed", f"{text} (mean imputation). To choose another way, put an imputer in it.")
+    return found, (
+        Finding("imputed", f"{text} (mean imputation). To choose another way, put an imputer in it.", "info"),
+    )
 
 
 def _trial_rows(gaps: Array, y: Array) -> Ints:
@@ -136,17 +147,15 @@ def silenced() -> Iterator[None]:
             os.close(kept)
 
 
-def takes_sparse(name: str, *, has_gaps: bool) -> bool:
-    if isinstance(name, Command):
-        return False
-    if ":" not in name:
-        return True
-    if not hasattr(model := _import(name), "__sklearn_tags__"):
+def takes_sparse(model: Any, table: Table) -> bool:
+    if isinstance(model, Adapter) or not hasattr(model, "__sklearn_tags__"):
         return False
     tags = get_tags(model).input_tags
     # Whatever its tags say, a step that picks columns or calls a function may need the columns' names.
     by_name = any(setting.rpartition("__")[2] in ("transformers", "func") for setting in model.get_params())
-    return tags.sparse and (tags.allow_nan or not has_gaps) and not by_name
+    return (
+        tags.sparse and (tags.allow_nan or not has_gaps(table.rows.X.select_dtypes(exclude="category"))) and not by_name
+    )
 
 
 def _import(name: str, classify: bool = True) -> Any:

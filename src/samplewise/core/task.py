@@ -8,6 +8,7 @@ import numpy as np
 from samplewise.core.arrays import Array
 from samplewise.core.words import listed
 
+_MOST_NUMBERED_CLASSES = 10
 AFFIRMATIVE = ("yes", "y", "true", "pos", "positive")
 
 Output: TypeAlias = Literal["prediction", "probability", "score"]
@@ -54,6 +55,15 @@ class Task:
         if self.classifier or self.classes is None:
             return answers
         return np.searchsorted((self.classes[1:].astype(float) + self.classes[:-1]) / 2, answers)
+
+
+def holds_classes(y: Array) -> bool:
+    """Whether a target is best read as classes: labels, booleans, or a few whole numbers that repeat."""
+    if y.dtype.kind not in "fiu":
+        return True
+    values = np.unique(y)
+    few = values[0] in (0, 1) if len(values) == 1 else len(values) <= min(_MOST_NUMBERED_CLASSES, len(y) / 2)
+    return bool(few and not (values % 1).any())
 
 
 def class_positions(classes: Array, labels: Any) -> Array:

@@ -2,6 +2,7 @@
 
 import difflib
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 
@@ -62,3 +63,12 @@ def printable(text: object) -> str:
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, it leaves "AUC" as it is."""
     return text[:1].upper() + text[1:]
+
+
+def unique_names(cells: Sequence[str]) -> list[str]:
+    """A column with no name, or with a name that another has too, is told apart by its position."""
+    counts = Counter(cells)
+    return [
+        name if name and counts[name] == 1 else f"{name} (column {position})".strip()
+        for position, name in enumerate(cells, 1)
+    ]

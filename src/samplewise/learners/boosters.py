@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from samplewise.core.arrays import Array
+from samplewise.core.frames import kind_of, numbers_of
 from samplewise.learners.fitting import fresh
 from samplewise.learners.routing import fit_rows
 from samplewise.learners.wrapper import Wrapper
@@ -25,19 +26,13 @@ def booster(library: str, *, classify: bool) -> "Booster":
     prefix, settings = BOOSTERS[library]
     try:
         module = import_module(library)
-    except ImportError as error:
+    except (ImportError, OSError) as error:
         raise ValueError(f"The model {library!r} needs its package ({error}). Run: pip install {library}") from error
     return Booster(getattr(module, prefix + ("Classifier" if classify else "Regressor"))(**settings))
 
 
-def days(column: pd.Series) -> pd.Series:
-    """Dates and durations as numbers."""
-    spans = column if column.dtype.kind == "m" else pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
-    return spans / pd.Timedelta("1D")
-
-
 class Booster(Wrapper):
-    """Gives a booster any labels and any column names. Text reaches it as categories, dates as days, gaps as gaps."""
+    """Gives a booster any labels and any column names. The encoder before it leaves categories and gaps as they are."""
 
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
@@ -76,7 +71,7 @@ class Booster(Wrapper):
         columns = {}
         for position, (_, column) in enumerate(X.items()):
             if (known := self.categories_.get(position)) is None:
-                values = (days(column) if column.dtype.kind in "mM" else column).to_numpy(float, na_value=np.nan)
+                values = numbers_of(column, kind_of(column))
             else:
                 codes = known.get_indexer(column)
                 values = codes if self._takes_codes else pd.Categorical.from_codes(codes, range(max(len(known), 1)))

@@ -1,6 +1,6 @@
-"""The models that the command line knows by name. Each imputes and scales inside its own fit."""
+"""The models that the command line knows by name. Each takes any table, through the one encoder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from sklearn.compose import TransformedTargetRegressor
@@ -11,7 +11,6 @@ from sklearn.ensemble import (
     RandomForestClassifier,
     RandomForestRegressor,
 )
-from sklearn.impute import SimpleImputer
 from sklearn.kernel_approximation import Nystroem
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
@@ -23,22 +22,18 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from samplewise.core.result import one_line
 from samplewise.core.words import nearest
 from samplewise.learners.boosters import BOOSTERS, booster
+from samplewise.learners.encoder import Encoder, encoder_of
 from samplewise.learners.least_squares import LeastSquares
-from samplewise.learners.sparse import Densifier, SparseScaler
 
-Steps = Callable[[bool], list[Any]]
-"""A model's steps, for rows that reach them sparse or dense."""
-
-STAY_SPARSE = frozenset({"linear", "knn", "kernel", "tree", "forest"})
+USUAL_RIVALS = ("linear", "forest", "boosting")
+_STAY_SPARSE = ("linear", "knn", "kernel", "tree", "forest")
 """These read sparse rows, and a column's mean does not matter to them."""
+_UNSCALED = ("tree", "forest", "boosting", "naive-bayes", "lda")
 _SPARSE_RIDGE_TOL = 1e-7
 """On sparse rows ridge iterates, and at the default tolerance it stops visibly short of the dense fit."""
-
-
-def _scaler(sparse: bool) -> Any:
-    return SparseScaler() if sparse else StandardScaler()
 
 
 def _on_unit_target(regressor: Any) -> Any:
@@ -46,29 +41,29 @@ def _on_unit_target(regressor: Any) -> Any:
     return TransformedTargetRegressor(regressor, transformer=StandardScaler(), check_inverse=False)
 
 
-_REGRESSORS: dict[str, Steps] = {
-    "linear": lambda sparse: [_scaler(sparse), Ridge(tol=_SPARSE_RIDGE_TOL) if sparse else Ridge()],
-    "least-squares": lambda sparse: [_scaler(sparse), LeastSquares()],
-    "knn": lambda sparse: [_scaler(sparse), KNeighborsRegressor()],
-    "kernel": lambda sparse: [_scaler(sparse), _on_unit_target(KernelRidge(kernel="rbf"))],
-    "tree": lambda sparse: [DecisionTreeRegressor()],
-    "forest": lambda sparse: [RandomForestRegressor(n_estimators=50, max_features=1 / 3)],
-    "boosting": lambda sparse: [HistGradientBoostingRegressor(early_stopping=False)],
-    "svm": lambda sparse: [_scaler(sparse), _on_unit_target(SVR())],
-    "mlp": lambda sparse: [_scaler(sparse), _on_unit_target(MLPRegressor(hidden_layer_sizes=(64,)))],
+_REGRESSORS: dict[str, Callable[[], list[Any]]] = {
+    "linear": lambda: [Ridge(tol=_SPARSE_RIDGE_TOL)],
+    "least-squares": lambda: [LeastSquares()],
+    "knn": lambda: [KNeighborsRegressor()],
+    "kernel": lambda: [_on_unit_target(KernelRidge(kernel="rbf"))],
+    "tree": lambda: [DecisionTreeRegressor()],
+    "forest": lambda: [RandomForestRegressor(n_estimators=50, max_features=1 / 3)],
+    "boosting": lambda: [HistGradientBoostingRegressor(early_stopping=False)],
+    "svm": lambda: [_on_unit_target(SVR())],
+    "mlp": lambda: [_on_unit_target(MLPRegressor(hidden_layer_sizes=(64,)))],
 }
-_CLASSIFIERS: dict[str, Steps] = {
-    "linear": lambda sparse: [_scaler(sparse), LogisticRegression(max_iter=1000)],
-    "least-squares": lambda sparse: [_scaler(sparse), RidgeClassifier(alpha=1e-8)],
-    "knn": lambda sparse: [_scaler(sparse), KNeighborsClassifier()],
-    "kernel": lambda sparse: [_scaler(sparse), Nystroem(n_components=300), RidgeClassifier()],
-    "tree": lambda sparse: [DecisionTreeClassifier()],
-    "forest": lambda sparse: [RandomForestClassifier(n_estimators=50)],
-    "boosting": lambda sparse: [HistGradientBoostingClassifier(early_stopping=False)],
-    "svm": lambda sparse: [_scaler(sparse), SVC()],
-    "naive-bayes": lambda sparse: [GaussianNB()],
-    "lda": lambda sparse: [LinearDiscriminantAnalysis()],
-    "mlp": lambda sparse: [_scaler(sparse), MLPClassifier(hidden_layer_sizes=(64,))],
+_CLASSIFIERS: dict[str, Callable[[], list[Any]]] = {
+    "linear": lambda: [LogisticRegression(max_iter=1000)],
+    "least-squares": lambda: [RidgeClassifier(alpha=1e-8)],
+    "knn": lambda: [KNeighborsClassifier()],
+    "kernel": lambda: [Nystroem(n_components=300), RidgeClassifier()],
+    "tree": lambda: [DecisionTreeClassifier()],
+    "forest": lambda: [RandomForestClassifier(n_estimators=50)],
+    "boosting": lambda: [HistGradientBoostingClassifier(early_stopping=False)],
+    "svm": lambda: [SVC()],
+    "naive-bayes": lambda: [GaussianNB()],
+    "lda": lambda: [LinearDiscriminantAnalysis()],
+    "mlp": lambda: [MLPClassifier(hidden_layer_sizes=(64,))],
 }
 MODEL_NAMES = tuple(_CLASSIFIERS)
 
@@ -77,8 +72,18 @@ def spelled_plainly(name: str) -> str:
     return name.strip().lower().replace("_", "-")
 
 
-def named_model(name: str, *, classify: bool, impute: bool = False, sparse: bool = False) -> Any:
-    """The estimator behind `--model NAME`.
+def named_model(
+    name: str,
+    *,
+    classify: bool,
+    impute: bool = True,
+    sparse: bool = True,
+    free_text: Sequence[Any] = (),
+    drop: Sequence[Any] = (),
+) -> Any:
+    """The estimator behind `--model NAME`. It takes a pandas or polars frame as it is, or a dense or sparse matrix.
+
+    Categories, dates, durations, prose and gaps become numbers inside each fit. Identifiers in text are left out.
 
     Parameters
     ----------
@@ -88,32 +93,57 @@ def named_model(name: str, *, classify: bool, impute: bool = False, sparse: bool
     classify
         True for the classifier of that name, False for the regressor.
     impute
-        Fill missing values with the mean of the training rows.
+        Fill missing values with the mean of the training rows. With False they reach the model.
     sparse
-        Take a SciPy sparse matrix. "linear", "knn", "kernel", "tree" and "forest" keep it sparse, and the
-        others make it dense inside each fit. Either way the model is the one that dense rows would give.
+        Let "linear", "knn", "kernel", "tree" and "forest" work on a sparse matrix, where the rows are one or are
+        mostly zeros. The others make it dense inside each fit. Either way the model is the one that dense rows give.
+    free_text
+        Columns whose words to learn from, besides those that read like prose.
+    drop
+        Columns to leave out.
 
     Returns
     -------
     estimator
-        Unfitted; a pipeline if it has several steps.
+        Unfitted.
 
     Examples
     --------
+    >>> import pandas as pd
     >>> import samplewise as sw
-    >>> sw.named_model("tree", classify=True)
-    DecisionTreeClassifier()
+    >>> X = pd.DataFrame({"colour": ["red", "tan", "red", None], "size": [1, None, 3, 4]})
+    >>> sw.named_model("tree", classify=True).fit(X, ["a", "b", "a", "c"]).predict(X[:2]).tolist()
+    ['a', 'b']
     """
     key = spelled_plainly(name)
+    columns: dict[str, Any] = {
+        "free_text": tuple(free_text),
+        "drop": tuple(drop),
+        "words": "classes" if classify else "quantity",
+    }
     if key in BOOSTERS:
-        return booster(key, classify=classify)
+        return make_pipeline(Encoder(impute=False, categories=True, **columns), booster(key, classify=classify))
     if key not in MODEL_NAMES:
         raise ValueError(f"There is no model named {name!r}. {nearest(name, (*MODEL_NAMES, *BOOSTERS))}")
     models = _CLASSIFIERS if classify else _REGRESSORS
     if key not in models:
         raise ValueError(f"The model {name!r} only classifies, but the target is a quantity. Try 'linear'.")
-    densify = sparse and key not in STAY_SPARSE
-    steps = [Densifier()] if densify else []
-    steps += [SimpleImputer(keep_empty_features=True)] if impute else []
-    steps += models[key](sparse and not densify)
-    return make_pipeline(*steps) if len(steps) > 1 else steps[0]
+    encoder = Encoder(impute=impute, scale=key not in _UNSCALED, sparse=sparse and key in _STAY_SPARSE, **columns)
+    return make_pipeline(encoder, *models[key]())
+
+
+def name_of(estimator: Any) -> str | None:
+    """The name under which `named_model` gives this model, whichever columns it was told to use."""
+    if (encoder := encoder_of(estimator)) is None or not encoder.words:
+        return None
+    classify, steps = encoder.words == "classes", [step for _, step in estimator.steps[1:]]
+    library = type(getattr(steps[-1], "estimator", None)).__module__.partition(".")[0]
+    known = (
+        {library: lambda: [booster(library, classify=classify)]}
+        if library in BOOSTERS
+        else _CLASSIFIERS
+        if classify
+        else _REGRESSORS
+    )
+    alike = {name: own for name, make in known.items() if list(map(type, own := make())) == list(map(type, steps))}
+    return next((name for name, own in alike.items() if one_line(own) == one_line(steps)), None)

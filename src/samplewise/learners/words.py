@@ -12,14 +12,6 @@ from sklearn.feature_selection import f_classif, f_regression
 _MOST_WORDS = 50_000
 _LENGTH = 3.0
 """Of a text's vector. At 1, the default penalty of a linear model leaves it far short of what the words can tell."""
-_FEWEST_WORDS = 4
-"""On average. Names, addresses and most categories have fewer."""
-
-
-def reads_like_prose(values: pd.Series) -> bool:
-    """Whether a column holds texts of several words, which seldom repeat."""
-    texts = values.dropna().iloc[:1_000].astype(str)
-    return bool(2 * texts.nunique() > len(texts) and texts.str.split().str.len().mean() >= _FEWEST_WORDS)
 
 
 class Words(TransformerMixin, BaseEstimator):

@@ -20,6 +20,7 @@ from samplewise.core.result import one_line
 from samplewise.core.setup import Setup
 from samplewise.core.version import VERSION
 from samplewise.learners.families import family_of
+from samplewise.learners.named import name_of
 from samplewise.measure import notes
 from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare, refuse_label_scorers
@@ -40,6 +41,10 @@ _LOST_GROUPS = (
     " A splitter inside the model needs groups. Give the table its groups; if it has them, a wrapper around that "
     "splitter does not pass them on, so use a splitter that needs none there."
 )
+
+
+class FitsFailed(ValueError):
+    """No fit worked, at any size."""
 
 
 def measure(
@@ -146,7 +151,7 @@ def _curves(
     seconds = np.vstack([tally.seconds for tally in totals.tallies]).mean(axis=0)
     setup = replace(setup, repeats=totals.repeats)
     curves = []
-    for i, estimator in enumerate(run.estimators):
+    for i, estimator in enumerate(run.given):
         points = slice(i * len(sizes), (i + 1) * len(sizes))
         columns = summarise(totals.by_loss[number], points, failures[points] > 0, run, loss)
         own = [
@@ -161,7 +166,12 @@ def _curves(
             method=run.path.name,
             findings=(*shared, *loss.findings(setup, run.request.repeats), *own),
             noise_floor=None if refuted else floor,
-            setup=replace(setup, estimator=one_line(estimator), family=family_of(estimator).name),
+            setup=replace(
+                setup,
+                estimator=one_line(estimator),
+                model=(name := name_of(estimator)) and f"Model {name!r}",
+                family=family_of(estimator).name,
+            ),
             slopes=slopes_of(totals.calibration, points, failures[points] > 0, run),
         )
         by_segment = list(totals.by_segment[number].values())
@@ -175,7 +185,7 @@ def _curves(
 
 def _every_size_failed(cause: str) -> ValueError:
     remedy = _LOST_GROUPS if "'groups'" in cause else ""
-    return ValueError(f"Every size failed. The first error: {notes.shortened(cause)}.{remedy}")
+    return FitsFailed(f"Every size failed. The first error: {notes.shortened(cause)}.{remedy}")
 
 
 def _setup(run: Run, number: int) -> Setup:

@@ -14,12 +14,14 @@ from samplewise.core.arrays import Ints, count_features, count_rows
 from samplewise.core.losses import is_scorer, make_loss, make_task
 from samplewise.core.sizes import check_sizes
 from samplewise.core.task import Task
+from samplewise.learners.encoder import as_the_user_knows
 from samplewise.learners.families import family_of
 from samplewise.learners.fitting import is_pairwise
 from samplewise.learners.routing import check_weights_arrive
 from samplewise.learners.stopping import OWN_ROWS
 from samplewise.learners.wrapper import is_validated
 from samplewise.measure import defaults
+from samplewise.measure.encoding import encoded_once
 from samplewise.measure.options import Options
 from samplewise.measure.run import Run
 from samplewise.paths.choose import choose_path
@@ -28,6 +30,7 @@ from samplewise.sources.base import Request, Source
 
 
 def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Sequence[Any], options: Options) -> Run:
+    given, (estimators, source) = tuple(map(as_the_user_knows, estimators)), encoded_once(estimators, source)
     task = make_task(estimators[0], source.example()[1], losses, source.positive)
     if task.classes is not None and len(task.classes) < 2:
         raise ValueError(
@@ -46,7 +49,16 @@ def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Seque
     grid = [defaults.largest_size(tuple(estimators), source)] if sizes is None else sizes
     request = Request(task, check_sizes(grid, source.pool), repeats, int(seed))
     run = Run(
-        tuple(estimators), source, request, scored, REFIT, tuple(losses), sizes is None, options.budget, fit_params
+        tuple(estimators),
+        source,
+        request,
+        scored,
+        REFIT,
+        tuple(losses),
+        sizes is None,
+        options.budget,
+        fit_params,
+        given,
     )
     if sizes is not None:
         return replanned(run, request.sizes, repeats, fast=options.fast)
@@ -65,7 +77,9 @@ def replanned(run: Run, sizes: Ints, repeats: int, *, fast: bool) -> Run:
 
 def with_only(run: Run, positions: Sequence[int]) -> Run:
     """`run` with these of its estimators."""
-    run = replace(run, estimators=tuple(run.estimators[i] for i in positions))
+    run = replace(
+        run, estimators=tuple(run.estimators[i] for i in positions), given=tuple(run.given[i] for i in positions)
+    )
     return replanned(run, run.request.sizes, run.request.repeats, fast=run.path is not REFIT)
 
 

@@ -33,6 +33,8 @@ class Run:
     default_sizes: bool = False
     budget: float | None = None
     fit_params: Mapping[str, Any] = field(default_factory=dict)
+    given: tuple[object, ...] = ()
+    """The estimators as the caller gave them, before their encoder moved into the rows."""
     kept: Path | None = None
     """Stands in for refitting, where fits are kept on disk."""
     calibration: Loss | None = None
@@ -51,8 +53,8 @@ class Run:
 
     def positions_in(self, whole: "Run") -> list[int]:
         """Where its estimators stand among those of the run that it was cut from."""
-        kept = set(map(id, self.estimators))
-        return [i for i, estimator in enumerate(whole.estimators) if id(estimator) in kept]
+        kept = set(map(id, self.given))
+        return [i for i, estimator in enumerate(whole.given) if id(estimator) in kept]
 
     def jobs(self, draw: Draw, number: int) -> list[Job]:
         """One job per training of the draw, all cut into the same blocks."""

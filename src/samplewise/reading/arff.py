@@ -12,9 +12,9 @@ import pandas as pd
 from scipy import sparse
 
 from samplewise.core.arrays import Floats
+from samplewise.core.words import unique_names
 from samplewise.reading.cells import NO_NUMBER, fold, quoted, tidy
 from samplewise.reading.dates import days_of
-from samplewise.reading.header import unique_names
 from samplewise.reading.limits import check_size
 from samplewise.reading.numerals import numeral
 from samplewise.reading.options import ReadOptions

@@ -7,11 +7,11 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
+from samplewise.core.frames import is_identifier
 from samplewise.core.words import listed
 from samplewise.reading.cells import MISSING, NO_NUMBER, fold, tidy
 from samplewise.reading.dates import read_dates
 from samplewise.reading.distinct import Distinct
-from samplewise.reading.features import has_labels, is_identifier
 from samplewise.reading.numbers import read_numbers
 from samplewise.reading.numerals import CURRENCY
 from samplewise.reading.sheet import Sheet
@@ -19,6 +19,10 @@ from samplewise.reading.sheet import Sheet
 _CODE = re.compile(r"(?![A-Z][a-z]+\.? \d+$)[A-Z].*\d|[a-z]+[-_]?\d|\d{4,}[-/]?[A-Z]\d*$")
 _FEWEST_CODES = 5
 _TOTALS = ("total", "totals", "subtotal", "grand total")
+
+
+def has_labels(values: pd.Series) -> bool:
+    return isinstance(values.dtype, pd.CategoricalDtype)
 
 
 def read_column(sheet: Sheet, name: str) -> pd.Series:
@@ -29,7 +33,7 @@ def read_column(sheet: Sheet, name: str) -> pd.Series:
     if cells.dtype.kind in "fiu":
         return _finite(sheet, cells if cells.dtype.kind == "f" else cells.astype(float))
     distinct = Distinct.of(sheet, name, NO_NUMBER)
-    if _holds_codes(distinct) and is_identifier(labels := read_labels(sheet, name)):
+    if _holds_codes(distinct) and is_identifier((labels := read_labels(sheet, name)).array):
         return labels
     if numbers := read_numbers(distinct):
         return _finite(sheet, distinct.spread(numbers[0], float))

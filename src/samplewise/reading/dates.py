@@ -36,6 +36,7 @@ def read_dates(distinct: Distinct) -> Floats | None:
     """Days since 30 December 1899 for each cell. None if the column is not one of dates."""
     cells = [str(cell) for cell in distinct.cells]
     if all(map(_CLOCK_ALONE.fullmatch, cells)):
+        distinct.sheet.durations.add(distinct.name)
         return np.asarray(pd.to_timedelta(list(map(_duration, cells))) / pd.Timedelta(days=1))
     ordered = [_ORDERED.fullmatch(cell) for cell in cells]
     shaped = np.array([bool(parts or _PLAIN.fullmatch(cell)) for parts, cell in zip(ordered, cells, strict=True)])

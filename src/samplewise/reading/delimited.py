@@ -11,9 +11,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from samplewise.core.words import counted
+from samplewise.core.words import counted, unique_names
 from samplewise.reading.cells import quoted, tidy
-from samplewise.reading.header import Wanted, refuse_values, unique_names
+from samplewise.reading.header import Wanted, refuse_values
 from samplewise.reading.limits import check_size
 from samplewise.reading.numerals import marks_in
 from samplewise.reading.options import ReadOptions

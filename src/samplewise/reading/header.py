@@ -78,15 +78,6 @@ def refuse_values(path: str, header: Header) -> str:
     return hint if header.values else ""
 
 
-def unique_names(cells: Sequence[str]) -> list[str]:
-    """A column with no name, or with a name that another has too, is told apart by its position."""
-    counts = Counter(cells)
-    return [
-        name if name and counts[name] == 1 else f"{name} (column {position})".strip()
-        for position, name in enumerate(cells, 1)
-    ]
-
-
 def _holds_units(row: Row, below: Sequence[Row]) -> bool:
     """Whether `row` has no number, ratio or date, and has words above columns of numbers."""
     if any(numeral(cell) or _FIGURES.fullmatch(tidy(cell)) for cell in row):

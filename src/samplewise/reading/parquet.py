@@ -7,10 +7,9 @@ from urllib.parse import unquote
 
 import pandas as pd
 
-from samplewise.core.words import counted
+from samplewise.core.words import counted, unique_names
 from samplewise.reading.cells import tidy
 from samplewise.reading.dates import days_of
-from samplewise.reading.header import unique_names
 from samplewise.reading.limits import check_size
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.sheet import Sheet

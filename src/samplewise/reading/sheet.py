@@ -42,6 +42,7 @@ class Sheet:
     categories: bool = False
     hint: str = ""
     dates: set[str] = field(default_factory=set)
+    durations: set[str] = field(default_factory=set)
 
     @property
     def names(self) -> list[str]:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from samplewise.reading.header import Header, refuse_values, unique_names
+from samplewise.core.words import unique_names
+from samplewise.reading.header import Header, refuse_values
 from samplewise.reading.limits import check_size
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.sheet import Sheet

@@ -1,7 +1,7 @@
 """What measuring needs from any source of rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -102,6 +102,8 @@ class Source(ABC):
     """The label of the positive class, if the user chose one."""
     segments: Segments | None = None
     """The parts of the test rows whose risks are measured apart."""
+    unencoded: "Source | None" = None
+    """The source that `with_features` made this one from."""
     support: MaybeNone = None
     """The `Discrete` with the points of a finite distribution, over which a curve can be summed exactly."""
 
@@ -116,6 +118,25 @@ class Source(ABC):
     @abstractmethod
     def describe(self) -> Setup:
         """Plain facts about the source, for `Curve.setup`."""
+
+    def all_features(self) -> list[Any]:
+        """Those of `example`, and of any test rows of the user's own."""
+        return [self.example()[0]]
+
+    def with_features(
+        self, change: Callable[[Any], Any], findings: Sequence[Finding], *, lossy: bool
+    ) -> "Source | None":
+        """The same draws with the features in another form, which may be `lossy`. None if there is no table."""
+        return None
+
+    def remembered(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        """What `make` gave the first time, for work on all the rows that several models need."""
+        known = vars(self).setdefault("_remembered", {})
+        return known[key] if key in known else known.setdefault(key, make())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Neither a worker nor a changed copy is to get what was remembered."""
+        return {name: value for name, value in vars(self).items() if name != "_remembered"}
 
     def rarest_class_rows(self, task: Task) -> int | None:
         return None

@@ -1,6 +1,7 @@
 """A user's rows, and the rules for splitting them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from numbers import Real
@@ -12,6 +13,7 @@ import pandas as pd
 from samplewise.core.arrays import Array, Ints, count_features, count_rows
 from samplewise.core.curve import NoiseFloor
 from samplewise.core.findings import Finding
+from samplewise.core.frames import spelled
 from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
 from samplewise.core.segments import Segments
@@ -66,6 +68,8 @@ class Table(Source):
     """
 
     pool: int
+    _encoding: tuple[Finding, ...] = ()
+    unencoded: "Table | None"
 
     def __init__(
         self,
@@ -94,10 +98,15 @@ class Table(Source):
         self.stratify, self.test_size = bool(stratify), test_size
         self.test = None if test is None else self._own_test(test)
         self.positive = None if positive is None else _positive_label(self.example()[1], positive)
+        self.remarks: tuple[Finding, ...] = ()
+        self._lossy = False
         self._screened: dict[bool, list[Finding]] = {}
         self._check_design()
         self.segments = None if segments is None else self._segments(segments)
-        wanted = 0 if self.test is not None else _test_rows(test_size, len(kept))
+        self._split()
+
+    def _split(self) -> None:
+        wanted = 0 if self.test is not None else _test_rows(self.test_size, len(self.rows))
         self._splits = (
             ShuffledPairs(self.rows, self.test, wanted, self.groups, self.stratify)
             if self.time is None
@@ -113,7 +122,7 @@ class Table(Source):
 
     @cached_property
     def hashes(self) -> Array | None:
-        return row_hashes(self.rows)
+        return row_hashes(self.unencoded.rows if self._lossy and self.unencoded else self.rows)
 
     @cached_property
     def repeated_share(self) -> float | None:  # type: ignore[override]
@@ -123,6 +132,23 @@ class Table(Source):
 
     def example(self) -> tuple[Any, Array]:
         return self.rows.X, self.rows.y if self.test is None else np.concatenate([self.rows.y, self.test.y])
+
+    def all_features(self) -> list[Any]:
+        return [rows.X for rows in (self.rows, self.test) if rows is not None]
+
+    def with_features(self, change: Callable[[Any], Any], findings: Sequence[Finding], *, lossy: bool) -> "Table":
+        table = copy(self)
+        table.rows, table.test = (
+            replace(self.rows, X=change(self.rows.X)),
+            self.test and replace(self.test, X=change(self.test.X)),
+        )
+        table.unencoded, table._encoding, table._lossy = (
+            self.unencoded or self,
+            (*self._encoding, *findings),
+            lossy or self._lossy,
+        )
+        table._split()
+        return table
 
     def draw(self, request: Request, number: int) -> Draw:
         return self._splits.draw(request, number)
@@ -160,22 +186,30 @@ class Table(Source):
         return loss.constant_risk(values, mass / mass.sum())
 
     def noise_floor(self, loss: Loss) -> NoiseFloor | None:
-        """Rows of one group or period are more alike than their features show, so such tables give no estimate."""
-        plain = self.groups is None and self.time is None and self.rows.weights is None
+        """Rows of one group or period are more alike than their features show, so such tables give no estimate.
+
+        Nor do features that lack some of what the rows say, which would pass for noise.
+        """
+        plain = self.groups is None and self.time is None and self.rows.weights is None and not self._lossy
         return noise_floor(self.rows, self.hashes, loss) if plain else None
 
     def findings(self, task: Task) -> Iterator[Finding]:
         y = self.rows.y
+        yield from (*(self.unencoded or self).remarks, *self._encoding)
         if self.dropped:
             yield Finding("missing-target", f"Dropped {counted(self.dropped, 'row')} with a missing target.", "info")
         if task.classes is None and np.ptp(y.astype(float)) == 0:
             yield Finding("constant-target", f"The target is constant: it is {y[0]:g} in every row.")
-        elif task.classes is None and y.dtype.kind in "iub":
+        elif task.classes is None and not (y % 1).any():
             yield Finding(
                 "integer-target",
-                "The target holds integers. The task is regression because the model is a regressor, so predictions "
-                "are not rounded; loss='zero-one' would score them as classes.",
+                "The target holds whole numbers. The task is regression, so predictions are not rounded; "
+                "the loss zero-one would score them as classes.",
+                "detail",
             )
+        elif task.classifier and y.dtype.kind in "fiu" and (count := len(np.unique(y))) > 2:
+            text = f"The target's {count} numbers were read as classes. The loss squared would read them as a quantity."
+            yield Finding("numbered-classes", text, "info")
         yield from (
             Finding("duplicates", note) for note in duplicate_notes(self.rows, self.hashes, self.test, self.groups)
         )
@@ -210,7 +244,7 @@ class Table(Source):
         latest = self.rows.y if self.time is None else self.rows.y[np.argsort(self.time)[self.pool :]]
         tested = latest if self.test is None else self.test.y
         if units.min() < fewest:
-            label = task.classes.tolist()[int(units.idxmin())]
+            label = spelled(task.classes.tolist()[int(units.idxmin())])
             text = f"The class {label!r} is in only {counted(units.min(), noun)}, too few to learn it and test on it"
             yield Finding("rare-class", f"{text}. The risk says little about that class.")
         elif (tested == tested[0]).all():
@@ -222,7 +256,8 @@ class Table(Source):
         """Kept, since every follow-up asks again."""
         if classify not in self._screened:
             y = self.rows.y
-            X = self.rows.features() if len(y) < count_rows(self.rows.X) else self.rows.X
+            rows = (self.unencoded or self).rows
+            X = rows.features() if len(y) < count_rows(rows.X) else rows.X
             self._screened[classify] = column_notes(X, y, classify=classify)
             if self.time is None and self.test is None:
                 self._screened[classify] += design_notes(X, y, classify=classify, grouped=self.groups is not None)
@@ -299,40 +334,6 @@ class Table(Source):
             )
         if self.stratify and (self.groups is not None or self.time is not None):
             raise ValueError("stratify cannot be combined with groups or time, which decide the subsets.")
-
-
-class FileTable(Table):
-    """A table whose columns were screened as the file has them, before they were expanded into X.
-
-    `row_keys` tells rows apart where X cannot, because text was pooled or left out. `as_date` spells a time,
-    if times are dates that became numbers.
-    """
-
-    def __init__(
-        self,
-        X: Any,
-        y: Any,
-        *,
-        row_keys: Array | None = None,
-        as_date: Callable[[float], str] | None = None,
-        **design: Any,
-    ) -> None:
-        super().__init__(X, y, **design)
-        self._as_date = as_date
-        self._lossy = row_keys is not None
-        if row_keys is not None:
-            self.hashes = row_keys[self.rows.index]
-
-    def noise_floor(self, loss: Loss) -> NoiseFloor | None:
-        """What X lacks may predict the target, and would pass for noise."""
-        return None if self._lossy else super().noise_floor(loss)
-
-    def time_of_newest(self, rows: int) -> str | float | None:
-        moment = super().time_of_newest(rows)
-        return self._as_date(float(moment)) if self._as_date and moment is not None else moment
-
-    def _column_notes(self, classify: bool) -> list[Finding]:
-        return []
 
 
 def _known_rows(X: Any, y: Any, weights: Any, name: str = "y") -> Rows:

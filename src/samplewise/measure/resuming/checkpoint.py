@@ -16,13 +16,12 @@ from sklearn import get_config
 
 from samplewise.core.files import WriteError, check_writable, write_atomically, writing
 from samplewise.core.findings import Finding
-from samplewise.core.losses import as_scorer, is_scorer
-from samplewise.core.task import AFFIRMATIVE
 from samplewise.core.words import listed
 from samplewise.learners.fitting import fresh
 from samplewise.measure.options import Options
 from samplewise.measure.prepare import with_only
-from samplewise.measure.resuming.fingerprint import fingerprint, released_fingerprint
+from samplewise.measure.resuming import migrations
+from samplewise.measure.resuming.fingerprint import fingerprint
 from samplewise.measure.run import Run
 from samplewise.measure.scores import Scores
 from samplewise.measure.tally import Tally, has_recovered
@@ -51,12 +50,6 @@ def resumed(run: Run, options: Options) -> Run:
     return planned if run.default_sizes else replace(planned, request=replace(planned.request, sizes=run.request.sizes))
 
 
-def holds_dense_rows(path: Path | None) -> bool:
-    """Whether a run began on dense features, as every command's did in 0.1.0. It resumes only on the same."""
-    header = _read_header(path) if path else None
-    return header is not None and not header.get("sparse")
-
-
 class Checkpoint:
     """`wanted` is what the caller asked for, before any budget cut it down."""
 
@@ -71,20 +64,18 @@ class Checkpoint:
             return
         if options.repeats is None and (blocks := self._header["identity"].get(_TIME_BLOCKS)):
             self._wanted = wanted = replace(wanted, request=replace(wanted.request, repeats=blocks))
-        if not (changed := self._changes(self._header)):
+        if not (changed := self._changes(self._header, wanted)):
             return
-        if "loss" in changed:
-            # Release 0.1.0 took "accuracy" and its like for scorers, whose draws have another form.
-            pairs = zip(wanted.asked, wanted.losses, strict=True)
-            losses = tuple(as_scorer(x, loss.task) if is_scorer(x) else loss for x, loss in pairs)
-            self._wanted = replace(wanted, losses=losses)
-        if changed := self._changes(self._header):
-            other_class = "Name the other class as positive (--positive)"  # the default has changed since 0.1.0
-            remedy = other_class if changed == ["positive class"] else "Repeat that run's call"
-            raise CheckpointError(
-                f"The checkpoint {self.path} is from a run that differs in its {listed(changed)}. "
-                f"{remedy}, or choose another path."
-            )
+        for released in migrations.released_runs(wanted, self._header):
+            if not self._changes(self._header, released):
+                self._wanted = released
+                return
+        other_class = "Name the other class as positive (--positive)"  # the default has changed since 0.1.0
+        remedy = other_class if changed == ["positive class"] else "Repeat that run's call"
+        raise CheckpointError(
+            f"The checkpoint {self.path} is from a run that differs in its {listed(changed)}. "
+            f"{remedy}, or choose another path."
+        )
 
     def planned(self) -> Run | None:
         """The run as the first call planned it, whatever the defaults, paths and timings are today."""
@@ -133,9 +124,9 @@ class Checkpoint:
         except WriteError as error:
             self._failure = str(error)
 
-    def _changes(self, header: dict[str, Any]) -> list[str]:
-        run, stored = self._wanted, header["identity"]
-        now = _identity(run, self._budget) | (_released_digests if header["format"] == 1 else digests)(run)
+    def _changes(self, header: dict[str, Any], run: Run) -> list[str]:
+        stored, now = header["identity"], _identity(run, self._budget)
+        now |= migrations.digests_in_format_1(run, _probe(run)) if header["format"] == 1 else digests(run)
         # Defaults change between releases. Format 1 does not say whether its sizes were the default.
         if run.default_sizes and header["plan"]["default_sizes"] is not False:
             del now["sizes"]
@@ -197,11 +188,9 @@ def _read_header(path: Path) -> dict[str, Any] | None:
         ours = False
     if not ours:
         raise CheckpointError(f"{path} exists but is not a samplewise checkpoint. Choose another path.")
-    if header["format"] == 1:
-        header["plan"] |= {"rotate": False, "default_sizes": None, "estimators": None}
-    elif header["format"] not in (2, FORMAT):
+    if header["format"] not in range(1, FORMAT + 1):
         raise CheckpointError(f"The checkpoint {path} has format {header['format']}. Upgrade samplewise.")
-    return header
+    return migrations.upgraded_header(header)
 
 
 def _under_plan(run: Run, plan: dict[str, Any], options: Options) -> Run:
@@ -216,27 +205,15 @@ def _under_plan(run: Run, plan: dict[str, Any], options: Options) -> Run:
 def _identity(run: Run, budget: float | None) -> dict[str, Any]:
     return {
         "segments": run.source.segments and fingerprint(run.source.segments.test_codes),
-        "sizes": released_fingerprint(run.request.sizes.tolist()),
+        "sizes": migrations.digest_in_format_1(run.request.sizes.tolist()),
         "seed (random_state)": run.request.seed,
         _METHOD: run.path.name,
         "budget": budget,
-        "positive class": [loss.positive for loss in run.losses] if _positive_differs_from_release(run) else None,
+        "positive class": [loss.positive for loss in run.losses]
+        if migrations.positive_differs_from_format_1(run)
+        else None,
         _TIME_BLOCKS: run.request.repeats if run.source.repeats_per_draw == 1 else None,
     }
-
-
-def _positive_differs_from_release(run: Run) -> bool:
-    """Release 0.1.0 took the label 1, or else the last unless the first had under 30% of the rows."""
-    task = run.request.task
-    if task.classes is None or task.counts is None:
-        return False
-    labels = task.classes.tolist()
-    affirmed = str(labels[-1]).casefold() in AFFIRMATIVE
-    released = labels.index(1) if 1 in labels else int(affirmed or task.counts[0] >= 0.3 * task.counts.sum())
-    pairs = zip(run.losses, run.asked, strict=True)
-    return any(
-        loss.positive not in (None, released) for loss, x in pairs if isinstance(x, str) or task.positive is not None
-    )
 
 
 def digests(run: Run) -> dict[str, str]:
@@ -252,14 +229,6 @@ def digests(run: Run) -> dict[str, str]:
             [models, [get_config()[name] for name in _CONFIGURATION], *sorted(run.fit_params.items())]
         ),
         "loss": fingerprint([[loss.name for loss in run.losses], [x for x in run.asked if not isinstance(x, str)]]),
-    }
-
-
-def _released_digests(run: Run) -> dict[str, str]:
-    return {
-        "data": released_fingerprint(_probe(run)),
-        "model": released_fingerprint((*run.estimators, *run.fit_params)),
-        "loss": released_fingerprint([[loss.name for loss in run.losses], [x for x in run.asked if callable(x)]]),
     }
 
 

@@ -1,10 +1,8 @@
 """Digests of data, models and losses that stay the same from one process to the next."""
 
-import functools
 import hashlib
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import fields, is_dataclass
 from datetime import date
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -18,7 +16,6 @@ from samplewise.measure.resuming.definitions import as_written, is_installed, va
 
 _ROWS_PER_CHUNK = 20_000
 _ATOMS = (str, bytes, int, float, date, np.generic, type(None))
-_SETTINGS = (int, float, str, list, tuple, dict, set, np.ndarray, np.generic)
 _TIMINGS = ("refit_time_", "cv_results_")
 """A fitted search holds these, and they differ between equal fits."""
 
@@ -27,17 +24,12 @@ Parts = Callable[[Any], list[Any] | None]
 
 def fingerprint(value: Any) -> str:
     """Sees values and their types, fitted state, and the code of whatever is not an installed library."""
-    return _digest(_pieces(value, _parts, set()))
+    return digest_of(value, _parts, set())
 
 
-def released_fingerprint(value: Any) -> str:
-    """The digest in checkpoints of format 1. It sees less, and must not change."""
-    return _digest(_pieces(value, _released_parts, None))
-
-
-def _digest(pieces: Iterator[str | bytes]) -> str:
+def digest_of(value: Any, parts_of: Parts, entered: set[int] | None) -> str:
     digest = hashlib.sha256()
-    for piece in pieces:
+    for piece in _pieces(value, parts_of, entered):
         digest.update(piece if isinstance(piece, bytes) else piece.encode(errors="replace"))
         digest.update(b"\0")
     return digest.hexdigest()
@@ -83,11 +75,22 @@ def _parts(value: Any) -> list[Any] | None:
         return sorted(map(fingerprint, value))
     if isinstance(value, np.ndarray) and value.dtype.names:
         return [value[name] for name in value.dtype.names]  # the bytes between fields are arbitrary
-    if isinstance(value, np.ndarray | list | tuple | dict | CodeType):
-        return _released_parts(value)
-    if sparse.issparse(value):
-        return _released_parts(value.tocsr())
+    if isinstance(value, np.ndarray | list | tuple | dict | CodeType) or sparse.issparse(value):
+        return contents(value.tocsr() if sparse.issparse(value) else value)
     return _columns(value) or _state(value)
+
+
+def contents(value: Any) -> list[Any] | None:
+    """Of an array, a container or compiled code."""
+    if isinstance(value, np.ndarray):
+        return [value.tolist()]
+    if sparse.issparse(value):
+        return [value.shape, value.data, value.indices, value.indptr]
+    if isinstance(value, dict):
+        return sorted(value.items(), key=lambda item: str(item[0]))
+    if isinstance(value, CodeType):
+        return [value.co_code, value.co_names, value.co_consts]
+    return list(value) if isinstance(value, list | tuple) else None
 
 
 def _columns(value: Any) -> list[Any] | None:
@@ -119,44 +122,3 @@ def _state(value: Any) -> list[Any] | None:
     if isinstance(recipe, str):
         return [recipe, getattr(value, "__wrapped__", None)]
     return [list(part) if isinstance(part, Iterator) else part for part in recipe]
-
-
-def _released_parts(value: Any) -> list[Any] | None:
-    if isinstance(value, type):
-        return [value.__qualname__]
-    if isinstance(value, pd.DataFrame):
-        return [item for name, column in value.items() for item in (name, column)]
-    if isinstance(value, pd.Series):
-        return [value.to_numpy()]
-    if isinstance(value, np.ndarray):
-        return [value.tolist()]
-    if sparse.issparse(value):
-        return [value.shape, value.data, value.indices, value.indptr]
-    if isinstance(value, list | tuple):
-        return list(value)
-    if isinstance(value, set | frozenset):
-        return sorted(map(repr, value))
-    if isinstance(value, dict):
-        return sorted(value.items(), key=lambda item: str(item[0]))
-    if isinstance(value, functools.partial):
-        return [value.func, value.args, value.keywords]
-    if isinstance(value, FunctionType):
-        # Our own functions go by name, so that a checkpoint outlives an upgrade.
-        if str(value.__module__).startswith("samplewise."):
-            return [value.__qualname__]
-        read = [cell.cell_contents for cell in value.__closure__ or ()]
-        read += [value.__globals__.get(name) for name in value.__code__.co_names]
-        helpers = [item.__code__ for item in read if isinstance(item, FunctionType)]
-        settings = [item for item in read if isinstance(item, _SETTINGS)]
-        return [value.__code__, value.__defaults__, helpers, settings]
-    if isinstance(value, CodeType):
-        return [value.co_code, value.co_names, value.co_consts]
-    if isinstance(value, np.random.RandomState):
-        return [value.get_state(legacy=False)]
-    if hasattr(value, "get_params"):
-        return [value.get_params(deep=False)]
-    if is_dataclass(value):
-        return [getattr(value, item.name) for item in fields(value)]
-    if type(value).__repr__ is object.__repr__ and hasattr(value, "__dict__"):
-        return [{name: item for name, item in vars(value).items() if not name.endswith("_")}]
-    return None

@@ -20,6 +20,7 @@ from samplewise.insight.segments import judge_segments
 from samplewise.insight.verdict import can_be_negative
 from samplewise.learners.adapters.base import title_of
 from samplewise.learners.families import family_of
+from samplewise.learners.named import name_of
 from samplewise.measure.learning import by_loss, loss_list
 from samplewise.measure.options import Options
 from samplewise.measure.running.budget import Budget
@@ -129,6 +130,7 @@ def analyze(
     if aim:  # a goal in another measure is refused before the work
         scored = make_loss(losses[0], make_task(estimator, source.example()[1], losses))
         aim.risk(scale_of(scored.name, losses[0] if isinstance(losses[0], str) else None))
+    name = name or name_of(estimator)
     models = {label: model for label, model in check_rivals(rivals).items() if label != name}
     name = name or title_of(estimator)
     name += " (given)" * (name in models)

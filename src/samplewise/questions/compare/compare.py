@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,11 +11,10 @@ from samplewise.core.curve import Curve
 from samplewise.core.files import PathLike
 from samplewise.core.findings import Finding
 from samplewise.core.progress import tell
-from samplewise.core.result import one_line
 from samplewise.core.sizes import check_sizes
 from samplewise.core.words import listed
 from samplewise.learners.adapters.base import trains_when_asked
-from samplewise.measure.engine import execute
+from samplewise.measure.engine import FitsFailed, execute
 from samplewise.measure.learning import by_loss, loss_list
 from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare, replanned
@@ -25,25 +24,10 @@ from samplewise.measure.run import Run
 from samplewise.measure.running.budget import Budget, budget_notes, plan_of, within_budget
 from samplewise.measure.running.workers import count_workers, one_thread
 from samplewise.questions.compare.comparison import Comparison, read_comparison
-from samplewise.sources.base import Source
 from samplewise.sources.resolve import as_source
 
 MOST_MODELS = 50
 _ADAPTERS_SHARE = 0.85  # of a budget, for functions and programs, beside which the other models cost little
-
-
-class Entrant(NamedTuple):
-    """Stands in for a model that takes the same rows in another form, which gives it the same draws."""
-
-    model: Any
-    source: Source
-
-    @classmethod
-    def of(cls, entry: Any, source: Source) -> "Entrant":
-        return entry if isinstance(entry, cls) else cls(entry, source)
-
-    def __repr__(self) -> str:
-        return one_line(self.model)
 
 
 def compare(
@@ -93,10 +77,9 @@ def compare(
     sizes = None if sizes is None else check_sizes(sizes, source.pool)
     runs: dict[str, Run] = {}
     failures: dict[str, str] = {}
-    for name, entry in models.items():
+    for name, model in models.items():
         try:
-            model, rows = Entrant.of(entry, source)
-            run = runs[str(name)] = prepare([model], rows, sizes, losses, settings)
+            run = runs[str(name)] = prepare([model], source, sizes, losses, settings)
             settings = replace(settings, random_state=run.request.seed)
         except ValueError as error:
             failures[str(name)] = str(error)
@@ -129,7 +112,7 @@ def _require_one(working: Mapping[str, Any], failures: dict[str, str]) -> None:
     if not working:
         causes = set(failures.values())
         each = " ".join(f"{name}: {error}" for name, error in failures.items())
-        raise ValueError(causes.pop() if len(causes) == 1 else f"Every model failed. {each}")
+        raise FitsFailed(causes.pop() if len(causes) == 1 else f"Every model failed. {each}")
 
 
 def _shared_plan(runs: list[Run], options: Options) -> tuple[Ints, int, list[Finding]]:

@@ -12,7 +12,7 @@ from samplewise.core.curve import Curve
 from samplewise.core.findings import Finding
 from samplewise.core.words import counted
 from samplewise.insight.advice import can_catch_up
-from samplewise.learners.rivals import USUAL_RIVALS, named_model_for
+from samplewise.learners.named import USUAL_RIVALS, named_model
 from samplewise.measure.engine import execute
 from samplewise.measure.notes import shortened
 from samplewise.measure.options import Options
@@ -22,7 +22,7 @@ from samplewise.measure.run import Run
 from samplewise.measure.running.budget import Budget, OutOfBudget
 from samplewise.measure.running.workers import one_thread
 from samplewise.measure.splice import side_by_side
-from samplewise.questions.compare.compare import MOST_MODELS, Entrant, for_model
+from samplewise.questions.compare.compare import MOST_MODELS, for_model
 from samplewise.sources.base import Source
 
 _TRIAL_SHARE = 0.3  # a rival's trial leaves out the last two doublings, which are most of its cost
@@ -58,7 +58,7 @@ class Race:
                 run = self._prepared(model, sizes)
                 trial = self._trial_sizes(run)
                 self.curves[name] = self._measured(name, run, trial, share=1 / (len(rivals) - position))
-                if len(trial) < len(run.request.sizes):
+                if self.curves[name].sizes[-1] < run.request.sizes[-1] and not self._budget.seconds:
                     unfinished[name] = run
         for name in sorted(unfinished, key=lambda name: self.curves[name].last_risk):
             with self._attempt(name):
@@ -71,7 +71,7 @@ class Race:
             dropped = f"{name} was dropped at {counted(begun.last_size, 'row')}: it can't catch up."
             self.findings.append(Finding("rival-dropped", dropped, "info"))
             return
-        sizes = run.request.sizes[len(begun.sizes) :]
+        sizes = run.request.sizes[run.request.sizes > begun.sizes[-1]]
         rest = self._measured(f"{name}, larger sizes", run, sizes)
         notes = tuple(dict.fromkeys([*begun.findings, *rest.findings]))
         segments = {
@@ -80,13 +80,12 @@ class Race:
         }
         self.curves[name] = replace(rest, **side_by_side([begun, rest]), findings=notes, segments=segments)
 
-    def _prepared(self, entry: Any, sizes: Ints | None) -> Run:
-        model, source = Entrant.of(entry, self._source)
+    def _prepared(self, model: Any, sizes: Ints | None) -> Run:
         if isinstance(model, str):
             classify = self._given.setup.task == "classification"
-            model = named_model_for(source.example()[0], model, classify=classify)
+            model = named_model(model, classify=classify)
         with one_thread():
-            run = prepare([model], source, sizes, [self._loss], self._options)
+            run = prepare([model], self._source, sizes, [self._loss], self._options)
         last, own = self._given.last_size, run.request.sizes
         sizes = own if own[-1] <= last else np.append(own[own < last], last)
         rotate = resumed(run, self._options).request.rotate  # an old checkpoint of the given model has other draws

@@ -18,10 +18,12 @@ from samplewise.core.outputs import ask
 from samplewise.core.rows import Rows
 from samplewise.core.words import listed
 from samplewise.insight.moves import risk_scale
+from samplewise.learners.encoder import as_the_user_knows
 from samplewise.learners.families import family_of
 from samplewise.learners.fitting import final_step, seeded
 from samplewise.learners.routing import fit_rows
 from samplewise.learners.spelling import Speller
+from samplewise.measure.encoding import encoded_once
 from samplewise.measure.engine import measure
 from samplewise.measure.notes import shortened
 from samplewise.measure.options import Options
@@ -61,6 +63,8 @@ class Lab:
         budget: Budget | None = None,
         max_fits: int | None = None,
     ) -> None:
+        # Causes are sought among the columns that the model sees. Remedies keep its encoder, and so take the user's.
+        estimator, source = as_the_user_knows(estimator), encoded_once([estimator], source)[1]
         self.estimator, self.source, self.loss, self.options = estimator, source, loss, options
         self.task = make_task(estimator, source.example()[1], [loss], source.positive)
         self.family, self.exact = family_of(estimator), curve.method == "exact"
@@ -168,10 +172,14 @@ class Lab:
         rows = self.sample(self.population, _SAMPLE_ROWS)
         return Columns(rows.select(slice(0)) if self.exact else rows)
 
+    @cached_property
+    def behind_encoder(self) -> Any:
+        return encoded_once([self.estimator], self.source)[0][0]
+
     @property
     def sees_columns(self) -> bool:
         """Whether the last step gets the source's own columns, at most filled in and scaled."""
-        return len(self.columns) > 0 and unwrap(self.estimator)[1] is final_step(self.estimator)
+        return len(self.columns) > 0 and unwrap(self.behind_encoder)[1] is final_step(self.estimator)
 
     @cached_property
     def scorer(self) -> Loss:

@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 from samplewise.core.words import counted
 from samplewise.learners.changes import PIPELINE, code_of_last, prepared, with_last_step, with_settings
+from samplewise.learners.encoder import encoder_of
 from samplewise.learners.fitting import final_step
 from samplewise.learners.least_absolute import LeastAbsolute
 from samplewise.learners.least_squares import LeastSquares
@@ -109,7 +110,7 @@ def variance_floor(case: Case) -> Iterator[Candidate]:
 def with_floor(case: Case, floor: float) -> Candidate:
     """The floor is a share of the largest variance, so the columns must be on one scale."""
     model, name = case.lab.estimator, str(case.lab.family.variance_floor)
-    is_scaled = unwrap(model)[0].scale
+    is_scaled = unwrap(case.lab.behind_encoder)[0].scale
     changed = with_settings(model, {name: floor}) if is_scaled else prepared(model, "scale", {name: floor})
     return Candidate(f"a floor under the variances ({name}={floor:g})", *changed, group="a floor under the variances")
 
@@ -159,12 +160,17 @@ def without_blamed_columns(case: Case) -> Iterator[Candidate]:
     """Not for a model with steps of its own, which may ask for those columns."""
     lab, columns = case.lab, sorted(case.cause.evidence["column_positions"]) if case.cause else []
     if 0 < len(columns) < len(lab.columns) and lab.sees_columns:
-        if lab.columns.is_named and all(isinstance(name, str) for name in lab.columns.frame):
+        is_encoded = encoder_of(lab.estimator) is not None
+        if lab.columns.is_named and not is_encoded and all(isinstance(name, str) for name in lab.columns.frame):
             columns = [lab.columns.name(j) for j in columns]
         dropping = make_column_transformer(("drop", columns), remainder="passthrough")
-        code = f"make_pipeline(make_column_transformer(('drop', {columns}), remainder='passthrough'), model)"
+        model, step = (
+            clone(lab.estimator, safe=False),
+            f"make_column_transformer(('drop', {columns}), remainder='passthrough')",
+        )
+        code = f"make_pipeline(model[0], {step}, model[1:])" if is_encoded else f"make_pipeline({step}, model)"
         code = "; ".join(["from sklearn.compose import make_column_transformer", PIPELINE, code])
-        shorter = make_pipeline(dropping, clone(lab.estimator, safe=False))
+        shorter = make_pipeline(model[0], dropping, model[1:]) if is_encoded else make_pipeline(dropping, model)
         yield Candidate(f"leave out the {counted(len(columns), 'column')} to blame", shorter, code)
 
 

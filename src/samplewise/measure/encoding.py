@@ -1,0 +1,31 @@
+"""Encodes a table once, and not in every fit. What is left of the model is then one that the one-pass paths know."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from samplewise.learners.encoder import after_encoder, encoder_of, has_gaps
+from samplewise.sources.base import Source
+
+
+def encoded_once(estimators: Sequence[Any], source: Source) -> tuple[tuple[Any, ...], Source]:
+    """The same models and rows, with the part of an encoder that learns nothing from the target moved into the rows.
+
+    The models of one run share their rows, so all must begin with the same encoder.
+    """
+    encoder, *others = map(encoder_of, estimators)
+    if encoder is None or any(repr(other) != repr(encoder) for other in others):
+        return tuple(estimators), source
+    schema = source.remembered(("schema", repr(encoder)), lambda: encoder.schema_of(source.example()[0]))
+    expanded: Any = source
+    if schema is not None:
+        expand = partial(
+            source.with_features, partial(encoder.expand, schema=schema), schema.findings, lossy=schema.is_lossy
+        )
+        if (
+            expanded := source.remembered((schema, encoder.sparse and schema.mostly_zeros, encoder.categories), expand)
+        ) is None:
+            return tuple(estimators), source
+    gaps = expanded.remembered("gaps", lambda: any(map(has_gaps, expanded.all_features())))
+    steps = partial(encoder.learned_steps, expanded.example()[0], schema, has_gaps=gaps)
+    return tuple(after_encoder(estimator, steps()) for estimator in estimators), expanded
