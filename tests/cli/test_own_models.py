@@ -118,9 +118,11 @@ def test_a_program_runs_with_rivals_workers_a_checkpoint_and_a_report(answer):
     assert not list(Path().glob("*.fits"))
 
 
-def test_prose_that_is_left_out_is_named_with_its_flag(answer):
+def test_prose_is_used_unasked(answer):
     found = answer("analyze", "reviews.csv", "--target", "liked", "--no-rivals", *FEW)
-    assert "--free-text review" in " ".join(found["curve"]["notes"]) and found["curve"]["risk"][-1] > 0.35
+    assert found["curve"]["risk"][-1] < 0.2
+    own = answer("analyze", "reviews.csv", "--target", "liked", "--no-rivals", "--model", "sklearn.svm:SVC", *FEW)
+    assert "only with --raw" in " ".join(own["curve"]["notes"]) and own["curve"]["risk"][-1] > 0.35
 
 
 @pytest.mark.parametrize("model", ["linear", "lda", "lightgbm"])

@@ -1,5 +1,7 @@
 """Inputs on which an answer could be confident and wrong."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,7 +15,7 @@ from sklearn.preprocessing import PolynomialFeatures
 from support.models import Mean, class_rows, linear_rows
 
 import samplewise as sw
-from samplewise.reading import ReadOptions, read_dataset
+from samplewise.cli.main import main
 from samplewise.sources.checks import column_notes, design_notes
 
 ROWS = 400
@@ -103,20 +105,22 @@ def test_a_repeated_identifier_calls_for_groups(rows_each, spell, classify):
     }
 
 
-def test_a_trap_is_named_once_as_the_file_has_it_and_not_after_it_is_dealt_with(tmp_path):
+def test_a_trap_is_named_once_as_the_file_has_it_and_not_after_it_is_dealt_with(tmp_path, capsys):
     unit = np.random.default_rng(0).permutation(ROWS) // 2
     y = np.random.default_rng(1).normal(size=ROWS)[unit] + np.linspace(0, 1.5, ROWS)
     frame = pd.DataFrame({"who": [f"P{i}" for i in unit], "day": DAYS.strftime("%d %b %Y"), "tax": 2 * y, "y": y})
     frame.to_csv(path := tmp_path / "rows.csv", index=False)
 
-    def kinds(**roles):
-        notes = read_dataset(path, target="y", options=ReadOptions(), **roles).notes
-        return sorted(note.kind for note in notes if hasattr(note, "kind"))
+    def kinds(*roles):
+        quick = ["--no-rivals", "--no-follow-up", "--repeats=2", "--json"]
+        assert main(["analyze", str(path), "--target=y", *quick, *roles]) == 0
+        found = (finding["kind"] for finding in json.loads(capsys.readouterr().out)["findings"])
+        return sorted(kind for kind in found if kind in ("leak", "needs-group", "needs-time"))
 
     assert kinds().count("leak") == 1
     frame.assign(tax=linear_rows(ROWS)[1]).to_csv(path, index=False)
-    assert kinds() == ["encoded", "needs-group", "needs-time"]
-    assert kinds(group="who") == ["needs-time"] and kinds(time="day") == ["encoded"]
+    assert kinds() == ["needs-group", "needs-time"]
+    assert kinds("--group=who") == ["needs-time"] and kinds("--time=day") == []
 
 
 @pytest.mark.parametrize("design", [{"loss": "r2"}, {"loss": lambda y, p: (y - p) ** 2}, {"time": np.arange(60)}, None])

@@ -325,7 +325,7 @@ def gappy():
 )
 def test_gaps_are_filled_only_for_a_model_that_cannot_take_them(model, place):
     found, note = with_gaps_filled("own:model", model, Rows.whole(*gappy()))
-    assert (found is model and note is None) if place is None else (isinstance(found[place], SimpleImputer) and note)
+    assert (found is model and not note) if place is None else (isinstance(found[place], SimpleImputer) and note)
     assert risk(found, *gappy()) < 0.5
 
 

@@ -140,7 +140,7 @@ def test_catboost_takes_a_list_of_categories_and_stops_early(where):
 
 def test_a_sweep_reaches_a_setting_that_catboost_was_not_given():
     pytest.importorskip("catboost")
-    model = sw.named_model("catboost", classify=False).set_params(estimator__iterations=10)
+    model = sw.named_model("catboost", classify=False).set_params(booster__estimator__iterations=10)
     curve = sw.complexity_curve(model, *linear_rows(100), param="depth", values=[1, 4], size=60, repeats=2)
     assert np.isfinite(curve.risk).all() and curve.risk[0] != curve.risk[1]
 

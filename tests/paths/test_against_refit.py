@@ -15,6 +15,7 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from support.models import behind_encoder
 from support.path_cases import CONVERGED, SIZES, assert_matches_refit, make_job, table
 
 import samplewise as sw
@@ -36,8 +37,8 @@ MODELS = {
         scaled(Ridge(3.0)),
         scaled(Ridge(fit_intercept=False)),
         RidgeClassifier(),
-        sw.named_model("linear", classify=False, impute=True),
-        sw.named_model("least-squares", classify=True, impute=True),
+        behind_encoder("linear", classify=False),
+        behind_encoder("least-squares", classify=True),
     ],
     "least-squares": [
         LinearRegression(),
@@ -45,7 +46,7 @@ MODELS = {
         sw.LeastSquares(fit_intercept=False),
         sw.LeastSquares(0.5),
         scaled(LinearRegression(), with_mean=False),
-        sw.named_model("least-squares", classify=False, impute=True),
+        behind_encoder("least-squares", classify=False),
         make_pipeline(SimpleImputer(), LinearRegression(fit_intercept=False)),
     ],
     "logistic": [
@@ -62,13 +63,13 @@ MODELS = {
         KNeighborsRegressor(weights="distance", p=1),
         KNeighborsClassifier(),
         KNeighborsClassifier(20, weights="distance"),
-        sw.named_model("knn", classify=True, impute=True),
+        behind_encoder("knn", classify=True),
         scaled(KNeighborsRegressor(3, weights="distance", p=1), with_mean=False),
     ],
     "gaussian-naive-bayes": [
         GaussianNB(),
         GaussianNB(priors=[0.2, 0.3, 0.5], var_smoothing=1e-3),
-        sw.named_model("naive-bayes", classify=True, impute=True),
+        behind_encoder("naive-bayes", classify=True),
         make_pipeline(SimpleImputer(), StandardScaler(), GaussianNB(var_smoothing=0.1)),
         scaled(GaussianNB(var_smoothing=1e-3), with_mean=False),
     ],

@@ -18,7 +18,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
-from support.models import class_rows, linear_rows
+from support.models import behind_encoder, class_rows, linear_rows
 from support.path_cases import assert_matches_refit, make_job, table
 
 import samplewise as sw
@@ -110,7 +110,7 @@ def test_sparse_counts_are_one_pass():
 )
 def test_a_model_that_makes_sparse_rows_dense_keeps_its_path(name, expected):
     X, signal, _ = table("plain")
-    model = sw.named_model(name, classify=True, sparse=True)
+    model = behind_encoder(name, classify=True, gaps=False, rows=csr_array(X))
     job = make_job(model, csr_array(X * (X > 1)), signal, sizes=[30, 150])
     path = choose_path([model], job)
     assert path.name == expected
@@ -123,7 +123,7 @@ def test_many_classes_and_large_wide_tables_are_refitted(name, classes, columns)
     X = np.broadcast_to(np.random.default_rng(0).random(columns), (4_010, columns))
     rows = Rows.whole(X, np.arange(4_010) % classes)
     job = Job(rows, rows.select(slice(10)), [np.array([4_000])], np.arange(classes), frozenset({"prediction"}), 0)
-    assert choose_path([sw.named_model(name, classify=True)], job).name == "refit"
+    assert choose_path([behind_encoder(name, classify=True, gaps=False)], job).name == "refit"
 
 
 def test_the_default_grid_is_dense_only_where_sizes_are_cheap():

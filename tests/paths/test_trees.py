@@ -15,6 +15,7 @@ from sklearn.ensemble import RandomForestRegressor as Forest
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from support.models import behind_encoder
 from support.path_cases import assert_matches_refit, make_job, table
 
 import samplewise as sw
@@ -82,7 +83,7 @@ def test_the_named_models_agree_to_the_last_tree(name, classify, refitted):
     """A hundred rounds on many distinct values, where one tie broken otherwise would show."""
     rng = np.random.default_rng(0)
     X = np.column_stack([rng.normal(size=(360, 2)), rng.integers(3, size=(360, 4))])
-    model = sw.named_model(name, classify=classify, impute=True)
+    model = behind_encoder(name, classify=classify)
     check(model, make_job(model, X, np.round(5 * X[:, 0] * X[:, 2] + rng.normal(size=360)), sizes=[320]))
     assert not refitted
 

@@ -7,6 +7,9 @@ from typing import ClassVar
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
+import samplewise as sw
+from samplewise.learners.encoder import after_encoder
+
 
 def linear_rows(rows, features=3, seed=0, noise=1.0):
     rng = np.random.default_rng(seed)
@@ -75,3 +78,9 @@ class ClassSpy(ClassifierMixin, _Watching):
 def watched(spy=Spy):
     spy.fits.clear()
     return spy()
+
+
+def behind_encoder(name, *, classify, gaps=True, rows=None):
+    """What is left of a named model once a run has encoded its table."""
+    model = sw.named_model(name, classify=classify)
+    return after_encoder(model, model[0].learned_steps(rows, None, has_gaps=gaps))

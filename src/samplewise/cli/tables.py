@@ -52,7 +52,9 @@ def read_columns(given: Namespace, path: Path | None) -> Columns:
 
     segments = [sheet.find(name, flag) for flag, name in by]
     skipped = set(of("--drop")) - {*segments, *of(*_ROLES)}
-    frame = typed(sheet, skipped=skipped, labels=of("--group"), prose=of("--free-text"))
+    frame = typed(
+        sheet, skipped=skipped, labels=set(of("--group")) - set(of("--time", "--weight")), prose=of("--free-text")
+    )
     y = _target(sheet, frame[target])
     roles = {_ROLES[flag]: _role(sheet, flag, frame[name], y.notna()) for flag, name in found if flag in _ROLES}
     roles |= {"segments": frame[segments[0]]} if segments else {}

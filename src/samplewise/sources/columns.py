@@ -77,6 +77,7 @@ def segment_codes(segments: Any, rows: int, kept: Ints) -> tuple[list[Any], Ints
     Gaps and blanks are a segment too. Labels that read alike, as 1 and "1" do, are one: JSON keeps only their text.
     """
     found, labels = pd.factorize(flat(segments, "segments", rows).iloc[kept], sort=True)
+    labels = labels.astype(str) if labels.dtype.kind == "M" else labels
     names = [label.item() if isinstance(label, np.generic) else label for label in labels]
     names = [int(name) if type(name) is float and name.is_integer() else name for name in names]  # a gap makes floats
     names = [name if str(name).strip() else NO_LABEL for name in names] + [NO_LABEL] * bool((found < 0).any())
