@@ -104,7 +104,8 @@ def _comparing(**models):
 
 
 def _command_line(checkpoint):
-    return [json_of("analyze loans.csv --target paid --repeats 4 --no-follow-up --checkpoint", checkpoint)["curve"]]
+    answer = json_of("analyze loans.csv --target paid --repeats 4 --no-follow-up --checkpoint", checkpoint)
+    return [answer.get("rivals", {}).get("linear", answer["curve"])]  # it was the default model
 
 
 # Each has its estimators, and a function from the checkpoint's path to the curves as JSON.

@@ -25,6 +25,13 @@ def _curves(answer):
     return answer["curves"] if "curves" in answer else {"given": answer["curve"], **answer.get("rivals", {})}
 
 
+def _without_a_model(checkpoint):
+    """It was linear, which is now one of those that compete."""
+    answer = json_of(f"{_ANALYZE} --target sales --checkpoint", checkpoint)
+    curves = {answer["advice"]["model"]: answer["curve"], **answer["rivals"]}
+    return curves | {"given": curves["linear"]}
+
+
 def _command(text):
     return lambda checkpoint: _curves(json_of(text, "--checkpoint", checkpoint))
 
@@ -47,7 +54,7 @@ _ANALYZE = f"analyze {_SHOPS} --no-follow-up --drop review"
 # Each is a function from the checkpoint's path to the curves as JSON, by model.
 CHECKPOINTS = {
     "command-rivals": _command(f"{_ANALYZE} --target sales --model linear"),
-    "command-default": _command(f"{_ANALYZE} --target sales"),
+    "command-default": _without_a_model,
     "command-classes": _command(f"{_ANALYZE} --target busy --drop sales --model linear"),
     "command-numbered-classes": _command(f"{_ANALYZE} --target floors --model tree --no-rivals"),
     "command-numbers": _command(f"{_ANALYZE} --target sales --drop kind --drop opened --drop busy --model linear"),

@@ -13,7 +13,7 @@ from samplewise.learners.families import family_of
 from samplewise.learners.fitting import seeded
 from samplewise.measure.options import Options
 from samplewise.measure.running.budget import Budget
-from samplewise.questions.analyze.follow_up import conclude, explain
+from samplewise.questions.analyze.follow_up import Explained, conclude, explain
 from samplewise.questions.explain.lab import Lab
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.points import read_points
@@ -28,7 +28,7 @@ def exact(given: Namespace) -> None:
     # `analyze` would turn to sampling where this command must refuse.
     curve = sw.exact_curve(model, points, sizes=sizes, loss=loss)
     lab = Lab(model, points, loss, curve, Options(progress=not given.quiet), Budget())
-    deliver(explain(lab, curve) if given.follow_up else conclude(curve), given)
+    deliver(conclude(explain(lab, curve) if given.follow_up else Explained(curve)), given)
 
 
 def learner(given: Namespace, *, classify: bool) -> Any:

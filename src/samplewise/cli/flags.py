@@ -22,9 +22,9 @@ def add_command(parser: Any, action: str = "store") -> None:
     parser.add_argument("--command", dest="model", metavar="TEXT", type=Command, action=action, help=text)
 
 
-def add_model(parser: ArgumentParser) -> None:
+def add_model(parser: ArgumentParser, default: str | None, otherwise: str) -> None:
     either = parser.add_mutually_exclusive_group()
-    either.add_argument("--model", metavar="NAME", default="linear", help=f"{MODELS}. The default is linear.")
+    either.add_argument("--model", metavar="NAME", default=default, help=f"{MODELS}. {otherwise}")
     add_command(either)
 
 

@@ -26,7 +26,7 @@ from samplewise.measure.running.workers import AsNeeded
 
 class Invocation:
     def __init__(self, given: Namespace) -> None:
-        names = [*([given.model] if isinstance(given.model, str) else given.model), *getattr(given, "rival", ())]
+        names = [*([given.model] if isinstance(given.model, str) else given.model or ()), *getattr(given, "rival", ())]
         if given.timeout is not None and not any(isinstance(name, Command) for name in names):
             raise ValueError("--timeout limits each fit of a --command. To limit the whole run, use --budget.")
         if given.raw and not any(map(is_own, names)):

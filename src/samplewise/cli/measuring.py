@@ -14,6 +14,7 @@ from samplewise.core.progress import tell
 from samplewise.insight.goals import read_goal
 from samplewise.learners.adapters.command import CommandModel
 from samplewise.learners.named import USUAL_RIVALS, spelled_plainly
+from samplewise.questions.analyze.analyze import Interrupted
 
 
 def analyze(given: Namespace) -> None:
@@ -24,10 +25,12 @@ def analyze(given: Namespace) -> None:
         raise ValueError("--objective and --cost shape a plan by segment, so they need --by COL and --add ROWS.")
     costs = parse_costs(given.cost)
     sizes, add, job = parse_sizes(given.sizes), parse_rows(given.add, "--add"), Invocation(given)
+    # Without a model all of ours compete, unless a flag needs one to act on.
+    written = given.model or ("linear" if given.prepare or given.set or not given.usual_rivals else None)
+    model = written and with_changes(job.model(written), given.prepare, given.set)
     # A changed model gets another name, so that the plain one can be its rival.
-    name = _model_name(given.model) + " (changed)" * bool(given.prepare or given.set)
-    model = with_changes(job.model(given.model), given.prepare, given.set)
-    rivals = {_model_name(rival): rival for rival in (*USUAL_RIVALS * given.usual_rivals, *given.rival)}
+    name = written and _model_name(written) + " (changed)" * bool(given.prepare or given.set)
+    rivals = {_model_name(rival): rival for rival in (*USUAL_RIVALS[::-1] * given.usual_rivals, *given.rival)}
     question: dict[str, Any] = {
         "sizes": sizes,
         "loss": given.loss or None,
@@ -35,13 +38,18 @@ def analyze(given: Namespace) -> None:
         "rivals": {label: job.model(rival) for label, rival in rivals.items()},
         "add": add,
         "cost_per_row": given.cost_per_row,
+        "value_per_point": given.value_per_point,
         "objective": given.objective and given.objective.lower(),
         "costs": costs,
         "follow_up": given.follow_up,
         "max_fits": given.max_fits,
     }
-    with job.fitting():
-        found = sw.analyze(model, job.table, name=name, **question, **job.options)
+    try:
+        with job.fitting():
+            found = sw.analyze(model, job.table, name=name, **question, **job.options)
+    except Interrupted as stop:
+        deliver(stop.answer, given)
+        raise stop.cause from None
     _hint_at_failures(found, job)
     deliver(found, given)
 

@@ -62,14 +62,20 @@ def _add_follow_up(parser: ArgumentParser) -> None:
 def _analyze(commands: Any) -> None:
     with _measuring(commands, "analyze", "Say whether to collect more rows, or to switch model.") as parser:
         add = parser.add_argument
-        add_model(parser)
+        add_model(parser, None, "By default, the best of ours is found.")
         add_changes(parser)
         repeated(parser, "--loss", "NAME", _LOSSES)
         add("--sizes", metavar="LIST", help=_SIZES)
         repeated(parser, "--rival", "NAME", "A model to try too, beside linear, forest and boosting.")
         add("--no-rivals", dest="usual_rivals", action="store_false", help="Leave out linear, forest and boosting.")
         add("--add", metavar="ROWS", help="Say what this many new rows would buy; by default nine times the pool.")
-        add("--cost-per-row", metavar="X", type=float, help="The price of a new row, for --add and --goal.")
+        add("--cost-per-row", metavar="X", type=float, help="The price of a new row.")
+        add(
+            "--value-per-point",
+            metavar="X",
+            type=float,
+            help="What 0.01 of your rate or score, or one unit of RMSE or MAE, is worth.",
+        )
         add("--by", metavar="COL", help="A column of sites, markets or the classes. Each gets its own curve.")
         add("--objective", metavar="NAME", help=_OBJECTIVES)
         repeated(parser, "--cost", "LABEL=X", "With --by and --add: what a row of this segment costs; by default 1.")
@@ -93,7 +99,7 @@ def _sweep(commands: Any) -> None:
         add = parser.add_argument
         add("--param", metavar="NAME", required=True, help="The hyperparameter, such as alpha or max_depth.")
         add("--values", metavar="LIST", required=True, help="Its values, such as 1,2,4,None or 1:20.")
-        add_model(parser)
+        add_model(parser, "linear", "The default is linear.")
         add("--loss", metavar="NAME", action="append", default=[], help=_LOSSES)
         add("--sizes", metavar="LIST", help="One size, by default half the pool; or several, for a map.")
 

@@ -47,13 +47,16 @@ class Evidence:
 
     @staticmethod
     def side_by_side(parts: Sequence["Evidence"]) -> "Evidence":
-        """Join the columns of curves that were measured on the same draws."""
+        """Join the columns of curves that were measured on the same draws, as far as all have them."""
+        repeats, trainings = (
+            min(len(getattr(part, name)) for part in parts) for name in ("repeat_risks", "training_effects")
+        )
         return Evidence(
-            np.hstack([part.repeat_risks for part in parts]),
+            np.hstack([part.repeat_risks[:repeats] for part in parts]),
             parts[0].repeats_per_draw,
             np.hstack([part.row_effects for part in parts]),
             np.hstack([part.relative_row_effects for part in parts]),
-            np.hstack([part.training_effects for part in parts]),
-            repeat_weights=parts[0].repeat_weights,
+            np.hstack([part.training_effects[:trainings] for part in parts]),
+            repeat_weights=parts[0].repeat_weights[:repeats],
             shared_row_variance=min(part.shared_row_variance for part in parts),
         )

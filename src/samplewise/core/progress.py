@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from typing import TextIO
 
 from samplewise.core.words import printable
@@ -42,16 +41,29 @@ class Tracker:
         self._hint, self._announced = "" if limited else _BUDGET_HINT, False
         self._started = self.last_line = time.monotonic()
         self._end: float | None = None
-        self.on_advance: Callable[[int], None] = lambda amount: None
+        self.share, self.step_started = 1.0, self._started
+        self.on_change: Callable[[str, float], None] = lambda label, share: None
+
+    def take_up(self, label: str, total: int) -> None:
+        self._label, self._total, self._done = label, total, 0
+        self(0)
+
+    @property
+    def _share_done(self) -> float:
+        if self._end is None:
+            return self.share * self._done / max(self._total, 1)
+        return min((time.monotonic() - self._started) / max(self._end - self._started, 1e-9), 1)
 
     def __call__(self, amount: int) -> None:
         self._done += amount
-        self.on_advance(amount)
+        self.on_change(self._label or "", self._share_done)
         if self._done < self._total:
             self.report_if_due()
 
     def expect(self, seconds_left: float) -> None:
+        seconds_left += (time.monotonic() - self.step_started + seconds_left) * (1 / self.share - 1)
         self._end = time.monotonic() + seconds_left
+        self.on_change(self._label or "", self._share_done)
         if self._label and seconds_left > _LONG_SECONDS and not self._announced:
             self._announced = True
             self._say(f"{self._label} will take about {_duration(seconds_left)} more.")
@@ -61,9 +73,9 @@ class Tracker:
     def __str__(self) -> str:
         now = time.monotonic()
         if self._end is None or self._end < now + 1:
-            share = f"{self._done / self._total:.0%}, " if self._done else ""
+            share = f"{self._share_done:.0%}, " if self._done and self._end is None else ""
             return f"{share}{_duration(now - self._started)} so far"
-        return f"{(now - self._started) / (self._end - self._started):.0%}, about {_duration(self._end - now)} left"
+        return f"{self._share_done:.0%}, about {_duration(self._end - now)} left"
 
     def report_if_due(self) -> None:
         """Lines thin out, so that a night's run does not fill the log."""
@@ -80,8 +92,20 @@ class Tracker:
 
 
 @contextmanager
+def step(share: float) -> Iterator[None]:
+    """Inside a tracker, what follows is this share of the work that is left, which tells the time for all of it."""
+    for work in _running[-1:]:
+        work.share, work.step_started = share, time.monotonic()
+    yield
+
+
+@contextmanager
 def tracker(label: str | None, total: int, *, limited: bool = False) -> Iterator[Tracker]:
-    """`limited` says that the work has a budget already."""
+    """`limited` says that the work has a budget already. One inside another takes its bar, and draws no second."""
+    if label and _running:
+        _running[-1].take_up(label, total)
+        yield _running[-1]
+        return
     in_terminal = bool(sys.stderr and sys.stderr.isatty())
     work = Tracker(label, total, in_lines=not in_terminal, limited=limited)
     if label is None:
@@ -97,7 +121,8 @@ def tracker(label: str | None, total: int, *, limited: bool = False) -> Iterator
             )
             bar = progress.Progress(text, progress.BarColumn(), clock, console=Console(stderr=True), transient=True)
             stack.enter_context(bar)
-            work.on_advance = partial(bar.advance, bar.add_task(printable(label), total=total, work=work))
+            task = bar.add_task(printable(label), total=1, work=work)
+            work.on_change = lambda label, share: bar.update(task, description=printable(label), completed=share)
         else:
             tell(f"{label}...")
         _running.append(work)

@@ -16,6 +16,7 @@ class Setup(Mapping[str, Any]):
     estimator: str | None = None
     model: str | None = None
     family: str | None = None
+    self_calibrating: bool = False  # its calibration slope must tend to 1 on these test rows
     fit_params: list[str] | None = None
     # The source.
     source: str | None = None
@@ -36,6 +37,7 @@ class Setup(Mapping[str, Any]):
     segments: int | None = None
     repeated_rows: float | None = None
     rarest_class_rows: int | None = None
+    minority_rows: int | None = None  # of the second commonest class
     # The curve of one segment of a table. Its share is that of the weight of the test rows.
     segment: str | float | None = None
     segment_rows: int | None = None
@@ -49,6 +51,7 @@ class Setup(Mapping[str, Any]):
     loss: str | None = None
     ceiling: float | None = None
     baseline: float | None = None
+    perfect_risk: float | None = None
     typical_risk: float | None = None
     original_risk: float | None = None
     second_look_seed: int | None = None
@@ -65,6 +68,11 @@ class Setup(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return len(vars(self))
+
+    @property
+    def name(self) -> str:
+        """What to call the model in a sentence."""
+        return (self.model or "").removeprefix("Model ").strip("'") or (self.estimator or "the model").partition("(")[0]
 
     @property
     def few_groups(self) -> bool:

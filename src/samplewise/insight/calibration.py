@@ -52,6 +52,11 @@ class Calibration(Result):
     rows_low: float
     rows_high: float
 
+    @property
+    def needs_attention(self) -> bool:
+        """Whether probabilities of two classes, which people use as risks, are shown to be off."""
+        return self.classes == 2 and self.finding in ("too extreme", "too timid")
+
     def __repr__(self) -> str:
         reach = f"from about {counted(int(self.rows), 'row')}" if math.isfinite(self.rows) else "not in sight"
         now = f"slope {number(self.slope[-1], 2)} at {counted(int(self.sizes[-1]), 'row')}"

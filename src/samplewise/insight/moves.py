@@ -48,8 +48,10 @@ def change(evidence: Evidence, first: Ints, second: Ints) -> Estimate:
     return Estimate(*(np.where(again, *pair) for pair in zip(astuple(closer), astuple(found), strict=True)))
 
 
-def growth(curve: Curve, start: int, end: int, *, training: bool = False) -> tuple[float, float, float]:
-    """The risk at the point `end` minus that at `start`, with a 95% interval or proved bounds.
+def growth(
+    curve: Curve, start: int, end: int, *, training: bool = False, level: float = 1 - ALPHA
+) -> tuple[float, float, float]:
+    """The risk at the point `end` minus that at `start`, with an interval or proved bounds.
 
     With `training` the interval also counts which rows the table happens to offer for training.
     """
@@ -58,7 +60,7 @@ def growth(curve: Curve, start: int, end: int, *, training: bool = False) -> tup
         return float(height), curve.low[end] - curve.high[start], curve.high[end] - curve.low[start]
     draws = draws_behind(curve.evidence, start, end)
     ends = (draws.columns([end]), draws.columns([start]))
-    height, low, high = excess(*ends, heavy=not curve.scale.bounded, training=training)
+    height, low, high = excess(*ends, heavy=not curve.scale.bounded, level=level, training=training)
     return float(height[0]), float(low[0]), float(high[0])
 
 

@@ -13,8 +13,8 @@ from samplewise.core.segments import FEWEST_ROWS
 from samplewise.core.uncertainty import combined, difference, estimate
 from samplewise.core.words import counted, number
 from samplewise.insight.forecast import Forecast, look_ahead
+from samplewise.insight.gain import STALLED, WORTHWHILE, Gain, recent_gain
 from samplewise.insight.moves import ALPHA
-from samplewise.insight.verdict import STALLED, WORTHWHILE, Gain, recent_gain
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -105,6 +105,7 @@ def _against(curve: Curve, others: list[Curve], alpha: float) -> tuple[float, bo
 
 
 def _trend(curve: Curve, recent: Gain, alpha: float) -> str:
+    assert recent.from_size and recent.to_size
     step = difference(_at(curve, recent.from_size), _at(curve, recent.to_size))
     fall, margin = estimate(step), estimate(step, training=False).margin(1 - 2 * alpha)[0]
     if not margin > 0:  # none of its few rows got another answer, which does not show that none would

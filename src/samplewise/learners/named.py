@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from sklearn.base import is_classifier
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import (
     HistGradientBoostingClassifier,
     HistGradientBoostingRegressor,
@@ -23,6 +25,7 @@ from sklearn.svm import SVC, SVR
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from samplewise.core.result import one_line
+from samplewise.core.task import Task
 from samplewise.core.words import nearest
 from samplewise.learners.boosters import BOOSTERS, booster
 from samplewise.learners.encoder import Encoder, encoder_of
@@ -130,6 +133,20 @@ def named_model(
         raise ValueError(f"The model {name!r} only classifies, but the target is a quantity. Try 'linear'.")
     encoder = Encoder(impute=impute, scale=key not in _UNSCALED, sparse=sparse and key in _STAY_SPARSE, **columns)
     return make_pipeline(encoder, *models[key]())
+
+
+def code_of(estimator: Any) -> str | None:
+    """The call of `named_model` that gives this model, if one does."""
+    if (name := name_of(estimator)) is None:
+        return None
+    settings = (encoder_of(estimator) or estimator).get_params()
+    columns = (f", {key}={list(settings[key])}" for key in ("free_text", "drop") if settings[key])
+    return f"sw.named_model({name!r}, classify={is_classifier(estimator)}{''.join(columns)})"
+
+
+def constant_model(task: Task) -> Any:
+    """The model that ignores the features."""
+    return DummyClassifier() if task.classifier else DummyRegressor()
 
 
 def name_of(estimator: Any) -> str | None:

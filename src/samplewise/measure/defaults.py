@@ -11,13 +11,14 @@ from samplewise.core.arrays import Ints, count_features
 from samplewise.core.losses import Loss
 from samplewise.core.losses.scorers import SCORED_ROWS
 from samplewise.core.sizes import filled_in, geometric_sizes, halvings
+from samplewise.core.task import Task
 from samplewise.learners.adapters.base import trains_when_asked
 from samplewise.learners.families import family_of
 from samplewise.learners.fitting import final_step, parts_of
 from samplewise.measure.run import Run
 from samplewise.paths.refit import refit_block
 from samplewise.paths.trees.method import for_trial
-from samplewise.sources.base import Source
+from samplewise.sources.base import Request, Source
 
 _FEWEST_ROWS_TO_SCALE = 4
 """One over the variance of fewer normal rows has no finite mean, and such a risk would swamp the curve."""
@@ -26,6 +27,7 @@ _DISTRIBUTION_ROWS = 500
 _DENSE_POINTS = 40
 _SLOW_POINTS = 7
 """As many as the halvings of 400 rows. A smaller pool needs points between them to show a trend."""
+_BRIEF_HALVINGS = 4
 _CHEAP_ROWS = 500
 """Up to here a fit costs about the same at any size. Above, a point in the last doubling costs more than it tells."""
 
@@ -42,7 +44,47 @@ def default_repeats(estimators: Sequence[Any], source: Source, losses: Sequence[
     if rows is None:
         return 20
     # A large table tests on so many rows that few draws are enough. With time, fewer would be longer blocks.
-    return min(repeats, 10 if rows <= 10_000 or source.most_repeats else 6 if rows <= 30_000 else 4)
+    return min(repeats, 10 if source.most_repeats else _repeats_of_a_slow_model(source, losses[0].task))
+
+
+def _repeats_of_a_slow_model(source: Source, task: Task) -> int:
+    work = _work(source, task)
+    return 10 if work <= 3_000 else 6 if work <= 8_000 else 4
+
+
+def _work(source: Source, task: Task) -> float:
+    """The rows of an ordinary table that would take as long. Columns and classes past the usual few cost as rows do."""
+    facts, classes = source.describe(), len(task.classes) if task.classifier and task.classes is not None else 1
+    return (facts.rows or 0) * max((facts.features or 1) / 50, 1) * max(classes / 5, 1)
+
+
+def rival_plan(run: Run, first: Run | None, repeats: int | None) -> Request:
+    """A rival needs no more repeats than a slow model, and stops where the `first` model of its race does."""
+    source, request = run.source, run.request
+    if not (repeats or source.pool is None or source.most_repeats or source.describe().few_groups):
+        request = replace(request, repeats=min(request.repeats, _repeats_of_a_slow_model(source, request.task)))
+    if first is None:
+        return request
+    last, sizes = first.request.sizes[-1], request.sizes
+    sizes = sizes if sizes[-1] <= last else np.append(sizes[sizes < last], last)
+    # With time the repeats cut the test period into its blocks, so all models need the same number.
+    return replace(request, sizes=sizes, repeats=first.request.repeats if source.most_repeats else request.repeats)
+
+
+def most_repeats(run: Run) -> int:
+    """How far a close call is worth repeating. A large table tests on so many rows that the seed matters little."""
+    source = run.source
+    if source.most_repeats or source.pool is None:
+        return run.request.repeats
+    work = _work(source, run.request.task)
+    return 40 if work <= 1_000 else 20 if work <= 3_000 else 10 if work <= 8_000 else run.request.repeats
+
+
+def brief_grid(run: Run) -> Ints:
+    """The largest size and its first halvings."""
+    largest = int(run.request.sizes[-1])
+    smallest = max(_smallest_workable(run, largest, try_fits=False), largest >> _BRIEF_HALVINGS)
+    return filled_in(halvings(smallest, largest), _BRIEF_HALVINGS + 1, largest)
 
 
 def _repeats_for(source: Source, losses: Sequence[Loss]) -> int:

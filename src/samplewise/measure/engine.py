@@ -2,8 +2,8 @@
 
 import platform
 import time
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -22,6 +22,7 @@ from samplewise.core.version import VERSION
 from samplewise.learners.families import family_of
 from samplewise.learners.named import name_of
 from samplewise.measure import notes
+from samplewise.measure.defaults import largest_size
 from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare, refuse_label_scorers
 from samplewise.measure.resuming.checkpoint import Checkpoint, digests
@@ -34,6 +35,7 @@ from samplewise.measure.summary import slopes_of, summarise
 from samplewise.measure.tally import Tally
 from samplewise.measure.threads import one_thread
 from samplewise.measure.totals import Totals
+from samplewise.paths.base import Path
 from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Source
 
@@ -55,68 +57,95 @@ def measure(
     losses: Sequence[Any],
     options: Options,
     budget: Budget | None = None,
-    calibration: bool = False,
 ) -> list[list[Curve]]:
     """Curves indexed [estimator][loss]. The estimators must all be of one kind, classifiers or regressors.
 
-    An estimator that fails at every size gets a curve of NaN; if all of them do, that is an error. With
-    `calibration`, the curves of a classifier with probabilities carry their `slopes`.
+    An estimator that fails at every size gets a curve of NaN; if all of them do, that is an error.
     """
-    budget = budget or Budget(options.budget)
     with one_thread():
         run = prepare(estimators, source, sizes, losses, options)
-    if calibration and CalibrationSlope.suits(run.request.task):
-        run = replace(run, calibration=CalibrationSlope(run.request.task))
-    largest, remarks = run.request.sizes[-1], []
-    if sizes is None and source.pool and largest < source.pool:
-        text = (
+    return Measurement(run, options, budget or Budget(options.budget)).take()
+
+
+def with_calibration(run: Run) -> Run:
+    """The curves of a classifier with probabilities then carry their `slopes`."""
+    task = run.request.task
+    return replace(run, calibration=CalibrationSlope(task)) if CalibrationSlope.suits(task) else run
+
+
+class Measurement:
+    """The draws of one prepared run. It can be given more repeats, and summed up at any time after the first draw."""
+
+    def __init__(self, wanted: Run, options: Options, budget: Budget) -> None:
+        self.run, self.totals = wanted, Totals(len(wanted.losses))
+        self._wanted, self._options, self._budget = wanted, options, budget
+        self._on_checkpoint: list[Finding] = []
+        with one_thread():
+            # These take seconds on a large table, so they come before the rest of the budget is shared out.
+            self._on_source = list(wanted.source.findings(wanted.request.task))
+            self._facts = [(wanted.source.noise_floor(loss), _setup(wanted, i)) for i, loss in enumerate(wanted.losses)]
+
+    def take(self, repeats: int | None = None) -> list[list[Curve]]:
+        """Measure the planned repeats, or go on to so many. An estimator that the budget leaves out has no curves."""
+        is_first, options = not self.totals.tallies, self._options
+        if repeats:
+            self._wanted, self.run = (
+                replace(run, request=replace(run.request, repeats=repeats)) for run in (self._wanted, self.run)
+            )
+            options = replace(options, repeats=repeats)
+        with self._keeping_fits() as kept:
+            with one_thread():
+                store = Checkpoint(self._wanted, options, self._budget.seconds) if options.checkpoint else None
+                stored = store.planned() if store else None
+                self.run = replace(stored or self.run, kept=kept)
+                if self._budget.seconds and not stored:
+                    self.run = within_budget(self.run, self._budget, count_workers(options.n_jobs))
+            if self._budget.seconds and options.label and self.run.path == REFIT:
+                tell(plan_of(self.run.request, len(self.run.estimators), self._budget.seconds))
+            _collect(self.run, self.totals, store, self._budget, options)
+        if store and is_first:
+            self._on_checkpoint = list(store.findings(self.totals.repeats))
+        return self.curves()
+
+    def curves(self) -> list[list[Curve]]:
+        """Indexed [estimator][loss], from the draws so far."""
+        run, wanted, totals = self.run, self._wanted, self.totals
+        starts_late = run.request.sizes[0] != wanted.request.sizes[0]
+        shared = [*self._on_source, *notes.draw_notes(run, totals, chosen_by_budget=starts_late), *self._on_checkpoint]
+        if seconds := self._budget.seconds:
+            left_out = len(wanted.estimators) - len(run.estimators)
+            shared += budget_notes(seconds, wanted.request, run.request.sizes, totals.repeats, left_out)
+        shared += _on_kernel_limit(wanted)
+        with one_thread():
+            by_loss = [_curves(run, totals, number, shared, *each) for number, each in enumerate(self._facts)]
+        found = dict(zip(run.positions_in(wanted), zip(*by_loss, strict=True), strict=True))
+        return [list(found.get(position, ())) for position in range(len(wanted.estimators))]
+
+    @contextmanager
+    def _keeping_fits(self) -> Iterator[Path | None]:
+        checkpoint = self._options.checkpoint
+        if self._wanted.path != REFIT or not (self._budget.seconds or checkpoint):
+            yield None
+            return
+        with folder_for_fits(checkpoint) as folder:
+            yield replace(REFIT, predict=KeptFits(folder, str(digests(self._wanted)) if checkpoint else "").predict)
+
+
+def _on_kernel_limit(run: Run) -> Iterator[Finding]:
+    largest, pool = run.request.sizes[-1], run.source.pool
+    if run.default_sizes and pool and largest == largest_size(run.estimators, run.source) < pool:
+        yield Finding(
+            "kernel-limit",
             f"A kernel model's cost grows with the square of the rows or faster, so the curve stops at "
-            f"{largest:,} of {source.pool:,} rows. Name larger sizes to go on."
+            f"{largest:,} of {pool:,} rows. Name larger sizes to go on.",
         )
-        remarks.append(Finding("kernel-limit", text))
-    return execute(run, options, budget, remarks)
 
 
-def execute(wanted: Run, options: Options, budget: Budget, remarks: Sequence[Finding] = ()) -> list[list[Curve]]:
-    """The curves of a run that is already prepared. An estimator that the budget leaves out has none."""
-    if wanted.path != REFIT or not (budget.seconds or options.checkpoint):
-        return _execute(wanted, options, budget, remarks)
-    with folder_for_fits(options.checkpoint) as folder:
-        kept = KeptFits(folder, str(digests(wanted)) if options.checkpoint else "")
-        return _execute(replace(wanted, kept=replace(REFIT, predict=kept.predict)), options, budget, remarks)
-
-
-def _execute(wanted: Run, options: Options, budget: Budget, remarks: Sequence[Finding]) -> list[list[Curve]]:
-    with one_thread():
-        store = Checkpoint(wanted, options, budget.seconds) if options.checkpoint else None
-        stored = store.planned() if store else None
-        run = stored or wanted
-        # These take seconds on a large table, so they come before the rest of the budget is shared out.
-        shared = list(run.source.findings(run.request.task))
-        facts = [(run.source.noise_floor(loss), _setup(run, number)) for number, loss in enumerate(run.losses)]
-        if budget.seconds and not stored:
-            run = within_budget(run, budget, count_workers(options.n_jobs))
-    if budget.seconds and options.label and run.path == REFIT:
-        tell(plan_of(run.request, len(run.estimators), budget.seconds))
-    totals = _collect(run, store, budget, options)
-    shared += [
-        *notes.draw_notes(run, totals, chosen_by_budget=run.request.sizes[0] != wanted.request.sizes[0]),
-        *(store.findings(totals.repeats) if store else ()),
-    ]
-    if budget.seconds:
-        left_out = len(wanted.estimators) - len(run.estimators)
-        shared += budget_notes(budget.seconds, wanted.request, run.request.sizes, totals.repeats, left_out)
-    with one_thread():
-        by_loss = [_curves(run, totals, number, [*shared, *remarks], *each) for number, each in enumerate(facts)]
-    found = dict(zip(run.positions_in(wanted), zip(*by_loss, strict=True), strict=True))
-    return [list(found.get(position, ())) for position in range(len(wanted.estimators))]
-
-
-def _collect(run: Run, store: Checkpoint | None, budget: Budget, options: Options) -> Totals:
-    totals = Totals(len(run.losses))
+def _collect(run: Run, totals: Totals, store: Checkpoint | None, budget: Budget, options: Options) -> None:
     with one_thread():
         for tally in store.begin(run) if store else ():
-            _add(tally, totals)
+            if not totals.has(tally.number):
+                _add(tally, totals)
     missing = [number for number in range(run.draws) if not totals.has(number)]
     started = time.monotonic()
     with (
@@ -131,7 +160,6 @@ def _collect(run: Run, store: Checkpoint | None, budget: Budget, options: Option
             per_draw = (time.monotonic() - started) / max(done, count_workers(options.n_jobs))
             if totals.tallies and done < len(missing) and per_draw / 2 > budget.seconds_left:
                 break
-    return totals
 
 
 def _add(tally: Tally, totals: Totals) -> None:
@@ -170,7 +198,8 @@ def _curves(
                 setup,
                 estimator=one_line(estimator),
                 model=(name := name_of(estimator)) and f"Model {name!r}",
-                family=family_of(estimator).name,
+                family=(family := family_of(estimator)).name,
+                self_calibrating=family.self_calibrating and not (setup.time or setup.own_test),
             ),
             slopes=slopes_of(totals.calibration, points, failures[points] > 0, run),
         )
@@ -193,7 +222,8 @@ def _setup(run: Run, number: int) -> Setup:
     versions = {"samplewise": VERSION, "python": platform.python_version(), "numpy": np.__version__}
     return replace(
         run.source.describe(),
-        rarest_class_rows=run.source.rarest_class_rows(run.request.task),
+        rarest_class_rows=min(counts := run.source.class_rows(run.request.task), default=None),
+        minority_rows=counts[-2] if counts else None,
         fit_params=list(run.fit_params) or None,
         task="regression" if run.request.task.classes is None else "classification",
         seed=run.request.seed,

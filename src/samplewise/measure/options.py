@@ -1,7 +1,8 @@
 """The options that every measuring function shares."""
 
+import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -44,6 +45,12 @@ class Options:
     def among(cls, arguments: dict[str, Any]) -> "Options":
         """From the `locals()` of a public function, whose signature names them all."""
         return cls(**{item.name: arguments[item.name] for item in fields(cls)})
+
+    def for_model(self, name: str) -> "Options":
+        """Each of several models has a checkpoint file of its own."""
+        digest = hashlib.sha256(f"{name!r}\0".encode(errors="replace")).hexdigest()
+        checkpoint = self.checkpoint and f"{self.checkpoint}.{digest[:8]}"
+        return replace(self, checkpoint=checkpoint, progress=self.progress and f"Measuring {name}")
 
     @property
     def label(self) -> str | None:

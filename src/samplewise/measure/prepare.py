@@ -29,7 +29,16 @@ from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Request, Source
 
 
-def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Sequence[Any], options: Options) -> Run:
+def prepare(
+    estimators: Sequence[Any],
+    source: Source,
+    sizes: Any,
+    losses: Sequence[Any],
+    options: Options,
+    *,
+    brief: bool = False,
+) -> Run:
+    """With `brief`, the default sizes are the few that a decision rests on."""
     given, (estimators, source) = tuple(map(as_the_user_knows, estimators)), encoded_once(estimators, source)
     task = make_task(estimators[0], source.example()[1], losses, source.positive)
     if task.classes is not None and len(task.classes) < 2:
@@ -62,6 +71,8 @@ def prepare(estimators: Sequence[Any], source: Source, sizes: Any, losses: Seque
     )
     if sizes is not None:
         return replanned(run, request.sizes, repeats, fast=options.fast)
+    if brief and source.pool:
+        return replanned(run, defaults.brief_grid(run), repeats, fast=options.fast)
     dense, sparse = defaults.default_grids(run, try_fits=not options.budget or not family_of(estimators[0]).costly)
     quick = replanned(run, dense, repeats, fast=options.fast)
     return quick if quick.path.has_cheap_sizes else replace(quick, request=replace(quick.request, sizes=sparse))

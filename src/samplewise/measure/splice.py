@@ -29,6 +29,22 @@ def side_by_side(curves: Sequence[Curve], by_size: bool = False) -> dict[str, An
     return fields
 
 
+def joined(first: Curve, rest: Curve) -> Curve:
+    """One model's curve, from its smaller sizes and its larger ones on the same draws."""
+    segments = {
+        label: joined(first.segments[label], curve) for label, curve in rest.segments.items() if label in first.segments
+    }
+    findings = tuple(dict.fromkeys([*first.findings, *rest.findings]))
+    slopes = rest.slopes
+    if first.slopes and slopes:
+        columns: dict[str, Any] = {
+            name: np.append(getattr(first.slopes, name), getattr(slopes, name))
+            for name in ("sizes", "slope", "instability")
+        }
+        slopes = replace(slopes, **columns, evidence=Evidence.side_by_side([first.slopes.evidence, slopes.evidence]))
+    return replace(rest, **side_by_side([first, rest]), findings=findings, segments=segments, slopes=slopes)
+
+
 def overlaid(curve: Curve, closer: Curve) -> Curve:
     """`curve`, with the figures of `closer`, from other draws, at the sizes that both have."""
     assert curve.evidence is not None and closer.evidence is not None

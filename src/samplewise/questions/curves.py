@@ -19,7 +19,7 @@ from samplewise.questions.enumeration import NotSummed, summed
 from samplewise.sources.base import Source
 
 
-def summed_or_sampled(
+def summed_curves(
     models: list[Any],
     source: Source,
     sizes: Any,
@@ -27,9 +27,8 @@ def summed_or_sampled(
     options: Options,
     most_fits: float = math.inf,
     budget: Budget | None = None,
-    calibration: bool = False,
-) -> tuple[list[list[Curve]], list[Finding]]:
-    """Curves indexed [model][loss], and notes on which kind they are. All are exact, or all are sampled."""
+) -> tuple[list[list[Curve]] | None, list[Finding]]:
+    """Exact curves indexed [model][loss], or None where sampling must serve, and the findings that say why."""
     notes: list[Finding] = []
     budget = budget or Budget(options.budget)
     if source.support and options.fit_params:
@@ -62,8 +61,7 @@ def summed_or_sampled(
         refusal = outcomes[0]
         why = refusal if isinstance(refusal, NotSummed) else f"the sum was refused ({str(refusal).split('. ')[0]})"
         notes.append(_sampled(why))
-    found = measure(models, source, sizes=sizes, losses=losses, options=options, budget=budget, calibration=calibration)
-    return found, notes
+    return None, notes
 
 
 def best_known_curves(models: list[Any], source: Source, sizes: Any, loss: Any, options: Options) -> dict[int, Curve]:
@@ -75,7 +73,9 @@ def best_known_curves(models: list[Any], source: Source, sizes: Any, loss: Any, 
         raise ValueError("Give one loss at a time here, not a list.")
     if source.support and sizes is None:
         raise ValueError("An exact curve has no default sizes. Give some, such as sizes=range(1, 41).")
-    curves, notes = summed_or_sampled(models, source, sizes, [loss], options)
+    budget = Budget(options.budget)
+    curves, notes = summed_curves(models, source, sizes, [loss], options, budget=budget)
+    curves = curves or measure(models, source, sizes=sizes, losses=[loss], options=options, budget=budget)
     return {i: curve.noting(*notes) for i, found in enumerate(curves) for curve in found}
 
 

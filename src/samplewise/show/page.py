@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from matplotlib.axes import Axes
 
-from samplewise.core.findings import Finding
+from samplewise.core.findings import Finding, Severity
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,14 @@ class Chart:
 
 
 @dataclass(frozen=True)
+class Step:
+    """Something to run next, which is printed unbroken so that it can be pasted."""
+
+    title: str
+    code: str
+
+
+@dataclass(frozen=True)
 class Section:
     title: str
     paragraphs: Sequence[str] = ()
@@ -37,13 +45,12 @@ class Page:
 
     subject: str
     headline: str
-    warnings: Sequence[str] = ()
-    """What may void the answer, and so comes before it."""
     lead: str = ""
     sureness: str = ""
     tone: str = "plain"
     figures: Grid | None = None
     points: Sequence[str] = ()
+    steps: Sequence[Step] = ()
     remedy_code: str | None = None
     charts: Sequence[Chart] = ()
     further: Sequence[Section] = ()
@@ -53,3 +60,9 @@ class Page:
     notes: Sequence[str | Finding] = ()
     call: str | None = None
     facts: Sequence[tuple[str, str]] = ()
+
+    def noted(self, *severities: Severity) -> list[str]:
+        """The notes of these severities, each once. A bare sentence is a warning."""
+        return list(
+            dict.fromkeys(str(note) for note in self.notes if getattr(note, "severity", "warning") in severities)
+        )

@@ -11,7 +11,7 @@ from samplewise.core.curve import Curve
 from samplewise.core.words import nearest
 from samplewise.exact.ledger import Ledger
 from samplewise.exact.linear_fit import LinearFit
-from samplewise.insight.advice import Advice
+from samplewise.insight.advice.results import Advice
 from samplewise.insight.calibration import Calibration
 from samplewise.insight.forecast import Forecast, RowsNeeded
 from samplewise.insight.segments import Segment, judge_segments
@@ -24,7 +24,7 @@ from samplewise.questions.plan.plan import Plan
 from samplewise.questions.sweep.complexity import ComplexityMap
 from samplewise.show.charts import curve as one
 from samplewise.show.charts import several, theory
-from samplewise.show.charts.advice import draw_advice
+from samplewise.show.charts.advice import draw_advice, draw_models
 from samplewise.show.charts.allocation import draw_gains, draw_rows
 from samplewise.show.charts.calibration import draw_instability, draw_slope
 from samplewise.show.charts.plan import draw_assurance, draw_slopes
@@ -54,7 +54,7 @@ def plot(result: Any, ax: Axes | None = None, *, panel: str | None = None) -> Ax
         Draw one panel there. Without it, all panels go side by side in a new pyplot figure.
     panel
         The one panel to draw: "risk" or "split" for a curve, "risk" or "difference" for a comparison,
-        "advice" for an analysis with rivals, "segments" where the table has them.
+        "advice" or "models" for an analysis, "segments" where the table has them.
 
     Returns
     -------
@@ -109,13 +109,16 @@ def _of_calibration(calibration: Calibration) -> dict[str, Panel]:
 
 
 def _of_analysis(analysis: Analysis) -> dict[str, Panel]:
-    goal = analysis.goal.risk if analysis.goal else None
-    if analysis.advice and analysis.is_advised:
-        advice = partial(draw_advice, advice=analysis.advice, goal=goal)
-        return {"advice": advice, **_of_curve(analysis.curve, diagnosis=analysis.diagnosis)}
-    outlook = None if analysis.curve.method == "exact" else analysis.forecast
-    ahead = {"fan": outlook.fan, "marked": outlook.sizes} if outlook else {}
-    return _of_curve(analysis.curve, diagnosis=analysis.diagnosis, goal=goal, **ahead)
+    if (advice := analysis.advice) is None:
+        return _of_curve(analysis.curve, diagnosis=analysis.diagnosis, goal=analysis.goal_risk)
+    own = advice.model == (advice.given or advice.model)
+    drawn = _of_curve(analysis.curve, diagnosis=analysis.diagnosis) if own else _of_curve(advice.standing.curve)
+    return _of_advice(advice, bought=analysis.purchase, goal=analysis.goal_risk) | drawn
+
+
+def _of_advice(advice: Advice, **extras: Any) -> dict[str, Panel]:
+    found: dict[str, Panel] = {"advice": partial(draw_advice, advice=advice, **extras)}
+    return found | {"models": partial(draw_models, advice=advice)} if len(advice.curves) > 1 else found
 
 
 def _of_goal(needed: RowsNeeded) -> dict[str, Panel]:
@@ -142,7 +145,7 @@ def _of_cause(cause: Cause) -> dict[str, Panel]:
 _PANELS: dict[type, Callable[[Any], dict[str, Panel]]] = {
     Curve: _of_curve,
     Analysis: _of_analysis,
-    Advice: lambda advice: {"advice": partial(draw_advice, advice=advice)},
+    Advice: _of_advice,
     Allocation: lambda plan: {"rows": lambda ax: draw_rows(ax, plan), "gain": lambda ax: draw_gains(ax, plan)},
     Comparison: _of_comparison,
     Calibration: _of_calibration,

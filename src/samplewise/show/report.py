@@ -1,6 +1,5 @@
 """Results as HTML that needs no network: a whole file, or a fragment for a notebook."""
 
-from dataclasses import replace
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -38,7 +37,6 @@ def notebook_html(result: Any) -> str:
 
 
 def _render(template: str, page: Page, *, folded: bool = False) -> str:
-    page = replace(page, notes=list(dict.fromkeys(map(str, page.notes))))
     return _TEMPLATES.get_template(template).render(page=page, picture=_picture, folded=folded)
 
 

@@ -24,9 +24,9 @@ def print_answer(page: Page) -> None:
         say(grid.caption, "dim")
         console.print(_table(grid))
 
-    if page.warnings:
-        say("Check this first: it may void the answer.", "bold red")
-        for warning in page.warnings:
+    if critical := page.noted("critical"):
+        say("Deal with this first.", "bold red")
+        for warning in critical:
             say(warning, bullet="- ")
         console.print()
     say(page.headline, f"bold {_COLOURS[page.tone]}")
@@ -51,10 +51,14 @@ def print_answer(page: Page) -> None:
         for grid in section.grids[:1]:
             console.print()
             tabulate(grid)
-    if notes := dict.fromkeys(str(note) for note in page.notes if getattr(note, "severity", None) != "detail"):
-        console.print("\nNotes", style="bold")
-    for note in notes:
-        say(note, bullet="- ")
+    for title, severity in (("What was done", "info"), ("Mind", "warning")):
+        if notes := page.noted(severity):  # type: ignore[arg-type]
+            console.print(f"\n{title}", style="bold")
+        for note in notes:
+            say(note, bullet="- ")
+    for i, step in enumerate(page.steps):
+        console.print(Text("\n" * (not i) + printable(step.title), "bold"))
+        console.print(Text(f"  {printable(step.code)}"), soft_wrap=True)
 
 
 def _table(grid: Grid) -> Table:

@@ -40,6 +40,15 @@ class Units:
         return self.scale.score or "error"
 
     @property
+    def point(self) -> str:
+        """The step that has a price."""
+        if self.scale.error_rate:
+            return f"one percentage point of {self.error_name}"
+        return (
+            f"{self.scale.point:g} of {self.error_name}" if self.scale.point < 1 else f"one unit of {self.error_name}"
+        )
+
+    @property
     def bias_name(self) -> str:
         return "bias²" if self.scale.rooted else "bias"
 
@@ -59,15 +68,6 @@ class Units:
         ends = (high, low) if self.scale.score else (low, high)
         return "" if math.isnan(low + high) else " to ".join(map(self.error, ends))
 
-    def change(self, before: float, after: float) -> str:
-        """For example: 'cut the error rate by about 12%', or 'raise the AUC from 0.71 to 0.74'."""
-        share = self.scale.gain(before, after)
-        if self.scale.score:
-            verb = "lower" if share < 0 else "raise"
-            return f"{verb} the {self.error_name} from {self.error(before)} to {self.error(after)}"
-        amount = "under 1%" if abs(share) < 0.01 else f"about {abs(share):.0%}"
-        return f"{'raise' if share < 0 else 'cut'} the {self.error_name} by {amount}"
-
     def with_risk(self, risk: float) -> str:
         """The error by name, and the risk too where they differ."""
         named = f"{self.error_name} {self.error(risk)}"
@@ -78,3 +78,10 @@ def percent(share: float) -> str:
     if 0 < abs(share) < 0.0005:
         return "0%"
     return f"{share:.0%}" if abs(share) >= 0.095 else f"{share:.1%}"
+
+
+def amount(money: float, digits: int | None = None) -> str:
+    """A cost in full, or an estimate to a few digits."""
+    if digits or abs(money) < 0.01:
+        return number(money, digits or 3) if math.isfinite(money) else "no price"
+    return f"{money:,.2f}".removesuffix(".00")

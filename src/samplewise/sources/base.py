@@ -104,6 +104,8 @@ class Source(ABC):
     """The parts of the test rows whose risks are measured apart."""
     unencoded: "Source | None" = None
     """The source that `with_features` made this one from."""
+    left_out: tuple[Any, ...] = ()
+    """The columns that no model is to use."""
     support: MaybeNone = None
     """The `Discrete` with the points of a finite distribution, over which a curve can be summed exactly."""
 
@@ -138,8 +140,9 @@ class Source(ABC):
         """Neither a worker nor a changed copy is to get what was remembered."""
         return {name: value for name, value in vars(self).items() if name != "_remembered"}
 
-    def rarest_class_rows(self, task: Task) -> int | None:
-        return None
+    def class_rows(self, task: Task) -> list[int]:
+        """For a table with classes, the rows of each, from the fewest."""
+        return []
 
     def noise(self, loss: Loss, test: Rows) -> float | None:
         """The noise term of the split, E L(y, y′) / 2, if the source knows the truth."""

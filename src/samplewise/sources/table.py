@@ -170,11 +170,11 @@ class Table(Source):
             segments=len(self.segments.labels) if self.segments else None,
         )
 
-    def rarest_class_rows(self, task: Task) -> int | None:
+    def class_rows(self, task: Task) -> list[int]:
         if task.classes is None:
-            return None
+            return []
         counts = np.bincount(class_positions(task.classes, self.rows.y), minlength=len(task.classes))
-        return int(counts.min())
+        return sorted(counts.tolist())
 
     def baseline(self, loss: Loss) -> float | None:
         """With `time` there is no single best constant."""

@@ -71,7 +71,7 @@ class Brier(ProbabilityLoss):
 
 
 class Log(ProbabilityLoss):
-    scale = Scale("log", "log loss")
+    scale = Scale("log", "log loss", likelihood=True)
     scorers = ("neg_log_loss",)
     largest_value = float(np.ceil(-np.log(_SMALLEST_PROBABILITY)))
 

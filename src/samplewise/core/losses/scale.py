@@ -16,12 +16,18 @@ class Scale:
     error_rate: bool = False
     quadratic: bool = False
     """Whether it is a squared distance, between numbers or between vectors of class indicators."""
+    likelihood: bool = False
     score: str | None = None
     """The name of 1 − risk, where that is what people know, such as "AUC". They are then shown that."""
 
     @property
     def bounded(self) -> bool:
         return math.isfinite(self.ceiling)
+
+    @property
+    def point(self) -> float:
+        """The step of the error that has a price: 0.01 of a rate or score, and 1 of anything in units of its own."""
+        return 0.01 if self.bounded or self.score or self.likelihood else 1.0
 
     @property
     def rooted(self) -> bool:

@@ -1,12 +1,5 @@
-"""Rows or model? Several models' curves on the same draws in, one decision out.
+"""Rows or model? One or more curves on the same draws in, one decision out.
 
-The curves become `Standings` (their ends on one grid). Paired gaps say what a switch buys today, and networks
-that were fitted in hindsight say what more rows buy with the best model then.
+The curves become a `Standing`: which model to use, how the best error should fall, and what stands in the way of an
+answer. `advise` sets that against a number of new rows and their price, with no further look at the curves.
 """
-
-from samplewise.insight.advice.decision import advise
-from samplewise.insight.advice.race import can_catch_up
-from samplewise.insight.advice.results import Advice, Saving
-from samplewise.insight.advice.window import best_history
-
-__all__ = ["Advice", "Saving", "advise", "best_history", "can_catch_up"]

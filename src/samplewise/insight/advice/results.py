@@ -2,53 +2,19 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, TypeAlias
 
-import numpy as np
-
-from samplewise.core.arrays import Floats
-from samplewise.core.curve import Curve
+from samplewise.core.curve import Curve, NoiseFloor
 from samplewise.core.result import Result, unlisted
-from samplewise.insight.forecast.fan import AHEAD, Fan
+from samplewise.insight.advice.standing import Obstacle, Standing
+from samplewise.insight.forecast import Forecast
+from samplewise.insight.forecast.fan import Fan
+from samplewise.insight.gain import Gain, Outlook
 
-Action = Literal["collect", "switch", "switch-and-collect", "stop", "unsure"]
-Reason = Literal[
-    "rows-help",
-    "levelled-off",
-    "no-error",
-    "wrong-measure",
-    "older-rows-hurt",
-    "older-rows-idle",
-    "few-events",
-    "too-close",
-    "too-few-sizes",
-    "cut-short",
-]
-
-
-@dataclass(frozen=True)
-class Saving:
-    """A share of the error that goes (of its root, under squared loss). It is negative if the error grows.
-
-    Attributes
-    ----------
-    share
-        The true gain is as likely to be above this as below.
-    low, high
-        The ends of its 90% interval.
-    """
-
-    share: float
-    low: float
-    high: float
-
-    @classmethod
-    def of_falls(cls, falls: Floats) -> "Saving":
-        """The gain when the log of the error falls by a median, a low and a high amount."""
-        return cls(*(0.0 - np.expm1(-falls)).tolist())
-
-    def __str__(self) -> str:
-        return f"{self.share:z.0%} (90%: {self.low:z.0%} to {self.high:z.0%})"
+Action: TypeAlias = Literal["collect", "switch", "switch-and-collect", "stop", "unsure"]
+Reason: TypeAlias = Literal["rows-help", "levelled-off", "not-worth-it", "too-close"] | Obstacle
+UNSURE = ("distrusted", "few-events", "too-close", "too-few-sizes", "cut-short")
+"""The reasons for which the table can't tell."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -58,45 +24,45 @@ class Advice(Result):
     Attributes
     ----------
     action
-        "collect", "switch", "switch-and-collect", "stop" or "unsure".
+        "collect", "switch", "switch-and-collect", "stop" or "unsure". It is a switch only from a model that was given.
     reason
-        Why rows are, or are not, worth collecting. With "rows-help" they are. With "levelled-off" and "no-error"
-        they are not, nor with "wrong-measure", where an error rate hides a rare class. Nor are they for rows in order
-        of time with "older-rows-hurt", or with "older-rows-idle", where the newer half does as well. With "few-events",
-        "too-close" and "too-few-sizes" the table can't tell, and with "cut-short" too little of it was measured. The
-        action is then "unsure" unless a switch is clear.
-    model
-        The name of the model to use today: the given one, unless a rival is clearly better.
+        Why rows are worth collecting ("rows-help"), or are not: "levelled-off", "not-worth-it" at these prices,
+        "no-error", "no-signal", "wrong-measure", "rising", "older-rows-hurt" or "older-rows-idle". The table can't tell
+        with "few-events", "too-close", "too-few-sizes", "cut-short" and, after a critical finding, "distrusted".
+    model, estimator
+        The model to use today, by name and unfitted. It takes the same X as the call did.
     model_later
         The name of the model that is expected to lead at `size` rows.
     switch_gain
         What `model` takes off the given model's error today; nothing if it is the given one.
     rival_gains
-        The same for every rival that was measured up to `size_measured`, by name.
+        The same for every rival that was measured up to `size_measured`, by name. With no given model, against `model`.
     rows_gain
-        The best model at `size` rows, against the best model today.
+        The best model at `size` rows, against the better of the best model today and ignoring the features.
+    later
+        The best model's risk on new rows at `size` rows, with its 90% interval.
     size
-        The training rows that `rows_gain` is for.
+        The training rows that `rows_gain` and `later` are for.
     size_today
-        The training rows that there are today.
+        The rows that there are today: the whole table.
     size_measured
-        Where the curves end, and the models are compared. With `sizes` or `budget` it can be below `size_today`.
+        Where the curves end, and the models are compared. It is below `size_today`, as some rows are for testing.
     unfinished
         The names of the rivals whose curves end before that, although they could still have won.
     leader
-        The name of the model that is most likely the best today, however narrowly.
+        The name of the model with the lowest measured risk, however narrowly.
     risk_today
-        Its risk today. Past `size_measured` it is a forecast.
+        The risk of `model` when trained on all of today's rows, or that of ignoring the features if that is lower.
     risk_later
         The risk to expect at `size` rows, by name, for the models that were measured up to `size_measured`.
     rows_to_tell
-        Where the table can't tell, about how many rows in all would; otherwise None.
+        Where the table can't tell for lack of rows, about how many in all would; otherwise None.
     fan
-        The best model's risk, with a 90% interval, from `size_measured` on.
+        The best model's risk, with a 90% interval, from today on.
     fans
-        The same for each model of `risk_later`, by name.
+        The same for each model of `risk_later`, by name, from its own curve alone.
     given
-        The name of the model that the user came with.
+        The name of the model that the user came with, or None.
     curves
         The curves that the advice was read from, by name.
     """
@@ -105,9 +71,10 @@ class Advice(Result):
     reason: Reason
     model: str
     model_later: str
-    switch_gain: Saving
-    rival_gains: dict[str, Saving]
-    rows_gain: Saving
+    switch_gain: Gain
+    rival_gains: dict[str, Gain]
+    rows_gain: Gain
+    later: Outlook
     size: int
     size_today: int
     size_measured: int
@@ -116,31 +83,45 @@ class Advice(Result):
     risk_today: float
     risk_later: dict[str, float]
     rows_to_tell: int | None
-    fan: Fan = unlisted()
-    fans: dict[str, Fan] = unlisted()
-    given: str = unlisted()
-    curves: dict[str, Curve] = unlisted()
-    _falls: Floats = unlisted()
+    estimator: Any = unlisted(default=None)
+    standing: Standing = unlisted()
+    forecasts: dict[str, Forecast] = unlisted()
 
-    def gain_at(self, size: float) -> Saving:
-        """What `rows_gain` would be for another number of training rows."""
-        return gain_after(self._falls, math.log2(size / self.size_today))
+    @property
+    def fan(self) -> Fan:
+        return self.standing.prospect.fan
 
-    def rows_for(self, risk: float) -> tuple[float, float, float]:
-        """The training rows at which the best model reaches `risk`, and a 90% interval; infinite if it never does."""
-        fan = self.fan
-        return fan.size_for(risk, fan.risk), fan.size_for(risk, fan.low), fan.size_for(risk, fan.high)
+    @property
+    def fans(self) -> dict[str, Fan]:
+        return {name: forecast.fan for name, forecast in self.forecasts.items()}
+
+    @property
+    def given(self) -> str | None:
+        return self.standing.given
+
+    @property
+    def curves(self) -> dict[str, Curve]:
+        return self.standing.curves
+
+    @property
+    def noise_floor(self) -> NoiseFloor | None:
+        """The table's estimate, unless the forecast may well beat it. That of an error rate is no floor at all."""
+        curve = self.standing.curve
+        floor = curve.noise_floor
+        return floor if floor and curve.scale.noise_is_floor and floor.value <= self.later.low else None
+
+    @property
+    def rests_on_forecast(self) -> bool:
+        """Whether the forecast of more rows is part of the answer. It knows nothing of rows that age or of a leak."""
+        open_to_rows = self.reason in ("rows-help", "levelled-off", "not-worth-it", "too-close", "cut-short")
+        return open_to_rows and not math.isnan(self.later.risk)
 
     def __repr__(self) -> str:
         lines = [f"Advice({self.action!r}, because {self.reason!r})", f"Use today: {self.model}"]
         if self.action.startswith("switch"):
             lines[-1] += f", which cuts the error by {self.switch_gain}"
-        lines.append(f"With {self.size:,} rows: {self.model_later}; the lowest error falls by {self.rows_gain}")
+        if self.rests_on_forecast:
+            lines.append(f"With {self.size:,} rows: {self.model_later}; the lowest error falls by {self.rows_gain}")
         if self.rows_to_tell:
             lines.append(f"A table of about {self.rows_to_tell:,} rows would tell.")
         return "\n".join(lines)
-
-
-def gain_after(falls: Floats, octaves: float) -> Saving:
-    """Read three lines of falls, given at `AHEAD`, so many doublings on."""
-    return Saving.of_falls(np.array([np.interp(octaves, AHEAD, line) for line in falls]))

@@ -1,5 +1,7 @@
 """With rows in order of time, how much history is worth keeping."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from samplewise.core.curve import Curve
@@ -8,6 +10,23 @@ from samplewise.insight.shape import diagnose
 
 _LONGEST_SHARE = 0.5
 """A lowest point nearer to the end than this is taken for noise, unless the rise after it is shown."""
+
+
+@dataclass(frozen=True)
+class Window:
+    """With `time`: the number of newest rows on which the advised model did best.
+
+    Attributes
+    ----------
+    since
+        The time of the oldest of them, counting back from the table's last row.
+    older_rows_hurt
+        Whether all the rows are shown to be worse.
+    """
+
+    rows: int
+    since: str | float | None
+    older_rows_hurt: bool
 
 
 def best_history(curve: Curve) -> tuple[int, bool]:

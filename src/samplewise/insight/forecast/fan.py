@@ -1,6 +1,7 @@
 """The forecast and its interval at every size: the measured points, then their continuation."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from samplewise.core.arrays import Floats, Ints
 from samplewise.core.curve import Curve
 from samplewise.insight.forecast.features import describe, settled
-from samplewise.insight.forecast.history import History
+from samplewise.insight.forecast.history import History, read_history
 from samplewise.insight.forecast.network import predict, shipped
 from samplewise.insight.forecast.window import window_of
 from samplewise.insight.hindsight import lessons
@@ -77,6 +78,19 @@ def fan_of(history: History, curve: Curve) -> Fan:
         np.append(history.high, np.maximum(high, risk)[1:]),
         last=len(history.sizes) - 1,
     )
+
+
+def lowest_falls(curves: Sequence[Curve]) -> Floats:
+    """How far the log of the lowest of these risks falls past their last size, as (median / low / high, `AHEAD`)."""
+    size = max(curve.last_size for curve in curves)
+    curves = [curve for curve in curves if curve.last_size == size]
+    best = min(curves, key=lambda curve: curve.last_risk)
+    if best.setup.rows is None or best.evidence is None:
+        return -_log_changes(read_history(best).descent)[[0, 2, 1]]
+    standings = standings_of(
+        curves, [curve.setup.family if curve.setup.family in FAMILIES else "boosting" for curve in curves], size
+    )
+    return lessons.shipped().fall(standings, AHEAD)[:, 0] * to_risk(best.scale)
 
 
 def _known_in_hindsight(descent: History, curve: Curve) -> bool:

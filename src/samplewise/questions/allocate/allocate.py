@@ -11,7 +11,7 @@ from samplewise.core.curve import Curve
 from samplewise.core.files import PathLike
 from samplewise.core.words import nearest
 from samplewise.insight.forecast.history import FEWEST_POINTS
-from samplewise.insight.verdict import can_be_negative
+from samplewise.insight.gain import can_be_negative
 from samplewise.learners.routing import takes_weights
 from samplewise.measure.engine import measure
 from samplewise.measure.options import Options

@@ -1,39 +1,13 @@
 """The record that `allocate` returns."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 from samplewise.core.curve import Curve
 from samplewise.core.result import Result, unlisted
 from samplewise.core.words import counted, labelled, listed, number
-from samplewise.insight.advice.results import Saving
+from samplewise.insight.gain import Gain, Outlook
 from samplewise.questions.allocate.choice import Strategy
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """Where one course of action is expected to lead.
-
-    Attributes
-    ----------
-    risk
-        The true value is as likely to be above this as below.
-    low, high
-        The ends of its 90% interval; NaN if it rests on a segment with fewer than five rows, groups or test blocks.
-    gain
-        The share of today's error that goes, with an interval of its own.
-    """
-
-    risk: float
-    low: float
-    high: float
-    gain: Saving
-
-    def __str__(self) -> str:
-        if math.isnan(self.low):
-            return f"{number(self.risk)}, a gain of {self.gain.share:.0%}"
-        return f"{number(self.risk)} (90%: {number(self.low)} to {number(self.high)}), a gain of {self.gain}"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -93,11 +67,11 @@ class Allocation(Result):
     by_class: bool
     objective: str
     risk_today: float
-    expected: Outcome | None
-    proportional: Outcome
-    advantage: Saving | None
-    overall: Outcome | None
-    reweighted: Outcome | None
+    expected: Outlook | None
+    proportional: Outlook
+    advantage: Gain | None
+    overall: Outlook | None
+    reweighted: Outlook | None
     reweighting_suffices: bool
     weights: dict[Any, float] | None
     add: int

@@ -9,8 +9,8 @@ from samplewise.core.arrays import Floats
 from samplewise.core.curve import Curve
 from samplewise.core.evidence import Evidence
 from samplewise.core.uncertainty import combined, estimate
-from samplewise.insight.advice.results import Saving
-from samplewise.questions.allocate.allocation import Outcome
+from samplewise.insight.gain import Gain
+from samplewise.questions.allocate.allocation import Outlook
 from samplewise.questions.allocate.objective import Objective
 from samplewise.questions.allocate.trials import Trials
 
@@ -82,13 +82,13 @@ class Prospects:
         margin = self._margin([before, after], [-1, 1])
         return Change(np.log(self._height(after) / self._height(before)), margin, margin)
 
-    def outcome(self, change: Change) -> Outcome:
+    def outcome(self, change: Change) -> Outlook:
         risks = self._risks(self.today, change.then(Change(0, self._level, self._level)))
-        return Outcome(risks[0], risks[1], risks[2], self.saving(self.today, change))
+        return Outlook(risks[0], risks[1], risks[2], self.saving(self.today, change))
 
-    def saving(self, risk: float, change: Change) -> Saving:
+    def saving(self, risk: float, change: Change) -> Gain:
         centre, low, high = (self._curve.scale.gain(risk, after) for after in self._risks(risk, change))
-        return Saving(centre, high, low)
+        return Gain(centre, high, low)
 
     def _risks(self, risk: float, change: Change) -> list[float]:
         ends = (-change.below, change.above) if self.has_interval else (np.nan, np.nan)

@@ -12,7 +12,7 @@ from samplewise.core.words import counted, listed
 from samplewise.insight.forecast import cautions
 from samplewise.insight.forecast.history import read_history
 from samplewise.measure.running.budget import OutOfBudget
-from samplewise.questions.allocate.allocation import Allocation, Outcome
+from samplewise.questions.allocate.allocation import Allocation, Outlook
 from samplewise.questions.allocate.choice import MOST_TAILORED, Candidate, Chooser
 from samplewise.questions.allocate.market import MOST_STRAY_ROWS, Market
 from samplewise.questions.allocate.objective import Objective
@@ -83,7 +83,7 @@ class Study:
             return [view.mix_effect(self._trials, counts, rows, by_class=by_class) for view in views]
         return None
 
-    def _reweighted(self, can_weigh: bool) -> Outcome | None:
+    def _reweighted(self, can_weigh: bool) -> Outlook | None:
         if not can_weigh:
             self._notes.append("Reweighting was not tried: the model takes no row weights, or has them in fit_params.")
             return None
@@ -150,5 +150,5 @@ def on_set_aside(market: Market) -> Iterator[str]:
         )
 
 
-def _suffices(reweighted: Outcome, expected: Outcome) -> bool:
+def _suffices(reweighted: Outlook, expected: Outlook) -> bool:
     return reweighted.gain.low > 0 and reweighted.gain.share >= _AS_GOOD * expected.gain.share

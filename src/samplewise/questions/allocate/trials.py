@@ -11,7 +11,7 @@ from samplewise.core.arrays import Floats
 from samplewise.core.curve import Curve
 from samplewise.core.sizes import halvings
 from samplewise.insight.forecast.history import FEWEST_POINTS
-from samplewise.measure.engine import execute
+from samplewise.measure.engine import Measurement
 from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare, replanned
 from samplewise.measure.running.budget import Budget, OutOfBudget
@@ -97,7 +97,7 @@ class Trials:
         try:
             with one_thread():
                 run = replanned(run, np.maximum(sizes, 1), run.request.repeats, fast=options.fast)
-            curve = execute(run, replace(options, progress=label), Budget())[0][0]
+            curve = Measurement(run, replace(options, progress=label), Budget()).take()[0][0]
         except ValueError as error:
             raise Untestable from error
         if curve.last_size < sizes[-1] or self._needed - curve.segments.keys():

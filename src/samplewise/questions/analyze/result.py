@@ -1,26 +1,31 @@
 """The whole answer for one model."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from samplewise.core.curve import Curve
 from samplewise.core.findings import Finding, Noted
 from samplewise.core.result import unlisted
 from samplewise.core.words import counted
-from samplewise.insight.advice import Advice
+from samplewise.insight.advice.decision import advise
+from samplewise.insight.advice.money import Prices, Purchase, purchase
+from samplewise.insight.advice.results import Advice
+from samplewise.insight.advice.verdict import Verdict, verdict_of
+from samplewise.insight.advice.window import Window
 from samplewise.insight.calibration import Calibration
 from samplewise.insight.forecast import Forecast, RowsNeeded
 from samplewise.insight.segments import Segment
 from samplewise.insight.shape import Diagnosis
-from samplewise.insight.verdict import Verdict
 from samplewise.questions.allocate.allocation import Allocation
-from samplewise.questions.analyze.purchase import Purchase, Window
 from samplewise.questions.explain.results import Cause, Remedy
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Analysis(Noted):
-    """The whole answer. `curve`, `verdict` and `forecast` are about the given model alone.
+    """The whole answer.
+
+    `curve`, `diagnosis`, `causes`, `remedies`, `forecast`, `goal` and `verdict` are about the given model alone, or
+    without one about the advised model. `window`, `segments`, `allocation` and `calibration` are about the advised one.
 
     Attributes
     ----------
@@ -41,9 +46,9 @@ class Analysis(Noted):
     rivals
         The curves of the other models, by name, on the same draws. One that was dropped ends early.
     advice
-        Rows or model? The decision over all the models. None for an exact curve, or a loss that can be negative.
+        Rows or model? The decision over all the models. None for an exact curve.
     purchase
-        The new rows behind the advice and the goal, and their price.
+        The new rows behind the advice and the goal: what they cost and return, and a ladder of budgets.
     window
         With `time`, the best length of history.
     segments
@@ -78,20 +83,36 @@ class Analysis(Noted):
     allocation: Allocation | None = None
     calibration: Calibration | None = None
     findings: tuple[Finding, ...] = ()
+    goal_risk: float | None = unlisted(default=None)
     asked: dict[str, Any] = unlisted(default_factory=dict)
 
     @property
     def notes(self) -> tuple[str, ...]:
         return tuple(str(finding) for finding in self.findings if finding not in self.curve.findings)
 
-    @property
-    def is_advised(self) -> bool:
-        """Whether the advice is the answer, because the call asked for rivals, rows or a price. Else the verdict is."""
-        return self.advice is not None and any(self.asked.get(name) for name in ("rivals", "add", "cost_per_row"))
+    def priced(self, *, cost_per_row: float | None = None, value_per_point: float | None = None) -> "Analysis":
+        """The same analysis at other prices, with no new fit.
+
+        Returns
+        -------
+        Analysis
+            With a new `advice` and `purchase`.
+        """
+        prices = Prices(cost_per_row, value_per_point)
+        if self.advice is None:
+            return self
+        standing = self.advice.standing
+        advice = replace(advise(standing, self.asked.get("add"), prices), estimator=self.advice.estimator)
+        rows, open_to_rows = advice.size - advice.size_today, standing.obstacle is None
+        bought = purchase(standing.prospect, rows, prices, self.goal_risk, rows_help=open_to_rows)
+        verdict = self.verdict if standing.given and len(standing.curves) > 1 else verdict_of(advice, self.curve)
+        return replace(
+            self, advice=advice, purchase=bought, verdict=verdict, asked=self.asked and self.asked | vars(prices)
+        )
 
     def __repr__(self) -> str:
         lines = [f"Analysis({self.verdict.action!r}, with {self.verdict.confidence} confidence)"]
-        if self.is_advised:
+        if self.advice:
             lines = [f"Analysis with {counted(len(self.rivals), 'rival')}", repr(self.advice)]
         parts: tuple[Any, ...] = (self.curve, self.diagnosis, *self.causes, *self.remedies, self.forecast, self.goal)
         parts += (self.calibration, *self.segments.values(), self.allocation)

@@ -14,12 +14,11 @@ from samplewise.core.progress import tell
 from samplewise.core.sizes import check_sizes
 from samplewise.core.words import listed
 from samplewise.learners.adapters.base import trains_when_asked
-from samplewise.measure.engine import FitsFailed, execute
+from samplewise.measure.engine import FitsFailed, Measurement
 from samplewise.measure.learning import by_loss, loss_list
 from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare, replanned
 from samplewise.measure.resuming.checkpoint import CheckpointError
-from samplewise.measure.resuming.fingerprint import fingerprint
 from samplewise.measure.run import Run
 from samplewise.measure.running.budget import Budget, budget_notes, plan_of, within_budget
 from samplewise.measure.running.workers import count_workers, one_thread
@@ -94,7 +93,7 @@ def compare(
                 shared = replanned(run, sizes, repeats, fast=settings.fast)
             if settings.budget:  # its sizes owe no explanation, which would cost further fits
                 shared = replace(shared, default_sizes=False)
-            measured[name] = execute(shared, for_model(settings, name), Budget())[0]
+            measured[name] = Measurement(shared, settings.for_model(name), Budget()).take()[0]
         except CheckpointError:
             raise
         except ValueError as error:
@@ -142,8 +141,3 @@ def _shared_plan(runs: list[Run], options: Options) -> tuple[Ints, int, list[Fin
         tell(plan_of(plan, len(runs), options.budget))
     notes += budget_notes(options.budget, wanted, plan.sizes, plan.repeats)
     return plan.sizes, plan.repeats, notes
-
-
-def for_model(options: Options, name: str) -> Options:
-    checkpoint = options.checkpoint and f"{options.checkpoint}.{fingerprint(name)[:8]}"
-    return replace(options, checkpoint=checkpoint, progress=options.progress and f"Measuring {name}")

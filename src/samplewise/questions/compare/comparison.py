@@ -1,7 +1,6 @@
 """What several models' curves on the same draws say about which to use."""
 
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 import numpy as np
@@ -11,22 +10,13 @@ from samplewise.core.curve import Curve
 from samplewise.core.findings import Finding, Noted, merged
 from samplewise.core.result import unlisted
 from samplewise.core.words import counted, listed, number, spread_out
-from samplewise.insight.forecast import Forecast, forecast, look_ahead
+from samplewise.insight.advice.decision import advise
+from samplewise.insight.advice.results import Advice
+from samplewise.insight.advice.standing import standing_of
+from samplewise.insight.gain import Outlook
 from samplewise.insight.paired import Crossing, Difference, paired_difference
-from samplewise.insight.shape import diagnose
-from samplewise.insight.verdict import Verdict, judge
 
 REACH = 4
-
-
-@dataclass(frozen=True)
-class Outlook:
-    """At `size` rows, `leader` has the lowest forecast. It is `clear` if no other 90% interval overlaps its own."""
-
-    size: int
-    leader: str
-    clear: bool
-    forecasts: dict[str, Forecast]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -67,8 +57,7 @@ class Comparison(Noted):
     failures: dict[str, str]
     other_losses: dict[str, "Comparison"] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
-    best_verdict: Verdict = unlisted()
-    best_forecast: Forecast | None = unlisted()
+    advice: Advice | None = unlisted()
 
     def __repr__(self) -> str:
         lines = [f"Comparison({counted(len(self.curves), 'model')})", f"{'size':>10} {'lowest':>10}  leader"]
@@ -84,15 +73,11 @@ def read_comparison(curves: dict[str, Curve], failures: dict[str, str], notes: l
     differences = [found for found, _ in pairings]
     sizes = next(iter(curves.values())).sizes
     contenders = [_contenders(curves, differences, i) for i in range(len(sizes))]
-    outlook = _outlook(curves, REACH * int(sizes[-1]))
-    best = curves[next(names[0] for names in reversed(contenders) if names)]
-    ahead = None
-    with suppress(ValueError):  # too few points
-        ahead = look_ahead(best)
-    said = {
-        name: [*curve.findings, *(outlook.forecasts[name].findings if outlook else ())]
-        for name, curve in curves.items()
-    }
+    standing = standing_of(curves)
+    advice = advise(standing, (REACH - 1) * standing.prospect.today) if standing else None
+    outlook = replace(advice.later, forecasts=advice.forecasts) if advice and advice.later.leader else None
+    ahead = outlook.forecasts if outlook else {}
+    said = {name: [*curve.findings, *(ahead[name].findings if name in ahead else ())] for name, curve in curves.items()}
     return Comparison(
         curves=curves,
         sizes=sizes,
@@ -102,8 +87,7 @@ def read_comparison(curves: dict[str, Curve], failures: dict[str, str], notes: l
         crossings=sorted((crossing for _, found in pairings for crossing in found), key=lambda c: c.size),
         outlook=outlook,
         failures=failures,
-        best_verdict=judge(best, diagnose(best), ahead),
-        best_forecast=ahead,
+        advice=advice,
         findings=(
             *(Finding("rival-failed", f"{name} failed and is left out. {error}") for name, error in failures.items()),
             *notes,
@@ -117,13 +101,3 @@ def _contenders(curves: dict[str, Curve], differences: list[Difference], point: 
     ranked = sorted(working, key=lambda name: curves[name].risk[point])
     wins = {found.names[:: -found.sign[point]] for found in differences if found.sign[point]}
     return [name for name in ranked if (ranked[0], name) not in wins]
-
-
-def _outlook(curves: dict[str, Curve], size: int) -> Outlook | None:
-    try:
-        forecasts = {name: forecast(curve, [size]) for name, curve in curves.items()}
-    except ValueError:
-        return None
-    leader = min(forecasts, key=lambda name: forecasts[name].risk[0])
-    clear = all(forecasts[leader].high[0] < other.low[0] for name, other in forecasts.items() if name != leader)
-    return Outlook(size, leader, clear, forecasts)

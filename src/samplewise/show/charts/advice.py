@@ -1,13 +1,13 @@
-"""Rows or model, in one picture: each model's curve, and where it is expected to go."""
-
-from dataclasses import replace
+"""What more rows should buy, and how the models stand."""
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
 
-from samplewise.insight.advice import Advice
-from samplewise.show.charts.axes import legend, marker, name_risk_axis, risk_axis, size_axis
-from samplewise.show.charts.curve import draw_fan
+from samplewise.core.arrays import Floats
+from samplewise.insight.advice.money import Purchase
+from samplewise.insight.advice.results import Advice
+from samplewise.show.charts.axes import legend, marker, name_risk_axis, risk_axis, size_axis, tick
 from samplewise.show.charts.several import label, looks
 from samplewise.show.style import COLORS, GREY, literal
 from samplewise.show.units import Units
@@ -15,30 +15,63 @@ from samplewise.show.units import Units
 _SHOWN_HALVINGS = 4  # the wild risks of the first few rows would flatten the part that decides
 
 
-def draw_advice(ax: Axes, advice: Advice, goal: float | None = None) -> None:
-    first = advice.size_measured // 2**_SHOWN_HALVINGS
-    units, main, also = Units.of(advice.curves[advice.given]), [], []
-    error = np.vectorize(units.scale.error, otypes=[float])
+def draw_advice(ax: Axes, advice: Advice, bought: Purchase | None = None, goal: float | None = None) -> None:
+    """The advised model against rows, with each budget marked and its cost above."""
+    curve, fan, today = advice.standing.curve, advice.fan, advice.size_today
+    offers = bought.ladder if bought and advice.rests_on_forecast else []
+    sizes = np.array([today, *(today + offer.rows for offer in offers)])
+    shown = curve.sizes >= curve.last_size >> _SHOWN_HALVINGS - 1
+    main = [_errors(advice, curve.risk[shown])]
+    ax.plot(
+        curve.sizes[shown], main[0], color=COLORS[0], label=f"{label(advice.model)}, measured", **marker(shown.sum())
+    )
+    ahead = np.geomspace(today, max(sizes[-1], advice.size * advice.rests_on_forecast), 60)
+    risk, low, high = (_errors(advice, line) for line in fan.at(ahead))
+    if advice.rests_on_forecast:
+        ax.plot(ahead, risk, "--", color=COLORS[0], label="expected")
+        ax.fill_between(ahead, low, high, color=COLORS[0], alpha=0.15, linewidth=0, label="90% range")
+        ax.plot(sizes, _errors(advice, fan.at(sizes)[0]), "D", color=COLORS[0], markersize=4)
+        main += [low, high]
+    ax.axvline(today, color=GREY, linestyle=":", linewidth=1, label="today")
+    lines = {
+        "goal": (goal, COLORS[4]),
+        "ignoring the features": (curve.setup.baseline if not advice.rests_on_forecast else None, GREY),
+    }
+    for name, (level, color) in lines.items():
+        if level is not None:
+            main.append(_errors(advice, np.array([level])))
+            ax.axhline(main[-1][0], color=color, linewidth=1.2, label=name)
+    _finish(ax, advice, np.array([curve.sizes[shown][0], ahead[-1]]), np.concatenate(main))
+    if offers and offers[0].cost:
+        money = ax.secondary_xaxis(1.0)
+        apart = np.diff(np.log(sizes)) > 0.07 * np.log(ahead[-1] / curve.sizes[shown][0])
+        money.set_xticks(
+            sizes[1:][apart], [tick(offer.cost or 0) for offer, kept in zip(offers, apart, strict=True) if kept]
+        )
+        money.xaxis.set_minor_locator(NullLocator())
+        money.set_xlabel("cost of the new rows", loc="right")
+    ax.legend(frameon=False, fontsize=9)
+
+
+def draw_models(ax: Axes, advice: Advice) -> None:
+    first, main = advice.size_measured >> _SHOWN_HALVINGS, []
     for (name, curve), (color, _, shape) in zip(advice.curves.items(), looks(), strict=False):
         shown = curve.sizes >= min(first, curve.last_size)
-        dropped = "" if name in advice.fans else " (stopped)"
+        stopped = " (stopped)" * (curve.last_size < advice.size_measured)
         style = {"color": color, **marker(1, shape), "markevery": max(int(shown.sum()) // 6, 1)}
-        ax.plot(curve.sizes[shown], error(curve.risk[shown]), label=label(name) + dropped, **style)
-        main.append(error(curve.risk[shown & (4 * curve.sizes >= advice.size_measured)]))
-        also.append(error(curve.risk[shown]))
-        if fan := advice.fans.get(name):
-            fan = replace(fan, risk=error(fan.risk), low=error(fan.low), high=error(fan.high))
-            ahead, *ends = draw_fan(ax, fan, np.array([advice.size]), color, labelled=False)
-            main.append(ahead)
-            also += ends
-    ax.plot([], [], "-.", color=GREY, label="forecast")
-    ax.fill_between([], [], color=GREY, alpha=0.3, linewidth=0, label="90% forecast intervals")
-    ax.axvline(advice.size_today, color=GREY, linestyle=":", linewidth=1, label="today")
-    if goal is not None:
-        ax.axhline(units.scale.error(goal), color=COLORS[4], linewidth=1.2, label="goal")
-        also.append(error([goal]))
-    size_axis(ax, np.array([max(first, 1), advice.size]))
-    risk_axis(ax, np.concatenate(main), also)
+        ax.plot(curve.sizes[shown], _errors(advice, curve.risk[shown]), label=label(name) + stopped, **style)
+        main.append(_errors(advice, curve.risk[shown & (4 * curve.sizes >= curve.last_size)]))
+    _finish(ax, advice, np.array([max(first, 1), advice.size_measured]), np.concatenate(main))
+    legend(ax)
+
+
+def _errors(advice: Advice, risks: Floats) -> Floats:
+    return np.array([advice.standing.curve.scale.error(risk) for risk in risks])
+
+
+def _finish(ax: Axes, advice: Advice, sizes: Floats, errors: Floats) -> None:
+    units = Units.of(advice.standing.curve)
+    size_axis(ax, sizes)
+    risk_axis(ax, errors)
     name_risk_axis(ax, units.scale)
     ax.set_ylabel(literal(units.error_name))
-    legend(ax)

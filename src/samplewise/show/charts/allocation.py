@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from samplewise.questions.allocate.allocation import Allocation, Outcome
+from samplewise.questions.allocate.allocation import Allocation, Outlook
 from samplewise.show.charts.axes import legend, tick
 from samplewise.show.style import COLORS, GREY, literal
 from samplewise.show.units import Units
@@ -18,7 +18,7 @@ def measure_name(allocation: Allocation) -> str:
     return _MEASURES[allocation.objective].format(Units.of(allocation.curve).error_name)
 
 
-def courses(allocation: Allocation) -> dict[str, Outcome]:
+def courses(allocation: Allocation) -> dict[str, Outlook]:
     """The outcomes to set side by side. A plan in today's proportions is listed once."""
     same = allocation.rows == allocation.proportional_rows
     found = {

@@ -1,16 +1,14 @@
 """Puts each kind of result into words. Every sentence is derived from the result's numbers."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from samplewise.core.curve import Curve
-from samplewise.insight.advice import Advice
+from samplewise.insight.advice.results import Advice
 from samplewise.insight.forecast import Forecast, RowsNeeded
-from samplewise.insight.segments import judge_segments
 from samplewise.insight.shape import Diagnosis
 from samplewise.questions.allocate.allocation import Allocation
-from samplewise.questions.analyze.follow_up import conclude
+from samplewise.questions.analyze.follow_up import Explained, conclude
 from samplewise.questions.analyze.result import Analysis
 from samplewise.questions.compare.comparison import Comparison
 from samplewise.questions.plan.plan import Plan
@@ -34,9 +32,7 @@ _PAGES: dict[type, Callable[[Any], Page]] = {
     Comparison: comparison_page,
     ComplexityMap: map_page,
     Curve: lambda curve: (
-        analysis_page(replace(conclude(curve), segments=judge_segments(curve)), "learning_curve")
-        if curve.values is None
-        else sweep_page(curve)
+        analysis_page(conclude(Explained(curve)), "learning_curve") if curve.values is None else sweep_page(curve)
     ),
     Diagnosis: lambda diagnosis: page_of(diagnosis.curve),
     Forecast: forecast_page,

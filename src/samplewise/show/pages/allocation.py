@@ -3,8 +3,8 @@
 import math
 
 from samplewise.core.words import capitalised, counted, listed, number, printable
-from samplewise.insight.verdict import WORTHWHILE
-from samplewise.questions.allocate.allocation import Allocation, Outcome
+from samplewise.insight.gain import WORTHWHILE
+from samplewise.questions.allocate.allocation import Allocation, Outlook
 from samplewise.show.charts.allocation import courses, draw_gains, draw_rows, measure_name
 from samplewise.show.page import Chart, Grid, Page, Section
 from samplewise.show.pages import parts
@@ -26,7 +26,6 @@ def allocation_page(allocation: Allocation) -> Page:
     curve = allocation.curve
     return Page(
         subject=parts.subject(curve),
-        warnings=parts.traps(curve),
         headline=headline(allocation),
         lead=lead(allocation),
         sureness=_basis(allocation),
@@ -35,7 +34,7 @@ def allocation_page(allocation: Allocation) -> Page:
         points=points(allocation),
         charts=_charts(allocation),
         numbers=[_outcomes_grid(allocation), *[rows_grid(allocation)] * (len(allocation.rows) > _MOST_LISTED)],
-        notes=[note for note in curve.findings if str(note) not in parts.traps(curve)],
+        notes=curve.findings,
         call=parts.python_call(
             "allocate", curve, add=allocation.add, objective=allocation.objective, costs=allocation.costs
         ),
@@ -132,7 +131,7 @@ def _order(allocation: Allocation) -> str:
     return f"{total}: {listed(f'{rows:,} of {name}' for rows, name in wanted)}"
 
 
-def _result(allocation: Allocation, outcome: Outcome) -> str:
+def _result(allocation: Allocation, outcome: Outlook) -> str:
     units = Units.of(allocation.curve)
     span = units.span(outcome.low, outcome.high)
     return units.error(outcome.risk) + f" (90%: {span})" * bool(span)

@@ -9,8 +9,7 @@ from samplewise.insight.paired import Difference
 from samplewise.questions.compare.comparison import REACH, Comparison
 from samplewise.show.page import Chart, Grid, Page, Section
 from samplewise.show.pages import parts
-from samplewise.show.pages.analysis import decision
-from samplewise.show.pages.outlook import gains_sentence
+from samplewise.show.pages.advice import on_rows
 from samplewise.show.plot import panels
 from samplewise.show.units import Units
 
@@ -28,7 +27,7 @@ def comparison_page(comparison: Comparison) -> Page:
         tone="go" if comparison.leaders[last] else "plain",
         figures=_standings(comparison),
         points=[
-            _advice(comparison),
+            *_advice(comparison),
             *_crossings(comparison),
             *(f"Under {name}: {_headline(other)}" for name, other in comparison.other_losses.items()),
         ],
@@ -85,12 +84,10 @@ def _margin(comparison: Comparison) -> str:
     )
 
 
-def _advice(comparison: Comparison) -> str:
-    """Whether more rows would help the model that is lowest now."""
-    best = comparison.contenders[_last(comparison)][0]
-    verdict, forecast = comparison.best_verdict, comparison.best_forecast
-    gains = f" {gains_sentence(forecast)}" if forecast else ""
-    return f"For {best}: {decision(verdict)}{gains} Confidence: {verdict.confidence}."
+def _advice(comparison: Comparison) -> Iterator[str]:
+    if advice := comparison.advice:
+        gain = f" {REACH} times the rows should cut the best model's error by {advice.rows_gain}."
+        yield on_rows(advice) + gain * advice.rests_on_forecast
 
 
 def _crossings(comparison: Comparison) -> Iterator[str]:
@@ -108,6 +105,7 @@ def _crossings(comparison: Comparison) -> Iterator[str]:
 
 def _standings(comparison: Comparison) -> Grid:
     units, rows = Units.of(next(iter(comparison.curves.values()))), []
+    ahead = comparison.outlook.forecasts if comparison.outlook else {}
     for name, curve in sorted(comparison.curves.items(), key=lambda item: item[1].risk[parts.last_point(item[1])]):
         last = parts.last_point(curve)
         row = [
@@ -116,7 +114,7 @@ def _standings(comparison: Comparison) -> Grid:
             units.error(curve.risk[last]),
             units.span(curve.low[last], curve.high[last]),
         ]
-        rows.append([*row, units.error(comparison.outlook.forecasts[name].risk[0])] if comparison.outlook else row)
+        rows.append([*row, units.error(ahead[name].risk[0]) if name in ahead else "–"] if ahead else row)
     header = [
         "model",
         "rows",

@@ -90,19 +90,6 @@ def outlook_grid(curve: Curve, outlook: Forecast | None) -> Grid:
     return Grid(units.caption, ["", "training rows", units.heading, "range"], rows)
 
 
-def gains_sentence(outlook: Forecast) -> str:
-    """What 2× and 10× the rows would buy."""
-    curve = outlook.curve
-    units, last = Units.of(curve), last_point(curve)
-    near, far = (f"{size / curve.sizes[last]:.3g}×" for size in outlook.sizes)
-    first, second = (units.change(curve.risk[last], risk) for risk in outlook.risk)
-    if first.split()[0] == second.split()[0]:
-        second = second[second.rindex(" to " if units.scale.score else " by ") + 1 :]
-    else:
-        second = f"would {second}"
-    return f"{near} the rows would {first}, and {far} {second}."
-
-
 def goal_sentence(goal: RowsNeeded) -> str:
     units = Units.of(goal.curve)
     aim = f"The goal of {units.with_risk(goal.risk)}"

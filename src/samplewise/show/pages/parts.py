@@ -1,49 +1,28 @@
 """What all pages share: a curve's charts, its table of numbers, and how to reproduce it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from samplewise.core.curve import Curve
+from samplewise.core.findings import Finding
 from samplewise.core.setup import Setup
 from samplewise.core.words import capitalised, counted, number, setting, spread_out
 from samplewise.show.page import Chart, Grid
 from samplewise.show.plot import Panel
-from samplewise.show.units import Units, percent
+from samplewise.show.units import Units
 
 MOST_ROWS = 60
-_TRAPS = ("leak", "needs-time", "needs-group")
-_RARE = 0.15  # below this share, always predicting the other classes already looks good
 
 
 def last_point(curve: Curve) -> int:
     return int(np.flatnonzero(np.isfinite(curve.risk))[-1])
 
 
-def traps(curve: Curve) -> list[str]:
-    """The notes that may void an answer."""
-    return [str(note) for note in curve.findings if note.kind in _TRAPS]
-
-
-def has_rare_class(curve: Curve) -> bool:
-    return (curve.setup.rarest_class_rows or np.inf) < _RARE * (curve.setup.rows or 0) / 2
-
-
-def hides_rare_class(curve: Curve) -> bool:
-    """Whether the loss is an error rate that a constant already keeps low."""
-    return curve.scale.error_rate and (curve.setup.baseline or 1) < _RARE
-
-
-def warnings(curve: Curve) -> list[str]:
-    if not hides_rare_class(curve):
-        return traps(curve)
-    baseline = curve.setup.baseline or 0
-    return [
-        *traps(curve),
-        f"Always guessing the commonest class is right {percent(1 - baseline)} of the time, so the error rate is the "
-        "wrong measure if the rare class matters. The loss auc or average_precision says more.",
-    ]
+def details(sentences: Iterable[str]) -> list[Finding]:
+    """For the report alone."""
+    return [Finding("detail", sentence, "detail") for sentence in sentences]
 
 
 def subject(curve: Curve, model: str | None = None) -> str:
@@ -61,16 +40,17 @@ def subject(curve: Curve, model: str | None = None) -> str:
     return f"{model}, on simulated rows" if setup.generator else model
 
 
-def curve_charts(curve: Curve, drawn: Mapping[str, Panel]) -> list[Chart]:
+def curve_charts(curve: Curve, drawn: Mapping[str, Panel], name: str | None = None) -> list[Chart]:
+    of = f" of {name or curve.setup.name}" if name or curve.setup.estimator else ""
     axis = "the number of training rows" if curve.values is None else str(curve.param)
-    charts = [Chart(f"{capitalised(Units.of(curve).heading)} against {axis}", drawn["risk"], describe(curve))]
+    charts = [Chart(f"{capitalised(Units.of(curve).heading)}{of} against {axis}", drawn["risk"], describe(curve))]
     if "split" in drawn and curve.variance is not None:
         last = int(np.flatnonzero(np.isfinite(curve.variance))[-1])
         alt = (
             f"The risk split into its parts. At {_place(curve, last)} the variance is "
             f"{number(curve.variance[last])} of a risk of {number(curve.risk[last])}."
         )
-        charts.append(Chart("What the error is made of", drawn["split"], alt))
+        charts.append(Chart(f"What the error{of} is made of", drawn["split"], alt))
     return charts
 
 

@@ -73,7 +73,7 @@ def _has_flags(remedy: Remedy, analysis: Analysis) -> bool:
 
 
 def _of(analysis: Analysis) -> str:
-    return f" of {analysis.advice.given}" if analysis.advice and analysis.is_advised else ""
+    return f" of {analysis.advice.given or analysis.advice.model}" if analysis.advice and analysis.rivals else ""
 
 
 def _against_advice(remedy: Remedy, analysis: Analysis) -> str:

@@ -13,7 +13,7 @@ from samplewise.core.words import counted, listed
 from samplewise.exact.curve import exact_curve
 from samplewise.measure.options import Options
 from samplewise.measure.threads import one_thread
-from samplewise.questions.analyze.follow_up import conclude, explain
+from samplewise.questions.analyze.follow_up import Explained, conclude, explain
 from samplewise.questions.explain.lab import Lab
 from samplewise.sources.discrete import Discrete
 from samplewise.textbook.searching.evolution import evolve, with_fewer_signs
@@ -88,9 +88,9 @@ def search(
     ratio, start, end = _largest_ratio(curve)
     if found and follow_up:
         lab = Lab(screen.estimator, source, loss, curve, Options(random_state=seed, progress=progress))
-        analysis = explain(lab, curve)
+        analysis = conclude(explain(lab, curve))
     else:
-        analysis = conclude(curve)
+        analysis = conclude(Explained(curve))
     return Search(
         source=source,
         curve=curve,

@@ -11,7 +11,7 @@ from samplewise.core.evidence import Evidence
 from samplewise.core.uncertainty import estimate
 from samplewise.core.words import counted, number
 from samplewise.insight import moves
-from samplewise.insight.verdict import WORTHWHILE
+from samplewise.insight.gain import WORTHWHILE
 from samplewise.questions.explain.case import Case, place
 
 SAME = 0.01

@@ -6,8 +6,8 @@ import numpy as np
 
 from samplewise.core.curve import Curve
 from samplewise.insight import moves
+from samplewise.insight.gain import WORTHWHILE
 from samplewise.insight.shape import diagnose
-from samplewise.insight.verdict import WORTHWHILE
 from samplewise.measure.plans import THINNING, Plan
 from samplewise.measure.splice import overlaid
 from samplewise.questions.explain.case import CHEAP, FEW_REPEATS, Case, measured_sizes, place

@@ -1,0 +1,219 @@
+"""All that the curves say, before any number of new rows or any price is named."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from samplewise.core.curve import Curve
+from samplewise.core.findings import Finding
+from samplewise.core.uncertainty import difference, estimate
+from samplewise.insight import moves
+from samplewise.insight.advice.choice import AS_GOOD, can_catch_up, choose
+from samplewise.insight.advice.prospect import Prospect, seen_from
+from samplewise.insight.advice.window import best_history
+from samplewise.insight.forecast.fan import AHEAD, lowest_falls
+from samplewise.insight.forecast.history import FEWEST_POINTS, TO_90
+from samplewise.insight.gain import STALLED, Gain, can_be_negative, gain_over, log_gap, recent_gain, risk_at
+from samplewise.insight.shape import diagnose
+
+Obstacle: TypeAlias = Literal[
+    "distrusted", "few-events", "too-few-sizes", "cut-short", "no-error", "no-signal", "wrong-measure", "rising",
+    "older-rows-hurt", "older-rows-idle",
+]  # fmt: skip
+
+_FEWEST_EVENTS, _EVENTS_TO_TELL = 10, 50
+"""With fewer rows outside the commonest class, the measured gaps and slopes are mostly noise."""
+_FEWEST_HALVINGS = 2
+"""A curve must reach this far back to show how it bends."""
+SIGNAL_Z = 2.0
+"""The standard errors by which the best model must beat the constant. Shuffled targets pass one time in twenty."""
+_RARE = 0.1
+"""Where the constant's error rate is lower, an error rate says little."""
+_NEGLIGIBLE = 1e-4  # of the baseline: a typical error of a hundredth of the target's spread
+_NEAR_FLOOR = 1.05  # a squared loss this close to the known noise has under 2.5% of its root to lose
+_SEED_EFFECT = 0.5
+"""The share of a chance move in the last two doublings' fall that the forecast for ten times the rows takes over."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Standing:
+    """Several models' curves, read together.
+
+    Attributes:
+        given: The model that the user came with, if any.
+        model: The one to use today.
+        leader: The one with the lowest measured risk.
+        gains: What each other model takes off the error of the given one, or else off that of `model`.
+        measured: The size at which the models are compared.
+        unfinished: The models whose curves end before that, although they could still have won.
+        obstacle: What settles the answer, or leaves none, whatever rows would gain.
+        signal: The standard errors by which the leader beats ignoring the features.
+        wobble: How far another seed typically moves the gain from ten times the rows.
+    """
+
+    curves: dict[str, Curve]
+    constant: Curve | None
+    given: str | None
+    model: str
+    leader: str
+    gains: dict[str, Gain]
+    measured: int
+    unfinished: list[str]
+    prospect: Prospect
+    obstacle: Obstacle | None
+    rows_to_tell: int | None
+    signal: float
+    wobble: float
+
+    @property
+    def curve(self) -> Curve:
+        return self.curves[self.model]
+
+    @property
+    def as_good_as(self) -> str | None:
+        """The best of the less simple models, if it may be as good as `model`, which was then chosen for simplicity."""
+        names = list(self.curves)
+        later = [
+            name for name in names[names.index(self.model) + 1 :] if name in self.gains and self.gains[name].high > 0
+        ]
+        return max(later, key=lambda name: self.gains[name].share, default=None)
+
+
+def standing_of(
+    curves: Mapping[str, Curve],
+    given: str | None = None,
+    *,
+    constant: Curve | None = None,
+    findings: Sequence[Finding] = (),
+) -> Standing | None:
+    """The curves are on the same draws, from the simplest model on. `constant` is that of ignoring the features.
+
+    Advice speaks in shares of the error, so there is none for a loss with no known zero.
+    """
+    heights = {name: _above_perfect(curve) for name, curve in curves.items() if curve.last_size}
+    if not heights or any(map(can_be_negative, heights.values())):
+        return None
+    measured = max(curve.last_size for curve in heights.values())
+    running = {name: curve for name, curve in heights.items() if curve.last_size == measured}
+    model, leader = choose(running, given, measured), min(running, key=lambda name: running[name].last_risk)
+    first = heights[given] if given in heights else running[model]
+    stopped = {name: curve for name, curve in heights.items() if name not in running and curve.sizes[-1] < measured}
+    unfinished = [name for name, curve in stopped.items() if can_catch_up(curve, running[leader])]
+    signal = _signal(running[leader], constant and _above_perfect(constant))
+    prospect = _prospect(list(heights.values()), running[model], signal > SIGNAL_Z)
+    standing = Standing(
+        curves=dict(curves),
+        constant=constant,
+        given=given,
+        model=model,
+        leader=leader,
+        gains={name: gain_over(first, curve, first.last_size) for name, curve in running.items() if curve is not first},
+        measured=measured,
+        unfinished=unfinished,
+        prospect=prospect,
+        obstacle=None,
+        rows_to_tell=None,
+        signal=signal,
+        wobble=_wobble(running[leader]),
+    )
+    ahead = any(log_gap(running[leader], stopped[name], stopped[name].last_size)[0] > AS_GOOD for name in unfinished)
+    fails = running[model].sizes[-1] > measured
+    if any(each.severity == "critical" for each in (*findings, *curves[model].findings)):
+        return replace(standing, obstacle="distrusted")
+    if events := _few_events(running[model]):
+        return replace(
+            standing, obstacle="few-events", rows_to_tell=math.ceil(prospect.today * _EVENTS_TO_TELL / events)
+        )
+    return replace(standing, obstacle="cut-short" if ahead or fails else _obstacle(running[model], standing))
+
+
+def _above_perfect(curve: Curve) -> Curve:
+    """A score in money has no zero of its own, so its error is what it falls short of perfect predictions."""
+    if not (origin := curve.setup.perfect_risk) or curve.evidence is None:
+        return curve
+    columns = {name: getattr(curve, name) - origin for name in ("risk", "low", "high", "train_risk", "median")}
+    weights = np.reshape(curve.evidence.repeat_weights or 1.0, (-1, 1))
+    evidence = replace(curve.evidence, repeat_risks=curve.evidence.repeat_risks - origin * weights, second_look=None)
+    baseline = None if curve.setup.baseline is None else curve.setup.baseline - origin
+    return replace(curve, **columns, evidence=evidence, setup=replace(curve.setup, baseline=baseline))
+
+
+def _signal(best: Curve, constant: Curve | None) -> float:
+    """Without the constant's own draws the gap is not paired, and counts as shown unless it is slight."""
+    baseline = best.setup.baseline or (constant.last_risk if constant else None)
+    if not baseline:
+        return math.inf
+    lead = math.log(baseline / max(best.last_risk, 1e-300)) / (best.scale.power or 1)
+    error = log_gap(best, constant, best.last_size)[1] if constant else AS_GOOD
+    return lead / (error if math.isfinite(error) else AS_GOOD)
+
+
+def _prospect(curves: Sequence[Curve], advised: Curve, has_signal: bool) -> Prospect:
+    """Today is the whole table. Where the model is no better than the constant, the constant's risk is today's."""
+    setup, measured = advised.setup, advised.last_size
+    today = max(setup.rows or 0, measured)
+    falls = lowest_falls(curves) if _shows_a_bend(advised) else np.full((3, len(AHEAD)), np.nan)
+    so_far, falls = seen_from(falls, measured, today)
+    if not has_signal:  # nothing shows that there is anything to learn
+        falls[1] = np.minimum(falls[1], 0)
+    last = np.searchsorted(advised.sizes, measured)
+    risk = min(advised.last_risk * math.exp(-np.nan_to_num(so_far)), setup.baseline or math.inf)
+    below, above = TO_90 * np.nan_to_num(
+        [advised.risk[last] - advised.low[last], advised.high[last] - advised.risk[last]]
+    )
+    return Prospect(today, falls * (risk > 0), risk, (below, above), advised.scale, setup.perfect_risk or 0.0)
+
+
+def _shows_a_bend(curve: Curve) -> bool:
+    sizes = curve.sizes[np.isfinite(curve.risk)]
+    return len(sizes) >= FEWEST_POINTS and sizes[0] <= sizes[-1] / 2**_FEWEST_HALVINGS
+
+
+def _few_events(curve: Curve) -> int | None:
+    events = curve.setup.minority_rows
+    return events if events and events < _FEWEST_EVENTS else None
+
+
+def _obstacle(curve: Curve, standing: Standing) -> Obstacle | None:
+    setup = curve.setup
+    if _is_at_floor(curve):
+        return "no-error"
+    if standing.signal <= SIGNAL_Z:
+        return "wrong-measure" if curve.scale.error_rate and (setup.baseline or 1) < _RARE else "no-signal"
+    if not _shows_a_bend(curve):
+        return "too-few-sizes"
+    if setup.time:
+        rows, hurt = best_history(curve)
+        is_idle = rows < curve.last_size and best_history(standing.curves[standing.leader])[0] < curve.last_size
+        return "older-rows-hurt" if hurt else "older-rows-idle" if is_idle else None
+    return "rising" if _ends_rising(curve) else None
+
+
+def _is_at_floor(curve: Curve) -> bool:
+    # Without the target's own scale, an unbounded loss has none: its first fits may be wild.
+    tame = curve.scale.bounded or curve.method == "exact"
+    scale = curve.setup.baseline or curve.setup.typical_risk or (moves.risk_scale(curve) if tame else 0)
+    known = curve.noise is not None and curve.scale.noise_is_floor
+    noise = _NEAR_FLOOR * curve.noise[np.isfinite(curve.risk)][-1] if known else 0
+    return bool(curve.last_risk <= max(_NEGLIGIBLE * scale, noise))
+
+
+def _ends_rising(curve: Curve) -> bool:
+    diagnosis, recent = diagnose(curve), recent_gain(curve)
+    still_falls = recent is not None and recent.share >= 0 and not recent.high < STALLED
+    return diagnosis.shape == "periodic" or (diagnosis.last_move == "rise" and not still_falls)
+
+
+def _wobble(curve: Curve) -> float:
+    if curve.evidence is None:
+        return 0.0
+    early, last = (int(np.abs(np.log(curve.sizes / size)).argmin()) for size in (curve.last_size / 4, curve.last_size))
+    fall = difference(curve.evidence.columns([early]), curve.evidence.columns([last]))
+    by_rows = float(np.sum(fall.row_effects**2))
+    by_draws = max(float(estimate(fall, training=False).error[0]) ** 2 - by_rows, 0)
+    return (
+        _SEED_EFFECT * math.sqrt(by_draws) / max(risk_at(curve, curve.last_size / 2), 1e-300) / (curve.scale.power or 1)
+    )
