@@ -37,7 +37,7 @@ def as_json(capsys):
 def test_analyze_answers_in_words_and_writes_its_files(capsys, folder):
     assert main(["analyze", *MASS, "--out", "r.html", "--plot", "p.png", "--save", "c.json", "--goal", "1e5"]) == 0
     printed = capsys.readouterr()
-    assert "More rows:" in printed.out.split("\n\n")[0] and "Measuring" in printed.err
+    assert "new rows should cut" in printed.out.split("\n\n")[0] and "Measuring" in printed.err
     assert "2 rows with a missing target" in printed.out and "The goal of typical error 316" in printed.out
     assert "samplewise analyze penguins.csv --target body_mass_g" in (folder / "r.html").read_text(encoding="utf-8")
     assert (folder / "p.png").read_bytes().startswith(b"\x89PNG")

@@ -1,5 +1,6 @@
 """The calibration slope and instability, against known truth and plain scikit-learn."""
 
+from functools import partial
 import math
 
 import numpy as np
@@ -18,6 +19,9 @@ import samplewise as sw
 from samplewise.core.calibration import CalibrationSlope
 from samplewise.core.losses import make_task
 from samplewise.show.pages import page_of
+
+
+alone = partial(sw.analyze, rivals=False)
 
 
 def patients(n, rng):
@@ -45,7 +49,7 @@ class Stretched(ClassifierMixin, BaseEstimator):
 
 
 def calibration(model, *data, **options):
-    return sw.analyze(model, *data, follow_up=False, **options).calibration
+    return alone(model, *data, follow_up=False, **options).calibration
 
 
 @given(st.integers(0, 999), st.floats(0.3, 1.2))
@@ -94,27 +98,27 @@ def test_one_pass_gives_the_slopes_of_refitting(model):
 def test_without_probabilities_that_vary_there_is_no_slope():
     X, y = patients(200, np.random.default_rng(3))
     assert calibration(Ridge(), X, y, repeats=4) is calibration(LinearSVC(), X, y, repeats=4) is None
-    found = sw.analyze(DummyClassifier(), X, y, repeats=4, follow_up=False)
+    found = alone(DummyClassifier(), X, y, repeats=4, follow_up=False)
     assert found.calibration is None and any("no calibration slope" in note for note in found.notes)
 
 
-def test_the_answer_speaks_of_two_classes_and_the_report_of_more():
-    two = page_of(sw.analyze(GaussianNB(), *patients(300, np.random.default_rng(4)), follow_up=False))
-    X, y = load_iris(return_X_y=True)
-    three = page_of(sw.analyze(GaussianNB(), X[:, :2], y, follow_up=False))
-    assert ["calibration slope" in " ".join(page.points) for page in (two, three)] == [True, False]
-    assert [len(page.sections[-1].charts) for page in (two, three)] == [2, 2]
+def test_the_answer_speaks_of_risks_that_are_off_and_the_report_of_all():
+    (X, y), (flowers, species) = patients(300, np.random.default_rng(4)), load_iris(return_X_y=True)
+    cases = [(GaussianNB(), np.tile(X, 4), y), (LogisticRegression(), X[:, :2], y), (GaussianNB(), flowers[:, :2], species)]
+    pages = [page_of(alone(*case, follow_up=False)) for case in cases]
+    assert ["calibration slope" in " ".join(page.points) for page in pages] == [True, False, False]
+    assert all(any("probabilities" in section.title for section in page.sections) for page in pages)
 
 
 def test_a_checkpoint_without_slopes_says_why_there_is_none(tmp_path):
     X, y = patients(300, np.random.default_rng(0))
     options = {"sizes": [50, 100, 200], "repeats": 6}
     sw.learning_curve(LogisticRegression(), X, y, checkpoint=tmp_path / "plain", **options)
-    sw.analyze(LogisticRegression(), X, y, checkpoint=tmp_path / "whole", **options)
+    alone(LogisticRegression(), X, y, checkpoint=tmp_path / "whole", **options)
     for name, lacks in (("plain", True), ("whole", False)):
-        found = sw.analyze(LogisticRegression(), X, y, checkpoint=tmp_path / name, **options)
+        found = alone(LogisticRegression(), X, y, checkpoint=tmp_path / name, **options)
         assert (found.calibration is None) == lacks
         assert any("no calibration slope" in note for note in found.curve.notes) == lacks
-    more = sw.analyze(LogisticRegression(), X, y, checkpoint=tmp_path / "plain", **options | {"repeats": 12})
+    more = alone(LogisticRegression(), X, y, checkpoint=tmp_path / "plain", **options | {"repeats": 12})
     assert more.calibration is not None
     assert not any("no calibration slope" in note for note in more.curve.notes)

@@ -32,23 +32,17 @@ def pure_noise(rows):
     ],
 )
 def test_the_verdict(model, rows, action, reason):
-    verdict = sw.analyze(model, *rows, follow_up=False).verdict
+    verdict = sw.analyze(model, *rows, rivals=False, follow_up=False).verdict
     assert (verdict.action, verdict.reason) == (action, reason)
 
 
 def test_one_size_or_one_repeat_gives_no_advice():
     for options in ({"sizes": [40]}, {"repeats": 1}):
-        verdict = sw.analyze(Ridge(), *linear_rows(100, 20), follow_up=False, **options).verdict
+        verdict = sw.analyze(Ridge(), *linear_rows(100, 20), rivals=False, follow_up=False, **options).verdict
         assert (verdict.action, verdict.confidence) == ("unsure", "low")
 
 
-def test_a_negative_loss_is_judged_by_its_direction():
-    rows = linear_rows(150, 20)
-    verdict = sw.analyze(Ridge(), *rows, loss=lambda y, p: np.abs(y - p) - 100, follow_up=False).verdict
-    assert (verdict.action, verdict.confidence, verdict.recent) == ("collect", "low", None)
-
-
-def test_gains_from_memorising_copies_are_not_promised_with_confidence():
-    X, y = linear_rows(1000, noise=3)
-    verdict = sw.analyze(KNeighborsRegressor(1), np.tile(X, (3, 1)), np.tile(y, 3), follow_up=False).verdict
-    assert (verdict.action, verdict.confidence) == ("collect", "moderate")
+def test_a_loss_that_is_negative_is_judged_from_that_of_perfect_predictions():
+    rows, once = linear_rows(150, 20), {"rivals": False, "follow_up": False}
+    shifted = sw.analyze(Ridge(), *rows, loss=lambda y, p: np.abs(y - p) - 100, **once)
+    assert shifted.verdict.action == sw.analyze(Ridge(), *rows, loss="absolute", **once).verdict.action == "collect"

@@ -81,7 +81,7 @@ def test_a_slow_model_gets_the_halvings_which_other_models_have_too():
     assert {*slow.sizes, 20} <= set(refitted.sizes) and {*slow.sizes, 21} <= set(quick.sizes)
 
 
-@pytest.mark.parametrize(("count", "repeats"), [(10_000, 10), (30_000, 6), (30_001, 4)])
+@pytest.mark.parametrize(("count", "repeats"), [(3_000, 10), (8_000, 6), (8_001, 4)])
 def test_a_slow_model_gets_fewer_repeats_on_a_large_table(count, repeats):
     assert plan(RandomForestRegressor(2), sw.Table(*rows(count)), [9], fast=False).request.repeats == repeats
 

@@ -56,7 +56,7 @@ def test_a_plot_labels_its_interval_and_gives_the_split_a_panel():
     assert {"variance", "bias² + noise"} <= set(split.get_legend_handles_labels()[1])
     _, own = pyplot.subplots()
     assert sw.plot(result("analysis"), own) is own and len(own.figure.axes) == 1
-    assert "90% forecast interval" in own.get_legend_handles_labels()[1]
+    assert "90% range" in own.get_legend_handles_labels()[1]
 
 
 def test_a_tall_peak_leaves_the_floor_readable():
@@ -74,12 +74,12 @@ def test_the_report_runs_from_the_answer_to_how_to_reproduce(tmp_path):
     html = (tmp_path / "report.html").read_text(encoding="utf-8")
     marks = [
         "<h1>",
-        "2× the rows",
         "<svg",
+        "new rows</th>",
         "Cause: interpolation",
         "Remedy:",
         ">Numbers<",
-        ">Notes<",
+        ">What was done<",
         "How to reproduce",
         "scikit-learn",
     ]
@@ -105,8 +105,9 @@ def test_the_reported_call_reproduces_the_curve(measure):
 
 def test_the_answer_is_in_the_targets_units():
     X, y = linear_rows(2000, noise=50)
-    analysis = sw.analyze(Ridge(), X, y, follow_up=False)
-    assert page_of(analysis).figures.rows[0][2] == f"{np.sqrt(analysis.curve.risk[-1]):.3g}"
+    analysis = sw.analyze(Ridge(), X, y, rivals=False, follow_up=False)
+    assert page_of(analysis).figures.rows[0][1].startswith(f"{np.sqrt(analysis.advice.risk_today):.3g} (")
+    assert analysis.advice.risk_today == pytest.approx(analysis.curve.risk[-1], rel=0.02)
 
 
 @pytest.mark.parametrize("kind", ["analysis", "comparison", "sweep", "map", "exact analysis", "forecast"])

@@ -46,6 +46,8 @@ class Tracker:
 
     def take_up(self, label: str, total: int) -> None:
         self._label, self._total, self._done = label, total, 0
+        if self._in_lines:
+            tell(f"{label}...")
         self(0)
 
     @property
@@ -123,7 +125,7 @@ def tracker(label: str | None, total: int, *, limited: bool = False) -> Iterator
             stack.enter_context(bar)
             task = bar.add_task(printable(label), total=1, work=work)
             work.on_change = lambda label, share: bar.update(task, description=printable(label), completed=share)
-        else:
+        elif total:
             tell(f"{label}...")
         _running.append(work)
         stack.callback(_running.remove, work)

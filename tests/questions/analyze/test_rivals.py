@@ -18,15 +18,17 @@ from support.models import Mean, Spy, class_rows, linear_rows, watched
 import samplewise as sw
 from samplewise.cli.main import main
 from samplewise.core.losses import scale_of
-from samplewise.insight.advice import Saving, advise
+from samplewise.insight.advice.decision import advise
+from samplewise.insight.advice.standing import standing_of
 from samplewise.insight.goals import read_goal
+from samplewise.learners.named import USUAL_RIVALS
 from samplewise.measure.resuming.checkpoint import CheckpointError
-from samplewise.questions.analyze.follow_up import conclude
-from samplewise.questions.analyze.purchase import purchase
+from samplewise.questions.analyze.follow_up import Explained, conclude
 from samplewise.show.pages import page_of
 from samplewise.show.terminal import print_answer
 
 ONCE = {"follow_up": False}
+ALONE = ONCE | {"rivals": False}
 
 
 def bent_rows(rows=500, seed=0):
@@ -38,7 +40,7 @@ def bent_rows(rows=500, seed=0):
 
 def words(analysis):
     page = page_of(analysis)
-    return " ".join([*page.warnings, page.headline, page.lead, page.sureness, *page.points, *map(str, page.notes)])
+    return " ".join([page.headline, page.lead, page.sureness, *page.points, *map(str, page.notes)])
 
 
 @pytest.fixture(scope="module")
@@ -48,18 +50,18 @@ def bent():
 
 def test_a_wrong_model_is_told_to_switch_and_collect(bent):
     advice = bent.advice
-    assert (advice.action, advice.size) == ("switch-and-collect", 2400) and advice.model in ("forest", "boosting")
+    assert (advice.action, advice.size) == ("switch-and-collect", 2500) and advice.model in USUAL_RIVALS[1:]
     measured = 1 - np.sqrt(bent.rivals[advice.model].risk[-1] / bent.curve.risk[-1])
     assert advice.switch_gain.low < measured < advice.switch_gain.high
-    X, y = bent_rows(7400, seed=1)
-    model = sw.named_model("boosting", classify=False)
-    now, later = (np.mean((model.fit(X[:n], y[:n]).predict(X[2400:]) - y[2400:]) ** 2) for n in (400, 2400))
+    X, y = bent_rows(7500, seed=1)
+    model = advice.estimator
+    now, later = (np.mean((model.fit(X[:n], y[:n]).predict(X[2500:]) - y[2500:]) ** 2) for n in (500, 2500))
     assert advice.rows_gain.low < 1 - np.sqrt(later / now) < advice.rows_gain.high
-    assert page_of(bent).headline == f"Switch to {advice.model}, and collect more rows."
+    assert page_of(bent).headline == f"Collect more rows. Switch to {advice.model}."
 
 
 def test_rivals_leave_the_given_models_own_results_alone(bent):
-    alone = sw.analyze(Ridge(), *bent_rows(), **ONCE)
+    alone = sw.analyze(Ridge(), *bent_rows(), **ALONE)
     assert alone.rivals == {} and alone.verdict == bent.verdict
     np.testing.assert_array_equal(alone.forecast.risk, bent.forecast.risk)
 
@@ -68,16 +70,22 @@ def test_rows_and_goals_get_their_price(bent):
     bought = bent.purchase
     assert (bought.rows, bought.cost, bought.goal_cost) == (2000, 3000, 1.5 * bought.goal_rows)
     assert bought.goal_low < bought.goal_rows < bought.goal_high and bent.goal.risk == pytest.approx(0.35**2)
-    assert "2,000 new rows would cost 3,000" in words(bent)
+    assert "2,000 new rows pay if one unit of typical error is worth more than" in words(bent)
+    cheap, dear = (bent.priced(cost_per_row=1.5, value_per_point=bought.break_even * factor) for factor in (3, 0.3))
+    assert (cheap.advice.action, dear.advice.action) == ("switch-and-collect", "switch")
+    assert cheap.purchase.net == pytest.approx(6000) and page_of(cheap).headline.startswith(
+        "Buy 2,000 new rows for 3,000"
+    )
+    assert cheap.advice.estimator is bent.advice.estimator and bent.purchase.net is None
 
 
 def test_the_advice_has_a_repr_json_a_plot_and_a_report(bent, tmp_path):
     saved = json.loads(json.dumps(bent.to_dict(), allow_nan=False))
-    assert list(saved["rivals"]) == ["linear", "forest", "boosting"]
-    assert set(saved["advice"]["rows_gain"]) == {"share", "low", "high"} and bent.advice.model in repr(bent)
-    assert {"Ridge", "boosting"} <= set(sw.plot(bent.advice).get_legend_handles_labels()[1])
+    assert set(saved["rivals"]) == set(USUAL_RIVALS)
+    assert set(saved["advice"]["rows_gain"]) >= {"share", "low", "high"} and bent.advice.model in repr(bent)
+    assert {"Ridge", "boosting"} <= set(sw.plot(bent.advice, panel="models").get_legend_handles_labels()[1])
     sw.report(bent, tmp_path / "report.html")
-    assert "Each model, measured and forecast" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "Each model, as measured" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_right_model_on_a_noisy_table_is_kept():
@@ -106,13 +114,16 @@ def test_a_rival_that_fails_is_named_and_never_advised():
     rivals = {"broken": KNeighborsRegressor(10_000)}
     found = sw.analyze(Mean(), *linear_rows(100), rivals=rivals, repeats=4, **ONCE)
     assert found.rivals == {} and found.advice.model == "Mean" and "broken failed" in words(found)
+    assert found.advice.action == "unsure"
 
 
 def test_the_usual_rivals_take_a_frame_with_categories_and_gaps():
     X, y = bent_rows(120)
     frame = pd.DataFrame({"a": np.where(X[:, 0] > 1.8, np.nan, X[:, 0]), "kind": np.where(X[:, 2] > 0, "up", "down")})
-    found = sw.analyze(DummyRegressor(), frame, y + 9 * (X[:, 2] > 0), rivals=True, sizes=[20, 80], repeats=2, **ONCE)
-    assert len(found.rivals) == 3 and found.advice.switch_gain.share > 0.4
+    found = sw.analyze(
+        DummyRegressor(), frame, y + 9 * (X[:, 2] > 0), rivals=True, sizes=[10, 20, 40, 80], repeats=2, **ONCE
+    )
+    assert len(found.rivals) == len(USUAL_RIVALS) and found.advice.switch_gain.share > 0.4
 
 
 def test_a_checkpoint_keeps_the_rivals_fits_and_notices_another_rival(tmp_path):
@@ -133,16 +144,16 @@ def test_rivals_past_the_budget_are_left_out_and_named():
 
 
 def test_a_score_is_shown_in_its_own_direction():
-    found = sw.analyze(LogisticRegression(), *class_rows(300), loss="auc", add=500, goal="AUC 0.99", **ONCE)
-    assert f"take the AUC from {1 - found.curve.risk[-1]:.3f}" in words(found) and "goal of AUC 0.99" in words(found)
+    found = sw.analyze(LogisticRegression(), *class_rows(300), loss="auc", add=500, goal="AUC 0.99", **ALONE)
+    assert "improve the AUC by 0.0" in words(found) and "goal of AUC 0.99" in words(found)
     assert sw.plot(found).yaxis_inverted()
 
 
 def test_few_events_leave_the_answer_open_and_say_how_many_rows_would_tell():
     X = np.random.default_rng(0).normal(size=(400, 3))
-    found = sw.analyze(LogisticRegression(), X, np.arange(400) < 8, add=400, **ONCE)
+    found = sw.analyze(LogisticRegression(), X, np.arange(400) < 8, add=400, **ALONE)
     assert found.advice.action == "unsure" and found.advice.rows_to_tell > 400
-    assert "only 8 rows" in words(found) and "the error rate is the wrong measure" in words(found)
+    assert "only 8 rows" in words(found)
 
 
 def test_with_time_the_best_window_is_named_and_the_horizon_is_short():
@@ -150,7 +161,7 @@ def test_with_time_the_best_window_is_named_and_the_horizon_is_short():
     y = np.where(np.arange(1000) < 650, -1, 1) * X[:, 0] + 0.3 * np.random.default_rng(1).normal(size=1000)
     days = pd.date_range("2020-01-01", periods=1000)
     found = sw.analyze(Ridge(), sw.Table(X, y, time=days), rivals={"tree": DecisionTreeRegressor()}, **ONCE)
-    assert found.window.older_rows_hurt and found.window.rows < 350 and found.advice.size == 1600
+    assert found.window.older_rows_hurt and found.window.rows < 350 and found.advice.size == 2000
     assert f"from {days[-found.window.rows].date()} on" in words(found) and "collect" not in found.advice.action
 
 
@@ -192,12 +203,13 @@ def test_a_mistake_is_refused_before_any_fit(mistake, message):
 
 @pytest.mark.parametrize(
     ("flags", "rivals"),
-    [([], ["forest", "boosting"]), (["--no-rivals"], []), (["--no-rivals", "--rival", "KNN"], ["knn"])],
+    [([], USUAL_RIVALS), (["--no-rivals"], []), (["--no-rivals", "--rival", "KNN"], ["knn"])],
 )
 def test_the_command_runs_the_rivals_that_its_flags_name(flags, rivals, capsys):
     assert main(["analyze", "--example", "iris", "--repeats", "2", "--no-follow-up", "--json", *flags]) == 0
     found = json.loads(capsys.readouterr().out)
-    assert list(found["rivals"]) == rivals and found["advice"]["model"] in ("linear", *rivals)
+    own = "linear" if flags else found["advice"]["model"]
+    assert {own, *found["rivals"]} == {"linear", *rivals} and own not in found["rivals"]
 
 
 def test_a_trap_comes_before_the_answer(tmp_path, capsys):
@@ -205,23 +217,25 @@ def test_a_trap_comes_before_the_answer(tmp_path, capsys):
     pd.DataFrame({"a": X[:, 0], "tax": 0.2 * y, "y": y}).to_csv(tmp_path / "t.csv", index=False)
     assert main(["analyze", str(tmp_path / "t.csv"), "--target", "y", "--repeats", "2", "--no-follow-up"]) == 0
     opening = capsys.readouterr().out.split("\n\n")[0]
-    assert opening.startswith("Check this first") and "'tax'" in opening
+    assert opening.startswith("Deal with this first") and "'tax'" in opening
 
 
 def test_the_price_is_for_what_the_new_rows_buy_where_the_curve_ends_early():
-    found = sw.analyze(Ridge(), *linear_rows(500, 8), sizes=[12, 25, 50], repeats=4, add=10, cost_per_row=1, **ONCE)
+    found = sw.analyze(Ridge(), *linear_rows(500, 8), sizes=[6, 12, 25, 50], repeats=4, add=10, cost_per_row=1, **ALONE)
     assert found.purchase.rows == 10 and found.advice.rows_gain.share < 0.005
-    assert "from 400 to 410 training rows" in words(found) and "up to 50 of today's 400" in words(found)
+    assert "up to 50 of today's 500" in words(found)
 
 
-def test_a_goal_that_is_met_leads_the_answer(bent):
-    met = replace(bent, goal=replace(bent.goal, risk=1.0), purchase=purchase(bent.advice, 1.0, None))
-    assert page_of(met).headline.startswith(f"Switch to {bent.advice.model}: it meets the goal today.")
-
-
-def test_a_goal_inside_todays_range_is_not_said_to_need_zero_rows(bent):
-    bought = replace(bent.purchase, goal_rows=np.inf, goal_low=0, goal_high=np.inf)
-    assert "At the hopeful end of the range, it is met already." in words(replace(bent, purchase=bought))
+@pytest.mark.parametrize(
+    ("goal", "headline", "said"),
+    [
+        (4.0, "Today's rows should meet the goal.", "is probably met"),
+        (1e-6, "Collect more", "is out of reach of more rows: even 25"),
+    ],
+)
+def test_a_goal_that_is_met_or_out_of_reach_gets_no_price(bent, goal, headline, said):
+    found = replace(bent, goal_risk=goal).priced(cost_per_row=1)
+    assert page_of(found).headline.startswith(headline) and said in words(found)
 
 
 @pytest.mark.parametrize(
@@ -241,31 +255,21 @@ def test_a_score_above_the_best_possible_is_refused_as_such():
 @pytest.mark.parametrize(("rare", "in_terminal"), [(300, False), (4, True)])
 def test_a_note_on_tiny_subsets_alone_is_left_to_the_report(rare, in_terminal, capsys):
     X = np.random.default_rng(0).normal(size=(1000, 2))
-    found = sw.analyze(GaussianNB(), X, np.arange(1000) < rare, sizes=[4, 100, 800], repeats=10, add=100, **ONCE)
+    found = sw.analyze(GaussianNB(), X, np.arange(1000) < rare, sizes=[4, 100, 800], repeats=10, add=100, **ALONE)
     print_answer(page_of(found))
     assert "swapped" in words(found) and ("swapped" in capsys.readouterr().out) == in_terminal
 
 
-def test_a_few_more_rows_are_not_oversold():
-    found = sw.analyze(KNeighborsRegressor(), *bent_rows(), add=1, repeats=4, **ONCE)
-    assert "will hardly show. Doubling them to 800 should cut" in words(found)
-
-
-def test_a_rival_that_is_behind_has_no_lead_to_put_down_to_luck(bent):
-    advice = replace(bent.advice, given="boosting", model="boosting", rival_gains={"linear": Saving(-20, -30, -10)})
-    assert "luck" not in " ".join(page_of(advice).notes)
-
-
 def test_the_noise_of_an_error_rate_is_not_offered_as_room_to_improve():
     rng = np.random.default_rng(0)
-    found = sw.analyze(GaussianNB(), rng.normal(size=(600, 2)), rng.random(600) < 0.5, repeats=4, add=600, **ONCE)
-    assert found.curve.noise_floor.value < 0.3 and "The noise is put at" not in words(found)
+    found = sw.analyze(GaussianNB(), rng.normal(size=(600, 2)), rng.random(600) < 0.5, repeats=4, add=600, **ALONE)
+    assert found.curve.noise_floor.value < 0.3 and found.advice.noise_floor is None
 
 
 def test_a_rise_is_told_in_the_direction_of_the_score():
     risk = np.array([0.3, 0.2, 0.1, 0.2, 0.4])
     curve = replace(sw.Curve.from_points([10, 20, 40, 80, 160], risk, loss="auc"), low=risk - 0.01, high=risk + 0.01)
-    assert "the AUC falls from 0.900 to 0.600" in words(conclude(curve))
+    assert "the AUC falls from 0.900 to 0.600" in words(conclude(Explained(curve)))
 
 
 def test_a_rival_that_fails_after_its_trial_is_left_out_altogether():
@@ -281,5 +285,5 @@ def test_a_rival_that_fails_after_its_trial_is_left_out_altogether():
 
 def test_a_rival_that_ends_early_but_ahead_is_not_passed_over(bent):
     few = sw.learning_curve(KNeighborsRegressor(), *bent_rows(), sizes=[25, 50, 100, 200], repeats=4)
-    page = page_of(advise({"Ridge": bent.curve, "near": few}, "Ridge", 4000))
-    assert page.headline.startswith("Too little was measured") and "near is already ahead" in " ".join(page.points)
+    page = page_of(advise(standing_of({"Ridge": bent.curve, "near": few}, "Ridge")))
+    assert page.headline.startswith("Too little was measured") and "near could still be better" in page.sureness

@@ -120,14 +120,14 @@ def standing_of(
         wobble=_wobble(running[leader]),
     )
     ahead = any(log_gap(running[leader], stopped[name], stopped[name].last_size)[0] > AS_GOOD for name in unfinished)
-    fails = running[model].sizes[-1] > measured
+    is_short = ahead or running[model].sizes[-1] > measured or running[model].setup.repeats == 1
     if any(each.severity == "critical" for each in (*findings, *curves[model].findings)):
         return replace(standing, obstacle="distrusted")
     if events := _few_events(running[model]):
         return replace(
             standing, obstacle="few-events", rows_to_tell=math.ceil(prospect.today * _EVENTS_TO_TELL / events)
         )
-    return replace(standing, obstacle="cut-short" if ahead or fails else _obstacle(running[model], standing))
+    return replace(standing, obstacle="cut-short" if is_short else _obstacle(running[model], standing))
 
 
 def _above_perfect(curve: Curve) -> Curve:
@@ -212,8 +212,6 @@ def _wobble(curve: Curve) -> float:
         return 0.0
     early, last = (int(np.abs(np.log(curve.sizes / size)).argmin()) for size in (curve.last_size / 4, curve.last_size))
     fall = difference(curve.evidence.columns([early]), curve.evidence.columns([last]))
-    by_rows = float(np.sum(fall.row_effects**2))
-    by_draws = max(float(estimate(fall, training=False).error[0]) ** 2 - by_rows, 0)
-    return (
-        _SEED_EFFECT * math.sqrt(by_draws) / max(risk_at(curve, curve.last_size / 2), 1e-300) / (curve.scale.power or 1)
-    )
+    unit = max(risk_at(curve, curve.last_size / 2), 1e-300)
+    by_draws = (estimate(fall, training=False).error[0] / unit) ** 2 - np.sum((fall.row_effects / unit) ** 2)
+    return _SEED_EFFECT * math.sqrt(max(by_draws, 0)) / (curve.scale.power or 1)

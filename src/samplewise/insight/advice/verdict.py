@@ -7,6 +7,7 @@ from samplewise.insight.advice.decision import worth_collecting
 from samplewise.insight.advice.results import Advice
 from samplewise.insight.gain import Gain, recent_gain
 
+_NEAR_FLOOR = 1.1  # a squared loss this close to the estimated noise has under 5% of its root to lose
 _VERDICTS = {
     "rows-help": ("collect", "falling"),
     "levelled-off": ("change-model", "stalled"),
@@ -48,6 +49,9 @@ def verdict_of(advice: Advice | None, curve: Curve) -> Verdict:
     if advice is None or advice.reason not in _VERDICTS:
         return Verdict("unsure", "too-noisy", "low", recent)
     (action, reason), gain, enough = _VERDICTS[advice.reason], advice.rows_gain, worth_collecting(advice.standing)
+    floor = curve.noise_floor.value if curve.noise_floor and curve.scale.noise_is_floor else 0
+    if action == "change-model" and reason == "stalled" and curve.last_risk <= _NEAR_FLOOR * floor:
+        return Verdict("stop", "at-floor", "moderate", recent)
     support = {
         "falling": (recent is not None and recent.low > 0, gain.low > 0),
         "stalled": (recent is not None and recent.high < enough, gain.high < 2 * enough),

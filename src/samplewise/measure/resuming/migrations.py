@@ -42,14 +42,16 @@ def released_runs(run: Run, header: dict[str, Any]) -> Iterator[Run]:
     # Release 0.1.0 took "accuracy" and its like for scorers, whose draws have another form.
     pairs = zip(run.asked, run.losses, strict=True)
     scorers = tuple(as_scorer(x, loss.task) if is_scorer(x) else loss for x, loss in pairs)
-    yield replace(run, losses=scorers)
+    # The command's linear model once came first, and so settled the default loss that it is now told.
+    scorings: list[dict[str, Any]] = [{}, {"losses": scorers}, {"asked": (None,) * len(scorers)}]
+    yield from (replace(run, **scoring) for scoring in scorings[1:])
     table, request = run.source.unencoded or run.source, run.request
     encoder = encoder_of(run.given[0])
     for form, steps in _released_forms(encoder or Encoder(), table.example()[0], bool(header.get("sparse"))):
         models = [_with_steps(model, steps, header) for model in run.given] if encoder else run.estimators
         released = replace(run, estimators=tuple(models), source=table.with_features(form, (), lossy=False) or table)
         released = replanned(released, request.sizes, request.repeats, fast=run.path is not REFIT)
-        yield from (released, replace(released, losses=scorers))
+        yield from (replace(released, **scoring) for scoring in scorings)
 
 
 def _released_forms(encoder: Encoder, X: Any, sparse: bool) -> Iterator[tuple[Any, list[Any]]]:

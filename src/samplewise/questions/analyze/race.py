@@ -118,8 +118,8 @@ class Race:
     def calibrate(self, name: str) -> None:
         """A one-pass model's calibration costs as much as its curve, and so waits until the model is advised."""
         first, *others = self._curves[name]
-        run = with_calibration(self._stages[name][-1].run)
-        if first.slopes is None and run.calibration and run.path.has_cheap_sizes and self._budget.seconds_left > 0:
+        run = with_calibration(measured := self._stages[name][-1].run)
+        if run.calibration and not measured.calibration and self._budget.seconds_left > 0:
             options = replace(self._options, checkpoint=None, progress=False)
             slopes = Measurement(run, options, Budget()).take()[0][0].slopes
             self._curves[name] = [replace(first, slopes=slopes), *others]

@@ -45,7 +45,7 @@ def advice_page(advice: Advice, bought: Purchase | None = None, goal: float | No
         points=[*(_on_purchase(advice, bought, goal) if bought else ()), *_on_doubt(advice)],
         steps=[Step(f"Build {advice.model} in Python", f"model = {code}.fit(X, y)")] if code else [],
         charts=[chart],
-        sections=[_models(advice)] * (len(advice.curves) > 1),
+        sections=[_models(advice)] if len(advice.curves) > 1 else [],
         numbers=[parts.curve_grid(curve, name) for name, curve in advice.curves.items()],
     )
 
@@ -220,11 +220,15 @@ def _on_goal(advice: Advice, bought: Purchase) -> str:
 def _on_doubt(advice: Advice) -> Iterator[str]:
     curve = advice.standing.curve
     setup, enough = curve.setup, f"about {number(advice.rows_to_tell or 0, 2)} rows"
-    if advice.size_measured < (setup.pool or 0):
+    if curve.sizes[-1] < (setup.pool or 0):
         yield (
             f"The models were measured on up to {advice.size_measured:,} of today's {advice.size_today:,} rows, so "
             "today's figure is a forecast too. A larger budget or larger sizes would settle it."
         )
+    if setup.repeats == 1:
+        yield "One repeat can't tell a gain from luck."
+    elif curve.last_size < curve.sizes[-1]:
+        yield f"{advice.model} fails on more than {counted(curve.last_size, 'row')}."
     if advice.reason == "few-events":
         yield f"The rare class has only {counted(setup.minority_rows or 0, 'row')}. At that rate, {enough} would tell."
     elif advice.reason == "too-close":
