@@ -32,7 +32,7 @@ class Encoder(TransformerMixin, BaseEstimator):
     sparse
         Whether the model takes a sparse matrix.
     categories
-        Leave categories as pandas' type for them, in place of a 0/1 column each.
+        Leave categories as pandas' type for them, in place of a 0/1 column each. Beside prose, only if "always".
     words
         "classes" or "quantity", for the target by which the words of prose are chosen. None leaves prose out.
     free_text, drop
@@ -45,7 +45,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         impute: bool = True,
         scale: bool = False,
         sparse: bool = False,
-        categories: bool = False,
+        categories: bool | str = False,
         words: str | None = None,
         free_text: Sequence[Any] = (),
         drop: Sequence[Any] = (),
@@ -81,7 +81,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         """The part of the work that needs no training rows."""
         if schema is None:
             return X
-        if self.categories and not schema.prose:
+        if self.categories == "always" or (self.categories and not schema.prose):
             return schema.typed(as_frame(X))
         return schema.expand(as_frame(X), as_sparse=self.sparse and schema.mostly_zeros)
 

@@ -27,6 +27,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from samplewise.core.result import one_line
 from samplewise.core.task import Task
 from samplewise.core.words import nearest
+from samplewise.learners.blend.estimator import Blend, BlendClassifier, BlendRegressor
 from samplewise.learners.boosters import BOOSTERS, booster
 from samplewise.learners.encoder import Encoder, encoder_of
 from samplewise.learners.least_squares import LeastSquares
@@ -68,7 +69,7 @@ _CLASSIFIERS: dict[str, Callable[[], list[Any]]] = {
     "lda": lambda: [LinearDiscriminantAnalysis()],
     "mlp": lambda: [MLPClassifier(hidden_layer_sizes=(64,))],
 }
-MODEL_NAMES = tuple(_CLASSIFIERS)
+MODEL_NAMES = ("blend", *_CLASSIFIERS)
 
 
 def spelled_plainly(name: str) -> str:
@@ -92,7 +93,8 @@ def named_model(
     ----------
     name
         "linear", "least-squares", "knn", "kernel", "tree", "forest", "boosting", "svm", "naive-bayes", "lda" or "mlp".
-        If installed, also "xgboost", "lightgbm" and "catboost", which handle gaps and categories themselves.
+        Also "blend", our own model, and if installed "xgboost", "lightgbm" and "catboost". These handle gaps and
+        categories themselves.
     classify
         True for the classifier of that name, False for the regressor.
     impute
@@ -124,6 +126,8 @@ def named_model(
         "drop": tuple(drop),
         "words": "classes" if classify else "quantity",
     }
+    if key == "blend":
+        return (BlendClassifier if classify else BlendRegressor)(free_text=tuple(free_text), drop=tuple(drop))
     if key in BOOSTERS:
         return make_pipeline(Encoder(impute=False, categories=True, **columns), booster(key, classify=classify))
     if key not in MODEL_NAMES:
@@ -151,6 +155,8 @@ def constant_model(task: Task) -> Any:
 
 def name_of(estimator: Any) -> str | None:
     """The name under which `named_model` gives this model, whichever columns it was told to use."""
+    if isinstance(estimator, Blend):
+        return "blend"
     if (encoder := encoder_of(estimator)) is None or not encoder.words:
         return None
     classify, steps = encoder.words == "classes", [step for _, step in estimator.steps[1:]]

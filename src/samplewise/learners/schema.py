@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from samplewise.core.arrays import Floats, Ints
 from samplewise.core.findings import Finding
 from samplewise.core.frames import MANY_CATEGORIES, Kind, kind_of, labels_of, numbers_of
 from samplewise.core.words import counted, listed, unique_names
@@ -99,6 +100,16 @@ class Schema:
         columns = {i: values(feature, column) for i, (feature, column) in enumerate(self._columns(frame))}
         return pd.DataFrame(columns, frame.index).set_axis([feature.name for feature in self.features], axis=1)
 
+    def coded(self, frame: pd.DataFrame) -> tuple[Floats, list[pd.Series]]:
+        """Floats, in which a category is its place among the levels, or -1; and apart from those, the prose."""
+        columns = list(self._columns(frame))
+        lines = [
+            _places(feature, column) if feature.levels else numbers_of(column, feature.kind)
+            for feature, column in columns
+            if feature.kind != "prose"
+        ]
+        return np.reshape(lines, (-1, len(frame))).T, [column for each, column in columns if each.kind == "prose"]
+
     def _expanded_frame(self, frame: pd.DataFrame) -> pd.DataFrame:
         only_floats = all(isinstance(dtype, np.dtype) and dtype.kind == "f" for dtype in frame.dtypes)
         if only_floats and tuple(frame.columns) == self.names and len(self.features) == len(self.names):
@@ -124,13 +135,17 @@ class Schema:
         return ((each, frame.iloc[:, each.position] if by_position else frame[each.name]) for each in self.features)
 
     def _block(self, feature: Feature, column: pd.Series) -> Any:
-        """A category that the schema does not know counts as one of the pooled, or else as none."""
         if feature.kind != "category":
             return numbers_of(column, feature.kind)[:, None]
-        labels, levels = labels_of(column), pd.Index(feature.levels)
-        places = levels.get_indexer([*labels.categories, _MISSING])
-        places[places < 0] = levels.get_indexer([_OTHER])[0]
-        return sparse.eye(len(levels) + 1, len(levels), format="csr")[places[labels.codes]]
+        return sparse.eye(len(feature.levels) + 1, len(feature.levels), format="csr")[_places(feature, column)]
+
+
+def _places(feature: Feature, column: pd.Series) -> Ints:
+    """A category that the schema does not know counts as one of the pooled, or else as none."""
+    labels, levels = labels_of(column), pd.Index(feature.levels)
+    places = levels.get_indexer([*labels.categories, _MISSING])
+    places[places < 0] = levels.get_indexer([_OTHER])[0]
+    return places[labels.codes]
 
 
 def _counts(labels: pd.Categorical) -> pd.Series:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from samplewise.learners.blend.estimator import Blend
 from samplewise.learners.encoder import after_encoder, encoder_of, has_gaps
 from samplewise.sources.base import Source
 
@@ -13,7 +14,7 @@ def encoded_once(estimators: Sequence[Any], source: Source) -> tuple[tuple[Any, 
 
     The models of one run share their rows, so all must begin with the same encoder.
     """
-    encoder, *others = map(encoder_of, estimators)
+    encoder, *others = (each.encoder() if isinstance(each, Blend) else encoder_of(each) for each in estimators)
     if encoder is None or any(repr(other) != repr(encoder) for other in others):
         return tuple(estimators), source
     schema = source.remembered(("schema", repr(encoder)), lambda: encoder.schema_of(source.example()[0]))
@@ -26,6 +27,8 @@ def encoded_once(estimators: Sequence[Any], source: Source) -> tuple[tuple[Any, 
             expanded := source.remembered((schema, encoder.sparse and schema.mostly_zeros, encoder.categories), expand)
         ) is None:
             return tuple(estimators), source
+    if isinstance(estimators[0], Blend):  # it finds the rows typed already
+        return tuple(estimators), expanded
     gaps = expanded.remembered("gaps", lambda: any(map(has_gaps, expanded.all_features())))
     steps = partial(encoder.learned_steps, expanded.example()[0], schema, has_gaps=gaps)
     return tuple(after_encoder(estimator, steps()) for estimator in estimators), expanded

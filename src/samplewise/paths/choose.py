@@ -13,6 +13,7 @@ from sklearn.base import is_classifier
 
 from samplewise.learners.routing import fit_rows
 from samplewise.paths.base import Block, Job, Path
+from samplewise.paths.blend import BLEND
 from samplewise.paths.inputs import WORKSPACE, Matrices, is_readable, width_of
 from samplewise.paths.kernel import GAUSSIAN_PROCESS, KERNEL_RIDGE, check_rows
 from samplewise.paths.lda import LDA
@@ -36,6 +37,7 @@ METHODS = (
     MULTINOMIAL_NAIVE_BAYES,
     LDA,
     TREES,
+    BLEND,
 )
 
 
@@ -52,7 +54,7 @@ def choose_path(estimators: Sequence[Any], job: Job, budget: float | None = None
         if preparation != Preparation() and job.train.weights is not None and _routes_weights():
             return None
         stays_sparse = issparse(job.train.X) and not densifies(estimator)
-        takes_rows = method.sparse if stays_sparse else readable(gaps=preparation.impute)
+        takes_rows = method.any_rows or (method.sparse if stays_sparse else readable(gaps=preparation.impute))
         return method if takes_rows and method.claims(estimator, job) else None
 
     methods = tuple(method_for(estimator) for estimator in estimators)

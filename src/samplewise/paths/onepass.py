@@ -47,6 +47,7 @@ class Method:
         start: Gives a pass for each estimator. It, and they, may raise `UnsuitableRows`.
         family: Neighbours in a sweep that agree on this are started together; None if they share no work.
         sparse: Whether it also reads sparse matrices.
+        any_rows: Whether it takes rows in any form, as the model itself does.
         has_cheap_sizes: Whether, on this job, a size costs a small part of a refit.
         size_cost: The least work that a size adds, in fits of a bare model on a few rows. A rough ratio of timings.
         trial_classes: How many classes show that an estimator's settings are valid; None if one may list them all.
@@ -59,6 +60,7 @@ class Method:
     start: Callable[[Sequence[Any], Job], Iterator[Pass]]
     family: Callable[[Any], Any] | None = None
     sparse: bool = False
+    any_rows: bool = False
     has_cheap_sizes: Callable[[Any, Job], bool] = _always
     size_cost: float = 0.05
     trial_classes: int | None = None

@@ -18,6 +18,7 @@ from sklearn import (
 
 from samplewise.learners.adapters.base import Adapter
 from samplewise.learners.bayesian_linear import BayesianLinear
+from samplewise.learners.blend.estimator import Blend
 from samplewise.learners.families.base import Family
 from samplewise.learners.families.objectives import HINGE, SQUARED_SCORE
 from samplewise.learners.fitting import final_step, parts_of
@@ -71,6 +72,7 @@ FAMILIES = [
     ),
     _boosting((ensemble.GradientBoostingRegressor, ensemble.GradientBoostingClassifier)),
     _boosting(("xgboost", "lightgbm", "catboost")),
+    Family("blend", (Blend,), slow=True, shuffles=True, penalties=()),
     Family("network", ("sklearn.neural_network",), slow=True, costly=True, restraints=_DECAY),
     Family("network", ("skorch", "scikeras", "keras", "torch"), slow=True, costly=True),
     Family("other", ("sklearn.ensemble", "sklearn.model_selection"), slow=True, costly=True),

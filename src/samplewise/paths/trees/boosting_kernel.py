@@ -9,7 +9,8 @@ import numpy as np
 from numba import float64, uint64
 
 from samplewise.core.arrays import Array, Floats, Ints
-from samplewise.paths.trees.compiled import add_to_bin, kernel, partition
+from samplewise.learners.compiled import kernel, partition
+from samplewise.paths.trees.instructions import add_to_bin
 
 _LEAST_HESSIAN = 1e-3
 _TINY = 1e-15

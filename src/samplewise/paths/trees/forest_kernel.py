@@ -8,7 +8,8 @@ import numpy as np
 from numba import float32, float64, uint32, uint64
 
 from samplewise.core.arrays import Array, Floats, Ints
-from samplewise.paths.trees.compiled import kernel, lowest_bit, partition
+from samplewise.learners.compiled import kernel, partition
+from samplewise.paths.trees.instructions import lowest_bit
 
 _SAME_VALUE = np.float32(1e-7)
 _PURE = float(np.finfo(float).eps)

@@ -1,0 +1,86 @@
+"""The member that predicts from similar rows, by a distance that it learns."""
+
+from typing import Any
+
+import numpy as np
+from scipy.linalg.lapack import sposv
+
+from samplewise.core.arrays import Array, Floats
+
+_REGION = 500  # rows that are solved together; a longer table is cut into such regions
+_OVERLAP = 0.1
+_WIDTH = 0.5  # of the kernel, in typical distances between rows
+_METRIC_ROWS, _METRIC_STEPS, _METRIC_PENALTY, _METRIC_OUTPUTS = 400, 2, 0.1, 6
+
+
+class Kernel:
+    """Matérn kernel ridge on one fold. Directions count by how steeply a first fit changes along them."""
+
+    def __init__(self, X: Array, Y: Array, weights: Floats, penalty: float, generator: np.random.Generator) -> None:
+        self._centre, Y = X.mean(axis=0), Y.astype(np.float32)
+        X, slack = X - self._centre, np.clip(1 / weights, 0.1, 1e6)
+        self._metric = _scaled(X, np.diag(1 / np.maximum(X.std(axis=0), 0.1)))
+        outputs = Y[:_METRIC_ROWS]
+        if Y.shape[1] > _METRIC_OUTPUTS:
+            outputs = outputs @ generator.standard_normal((Y.shape[1], _METRIC_OUTPUTS), dtype=np.float32)
+        for _ in range(_METRIC_STEPS):
+            rows = X[:_METRIC_ROWS] @ self._metric
+            self._metric = _scaled(X, self._metric @ _steepness(rows, outputs, slack[:_METRIC_ROWS]))
+        self._regions = _regions(X @ self._metric, Y, penalty * slack)
+
+    def predict(self, X: Array) -> Array:
+        return _predict(self._regions, (X - self._centre) @ self._metric)
+
+
+def _scaled(X: Array, metric: Array) -> Array:
+    spread = np.sqrt(2 * np.square(X[:_METRIC_ROWS] @ metric).sum(axis=1).mean())
+    return (metric / (_WIDTH * spread) if spread > 1e-15 else 0 * metric).astype(np.float32)
+
+
+def _similarity(A: Array, B: Array) -> tuple[Array, Array]:
+    """The kernel, and its slope over the distance."""
+    distances = A @ (-2 * B.T)
+    distances += np.square(A).sum(axis=1)[:, None]
+    distances += np.square(B, dtype=A.dtype).sum(axis=1)
+    np.sqrt(np.abs(distances, out=distances), out=distances)
+    decay = np.exp(-distances)
+    distances += 1
+    return np.multiply(distances, decay, out=distances), decay
+
+
+def _solve(X: Array, Y: Array, penalties: Floats) -> tuple[Array, Array]:
+    gram, decay = _similarity(X, X)
+    gram.flat[:: len(X) + 1] += penalties
+    _, dual, failed = sposv(gram.T, Y, lower=True, overwrite_a=True)
+    return 0 * Y if failed else dual, decay
+
+
+def _steepness(X: Array, Y: Array, slack: Floats) -> Array:
+    """The root of the mean outer product of a fit's gradients, drawn halfway to its diagonal."""
+    dual, decay = _solve(X, Y, _METRIC_PENALTY * slack)
+    gradients = np.vstack([decay @ (X * each[:, None]) - (decay @ each)[:, None] * X for each in dual.T])
+    products = self_products = gradients.T @ gradients
+    values, vectors = np.linalg.eigh(products + np.diag(self_products.diagonal()))
+    return (vectors * np.sqrt(np.abs(values))) @ vectors.T
+
+
+def _regions(X: Array, Y: Array, penalties: Floats) -> tuple[Any, ...]:
+    """Either rows and their coefficients, or a direction, a cut across it, and the regions on its two sides."""
+    if len(X) <= _REGION:
+        return X, _solve(X, Y, penalties)[0]
+    centred, direction = X - X.mean(axis=0), X[0] - X[1]
+    for _ in range(3):  # towards the direction in which the rows spread most
+        direction = centred.T @ (centred @ direction)
+        direction /= np.linalg.norm(direction) + 1e-30
+    order, side = np.argsort(X @ direction, kind="stable"), int(len(X) * (1 + _OVERLAP) / 2)
+    halves = (_regions(X[rows], Y[rows], penalties[rows]) for rows in (order[:side], order[-side:]))
+    return direction, np.median(X @ direction) + 1e-4, *halves
+
+
+def _predict(regions: tuple[Any, ...], X: Array) -> Array:
+    if len(regions) == 2:
+        return _similarity(X, regions[0])[0] @ regions[1]
+    direction, cut, low, high = regions
+    above = X @ direction > cut
+    answers = np.vstack([_predict(low, X[~above]), _predict(high, X[above])])
+    return answers[np.argsort(np.argsort(above, kind="stable"))]
