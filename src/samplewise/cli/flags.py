@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-MODELS = "linear, least-squares, knn, kernel, tree, forest, boosting, svm, naive-bayes, lda, mlp"
+MODELS = "blend, linear, least-squares, knn, kernel, tree, forest, boosting, svm, naive-bayes, lda, mlp"
 MODELS += "; xgboost, lightgbm or catboost if installed; or module:attr"
 _TABLE = "CSV, a workbook, JSON Lines, ARFF, Parquet or a folder of its parts; - for standard input."
 

@@ -32,7 +32,8 @@ from samplewise.learners.boosters import BOOSTERS, booster
 from samplewise.learners.encoder import Encoder, encoder_of
 from samplewise.learners.least_squares import LeastSquares
 
-USUAL_RIVALS = ("linear", "forest", "boosting")
+USUAL_RIVALS = ("linear", "forest", "boosting", "blend")
+"""From the simplest."""
 _STAY_SPARSE = ("linear", "knn", "kernel", "tree", "forest")
 """These read sparse rows, and a column's mean does not matter to them."""
 _UNSCALED = ("tree", "forest", "boosting", "naive-bayes", "lda")
