@@ -9,14 +9,13 @@ import numpy as np
 
 from samplewise.core.curve import Curve
 from samplewise.core.findings import Finding
-from samplewise.core.uncertainty import difference, estimate
 from samplewise.insight import moves
 from samplewise.insight.advice.choice import AS_GOOD, can_catch_up, choose
 from samplewise.insight.advice.prospect import Prospect, seen_from
 from samplewise.insight.advice.window import best_history
 from samplewise.insight.forecast.fan import AHEAD, lowest_falls
 from samplewise.insight.forecast.history import FEWEST_POINTS, TO_90
-from samplewise.insight.gain import STALLED, Gain, can_be_negative, gain_over, log_gap, recent_gain, risk_at
+from samplewise.insight.gain import STALLED, Gain, can_be_negative, gain_over, log_gap, recent_gain
 from samplewise.insight.shape import diagnose
 
 Obstacle: TypeAlias = Literal[
@@ -208,10 +207,10 @@ def _ends_rising(curve: Curve) -> bool:
 
 
 def _wobble(curve: Curve) -> float:
-    if curve.evidence is None:
+    """The two repeats of a pair share their test rows, so their gap is the luck of the training rows alone."""
+    near = np.isfinite(curve.risk) & (curve.sizes >= curve.last_size // 4) & (curve.sizes <= curve.last_size // 2)
+    if curve.evidence is None or curve.evidence.repeats_per_draw == 1 or not (near.any() and curve.risk[near].all()):
         return 0.0
-    early, last = (int(np.abs(np.log(curve.sizes / size)).argmin()) for size in (curve.last_size / 4, curve.last_size))
-    fall = difference(curve.evidence.columns([early]), curve.evidence.columns([last]))
-    unit = max(risk_at(curve, curve.last_size / 2), 1e-300)
-    by_draws = (estimate(fall, training=False).error[0] / unit) ** 2 - np.sum((fall.row_effects / unit) ** 2)
-    return _SEED_EFFECT * math.sqrt(max(by_draws, 0)) / (curve.scale.power or 1)
+    risks = curve.evidence.repeat_risks[:, near] / curve.risk[near]
+    gaps = risks[1::2] - risks[: len(risks) // 2 * 2 : 2]
+    return _SEED_EFFECT * math.sqrt(np.sum(gaps**2) / max(gaps.size, 1) / len(risks)) / (curve.scale.power or 1)
