@@ -1,6 +1,8 @@
 import pytest
 
-from samplewise.reading import ReadOptions, read_dataset
+import samplewise as sw
+from samplewise.cli.parser import build_parser
+from samplewise.cli.tables import read_columns
 
 
 @pytest.fixture
@@ -15,12 +17,10 @@ def save(tmp_path):
 
 @pytest.fixture
 def read(save):
-    """Reads a path, or text or bytes as a file. Keywords are those of `read_dataset` and `ReadOptions`."""
+    """Reads a path, or text or bytes as a file. Keywords are those of `read_table`."""
 
     def run(source, target="y", **given):
-        roles = {name: given.pop(name) for name in ("drop", "group", "time", "weight") if name in given}
-        path = save(source) if isinstance(source, str | bytes) else source
-        return read_dataset(path, target=target, options=ReadOptions(**given), **roles)
+        return sw.read_table(save(source) if isinstance(source, str | bytes) else source, target=target, **given)
 
     return run
 
@@ -28,4 +28,20 @@ def read(save):
 @pytest.fixture
 def read_cells(read):
     """Reads these cells as the column `a` of a TSV file."""
-    return lambda cells, **given: read("a\ty\n" + "".join(f"{cell}\t{i}\n" for i, cell in enumerate(cells)), **given)
+
+    def run(cells, **given):
+        return read("a\ty\n" + "".join(f"{cell}\t{i}\n" for i, cell in enumerate(cells)), **given)["a"]
+
+    return run
+
+
+@pytest.fixture
+def command(save):
+    """The columns by their role, as `analyze` reads them from this text with these flags."""
+
+    def run(content, *flags):
+        source = [] if content is None else [str(save(content)), "--target", "y"]
+        given = build_parser().parse_args(["analyze", *source, *flags])
+        return read_columns(given, given.file)
+
+    return run

@@ -5,10 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from samplewise.core.frames import kind_of, numbers_of
 from samplewise.reading.numerals import numeral
 
 NAN = np.nan
 JANUARY_31 = 45322  # 2024, as a spreadsheet counts
+
+
+def floats(column):
+    return numbers_of(column, kind_of(column))
 
 
 @pytest.mark.parametrize(
@@ -34,7 +39,7 @@ JANUARY_31 = 45322  # 2024, as a spreadsheet counts
     ],
 )
 def test_values(read_cells, cells, values):
-    np.testing.assert_array_equal(read_cells(cells).X["a"], values)
+    np.testing.assert_array_equal(floats(read_cells(cells)), values)
 
 
 @pytest.mark.parametrize(
@@ -73,18 +78,18 @@ def test_doubt_names_the_line_the_value_and_the_fix(read_cells, cells, message):
     ],
 )
 def test_flags_settle_doubt(read_cells, cells, options, values):
-    np.testing.assert_array_equal(read_cells(cells, **options).X["a"], values)
+    np.testing.assert_array_equal(floats(read_cells(cells, **options)), values)
 
 
 def test_other_columns_settle_the_decimal_mark(read):
-    assert read("a;y\n1.234;0,5\n2.000;1,5\n").X["a"].tolist() == [1234, 2000]
-    assert read("a;y\n1.234;0.5\n2.000;1.5\n").X["a"].tolist() == [1.234, 2]
+    assert read("a;y\n1.234;0,5\n2.000;1,5\n")["a"].tolist() == [1234, 2000]
+    assert read("a;y\n1.234;0.5\n2.000;1.5\n")["a"].tolist() == [1.234, 2]
     with pytest.raises(ValueError, match="--decimal"):
         read("a;y\n1.234;0\n2.000;1\n")
 
 
 def test_a_surprise_far_down_a_column_is_still_read(read_cells):
-    assert read_cells(["0.5"] * 30_000 + ["1,234"]).X["a"].iloc[-1] == 1234
+    assert read_cells(["0.5"] * 30_000 + ["1,234"]).iloc[-1] == 1234
     with pytest.raises(ValueError, match="line 30002: column 'a' has 'x'"):
         read_cells(["0.5"] * 30_000 + ["x"])
 
@@ -95,7 +100,7 @@ def test_a_surprise_far_down_a_column_is_still_read(read_cells):
         (["yes", "Yes ", "yes", "no"], {}, ["no", "yes"]),
         (["AA", "Aa", "aa"], {"text": ("A",)}, ["AA", "Aa", "aa"]),
         (["1.1", "1.10", "2.0", "2"], {"text": ("a",)}, ["1.1", "1.10", "2"]),
-        (["shed", "None", "NA", "", "-"], {}, ["shed", "None", "(missing)"]),
+        (["shed", "None", "NA", "", "-"], {}, ["shed", "None"]),
         (["+", "-"], {}, ["+", "-"]),
         (["1st", "2nd"], {}, ["1st", "2nd"]),
         (["1-A", "2-A"], {}, ["1-A", "2-A"]),
@@ -103,9 +108,9 @@ def test_a_surprise_far_down_a_column_is_still_read(read_cells):
     ],
 )
 def test_labels(read_cells, cells, options, labels):
-    X = read_cells(cells * 2, **options).X
-    assert list(X.columns) == [f"a={label}" for label in labels]
-    assert (X.sum(axis=1) == 1).all()
+    column = read_cells(cells * 2, **options)
+    assert list(column.cat.categories) == labels
+    assert column.isna().sum() == 6 * ("NA" in cells)
 
 
 @given(st.decimals(-(10**9), 10**9, places=3), st.sampled_from([",.", ".,", " ,", "'."]))

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from samplewise.reading import CurveOptions, ReadOptions, read_curves
+from samplewise.reading.curves import CurveOptions, read_curves
+from samplewise.reading.options import ReadOptions
 
 SIZES = [50, 100, 200, 400]
 SCORES = {"knn": [0.6, 0.7, 0.75, 0.78], "svm": [0.5, 0.72, 0.8, 0.85]}

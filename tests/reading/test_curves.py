@@ -1,7 +1,8 @@
 import pytest
 
 import samplewise as sw
-from samplewise.reading import CurveOptions, ReadOptions, read_curves
+from samplewise.reading.curves import CurveOptions, read_curves
+from samplewise.reading.options import ReadOptions
 
 
 @pytest.fixture

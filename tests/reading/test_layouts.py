@@ -12,7 +12,9 @@ from samplewise.reading import limits
 HEADER = "city,size,y\n"
 ROWS = "Köln,1.5,10\nZürich,,20.5\nKöln,-3.25,7\nZürich,4,9\n"
 CLEAN = HEADER + ROWS
-EXPECTED = [[1, 0, 1.5], [0, 1, np.nan], [1, 0, -3.25], [0, 1, 4]]
+EXPECTED = pd.DataFrame(
+    {"city": pd.Categorical(["Köln", "Zürich"] * 2), "size": [1.5, np.nan, -3.25, 4], "y": [10, 20.5, 7, 9]}
+)
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 
 SPELLINGS = {
@@ -45,30 +47,26 @@ SPELLINGS = {
 
 @pytest.mark.parametrize("name", SPELLINGS)
 def test_every_spelling_gives_the_clean_result(read, name):
-    data = read(SPELLINGS[name])
-    assert list(data.X.columns) == ["city=Köln", "city=Zürich", "size"]
-    np.testing.assert_array_equal(data.X, EXPECTED)
-    assert data.y.to_dict() == {1: 10, 2: 20.5, 3: 7, 4: 9}
-    assert data.notes == ()
+    pd.testing.assert_frame_equal(read(SPELLINGS[name]).rename(columns={"Y": "y"}), EXPECTED)
 
 
 def test_what_was_assumed_or_skipped_is_said(read):
-    assert read(CLEAN).file_notes == ()
-    notes = read(("Report\n" + GERMAN + "Summe;2,25;46,5\n").encode("cp1252")).file_notes
+    assert read(CLEAN).attrs["notes"] == ""
+    notes = read(("Report\n" + GERMAN + "Summe;2,25;46,5\n").encode("cp1252")).attrs["notes"].splitlines()
     assert ["cp1252" in notes[0], "'Report'" in notes[1], "line 7: 'Summe'" in notes[2]] == [True] * 3
 
 
 def test_short_utf8_is_not_taken_for_cp1252(read):
-    assert read("a,y\n−2.25,1\n3,2\n").X["a"].tolist() == [-2.25, 3]
+    assert read("a,y\n−2.25,1\n3,2\n")["a"].tolist() == [-2.25, 3]
 
 
 def test_named_encoding(read):
     data = read("город,y\n1,2\n".encode("cp1251"), encoding="cp1251")
-    assert list(data.X.columns) == ["город"]
+    assert list(data) == ["город", "y"]
 
 
 def test_gzip(read, save):
-    np.testing.assert_array_equal(read(save(gzip.compress(CLEAN.encode()), "t.csv.gz")).X, EXPECTED)
+    pd.testing.assert_frame_equal(read(save(gzip.compress(CLEAN.encode()), "t.csv.gz")), EXPECTED)
 
 
 @pytest.mark.parametrize("centre", [0, 50])

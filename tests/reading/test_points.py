@@ -3,7 +3,8 @@ from fractions import Fraction
 import pandas as pd
 import pytest
 
-from samplewise.reading import ReadOptions, read_points
+from samplewise.reading.options import ReadOptions
+from samplewise.reading.points import read_points
 
 
 @pytest.mark.parametrize(

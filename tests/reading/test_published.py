@@ -1,4 +1,4 @@
-"""The forms in which tables are published: each gives the features of the clean CSV."""
+"""The forms in which tables are published: each gives the frame of the clean CSV."""
 
 import bz2
 import gzip
@@ -6,7 +6,6 @@ import io
 import json
 import lzma
 import sys
-import tracemalloc
 import zipfile
 
 import numpy as np
@@ -15,9 +14,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from scipy import sparse
 
-from samplewise.reading import ReadOptions, features, limits, read_dataset, read_points
+import samplewise as sw
+from samplewise.core.frames import kind_of
+from samplewise.reading import limits
+from samplewise.reading.options import ReadOptions
+from samplewise.reading.points import read_points
 
 FRAME = pd.DataFrame(
     {
@@ -79,10 +81,8 @@ FILES = {
 @pytest.fixture
 def is_clean(read):
     def check(found):
-        expected = read(CLEAN)
-        pd.testing.assert_frame_equal(found.X, expected.X, check_exact=True)
-        pd.testing.assert_series_equal(found.y, expected.y)
-        assert found.dates == {"day"}
+        pd.testing.assert_frame_equal(found, read(CLEAN), check_exact=True)
+        assert found["day"].tolist() == FRAME["day"].tolist()
 
     return check
 
@@ -95,7 +95,7 @@ def test_files(read, is_clean, name):
 @pytest.mark.parametrize("content", [CLEAN, FILES["gzip"], FILES["ARFF"].encode(), FRAME.to_parquet()], ids=len)
 def test_standard_input(is_clean, monkeypatch, content):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
-    is_clean(read_dataset("-", target="y", options=ReadOptions()))
+    is_clean(sw.read_table("-", target="y"))
 
 
 def test_a_spark_folder_with_partitions_and_int96_dates(read, is_clean, tmp_path):
@@ -112,7 +112,7 @@ def test_a_spark_folder_with_partitions_and_int96_dates(read, is_clean, tmp_path
 def test_an_int96_date_past_the_range_of_nanoseconds(read, tmp_path):
     table = pa.table({"until": np.array(["2024-01-31", "9999-12-31"], "datetime64[us]"), "y": [1.5, 2]})
     pq.write_table(table, tmp_path / "t", use_deprecated_int96_timestamps=True, store_schema=False)
-    assert read(tmp_path / "t").X["until"].tolist() == [45322, 2958465]
+    assert read(tmp_path / "t")["until"].astype(str).tolist() == ["2024-01-31", "9999-12-31"]
 
 
 def test_a_dask_folder_is_read_in_order_without_its_index(read, is_clean, tmp_path):
@@ -139,20 +139,20 @@ def test_nested_records_and_vectors(read):
         {"user": {"age": 0.5, "paid": False}, "y": 4},
     ]
     for content in ("\n".join(map(json.dumps, records)), pd.DataFrame(records).to_parquet()):
-        X = read(content).X
+        X = read(content).drop(columns="y").astype(float)
         assert list(X) == ["user.age", "user.paid", "vector.0", "vector.1"]
         np.testing.assert_array_equal(X, [[30, 1, 1, 2.5], [np.nan, np.nan, 3, 4], [0.5, 0, np.nan, np.nan]])
 
 
 def test_numbers_among_declared_strings_are_labels(read):
     content = "@attribute boat string\n@attribute y real\n@data\n" + "2 1\n11, 2\n2,3\nD,4\n" * 2
-    assert read(content).names == ["boat=11", "boat=2", "boat=D"]
+    assert read(content)["boat"].cat.categories.tolist() == ["11", "2", "D"]
 
 
-def test_declared_labels_are_categories_even_as_numbers(read):
+def test_declared_labels_are_categories_even_as_numbers(command):
     content = "@relation r\n@attribute doors {2,3,5more}\n@attribute on {0,1}\n@attribute y {1,2,3}\n@data\n"
-    data = read(content + "2,1,1\n3,0,2\n2,0,3\n" * 2)
-    assert (data.names, data.classify, data.X["on"].sum()) == (["doors=2", "doors=3", "on"], True, 2)
+    data = command(content + "2,1,1\n3,0,2\n2,0,3\n" * 2)
+    assert (list(data.X["doors"].cat.categories), data.classify, data.X["on"].sum()) == (["2", "3"], True, 2)
 
 
 @pytest.mark.parametrize(
@@ -189,26 +189,26 @@ UCI = ["5.1,3.5,good", "4.9,3,bad", "4.7,?,good", "5.6,3.1,bad", "5,3.6,good", "
 
 
 @pytest.mark.parametrize("separator", [",", ", ", ";", "   ", "\t"])
-def test_a_table_with_no_header(read, separator):
+def test_a_table_with_no_header(read, command, separator):
     content = "\n".join(UCI).replace(",", separator)
     for target in ("class", "good"):
         with pytest.raises(ValueError, match=r"no header.*--no-header"):
             read(content, target)
     for target in ("3", "last", "column 3"):
-        data = read(content, target, no_header=True)
-        assert (data.names, data.X.iloc[0].tolist(), len(data.y)) == (["column 1", "column 2"], [5.1, 3.5], 6)
+        data = command(content, "--target", target, "--no-header")
+        assert (list(data.X), data.X.iloc[0].tolist(), len(data.y)) == (["column 1", "column 2"], [5.1, 3.5], 6)
 
 
 @pytest.mark.parametrize(("header", "target"), [("0,1,2", "2"), ("1990,2005,2010", "2010"), ("a,b,1", "1")])
 def test_numbers_may_be_names(read, header, target):
-    assert len(read(header + "\n" + "0,1,2.5\n1,0,1\n0.5,2,0\n", target).y) == 3
+    assert len(read(header + "\n" + "0,1,2.5\n1,0,1\n0.5,2,0\n", target)) == 3
 
 
 def test_with_no_header_a_last_column_counts_however_seldom_it_is_filled(read, tmp_path):
     frame = pd.DataFrame({"a": [1, 2, 5, 8, 4], "b": [2, 3, 6, 1, 1], "c": [3, *[np.nan] * 4]})
     frame.to_excel(tmp_path / "t.xlsx", header=False, index=False)
     for source in (frame.to_csv(header=False, index=False), tmp_path / "t.xlsx"):
-        np.testing.assert_array_equal(read(source, "1", no_header=True).X, frame[["b", "c"]])
+        np.testing.assert_array_equal(read(source, "1", no_header=True), frame)
 
 
 def test_points_with_no_header(save):
@@ -227,8 +227,8 @@ def test_points_with_no_header(save):
         ("", "1.5\t2.5\t3\t1\n2.5\t\t1\t4\t2\n", "4"),
     ],
 )
-def test_columns_lined_up_with_spaces_and_tabs(read, header, rows, target):
-    X = read(header + rows * 3, target, no_header=not header).X
+def test_columns_lined_up_with_spaces_and_tabs(command, header, rows, target):
+    X = command(header + rows * 3, "--target", target, *["--no-header"] * (not header)).X
     assert X.to_numpy().tolist() == [[1.5, 2.5, 3], [2.5, 1, 4]] * 3
 
 
@@ -237,7 +237,7 @@ def test_codes_among_numbers_are_an_identifier_but_remarks_are_not(read):
         return "a,b,y\n" + "".join(f"{odd * (i % 4 == 0)}{17000 + 37 * i},{i % 7},{i}\n" for i in range(60))
 
     for prefix in ("PC ", "A/5 ", "id"):
-        assert "'a' was left out" in str(read(content(prefix)).notes[0])
+        assert kind_of(read(content(prefix))["a"]) == "identifier"
     for remark in ("about ", "About ", ">"):
         with pytest.raises(ValueError, match="mostly holds numbers"):
             read(content(remark))
@@ -271,8 +271,8 @@ def test_merged_and_stray_cells_in_ods(read):
     rows = ods_row("a", "y") + ods_row(merged, 1) + ods_row("<table:covered-table-cell/>", 2) + ods_row(9, 4)
     gap = '<table:table-row table:number-rows-repeated="900000"><table:table-cell/></table:table-row>'
     data = read(ods(rows + gap + ods_row('<table:table-cell table:number-columns-repeated="9"/>', "x")))
-    assert data.X["a"].tolist() == [7, 7, 9]
-    assert "row 900,005, column 10" in data.file_notes[0]
+    assert data["a"].tolist() == [7, 7, 9]
+    assert "row 900,005, column 10" in data.attrs["notes"]
 
 
 @pytest.mark.parametrize("place", ["XFD1048576", "XFD9", "B400000"])
@@ -283,7 +283,7 @@ def test_a_stray_cell_far_out_in_a_workbook_is_skipped(read, tmp_path, place):
     book.active[place] = "x"
     book.save(tmp_path / "t.xlsx")
     data = read(tmp_path / "t.xlsx")
-    assert (data.X["a"].tolist(), "1 stray cell" in data.file_notes[0]) == ([1, 3], True)
+    assert (data["a"].tolist(), "1 stray cell" in data.attrs["notes"]) == ([1, 3], True)
     for i in range(1, 60):
         book.active.cell(10_000 * i, 200 * i, "x")
     book.save(tmp_path / "t.xlsx")
@@ -291,30 +291,7 @@ def test_a_stray_cell_far_out_in_a_workbook_is_skipped(read, tmp_path, place):
         read(tmp_path / "t.xlsx")
 
 
-def test_a_wide_table_stays_sparse_and_equals_the_dense_one(read, monkeypatch):
-    rng = np.random.default_rng(0)
-    frame = pd.DataFrame(rng.integers(100, size=(6000, 10))).add_prefix("c").map("v{}".format)
-    content = frame.assign(x=[np.nan, 0, 2.5] * 2000, y=rng.normal(size=6000)).to_csv(index=False)
-    tracemalloc.start()
-    data, peak = read(content), tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert sparse.issparse(data.X) and peak < 8 * 6000 * 1001 / 3
-    monkeypatch.setattr(features, "SPARSE_CELLS", np.inf)
-    pd.testing.assert_frame_equal(data.frame(), read(content).X, check_exact=True)
-
-
-def test_a_very_wide_table_gets_a_word(read):
+def test_a_very_wide_sparse_table(read):
     content = "".join(f"@attribute w{j} numeric\n" for j in range(2000)) + "@attribute y {a,b}\n@data\n"
     data = read(content + "".join(f"{{{i} 2, 2000 {'ab'[i % 2]}}}\n" for i in range(20)))
-    assert "2,000 features" in data.file_notes[0]
-    np.testing.assert_array_equal(data.X, 2 * np.eye(20, 2000))
-
-
-def test_rows_that_differ_only_in_what_was_pooled_or_left_out_have_their_own_keys(read):
-    def keys(cells, a, **given):
-        return read(pd.DataFrame({"t": cells, "a": a, "y": 1.5}).to_csv(index=False), **given).row_keys
-
-    ids = [f"P{i}x" for i in range(299)] + ["P0x"]
-    assert len(set(keys(ids, 1))) == len(set(keys(ids, 1, text=["t"]))) == 299
-    assert keys([f"some words {cell}" for cell in ids], range(300)) is not None
-    assert keys(ids, range(300)) is None
+    np.testing.assert_array_equal(data.drop(columns="y"), 2 * np.eye(20, 2000))

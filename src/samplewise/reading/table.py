@@ -59,8 +59,10 @@ def read_table(
         text=text,
         missing=missing,
     )
-    found = open_table(path, options, target, [("drop", name) for name in drop])
-    return typed(found, skipped={found.find(name, "drop") for name in drop}).reset_index(drop=True)
+    found = open_table(path, options, target, [("--drop", name) for name in drop])
+    frame = typed(found, skipped={found.find(name, "--drop") for name in drop}).reset_index(drop=True)
+    frame.attrs["notes"] = "\n".join(dict.fromkeys(found.notes))
+    return frame
 
 
 def open_table(
