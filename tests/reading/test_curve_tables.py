@@ -95,6 +95,21 @@ TWO_MODELS = {
         {"risk_column": ["accuracy"]},
     ),
     "JSON Lines": (LONG.to_json(orient="records", lines=True), {}),
+    "JSON by run": (LONG.rename(index="run_{}".format).to_json(orient="index"), {}),
+    "models named like measures": (LONG.assign(model=LONG.model.map({"knn": "MAE", "svm": "dice_net"}), lr=0.1), {}),
+    "letter case": (LONG.assign(model=LONG.model.mask(LONG.index == 3, "KNN")), {}),
+    "a ceiling for all models": (
+        LONG.rename(columns={"accuracy": "hits"}).assign(best=0.9 + LONG["size"] / 10_000),
+        {"accuracy": True},
+    ),
+    "a level baseline": (table(n=SIZES, chance_acc=0.5, **{f"{m}_acc": s for m, s in SCORES.items()}), {}),
+    "two measures of each": (
+        table(
+            n=SIZES,
+            **{f"{m}_{k}": np.array(s) - d for m, s in SCORES.items() for k, d in (("acc", 0.1), ("macro_f1", 0))},
+        ),
+        {"loss": "f1"},
+    ),
 }
 
 
@@ -131,6 +146,14 @@ ONE_MODEL = {
     "percentages of the rows": (table(train_pct=[12.5, 25, 50, 100], acc=KNN), {"total_rows": 400}),
     "fractions of the rows": (table(frac=[0.125, 0.25, 0.5, 1], acc=100 * KNN), {"total_rows": 400}),
     "shares beside rows": (table(train_size=[0.125, 0.25, 0.5, 1], n_train=SIZES, acc=KNN), {}),
+    "a count of named things": (table(num_reviews=SIZES, acc=KNN), {}),
+    "the only count": (ONE.rename(columns={"size": "patients"}), {}),
+    "a spread in the name": (table(n=SIZES, **{"Accuracy, mean (SD)": [f"{v} (0.02)" for v in KNN]}), {}),
+    "an interval in the name": (table(n=SIZES, **{"acc (95% CI)": [f"{v} (0.4–0.9)" for v in KNN]}), {}),
+    "Markdown": (
+        "| n | acc |\n|:--|----:|\n" + "".join(f"| {n} | **{v}** |\n" for n, v in zip(SIZES, KNN, strict=True)),
+        {},
+    ),
     "a failed run": (pd.concat([ONE, table(size=[50], seed=2, accuracy=np.nan)]), {}),
     "no header": (table(a=SIZES, b=KNN).to_csv(index=False, header=False), {"no_header": True, "accuracy": True}),
 }

@@ -88,8 +88,10 @@ def test_a_saved_curve(tmp_path, curve_of):
         ("size,val_loss,test_loss\n10,1,2\n", {}, "could each be the risk"),
         ("epoch,risk\n10,0.1\n", {}, "no column 'size'.*--size-column.*--risk-column"),
         ("size,risk\n10,0.2\n-20,0.1\n", {}, "line 3: column 'size' has '-20'"),
-        ("size,risk\n1k,0.2\n2k,0.1\n", {}, "line 2: column 'size' has '1k'"),
-        ("size,risk\n500,0.2\n1.000,0.1\n", {}, "line 3.*--decimal"),
+        ("size,risk\n1h,0.2\n2h,0.1\n", {}, "line 2: column 'size' has '1h'"),
+        ("n_epochs,risk\n10,0.2\n200,0.1\n", {}, "no column 'size'"),
+        ("depth,risk\n2,0.2\n8,0.1\n", {}, "no column 'size'"),
+        ("n_docs,n_words,risk\n10,90,0.2\n200,1700,0.1\n", {}, "could each be the size"),
         ("size,risk\n10,0.2\n20,nan\n", {}, "line 3.*finite"),
         ("size,risk\n10,-0.2\n", {}, "line 2.*negative"),
         ("size,risk\n10,0.2\n", {"loss": "squard"}, "Did you mean 'squared'"),
@@ -99,3 +101,22 @@ def test_a_saved_curve(tmp_path, curve_of):
 def test_mistakes(curve_of, content, given, message):
     with pytest.raises(ValueError, match=message):
         curve_of(content, **given)
+
+
+@pytest.mark.parametrize(
+    "sizes",
+    [
+        ("500", "2.5k", "1M"),
+        ("0.5K", "2.5K", "1000K"),
+        ("500", "2,500", "1,000,000"),
+        ("500", "2.500", "1.000.000"),
+        ("500 rows", "2.5k rows", "1m rows"),
+        ("n=500", "n = 2 500", "n=1e6"),
+        ("500.000", "2500.000", "1000000.000"),
+    ],
+)
+def test_sizes_however_they_are_spelled(curve_of, sizes):
+    content = "size;error\n0;0.9\n" * ("." not in sizes[0]) or "size;error\n"
+    content += "".join(f"{size};0.{3 - i} ± 0.01\n" for i, size in enumerate(sizes))
+    curve = curve_of(content)
+    assert (curve.sizes.tolist(), curve.risk.tolist()) == ([500, 2500, 10**6], [0.3, 0.2, 0.1])

@@ -14,12 +14,24 @@ from hypothesis import strategies as st
 
 from samplewise.core.frames import kind_of, numbers_of
 from samplewise.learners.schema import Schema
+from samplewise.reading.options import ReadOptions
+from samplewise.reading.table import open_table, written
+
+
+def to_workbook(frame, path):
+    """Below and beside empty cells. pandas would write durations as plain numbers."""
+    book = openpyxl.Workbook()
+    for row in [[], [], list(frame), *frame.astype(object).where(frame.notna(), None).to_numpy()]:
+        book.active.append([None, *row])
+    book.save(path)
+
 
 WRITERS = {
     "t.tsv": lambda frame, path: frame.to_csv(path, sep="\t", na_rep="NA"),
     "t.txt": lambda frame, path: frame.to_csv(path, sep=";", decimal=",", index=False, encoding="utf-16"),
-    "t.xlsx": lambda frame, path: frame.to_excel(path, index=False, startrow=2, startcol=1),
+    "t.xlsx": to_workbook,
     "t.parquet": lambda frame, path: frame.to_parquet(path),
+    "t.feather": lambda frame, path: frame.to_feather(path),
 }
 
 
@@ -33,6 +45,7 @@ def test_formats_agree(read, tmp_path, seed):
             "count": rng.integers(0, 10**6, 30),
             "day": pd.Timestamp("2024") + pd.to_timedelta(rng.integers(0, 999, 30), "D"),
             "time": pd.Timestamp("2024") + pd.to_timedelta(rng.integers(0, 10**8, 30), "s"),
+            "wait": pd.to_timedelta(rng.integers(0, 10**6, 30), "s"),
             "city": pd.Categorical(rng.choice(["Köln", "Paris, FR", 'a "b"'], 30)),
             "ok": pd.array(rng.random(30) < 0.5, "boolean"),
             "y": rng.choice(["cat", "dog"], 30),
@@ -65,7 +78,12 @@ def test_parquet_types(read, tmp_path):
         45322,
         0.5,
     ]
-    assert kind_of(data["nested"]) == "identifier"
+    assert [kind_of(data[name]) for name in data.columns[2:6]] == ["date", "date", "duration", "identifier"]
+    sheet = open_table(tmp_path / "t", ReadOptions(), "y", [])
+    assert written(sheet).drop(columns="nested").to_numpy().tolist() == [
+        ["0.1", "1.234", "2024-01-31", "2024-01-31 01:00:00+01:00", "0 days 12:00:00", "1.5"],
+        ["0.7", "", "", "", "1 days 12:00:00", "2"],
+    ]
 
 
 def test_sheets(read, tmp_path):
@@ -79,8 +97,9 @@ def test_sheets(read, tmp_path):
     book.save(path := tmp_path / "t.xlsx")
     assert read(path, sheet="test")["a"].tolist() == read(path, sheet="3")["a"].tolist() == [10, 10, 30]
     assert "'Train'" in read(path, target="train").attrs["notes"]
-    with pytest.raises(ValueError, match=r"'Train' and 'Test'\. Choose with --sheet"):
-        read(path)
+    for target in ("y", None):
+        with pytest.raises(ValueError, match=r"'Train' and 'Test'\. Choose with --sheet"):
+            read(path, target)
     with pytest.raises(ValueError, match="Did you mean 'Train'"):
         read(path, sheet="Trian")
 

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 from samplewise.reading import limits
+from samplewise.reading.options import ReadOptions
+from samplewise.reading.table import open_table, typed, written
 
 HEADER = "city,size,y\n"
 ROWS = "Köln,1.5,10\nZürich,,20.5\nKöln,-3.25,7\nZürich,4,9\n"
@@ -33,6 +35,8 @@ SPELLINGS = {
     "quotes": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
     "title": "Sales, by city and y\n\n" + CLEAN,
     "title that names the target": "Target,y\nExported,today\n\n" + CLEAN,
+    "Markdown": "| city | size | y |\n|:---|---:|---|\n"
+    + "".join(f"|{row}|\n" for row in ROWS.replace(",", "|").split()),
     "sep line": "sep=;\n" + GERMAN,
     "two-row header": "Place,Measures,Measures\n" + CLEAN,
     "units": HEADER + ",m²,€\n" + ROWS,
@@ -45,9 +49,10 @@ SPELLINGS = {
 }
 
 
+@pytest.mark.parametrize("target", ["y", None])
 @pytest.mark.parametrize("name", SPELLINGS)
-def test_every_spelling_gives_the_clean_result(read, name):
-    pd.testing.assert_frame_equal(read(SPELLINGS[name]).rename(columns={"Y": "y"}), EXPECTED)
+def test_every_spelling_gives_the_clean_result(read, name, target):
+    pd.testing.assert_frame_equal(read(SPELLINGS[name], target).rename(columns={"Y": "y"}), EXPECTED)
 
 
 def test_what_was_assumed_or_skipped_is_said(read):
@@ -94,7 +99,7 @@ def test_a_last_row_that_only_resembles_totals_is_data(read):
         ("a,b,class\n1,2,y\n3,4,y\n", "no column 'y'"),
         ("a,y,y\n1,2,3\n", "several columns named 'y'"),
         (CLEAN.encode("utf-16-le"), "--encoding utf-16-le"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81", "not a workbook, Parquet, or text"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81", "in no known format"),
         (b"PK\x03\x04 cut short", "cannot be read as a workbook"),
         (b"PAR1\x15 cut short", "damaged Parquet"),
     ],
@@ -115,3 +120,44 @@ def test_limits(read, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(ValueError, match="limit"):
         read(CLEAN)
+
+
+def test_details_as_wide_as_the_table_are_no_header(read):
+    frame = read("Station,Kew\nObserver,Ann\n\nx,y\n1,2.5\n2,4\n3,1\n", None)
+    assert frame.to_dict("list") == {"x": [1, 2, 3], "y": [2.5, 4, 1]}
+
+
+def test_without_a_target_a_first_row_of_values_is_no_header(read):
+    with pytest.raises(ValueError, match="--no-header"):
+        read("5.1,3.5,a\n4.9,3,b\n5.4,3.2,a\n", None)
+
+
+def test_a_comma_in_a_name_is_no_separator(read):
+    assert read("price, net;y\n1,5;2\n2,5;4\n", None).to_dict("list") == {"price, net": [1.5, 2.5], "y": [2, 4]}
+
+
+@pytest.mark.parametrize("target", ["y", None])
+def test_the_options_below_a_surveys_questions_name_its_tick_boxes(read, target):
+    rows = [f"{100 + i},{'Cat' * (i % 2)},{'18-24' * (i % 5 == 0)},{'Yes' if i % 3 else 'No'}\n" for i in range(30)]
+    frame = read("id,Pets,,y\n,Cat,18-24,Response\n" + "".join(rows), target)
+    assert frame.count().to_dict() == {"id": 30, "Pets": 15, "18-24": 6, "y": 30}
+
+
+def test_two_rows_of_remarks_below_a_header_of_text_columns(read):
+    frame = read("q,y\nDo you run?,Do you swim?\n{id: 1},{id: 2}\n" + "Yes,No\nNo,No\nNo,Yes\n" * 5)
+    assert (len(frame), frame["y"].nunique()) == (15, 2)
+
+
+def test_a_first_row_with_one_rare_label_is_data(read):
+    assert len(read("q,y\nMaybe,No\n" + "Yes,No\nNo,No\nNo,Yes\n" * 5)) == 16
+
+
+def test_cells_as_they_were_written(save):
+    rows = [["a", "007", "1.50", "31.01.2024", " n/a ", "1"], ["b", "012", "-999", "01.02.2024", "x  y", ""]]
+    content = "Title\n;zip;price;day;remark;y;\n" + ";;;;;;\n".join(
+        ";".join(row).replace(" n/a ", '" n/a "') + ";\n" for row in rows
+    )
+    sheet = open_table(save(content + "Total;;;;;1;\n"), ReadOptions(), "y", [])
+    frame, text = typed(sheet, skipped=["remark"]), written(sheet)
+    assert text.to_numpy().tolist() == rows and text.index.equals(frame.index)
+    assert list(text) == ["(column 1)", "zip", "price", "day", "remark", "y"]

@@ -5,7 +5,9 @@ import gzip
 import io
 import json
 import lzma
+import struct
 import sys
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -57,6 +59,11 @@ def as_json(**how):
     return FRAME.assign(day=[f"{day:%Y-%m-%d}" for day in FRAME.day]).to_json(**how)
 
 
+def saved(write, **how):
+    write(buffer := io.BytesIO(), **how)
+    return buffer.getvalue()
+
+
 def sparse_row(row):
     return "{" + ", ".join(f"{j} {cell}" for j, cell in enumerate(row) if cell not in ("0", "no", "Köln")) + "}"
 
@@ -70,6 +77,9 @@ FILES = {
     "ARFF": ARFF + "\n".join(map(", ".join, ARFF_ROWS)) + "\n% the end\n",
     "ARFF with tabs": ARFF + "\n".join(map("\t".join, ARFF_ROWS)),
     "sparse ARFF": ARFF + "\n".join(map(sparse_row, ARFF_ROWS)),
+    "Feather": saved(FRAME.to_feather),
+    "Stata": saved(FRAME.astype({"y": "category", "width": "f4"}).to_stata, write_index=False, version=118),
+    "old Stata": saved(FRAME.to_stata, write_index=False, convert_dates={"day": "td"}, version=114),
     "gzip": gzip.compress(CLEAN),
     "bzip2": bz2.compress(CLEAN),
     "xz": lzma.compress(CLEAN),
@@ -90,6 +100,7 @@ def is_clean(read):
 @pytest.mark.parametrize("name", FILES)
 def test_files(read, is_clean, name):
     is_clean(read(FILES[name]))
+    is_clean(read(FILES[name], None))
 
 
 @pytest.mark.parametrize("content", [CLEAN, FILES["gzip"], FILES["ARFF"].encode(), FRAME.to_parquet()], ids=len)
@@ -170,6 +181,11 @@ def test_declared_labels_are_categories_even_as_numbers(command):
         ('{"a": 1, "y": 1}\n7\n', "line 2 is not a record"),
         ('{"a":' * 100_000, "nested too deeply"),
         (zipped(**{"iris.data": "1", "iris.names": "2"}), "'iris.data' and 'iris.names'. Unpack"),
+        (ARFF + "1,31.01.2024,no,New York", "line 10 has 5 values.*quotes around a value with spaces"),
+        (FILES["Stata"][:200], "cannot be read as a Stata or SAS file"),
+        (FILES["Feather"][:200], "damaged Parquet or Feather"),
+        ("1,2 1:0.5\n3 2:1\n", "libsvm with one label a row"),
+        ("1 1:0.5\n0 2:1\n", "give --target 1"),
         (FILES["gzip"][:-20], "Cannot read"),
     ],
     ids=lambda value: str(value)[-25:],
@@ -238,7 +254,7 @@ def test_codes_among_numbers_are_an_identifier_but_remarks_are_not(read):
 
     for prefix in ("PC ", "A/5 ", "id"):
         assert kind_of(read(content(prefix))["a"]) == "identifier"
-    for remark in ("about ", "About ", ">"):
+    for remark in ("about ", "About ", "~"):
         with pytest.raises(ValueError, match="mostly holds numbers"):
             read(content(remark))
 
@@ -266,32 +282,100 @@ def test_equal_rows_that_ods_stores_once_are_no_strays(read):
     assert len(read(ods(ods_row("a", "y") + ods_row(1, 2) + repeated)).y) == 501
 
 
-def test_merged_and_stray_cells_in_ods(read):
-    merged = '<table:table-cell table:number-rows-spanned="2" office:value-type="float" office:value="7"/>'
-    rows = ods_row("a", "y") + ods_row(merged, 1) + ods_row("<table:covered-table-cell/>", 2) + ods_row(9, 4)
-    gap = '<table:table-row table:number-rows-repeated="900000"><table:table-cell/></table:table-row>'
-    data = read(ods(rows + gap + ods_row('<table:table-cell table:number-columns-repeated="9"/>', "x")))
-    assert data["a"].tolist() == [7, 7, 9]
-    assert "row 900,005, column 10" in data.attrs["notes"]
+def test_cells_merged_down_a_column_of_ods_do_not_pass_for_gaps(read):
+    def content(spanned):
+        merged = f'<table:table-cell table:number-rows-spanned="{spanned}" office:value-type="float" office:value="7"/>'
+        return ods(ods_row("a", "y") + ods_row(merged, 1) + ods_row("<table:covered-table-cell/>", 2))
+
+    assert read(content(1))["a"].count() == 1
+    with pytest.raises(ValueError, match=r"merged down a column.*Save it as xlsx"):
+        read(content(2))
 
 
-@pytest.mark.parametrize("place", ["XFD1048576", "XFD9", "B400000"])
-def test_a_stray_cell_far_out_in_a_workbook_is_skipped(read, tmp_path, place):
-    book = openpyxl.Workbook()
-    for row in (["a", "y"], [1, 2], [3, 5]):
-        book.active.append(row)
-    book.active[place] = "x"
-    book.save(tmp_path / "t.xlsx")
-    data = read(tmp_path / "t.xlsx")
-    assert (data["a"].tolist(), "1 stray cell" in data.attrs["notes"]) == ([1, 3], True)
-    for i in range(1, 60):
-        book.active.cell(10_000 * i, 200 * i, "x")
-    book.save(tmp_path / "t.xlsx")
-    with pytest.raises(ValueError, match="scattered"):
-        read(tmp_path / "t.xlsx")
+def test_a_stray_cell_far_out_in_a_workbook_is_skipped_or_named(read, tmp_path):
+    def with_stray(place):
+        book = openpyxl.Workbook()
+        for row in (["a", "y"], [1, 2], [3, 5]):
+            book.active.append(row)
+        book.active[place] = "x"
+        book.save(tmp_path / "t.xlsx")
+        return read(tmp_path / "t.xlsx")
+
+    assert with_stray("ZZ9").to_dict("list") == {"a": [1, 3], "y": [2, 5]}
+    with pytest.raises(ValueError, match="row 4000: column 'y' has 'x'"):
+        with_stray("B4000")
+    with pytest.raises(ValueError, match="Delete any cell far outside the table"):
+        with_stray("XFD1048576")
 
 
 def test_a_very_wide_sparse_table(read):
     content = "".join(f"@attribute w{j} numeric\n" for j in range(2000)) + "@attribute y {a,b}\n@data\n"
     data = read(content + "".join(f"{{{i} 2, 2000 {'ab'[i % 2]}}}\n" for i in range(20)))
     np.testing.assert_array_equal(data.drop(columns="y"), 2 * np.eye(20, 2000))
+
+
+def test_libsvm(read):
+    frame = read("# made by hand\n+1 1:0.5 3:2 # a remark\n-1\n-1 2:1e-2\n", "1")
+    assert frame.to_numpy().tolist() == [[1, 0.5, 0, 2], [-1, 0, 0, 0], [-1, 0, 0.01, 0]]
+    with pytest.raises(ValueError, match="the limit is 50,000"):
+        read("1 1:1 900000000:1\n", "1")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cell"),
+    [("d/M/yy H:m:s", "3/4/01 1:2:3"), ("EEEE, d MMMM yyyy h:mm:ss a", "Tuesday, 3 April 2001 1:02:03 AM")],
+)
+def test_javas_date_patterns(read, pattern, cell):
+    frame = read(f"@attribute day date '{pattern}'\n@attribute y real\n@data\n'{cell}',1\n?,2\n")
+    assert frame["day"].tolist() == [pd.Timestamp("2001-04-03 01:02:03"), pd.NaT]
+
+
+def test_json_with_numbers_for_names_is_not_turned_round(read):
+    tall = pd.DataFrame(np.arange(0.5, 18).reshape(6, 3))
+    for target in ("2", None):
+        np.testing.assert_array_equal(read(tall.to_json(), target), tall)
+    np.testing.assert_array_equal(read(tall.T.to_json(), "5"), tall.T)
+    with pytest.raises(ValueError, match=r"in two ways.*orient='records'"):
+        read(tall.to_json(orient="index"), "2")
+
+
+@pytest.mark.parametrize("content", ['{"y":1}\n' * 4 + "{", "[" + '{"y":1}, ' * 4 + "{", "[" + "[1,2]," * 4 + "["])
+def test_json_is_counted_before_it_is_parsed(read, monkeypatch, content):
+    monkeypatch.setattr(limits, "MOST_ROWS", 3)
+    with pytest.raises(ValueError, match="the limit is 3"):
+        read(content)
+
+
+@pytest.mark.parametrize("write", ["to_parquet", "to_feather"])
+def test_the_limit_is_on_what_a_file_unpacks_to(read, monkeypatch, write):
+    content = saved(getattr(pd.DataFrame({"y": np.zeros(100_000)}), write))
+    monkeypatch.setattr(limits, "MOST_BYTES", 100_000)
+    assert len(content) < 100_000
+    with pytest.raises(ValueError, match="the limit is 100,000"):
+        read(content)
+
+
+def test_a_text_that_parquet_repeats_is_held_once(read):
+    content = pd.DataFrame({"terms": ["a" * 2000, "b" * 2000] * 10_000, "y": 1.5}).to_parquet()
+    tracemalloc.start()
+    frame, peak = read(content), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert frame["terms"].nunique() == 2 and peak < 2000 * len(frame) / 5
+
+
+def test_sas_transport(read):
+    def card(text):
+        return text.encode().ljust(80)
+
+    def header(kind, numbers="0" * 30):
+        return card(f"HEADER RECORD*******{kind:8}HEADER RECORD!!!!!!!{numbers}")
+
+    stamp = "01JAN24:00:00:00"
+    variable = struct.pack(">4h8s68xl", 1, 0, 8, 1, b"y".ljust(8), 0).ljust(160, b"\0")
+    content = header("LIBRARY") + card(f"{'SAS     SAS     SASLIB':64}{stamp}") + card(stamp)
+    content += header("MEMBER", "000000000000000001600000000140") + header("DSCRPTR")
+    content += card(f"{'SAS     T       SASDATA':64}{stamp}") + card(stamp)
+    content += header("NAMESTR", "0000000001" + "0" * 20) + variable + header("OBS")
+    # IBM's floats for 1.5 and 0, and SAS's full stop for a gap.
+    content += b"".join(cell.ljust(8, b"\0") for cell in (b"\x41\x18", b"", b".")).ljust(80)
+    assert read(content)["y"].tolist() == [1.5, 0]

@@ -6,7 +6,7 @@ from typing import Any
 
 MODELS = "blend, linear, least-squares, knn, kernel, tree, forest, boosting, svm, naive-bayes, lda, mlp"
 MODELS += "; xgboost, lightgbm or catboost if installed; or module:attr"
-_TABLE = "CSV, a workbook, JSON Lines, ARFF, Parquet or a folder of its parts; - for standard input."
+_TABLE = "CSV, a workbook, JSON, Parquet, Feather, Stata, SAS, ARFF, libsvm or a folder of parts; - for standard input."
 
 
 class Command(str):
@@ -80,3 +80,4 @@ def add_reading(parser: ArgumentParser) -> None:
     add("--no-header", action="store_true", help="The first row is data. Name columns by position, from 1, or as last.")
     repeated(group, "--text", "COL", "A column to read as categories, exactly as written.")
     repeated(group, "--missing", "TEXT", "One more spelling of a missing value, such as 999.")
+    repeated(group, "--not-missing", "TEXT", "A value that only looks like a missing one, such as -999 or NA.")

@@ -32,3 +32,8 @@ def fold(cell: Any) -> str:
 def quoted(cell: Any) -> str:
     text = tidy(cell)
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def is_blank(cell: str) -> bool:
+    """Also the rule below the header of a table in Markdown."""
+    return not cell or ("--" in cell and not cell.strip("-: "))

@@ -7,8 +7,9 @@ import pandas as pd
 
 from samplewise.core.words import listed
 from samplewise.reading.cells import NO_NUMBER, fold, tidy
-from samplewise.reading.curve_names import is_outcome, names_models, names_runs
-from samplewise.reading.curve_results import result_numeral
+from samplewise.reading.columns import read_labels
+from samplewise.reading.curve_names import is_outcome, meaning, names_models, names_runs
+from samplewise.reading.curve_results import holds_numbers
 from samplewise.reading.sheet import Sheet
 
 # Rows that share a value make a curve if they have this many sizes.
@@ -19,9 +20,9 @@ _MOST_ROWS = 0.8
 
 def model_columns(sheet: Sheet, sizes: pd.Series, chosen: Sequence[str], others: Sequence[str]) -> pd.DataFrame:
     """The labels of each row's model, from the `chosen` columns and from any of the `others` that holds more."""
-    cells = {name: sheet.cells.loc[sizes.index, name].map(tidy) for name in (*chosen, *others)}
+    worded = {name for name in (*chosen, *others) if not holds_numbers(sheet, name)}
+    cells = {name: _labels(sheet, name, name in worded)[sizes.index] for name in (*chosen, *others)}
     varied = [name for name in others if cells[name].nunique() > 1]
-    worded = {name for name in varied if not any(map(result_numeral, cells[name].unique()[:50]))}
     runs = [name for name in varied if names_runs(name) and not _holds_names(name, cells[name])]
     run_labels = [cells[name] for name in runs if _make_curves(sizes, [], cells[name])]
     found = {name: cells[name] for name in chosen}
@@ -52,6 +53,28 @@ def model_columns(sheet: Sheet, sizes: pd.Series, chosen: Sequence[str], others:
             )
     _refuse_blanks(sheet, sizes, found)
     return pd.DataFrame(found, sizes.index)
+
+
+def model_labels(columns: pd.DataFrame, results: list[str]) -> dict[str, pd.Series]:
+    """Each row's model, by what is left of a result's name: its value in each of `columns`, then that name."""
+    names = {meaning(name).rest: name for name in reversed(results)}
+    # Columns numbered from 0 are the folds of an array.
+    if len(names) == 1 or set(names) == set(map(str, range(len(names)))):
+        names = dict.fromkeys(names, "")
+    words = [
+        cells.replace("", "(missing)").radd(f"{name}=" if columns.shape[1] > 1 and not names_models(name) else "")
+        for name, cells in columns.items()
+    ]
+    rows = [row[1:] for row in zip(columns.index, *words, strict=True)]
+    return {
+        rest: pd.Series([", ".join(filter(None, [*row, name])) for row in rows], columns.index)
+        for rest, name in names.items()
+    }
+
+
+def _labels(sheet: Sheet, name: str, worded: bool) -> pd.Series:
+    written = sheet.cells[name].map(tidy)
+    return read_labels(sheet, name).astype(object).fillna(written) if worded else written
 
 
 def _refuse_blanks(sheet: Sheet, sizes: pd.Series, found: dict[str, pd.Series]) -> None:

@@ -1,6 +1,7 @@
 """What the column names of a curve from another framework mean."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -65,6 +66,9 @@ _PARTS = {
 _ASIDES = {"std", "sd", "se", "sem", "stderr", "stdev", "stddev", "standard", "var", "variance", "ci", "rank"}
 _ASIDES |= {"time", "times", "traintime", "timestamp", "seconds", "duration", "runtime"}
 _ENDS = {"min", "max", "low", "lower", "lo", "high", "upper", "hi"}
+_WITH_SPREAD = re.compile(r"(±|\+/-).*|(?<=mean)[ ,/(]+(sd|std|se)\b.*|[(\[]\d\d ?% ?ci.*", re.IGNORECASE)
+"""The part of a name that says how the cells give a spread too, as in "accuracy (mean ± SD)"."""
+_NO_ROWS = re.compile("epoch|step|iter|round|batch|estimator|tree|layer|param|feature|neighbo|component|class|test|val")
 _SIZE = re.compile(
     r"(n|num|number|nb|no|count|data|dataset|subset|train|training|labell?ed|used|abs)*"
     r"(n|num|number|sizes?|samples?|rows|examples|instances|images|obs|observations|points|anchors?)"
@@ -92,13 +96,14 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
 
 
+@lru_cache(maxsize=4096)
 def meaning(name: str) -> Meaning:
     """
     >>> found = meaning("split0_test_f1_macro")
     >>> found.measure.loss, found.part, found.rest
     ('1 − macro f1', 'test', '')
     """
-    text = re.sub(r"\b(top 1|(lower|higher) is better)\b", "", " ".join(words_of(name)))
+    text = re.sub(r"\b(top 1|(lower|higher) is better)\b", "", " ".join(words_of(_WITH_SPREAD.sub("", name))))
     kind = next((pattern for pattern in _MEASURES if re.search(rf"\b({pattern})\b", text)), "")
     measure = _MEASURES.get(kind, Measure())
     text = _NUMBERED_RUN.sub("", re.sub(rf"\b({kind})\b", "", text))
@@ -123,8 +128,16 @@ def is_size(name: str) -> bool:
     return len(joined) < 50 and bool(_SIZE.fullmatch(re.sub(_SHARE, "", joined)) or joined == "trainingdata")
 
 
+def may_count_rows(name: str) -> bool:
+    """As n_labels and "patients" may, but not n_epochs, a seed or a result."""
+    found = meaning(name)
+    return bool(found.rest) and not (
+        found.kind or found.aside or names_runs(name) or any(map(_NO_ROWS.match, words_of(name)))
+    )
+
+
 def is_share(name: str) -> bool:
-    return "%" in name or any(re.fullmatch(_SHARE, word) for word in words_of(name))
+    return "%" in _WITH_SPREAD.sub("", name) or any(re.fullmatch(_SHARE, word) for word in words_of(name))
 
 
 def names_models(name: str) -> bool:

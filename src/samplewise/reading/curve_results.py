@@ -1,126 +1,113 @@
-"""Which numbers in a table of curves are the results, and what they measure."""
+"""Which columns of a table of curves hold the results, and of which measure."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, NamedTuple
+from itertools import chain
 
+import numpy as np
 import pandas as pd
 
 from samplewise.core.words import listed, nearest
-from samplewise.reading.cells import NO_NUMBER, fold, tidy
-from samplewise.reading.curve_names import Meaning, is_size, meaning, names_runs
-from samplewise.reading.numerals import Numeral, numeral
+from samplewise.reading.cells import fold, tidy
+from samplewise.reading.curve_names import Measure, is_size, meaning, names_runs
+from samplewise.reading.numerals import numeral
 from samplewise.reading.sheet import Sheet
 
-# A column with more values than this does not say what its rows measure.
-_MOST_KEYS = 200
 _SAMPLED = 50
+_SPREAD = re.compile(r"(?<=[\d%*]) ?(±|\+/?-|\(|\[).*")
 
 
-class Results(NamedTuple):
-    """Numbers of one meaning: a column or, where `keys` such as "test" or "rmse" stand in other columns, some rows."""
-
-    column: str
-    keys: dict[str, str]
-    lines: pd.Index
-    meaning: Meaning
-
-    @property
-    def name(self) -> str:
-        return " ".join([*self.keys.values(), self.column])
+def without_spread(cell: str) -> str:
+    """Papers write a result as in 0.85 ± 0.02 or **0.85** (0.02)."""
+    return _SPREAD.sub("", cell).strip("* ")
 
 
-def result_numeral(cell: Any) -> Numeral | None:
-    """Papers write a result with its spread, as in 0.85 ± 0.02 or 0.85 (0.02)."""
-    return numeral(cell) or numeral(tidy(cell).replace("+/-", "±").replace("(", "±").partition("±")[0].strip("* "))
+def holds_numbers(sheet: Sheet, name: str) -> bool:
+    return any(map(numeral, sheet.column(name).cleaned(without_spread).cells[:_SAMPLED]))
 
 
-def find_results(
-    sheet: Sheet, taken: Collection[str], chosen: Sequence[str], *, score: bool, told: bool
-) -> tuple[list[Results], list[Results]]:
-    """The results on new rows, of one measure, and the same on training rows.
-
-    `chosen` is from --risk-column, `score` from --accuracy, and `told` says that a flag gives the direction.
-    """
-    every = _all_results(sheet, [name for name in sheet.names if name not in taken])
-    if chosen:
-        groups = [_likeliest(sheet, _named(sheet, every, name), score) for name in chosen]
-        held_out = list({found.name: found for group in groups for found in group}.values())
-        _require_one(sheet, held_out, lambda found: found.kind)
-    else:
-        usable = [found for found in every if not found.meaning.aside and found.meaning.part != "train"]
-        measured = [found for found in usable if found.meaning.kind]
-        held_out = _likeliest(sheet, measured or _nameless(sheet, usable, told), score)
-    like = {(found.meaning.kind, found.meaning.rest) for found in held_out if found.meaning.part != "train"}
-    training = [r for r in every if r.meaning.part == "train" and (r.meaning.kind, r.meaning.rest) in like]
-    return held_out, training
+def result_columns(sheet: Sheet, taken: Collection[str]) -> list[str]:
+    """Gives each kind of result a column of its own in the sheet, with "" for a gap and NaN in rows of other kinds."""
+    names = [name for name in sheet.names if name not in taken]
+    numeric = [name for name in names if holds_numbers(sheet, name)]
+    runs = [name for name in numeric if names_runs(name) and not re.search(r"\d", name) and not meaning(name).kind]
+    results = [name for name in numeric if not is_size(name) and name not in runs]
+    # Beside a column that names its measure, "mae" among labels is a method or a setting.
+    named = any(meaning(name).measure.loss for name in results)
+    keys = [name for name in names if name not in numeric and _are_keys(sheet.column(name).cells, named)]
+    prefix = np.array(["".join(f"{tidy(key)}: " for key in row) for row in sheet.cells[keys].to_numpy()])
+    columns = {
+        start + name: sheet.cells[name].astype(object).where(sheet.cells[name].notna(), "").where(prefix == start)
+        for start in dict.fromkeys(prefix.tolist())
+        for name in results
+    }
+    sheet.cells = pd.DataFrame({**sheet.cells.drop(columns=keys), **columns})
+    return list(columns)
 
 
-def _all_results(sheet: Sheet, names: list[str]) -> list[Results]:
-    texts = {name: [t for t in map(tidy, sheet.cells[name].unique()) if fold(t) not in NO_NUMBER] for name in names}
-    numeric = [name for name in names if any(map(result_numeral, texts[name][:_SAMPLED]))]
-    keys = [name for name in names if name not in numeric and _are_keys(texts[name])]
-    blocks = sheet.cells[keys].map(tidy).groupby(keys, sort=False) if keys else [((), sheet.cells)]
-    return [
-        Results(name, dict(zip(keys, key, strict=True)), block.index, meaning(" ".join([*key, name])))
-        for key, block in blocks
-        for name in numeric
-        if not is_size(name) and not (names_runs(name) and not any(map(str.isdigit, name)) and not meaning(name).kind)
-    ]
-
-
-def _are_keys(texts: list[str]) -> bool:
+def _are_keys(cells: list[str], named: bool) -> bool:
     """Whether a column says what each row measures, or on which rows, as in a long table."""
-    found = [meaning(text) for text in texts] if len(texts) <= _MOST_KEYS else []
-    return 2 * sum(bool(one.kind or (one.part and not one.rest)) for one in found) > len(found)
+    found = [meaning(cell) for cell in cells[:_SAMPLED]]
+    return 2 * sum(bool((one.kind and not named) or (one.part and not one.rest)) for one in found) > len(found)
 
 
-def _named(sheet: Sheet, every: list[Results], name: str) -> list[Results]:
-    if by_key := [r for r in every if r.keys and fold(name) in map(fold, (r.name, *r.keys.values()))]:
-        return by_key
-    column = sheet.find(name, "--risk-column")
-    whole = Results(column, {}, sheet.cells.index, meaning(column))
-    return [found for found in every if found.column == column] or [whole]
+def held_out(sheet: Sheet, results: list[str], chosen: Sequence[str], stated: Measure | None) -> list[str]:
+    """The results on new rows, of one measure. `chosen` is from --risk-column, and `stated` from the other flags."""
+    if chosen:
+        keyed = {one: [name for name in results if fold(one) in fold(name).split(": ")] for one in chosen}
+        groups = [
+            _likeliest(sheet, names or [sheet.find(one, "--risk-column")], stated) for one, names in keyed.items()
+        ]
+        return _one_measure(sheet, [*dict.fromkeys(chain(*groups))], lambda name: meaning(name).kind)
+    usable = [name for name in results if not meaning(name).aside and meaning(name).part != "train"]
+    measured = [name for name in usable if meaning(name).kind]
+    return _likeliest(sheet, measured or _nameless(sheet, usable, stated), stated)
 
 
-def _nameless(sheet: Sheet, usable: list[Results], told: bool) -> list[Results]:
+def _nameless(sheet: Sheet, usable: list[str], stated: Measure | None) -> list[str]:
     """Columns that name no measure, such as val_mean, fold1, or one per model."""
-    varied = [found for found in usable if sheet.cells[found.column].nunique() > 1]
-    found = [r for r in varied if r.meaning.part] or varied
-    if not found:
+    names = [name for name in usable if sheet.cells[name].nunique() > 1]
+    if not names:
         raise ValueError(
             f"{sheet.path} has no column 'risk', nor one named like it. Name the column of results with "
             f"--risk-column. {nearest('risk', sheet.names)}"
         )
     # Beside fractions, a column of whole numbers is a count, not one more model.
-    found = [r for r in found if not all(tidy(cell).isdigit() for cell in sheet.cells[r.column])] or found
-    if not told:
+    names = likeliest(names, lambda name: meaning(name).part, lambda name: not holds_counts(sheet, name))
+    if not stated:
         raise ValueError(
-            f"{sheet.path} does not say what {listed((repr(r.name) for r in found), 4)} measures. Give --accuracy if "
+            f"{sheet.path} does not say what {listed(map(repr, names), 4)} measures. Give --accuracy if "
             "higher is better, or else --loss NAME; --risk-column chooses the column."
         )
-    return found
+    return names
 
 
-def _likeliest(sheet: Sheet, found: list[Results], score: bool) -> list[Results]:
-    for likelier in (
-        lambda r: not r.meaning.aside and r.meaning.part != "train",
-        lambda r: not r.meaning.rest or not r.meaning.kind,
-        lambda r: r.meaning.measure.score == score,
-        lambda r: fold(r.name) in ("risk", "score"),
-    ):
-        found = list(filter(likelier, found)) or found
-    _require_one(sheet, found, lambda one: (one.kind, one.part))
-    return found
+def _likeliest(sheet: Sheet, names: list[str], stated: Measure | None) -> list[str]:
+    names = likeliest(
+        names,
+        lambda name: not meaning(name).aside and meaning(name).part != "train",
+        lambda name: stated and stated.loss and meaning(name).measure.loss == stated.loss,
+        lambda name: stated and stated.loss and str(meaning(name).measure.loss).endswith(stated.loss.split()[-1]),
+        lambda name: not meaning(name).rest or not meaning(name).kind,
+        lambda name: meaning(name).measure.score == bool(stated and stated.score),
+        lambda name: fold(name) in ("risk", "score"),
+    )
+    return _one_measure(sheet, names, lambda name: (meaning(name).kind, meaning(name).part))
 
 
-def _require_one(sheet: Sheet, found: list[Results], measure: Callable[[Meaning], object]) -> None:
-    if len(rivals := {measure(one.meaning): one.name for one in reversed(found)}) > 1:
-        names = listed(map(repr, reversed(rivals.values())))
-        raise ValueError(f"In {sheet.path}, {names} could each be the risk. Choose one with --risk-column.")
+def _one_measure(sheet: Sheet, names: list[str], measure: Callable[[str], object]) -> list[str]:
+    if len(rivals := {measure(name): name for name in reversed(names)}) > 1:
+        choices = listed(map(repr, reversed(rivals.values())))
+        raise ValueError(f"In {sheet.path}, {choices} could each be the risk. Choose one with --risk-column.")
+    return names
 
 
-def model_names(held_out: list[Results]) -> dict[str, str]:
-    """The model of each `rest`, where each has its own columns. Columns numbered from 0 are an array's folds."""
-    names = {found.meaning.rest: found.name for found in reversed(held_out)}
-    numbered = set(names) == set(map(str, range(len(names))))
-    return dict.fromkeys(names, "") if len(names) == 1 or numbered else names
+def likeliest(names: list[str], *signs: Callable[[str], object]) -> list[str]:
+    """Each sign in turn narrows the names down, unless none has it."""
+    for sign in signs:
+        names = list(filter(sign, names)) or names
+    return names
+
+
+def holds_counts(sheet: Sheet, name: str) -> bool:
+    return all(tidy(cell).isdigit() for cell in sheet.cells[name].dropna())

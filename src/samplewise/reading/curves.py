@@ -15,9 +15,9 @@ from samplewise.core.setup import Setup
 from samplewise.core.storage import parse_curve
 from samplewise.core.words import counted, listed, nearest
 from samplewise.reading.cells import fold
-from samplewise.reading.curve_models import model_columns
-from samplewise.reading.curve_names import UNBOUNDED, Measure, is_size, meaning, names_models
-from samplewise.reading.curve_results import find_results, model_names
+from samplewise.reading.curve_models import model_columns, model_labels
+from samplewise.reading.curve_names import UNBOUNDED, Measure, is_size, meaning
+from samplewise.reading.curve_results import held_out, result_columns
 from samplewise.reading.curve_risks import read_risks
 from samplewise.reading.curve_sizes import read_sizes, sizes_down
 from samplewise.reading.limits import MOST_MODELS
@@ -93,58 +93,59 @@ def _stated(loss: str, accuracy: bool) -> Measure:
 def _from_table(sheet: Sheet, given: CurveOptions, stated: Measure | None) -> Curves:
     sizes = read_sizes(sheet, given.size_column, given.total_rows)
     chosen = [sheet.find(name, "--model-column") for name in given.model_column]
-    told = given.accuracy or stated is not None
-    score = given.accuracy or bool(stated and stated.score)
-    results = given.risk_column or (["column 2"] if sheet.names == [sizes.name, "column 2"] else [])
-    held_out, training = find_results(sheet, [sizes.name, *chosen], results, score=score, told=told)
-    every = [*held_out, *training]
-    risks, measure, notes = read_risks(sheet, held_out, training, given.accuracy, stated)
+    asked = given.risk_column or (["column 2"] if sheet.names == [sizes.name, "column 2"] else [])
+    own, results = sheet.names, result_columns(sheet, [sizes.name, *chosen])
+    tested = held_out(sheet, results, asked, stated or (Measure(score=True) if given.accuracy else None))
+    like = {(found.kind, found.rest, "train") for found in map(meaning, tested) if found.part != "train"}
+    trained = [name for name in results if ((found := meaning(name)).kind, found.rest, found.part) in like]
+    risks, measure, notes = read_risks(sheet, tested, trained, given.accuracy, stated)
 
-    used = {sizes.name, *chosen, *(name for found in every for name in (found.column, *found.keys))}
-    others = [name for name in sheet.names if name not in used]
-    lines = sizes.index.isin([line for found in every for line in found.lines])
-    columns = model_columns(sheet, sizes[lines], chosen, others)
-    if ignored := [name for name in others if name not in columns]:
+    used = {sizes.name, *chosen, *risks, *(name.rpartition(": ")[2] for name in risks)}
+    others = [name for name in own if name in sheet.cells and name not in used]
+    columns = model_columns(sheet, sizes[sheet.cells[[*risks]].notna().any(axis=1)], chosen, others)
+    if not asked:
+        tested = [name for name in tested if not _is_reference(risks[name], sizes, columns)] or tested
+    if ignored := [name for name in [*others, *risks] if name not in (*columns, *tested, *trained)]:
         sheet.notes.append(f"Ignored {listed(map(repr, ignored))}.")
-    names = model_names(held_out)
-    labels = {name: _labels(columns, name) for name in set(names.values())}
-    points = [
-        risk.to_frame("risk").assign(size=sizes, model=labels[names[found.meaning.rest]])
-        for found, risk in zip(every, risks, strict=True)
-    ]
-    tested = pd.concat(points[: len(held_out)])
-    if len(held_out) == 1 and tested["size"].is_unique:
-        problem = "but every size needs a finite risk. Fill it in or delete the row."
-        sheet.require(held_out[0].column, tested["risk"].notna(), problem)
-    means = tested.groupby("size")["risk"].mean().dropna()
-    if not (told or held_out[0].meaning.kind) and means.iloc[-1] > means.iloc[0]:
-        raise ValueError(
-            f"Column {held_out[0].name!r} of {sheet.path} rises with the size. Give --accuracy if higher is better, "
-            "or else name its measure, as in --loss r2 or --loss unbounded."
-        )
-    if gaps := tested["risk"].isna().sum():
-        sheet.notes.append(f"Skipped {counted(gaps, 'missing result')}.")
-    if (count := tested["model"].nunique()) > MOST_MODELS:
-        raise ValueError(f"{sheet.path} holds {count:,} curves, and the limit is {MOST_MODELS}. Keep the rows of some.")
-    if count > 1:
-        apart = listed(map(repr, columns)) if len(columns.columns) else "their columns"
-        sheet.notes.append(f"Read {count} models, told apart by {apart}.")
-    trained = pd.concat(points[len(held_out) :] or [tested[:0]]).groupby(["model", "size"])["risk"].mean().to_dict()
-    findings = [Finding("measure", note) for note in notes]
-    curves = {}
-    for model, rows in tested.dropna().groupby("model", sort=False):
-        train_risk = [trained.get((model, size), math.nan) for size in rows["size"]]
-        curve = Curve.from_points(rows["size"], rows["risk"], train_risk=train_risk, loss=str(measure.loss))
+    labels = model_labels(columns, tested)
+    points = {
+        name: risk.to_frame("risk").assign(size=sizes, model=labels[meaning(name).rest])
+        for name, risk in risks.items()
+        if meaning(name).rest in labels
+    }
+    rows = pd.concat([points[name] for name in tested])
+    _check(sheet, rows, tested, directed=bool(given.accuracy or stated or meaning(tested[0]).kind))
+    if (count := rows["model"].nunique()) > 1:
+        sheet.notes.append(f"Read {count} models, told apart by {listed(map(repr, columns)) or 'their columns'}.")
+    training = pd.concat([rows[:0], *(points[name] for name in trained if name in points)])
+    train_risks = training.groupby(["model", "size"])["risk"].mean().to_dict()
+    findings, curves = [Finding("measure", note) for note in notes], {}
+    for model, own_rows in rows.dropna().groupby("model", sort=False):
+        train_risk = [train_risks.get((model, size), math.nan) for size in own_rows["size"]]
+        curve = Curve.from_points(own_rows["size"], own_rows["risk"], train_risk=train_risk, loss=str(measure.loss))
         setup = Setup(loss=measure.asked or None, ceiling=1.0 if measure.rate and not curve.scale.bounded else None)
-        curves[model or held_out[0].name] = replace(curve, findings=(*curve.findings, *findings), setup=setup)
+        curves[model or tested[0]] = replace(curve, findings=(*curve.findings, *findings), setup=setup)
     return Curves(curves, measure.score)
 
 
-def _labels(columns: pd.DataFrame, last: str) -> pd.Series:
-    """A model's name: its value in each column that tells models apart, then the name of its own column."""
-    words = [
-        cells.replace("", "(missing)").radd(f"{name}=" if columns.shape[1] > 1 and not names_models(name) else "")
-        for name, cells in columns.items()
-    ]
-    rows = zip(*words, [last] * len(columns), strict=True)
-    return pd.Series([", ".join(filter(None, row)) for row in rows], columns.index)
+def _is_reference(risk: pd.Series, sizes: pd.Series, models: pd.DataFrame) -> bool:
+    """Whether a column holds a ceiling or a baseline: the same at every size, or for every model."""
+    means = risk.groupby([sizes, *(models[name] for name in models)]).mean().dropna().round(12)
+    by_size = means.groupby(level=0).nunique()
+    return len(means) > 1 and (means.nunique() == 1 or (len(means) > len(by_size) and by_size.max() == 1))
+
+
+def _check(sheet: Sheet, rows: pd.DataFrame, tested: list[str], *, directed: bool) -> None:
+    if len(tested) == 1 and rows["size"].is_unique:
+        problem = "but every size needs a finite risk. Fill it in or delete the row."
+        sheet.require(tested[0], rows["risk"].notna(), problem)
+    means = rows.groupby("size")["risk"].mean().dropna()
+    if not directed and means.iloc[-1] > means.iloc[0]:
+        raise ValueError(
+            f"Column {tested[0]!r} of {sheet.path} rises with the size. Give --accuracy if higher is better, "
+            "or else name its measure, as in --loss r2 or --loss unbounded."
+        )
+    if gaps := rows["risk"].isna().sum():
+        sheet.notes.append(f"Skipped {counted(gaps, 'missing result')}.")
+    if (count := rows["model"].nunique()) > MOST_MODELS:
+        raise ValueError(f"{sheet.path} holds {count:,} curves, and the limit is {MOST_MODELS}. Keep the rows of some.")

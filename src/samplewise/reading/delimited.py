@@ -13,7 +13,7 @@ import pandas as pd
 
 from samplewise.core.words import counted, unique_names
 from samplewise.reading.cells import quoted, tidy
-from samplewise.reading.header import Wanted, refuse_values
+from samplewise.reading.header import Wanted
 from samplewise.reading.limits import check_size
 from samplewise.reading.numerals import marks_in
 from samplewise.reading.options import ReadOptions
@@ -36,7 +36,7 @@ def read_delimited(path: str, text: bytes, wanted: Wanted, plan: TextColumns, op
     width = max(position for position, name in enumerate(header.cells, 1) if name)
     check_size(path, max(text.count(b"\n"), text.count(b"\r")) - header.body, width)
     names = unique_names(header.cells[:width])
-    hint = refuse_values(path, header)
+    hint = header.checked_hint(path)
     verbatim = set(plan(Sheet(path, pd.DataFrame(np.empty((0, width)), columns=names), options, hint=hint)))
     # An empty last row shows pandas the width, and makes a quote left open on the last line span lines.
     text += b"\n" * (not text.endswith(b"\n")) + separator.encode().join([b'""'] * width)
@@ -58,9 +58,11 @@ def read_delimited(path: str, text: bytes, wanted: Wanted, plan: TextColumns, op
     }
     if doubtful := [name for name in names if name not in columns]:
         columns.update(parse(doubtful, dtype=object).items())
-    cells = pd.DataFrame({name: columns[name] for name in names}, copy=False).set_axis(pd.Index(lines)).iloc[:-1]
-    proved = frozenset(filter(None, marks.values()))
-    return Sheet(path, cells, options, "line", separator, proved, short, header.notes, hint=hint)
+    index, proved = pd.Index(np.asarray(lines)), frozenset(filter(None, marks.values()))
+    cells = pd.DataFrame({name: columns[name] for name in names}, copy=False).set_axis(index).iloc[:-1]
+    sheet = Sheet(path, cells, options, "line", header.notes, hint, separator, proved, short)
+    sheet.original = lambda: parse(names, dtype=object).set_axis(index)
+    return sheet
 
 
 def _check_fields(path: str, text: bytes, separator: str, skip: int, width: int) -> tuple["array[int]", list[int]]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from samplewise.core.words import counted
-from samplewise.reading.cells import MISSING, fold, quoted, tidy
+from samplewise.reading.cells import MISSING, fold, is_blank, quoted, tidy
 from samplewise.reading.numerals import numeral
 from samplewise.reading.sheet import Sheet
 
@@ -24,7 +24,7 @@ _MOST_FOOTERS = 20
 
 def trim(sheet: Sheet, keep_names: bool) -> None:
     """`keep_names` keeps an unnamed first column of words."""
-    empty = _rows_where(sheet.cells, lambda name, cell: cell in MISSING)
+    empty = _empty_rows(sheet.cells)
     header = _rows_where(sheet.cells, lambda name, cell: cell == fold(name) or (not cell and _UNNAMED.fullmatch(name)))
     if len(skipped := empty.union(header)):
         sheet.cells = sheet.cells.drop(index=skipped)
@@ -34,15 +34,16 @@ def trim(sheet: Sheet, keep_names: bool) -> None:
         if len(sheet.cells) < 2 or not (label := _footer(sheet.cells)):
             break
         drop_last(sheet, f"{quoted(label)} is a total or a remark below the table")
-    if sheet.cells.empty:
-        raise ValueError(f"{sheet.path} has no data. It needs a row of column names, then the rows.")
     if len(short := sheet.cells.index.intersection(sheet.short)):
         start = quoted(sheet.separator.join(map(tidy, sheet.cells.loc[short[0]])).rstrip(sheet.separator))
         raise ValueError(
             f"{sheet.path}, line {short[0]}: {start} has fewer fields than the {len(sheet.names)} that the "
             f"header names. Keep a {sheet.separator!r} for each empty cell, or delete the line."
         )
-    _drop_unnamed(sheet, keep_names)
+    if not sheet.cells.empty:
+        _drop_unnamed(sheet, keep_names)
+    if sheet.cells.empty:
+        raise ValueError(f"{sheet.path} has no data. It needs a row of column names, then the rows.")
 
 
 def drop_last(sheet: Sheet, reason: str) -> None:
@@ -65,12 +66,16 @@ def ends_with_sums(columns: Iterable[pd.Series]) -> bool:
     return bool(positive_terms >= _CONVINCING or signed > max(1, filled / 2))
 
 
+def _empty_rows(cells: pd.DataFrame) -> pd.Index:
+    return _rows_where(cells, lambda name, cell: cell in MISSING or is_blank(cell))
+
+
 def _rows_where(cells: pd.DataFrame, holds: Callable[[str, str], Any]) -> pd.Index:
     """The rows in which every cell passes. Each column is asked only about the rows that are left."""
     left = np.arange(len(cells))
     for name, _ in sorted(cells.dtypes.items(), key=lambda item: item[1].kind != "f"):
         column = cells[name].iloc[left]
-        if column.dtype.kind in "fiu":
+        if column.dtype.kind in "fiuMm":
             left = left[column.isna().to_numpy() & bool(holds(name, ""))]
         else:
             codes, values = pd.factorize(column)
@@ -106,4 +111,6 @@ def _drop_unnamed(sheet: Sheet, keep_names: bool) -> None:
             if values:
                 content = "row numbers or names" if row_names else "few values"
                 sheet.notes.append(f"Skipped {name.strip('()')}, which has no name and holds {content}.")
-    sheet.cells = sheet.cells.drop(columns=dropped) if dropped else sheet.cells
+    if dropped:
+        sheet.cells = sheet.cells.drop(columns=dropped)
+        sheet.cells = sheet.cells.drop(index=_empty_rows(sheet.cells))

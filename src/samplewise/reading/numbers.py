@@ -1,82 +1,79 @@
 """A column of numbers: which decimal mark it uses, and whether its units agree."""
 
 import re
-from collections.abc import Callable, Collection
-from typing import Any
+from collections.abc import Collection
+from decimal import Decimal
+from itertools import takewhile
 
 import numpy as np
-import pandas as pd
 
-from samplewise.reading.cells import NO_NUMBER, quoted, tidy
-from samplewise.reading.distinct import Distinct
-from samplewise.reading.numerals import CURRENCY, Numeral, numeral
-from samplewise.reading.sheet import Sheet
+from samplewise.core.words import listed
+from samplewise.reading.cells import tidy
+from samplewise.reading.numerals import Numeral, marks_in, numeral
+from samplewise.reading.sheet import Column
 
-_MANY = 20
-
-
-def read_numbers(distinct: Distinct, parse: Callable[[Any], Numeral | None] = numeral) -> tuple[list[str], str] | None:
-    """Each cell in Python's spelling, and their unit. None if the column is not one of numbers."""
-    found = [parse(cell) for cell in distinct.cells]
-    numerals = [number for number in found if number]
-    units = {number.unit for number in numerals}
-    # Money is often typed with its sign on some rows only. A lone "5k" or "2a" is another matter.
-    money = {unit for unit in units if re.fullmatch(CURRENCY, unit)}
-    if len(numerals) == len(found) and (len(units) <= 1 or (len(money) == 1 and units == {"", *money})):
-        mark = _decimal_mark(distinct, numerals)
-        if unit := max(units, default=""):
-            distinct.note("read percentages as fractions." if unit == "%" else f"ignored the unit {unit!r}.")
-        return [number.read(mark) for number in numerals], unit
-    # Labels such as 1st and 2nd have "units" too, but they are few.
-    counted_units = units if len(numerals) > _MANY and len(units) <= 5 else {"", "%", *money}
-    if distinct.mostly(np.array([number is not None and number.unit in counted_units for number in found])):
-        if None in found:
-            distinct.misfit(found.index(None), "but it mostly holds numbers.")
-        written = np.array([number.unit for number in numerals])
-        usual = written == max(sorted(units), key=lambda unit: distinct.counts[written == unit].sum())
-        example = quoted(distinct.cells[usual.argmax()])
-        distinct.misfit(usual.argmin(), f"but its other numbers are written like {example}.")
-    return None
+# Units that differ by a power of ten. A small m is left out, since beside 5k it may be metres.
+POWERS = {"": 0, "k": 3, "K": 3, "M": 6, "B": 9, "bn": 9}
+_BYTES = {"B": 0, "kB": 3, "KB": 3, "MB": 6, "GB": 9, "TB": 12}
 
 
-def plain_numbers(
-    sheet: Sheet, name: str, units: Collection[str], problem: str, parse: Callable[[Any], Numeral | None] = numeral
-) -> tuple[pd.Series, str]:
-    """A column that must hold numbers in one of `units`, in Python's spelling, and that unit."""
-    distinct = Distinct.of(sheet, name, NO_NUMBER)
-    numbers = read_numbers(distinct, parse)
+def read_numbers(column: Column) -> tuple[list[Decimal], str] | None:
+    """The value of each cell, and their unit. None unless all are numbers that can be put on one scale."""
+    numerals = list(filter(None, takewhile(bool, map(numeral, column.cells))))
+    units, money = {number.unit for number in numerals}, {number.money for number in numerals} - {""}
+    powers = {unit: -2 * (unit == "%") for unit in units} if len(units) <= 1 else _powers(units)
+    if len(numerals) < len(column.cells) or len(money) > 1 or powers is None:
+        return None
+    mark, unit = _decimal_mark(column, numerals), "".join(money) + ("".join(units) if len(units) == 1 else "")
+    if len(units) > 1:
+        column.note(f"read {listed(sorted(units - {''}))} as powers of 1,000.")
+    if unit:
+        column.note("read percentages as fractions." if unit == "%" else f"ignored the unit {unit!r}.")
+    values = [number.read(mark) for number in numerals]
+    if any(powers.values()):
+        values = [value.scaleb(powers[number.unit]) for value, number in zip(values, numerals, strict=True)]
+    return values, unit
+
+
+def plain_numbers(column: Column, units: Collection[str], problem: str) -> tuple[list[Decimal], str]:
+    """The same, for a column that must hold numbers in one of `units`."""
+    numbers = read_numbers(column)
     if numbers is None or numbers[1] not in units:
-        distinct.refuse(np.argmin([bool((n := parse(cell)) and n.unit in units) for cell in distinct.cells]), problem)
-    return distinct.spread(numbers[0], object), numbers[1]
+        written = [found and found.money + found.unit for found in map(numeral, column.cells)]
+        odd = [unit not in units for unit in written]
+        column.refuse(np.argmax(odd if any(odd) else [unit != written[0] for unit in written]), problem)
+    return numbers
 
 
-def _decimal_mark(distinct: Distinct, numerals: list[Numeral]) -> str:
+def _powers(units: set[str]) -> dict[str, int] | None:
+    """Beside plain numbers alone, 2B is a label."""
+    return next((scale for scale in (POWERS, _BYTES) if units <= scale.keys() and units - {"", "B"}), None)
+
+
+def _decimal_mark(column: Column, numerals: list[Numeral]) -> str:
     """The mark for cells such as 1,234: by the flag, the column's other cells, or the other columns."""
-    sheet = distinct.sheet
-    doubtful = [i for i, number in enumerate(numerals) if number.ambiguous]
+    sheet, doubtful = column.sheet, [i for i, number in enumerate(numerals) if number.ambiguous]
     if sheet.options.decimal or not doubtful:
         return sheet.options.decimal or "."
-    own = {mark for number in numerals if (mark := number.mark)}
-    if len(own) == 1:
+    if len(own := set(marks_in(column.cells))) == 1:
         return own.pop()
-    example, number = distinct.cells[doubtful[0]], numerals[doubtful[0]]
-    mark = None if own else _usual_mark(distinct, [distinct.cells[i] for i in doubtful])
-    if mark is None:
-        ways = f"Give --decimal point for {number.point}, or --decimal comma for {number.comma}."
-        distinct.refuse(doubtful[0], f"which can be read in two ways. {ways}")
+    example, number = column.cells[doubtful[0]], numerals[doubtful[0]]
+    if own or not (mark := _usual_mark(column, [column.cells[i] for i in doubtful])):
+        ways = f"Give --decimal point for {number.read('.')}, or --decimal comma for {number.read(',')}."
+        column.refuse(doubtful[0], f"which can be read in two ways. {ways}")
     if "," in example + mark or not sheet.decimal_marks:
         meaning = "the decimal mark" if mark in example else "a mark between thousands"
-        distinct.note(f"took {example} to have {meaning}. If that is wrong, give --decimal.")
+        column.note(f"took {example} to have {meaning}. If that is wrong, give --decimal.")
     return mark
 
 
-def _usual_mark(distinct: Distinct, doubtful: list[str]) -> str | None:
+def _usual_mark(column: Column, doubtful: list[str]) -> str | None:
     """The mark of the other columns, or else the point that programs write, if nothing speaks against it."""
-    marks = distinct.sheet.decimal_marks
+    marks = column.sheet.decimal_marks
     if marks == {","} or any("," in cell for cell in doubtful):
         return next(iter(marks)) if len(marks) == 1 else None
     # No program writes both 950 and 1.500 for decimals: it pads all numbers or none.
-    hundreds = any(re.fullmatch(r"-?\d{3}", tidy(cell)) for cell in distinct.cells)
+    hundreds = any(re.fullmatch(r"-?\d{3}", tidy(cell)) for cell in column.cells)
     if marks == {"."}:
         return None if hundreds and any(cell.endswith("0") for cell in doubtful) else "."
-    return None if marks or hundreds or distinct.sheet.separator == ";" else "."
+    return None if marks or hundreds or column.sheet.separator == ";" else "."

@@ -24,6 +24,7 @@ class ReadOptions(Flags):
     no_header: bool = False
     text: Sequence[str] = ()
     missing: Sequence[str] = ()
+    not_missing: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.decimal is not None:

@@ -10,11 +10,10 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from samplewise.reading.header import HEAD_ROWS, Header, Wanted, find_header, refuse_empty
+from samplewise.reading.header import HEAD_ROWS, Header, Wanted, find_header
 from samplewise.reading.limits import MOST_BYTES, check_size
 from samplewise.reading.options import ReadOptions
 
-_SEPARATORS = ",;\t| "
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CROWDED = re.compile(r"\S {2,}\S|^[-+.\d]+ [-+.\d]+( |$)(?<! \d{3})(?<! \d{3} )")
 _HEAD_CHARACTERS = 500_000
@@ -33,7 +32,7 @@ def to_utf8(path: str, data: bytes, chosen: str | None) -> tuple[bytes, list[str
         raise ValueError(f"--encoding {encoding} is not known. Try utf-8, cp1252 or shift-jis.") from error
     if text is None or text[:8].count(0) > 2:
         raise ValueError(
-            f"{path} is not a workbook, Parquet, or text in {chosen or 'UTF-8, cp1252 or marked UTF-16'}. "
+            f"{path} is in no known format, nor text in {chosen or 'UTF-8, cp1252 or marked UTF-16'}. "
             "Save it as CSV, or name its encoding, as in --encoding utf-16-le."
         )
     note = f"Assumed the encoding {encoding}. If names look wrong, give --encoding."
@@ -58,7 +57,7 @@ def find_layout(path: str, text: bytes, wanted: Wanted, options: ReadOptions) ->
     start = list(islice(lines_of(text), HEAD_ROWS))
     start = start[: max(5, sum(size < _HEAD_CHARACTERS for size in accumulate(map(len, start))))]
     layouts, aligned = [], False
-    for separator in _SEPARATORS:
+    for separator in ",;\t| ":
         lines = [line.replace("\t", " ") for line in start] if separator == " " else start
         if separator != "," and not any(separator in line for line in lines):
             continue
@@ -75,10 +74,19 @@ def find_layout(path: str, text: bytes, wanted: Wanted, options: ReadOptions) ->
             aligned = _is_aligned(lines[header.body :], body, fitting)
         fits = width > 1 and 2 * fitting > len(body)
         usual = width > 1 and separator != " " and not (aligned and separator == "\t")
-        rank = (header.named and fits, header.named and usual, fits, usual, -header.row, width)
+        # Commas also stand in names and numbers, so another separator that does as well is likelier.
+        rank = (
+            header.named and fits,
+            header.named and usual,
+            fits,
+            usual,
+            -header.row,
+            fits and separator != ",",
+            width,
+        )
         layouts.append((rank, (separator, header, body)))
     if not layouts:
-        refuse_empty(path)
+        raise ValueError(f"{path} is empty. It needs a row of column names, then the data.")
     return max(layouts, key=lambda layout: layout[0])[1]
 
 

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 from samplewise.core.files import PathLike
 from samplewise.core.words import listed
+from samplewise.reading.arrow import PARQUET, arrow
 from samplewise.reading.limits import MOST_BYTES, check_size
-from samplewise.reading.parquet import PARQUET, arrow
 
 _WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
 _TEXT_PART = re.compile(r"part[-.]\d+.*|\d+\.part(\.\w+)?")
