@@ -149,6 +149,7 @@ ONE_MODEL = {
     "a count of named things": (table(num_reviews=SIZES, acc=KNN), {}),
     "the only count": (ONE.rename(columns={"size": "patients"}), {}),
     "a spread in the name": (table(n=SIZES, **{"Accuracy, mean (SD)": [f"{v} (0.02)" for v in KNN]}), {}),
+    "a spread in brackets": (table(n=SIZES, **{"acc (SD)": [f"{v} (0.02)" for v in KNN]}), {}),
     "an interval in the name": (table(n=SIZES, **{"acc (95% CI)": [f"{v} (0.4–0.9)" for v in KNN]}), {}),
     "Markdown": (
         "| n | acc |\n|:--|----:|\n" + "".join(f"| {n} | **{v}** |\n" for n, v in zip(SIZES, KNN, strict=True)),

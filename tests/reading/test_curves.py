@@ -90,6 +90,7 @@ def test_a_saved_curve(tmp_path, curve_of):
         ("size,risk\n10,0.2\n-20,0.1\n", {}, "line 3: column 'size' has '-20'"),
         ("size,risk\n1h,0.2\n2h,0.1\n", {}, "line 2: column 'size' has '1h'"),
         ("n_epochs,risk\n10,0.2\n200,0.1\n", {}, "no column 'size'"),
+        ("size,dice_net_rmse,plain_rmse\n10,5,4\n", {}, "could each be the risk"),
         ("depth,risk\n2,0.2\n8,0.1\n", {}, "no column 'size'"),
         ("n_docs,n_words,risk\n10,90,0.2\n200,1700,0.1\n", {}, "could each be the size"),
         ("size,risk\n10,0.2\n20,nan\n", {}, "line 3.*finite"),

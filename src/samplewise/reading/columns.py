@@ -43,6 +43,8 @@ def _from_text(column: Column) -> pd.Series:
     if _holds_codes(column) and is_identifier((labels := read_labels(column.sheet, column.name)).array):
         return labels
     if numbers := read_numbers(column):
+        if unit := numbers[1]:
+            column.note("read percentages as fractions." if unit == "%" else f"ignored the unit {unit!r}.")
         return column.spread(list(map(float, numbers[0])), float)
     if all(fold(cell) in ("true", "false") for cell in column.cells):
         return column.spread([fold(cell) == "true" for cell in column.cells], "boolean")

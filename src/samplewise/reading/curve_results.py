@@ -59,7 +59,9 @@ def held_out(sheet: Sheet, results: list[str], chosen: Sequence[str], stated: Me
             _likeliest(sheet, names or [sheet.find(one, "--risk-column")], stated) for one, names in keyed.items()
         ]
         return _one_measure(sheet, [*dict.fromkeys(chain(*groups))], lambda name: meaning(name).kind)
-    usable = [name for name in results if not meaning(name).aside and meaning(name).part != "train"]
+    # Whatever its name, a column of cells such as 0.85 (0.02) holds more than spreads.
+    spread = [name for name in results if any(_SPREAD.search(tidy(cell)) for cell in sheet.cells[name])]
+    usable = [name for name in results if (name in spread or not meaning(name).aside) and meaning(name).part != "train"]
     measured = [name for name in usable if meaning(name).kind]
     return _likeliest(sheet, measured or _nameless(sheet, usable, stated), stated)
 
@@ -83,13 +85,16 @@ def _nameless(sheet: Sheet, usable: list[str], stated: Measure | None) -> list[s
 
 
 def _likeliest(sheet: Sheet, names: list[str], stated: Measure | None) -> list[str]:
+    score = bool(stated and stated.score)
+    # Unasked, a loss is preferred to the same model's score, but costs no other model its curve.
+    with_loss = {meaning(name).rest for name in names if not meaning(name).measure.score}
     names = likeliest(
         names,
         lambda name: not meaning(name).aside and meaning(name).part != "train",
         lambda name: stated and stated.loss and meaning(name).measure.loss == stated.loss,
         lambda name: stated and stated.loss and str(meaning(name).measure.loss).endswith(stated.loss.split()[-1]),
         lambda name: not meaning(name).rest or not meaning(name).kind,
-        lambda name: meaning(name).measure.score == bool(stated and stated.score),
+        lambda name: meaning(name).measure.score == score or not (stated or meaning(name).rest in with_loss),
         lambda name: fold(name) in ("risk", "score"),
     )
     return _one_measure(sheet, names, lambda name: (meaning(name).kind, meaning(name).part))

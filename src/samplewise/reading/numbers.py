@@ -27,8 +27,6 @@ def read_numbers(column: Column) -> tuple[list[Decimal], str] | None:
     mark, unit = _decimal_mark(column, numerals), "".join(money) + ("".join(units) if len(units) == 1 else "")
     if len(units) > 1:
         column.note(f"read {listed(sorted(units - {''}))} as powers of 1,000.")
-    if unit:
-        column.note("read percentages as fractions." if unit == "%" else f"ignored the unit {unit!r}.")
     values = [number.read(mark) for number in numerals]
     if any(powers.values()):
         values = [value.scaleb(powers[number.unit]) for value, number in zip(values, numerals, strict=True)]
