@@ -65,6 +65,12 @@ def test_learns_from_every_kind_of_column(form):
     assert sum(model.weights_.values()) == pytest.approx(1) and name_of(model) == "blend"
 
 
+def test_learns_the_hour_and_the_weekday_of_a_date():
+    times = pd.Timestamp("2020") + pd.to_timedelta(np.random.default_rng(0).integers(30_000, size=900), "h")
+    X, y = pd.DataFrame({"time": times}), (times.dayofweek < 5) & (times.hour >= 9) & (times.hour < 17)
+    assert blend(True).fit(X[:400], y[:400]).score(X[400:], y[400:]) > 0.97
+
+
 def test_dropped_columns_and_new_levels_and_gaps():
     X, y = frame(300)
     model = blend(drop=["note"]).fit(X, y)
@@ -158,7 +164,9 @@ def test_predicting_more_rows_takes_no_more_working_memory():
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
-@given(st.integers(0, 10**6), st.integers(1, 40), st.integers(1, 5), st.sampled_from([1e-100, 1.0, 1e100]), st.booleans())
+@given(
+    st.integers(0, 10**6), st.integers(1, 40), st.integers(1, 5), st.sampled_from([1e-100, 1.0, 1e100]), st.booleans()
+)
 def test_any_small_table_gives_finite_answers_in_any_row_order(seed, rows, levels, unit, classify):
     rng = np.random.default_rng(seed)
     X, y = rng.integers(levels, size=(rows, 3)) * unit, rng.integers(4, size=rows) * (1 if classify else unit)

@@ -23,7 +23,7 @@ from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare
 from samplewise.paths.choose import choose_path
 from samplewise.paths.refit import REFIT
-from samplewise.paths.trees import boosting, method
+from samplewise.paths.trees import boosting, forest, method
 
 SIZES = [1, 2, 9, 9, 60, 150]
 MODELS = {
@@ -131,10 +131,33 @@ def test_a_fit_that_cannot_be_vouched_for_is_left_to_the_estimator(model, refitt
 
 def test_a_scikit_learn_that_fits_otherwise_is_noticed(monkeypatch):
     job, thresholds = make_job(Boosted(), *table("plain")), boosting._thresholds
-    monkeypatch.setattr(method, "_agrees_with_library", method._agrees_with_library.__wrapped__)
+    monkeypatch.setattr(method, "_agrees_with_library", method._passes_trial)
     assert choose_path([Boosted(max_iter=2)], job) is not REFIT
     monkeypatch.setattr(boosting, "_thresholds", lambda values, weights, bins: thresholds(values, weights, bins - 1))
     assert choose_path([Boosted(max_iter=2)], job) is REFIT
+
+
+def test_only_a_passed_trial_is_kept_and_only_for_its_versions(tmp_path, monkeypatch):
+    outcomes, agrees = [False, True, False], method._agrees_with_library.__wrapped__
+    monkeypatch.setattr(method, "_KEPT_KERNELS", tmp_path)
+    monkeypatch.setattr(method, "_passes_trial", lambda *_: outcomes.pop(0))
+    assert [agrees(Forest, 0, False) for _ in range(3)] == [False, True, True]
+    monkeypatch.setattr(method, "version", lambda _: "99")
+    assert not agrees(Forest, 0, False)
+
+
+@pytest.mark.parametrize("kind", ["spread", "two values", "far from zero"])
+def test_large_whole_targets_are_compiled_unless_rounding_could_decide(kind, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1500, 4)).round(2)
+    prices = np.rint(3e6 * np.exp(X[:, 0] / 2 + rng.normal(size=1500) / 4))
+    y = {"spread": prices, "two values": 1e9 * (X[:, 0] > 0) + 123456789, "far from zero": prices // 1e5 + 1e11}[kind]
+    job = make_job(Forest(5), X, y, sizes=[1400])
+    choose_path([Forest(5)], job)
+    left, grow = [], forest._library_trees
+    monkeypatch.setattr(forest, "_library_trees", lambda *call: left.append(call) or grow(*call))
+    check(Forest(5), job)
+    assert bool(left) == (kind != "spread")
 
 
 def test_a_default_curve_uses_the_quick_fits_and_equals_the_refitted_one(refitted, monkeypatch):

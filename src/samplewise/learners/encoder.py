@@ -32,7 +32,8 @@ class Encoder(TransformerMixin, BaseEstimator):
     sparse
         Whether the model takes a sparse matrix.
     categories
-        Leave categories as pandas' type for them, in place of a 0/1 column each. Beside prose, only if "always".
+        Leave categories as pandas' type for them, in place of a 0/1 column each. Beside prose, only if "always",
+        which leaves dates as they are too.
     words
         "classes" or "quantity", for the target by which the words of prose are chosen. None leaves prose out.
     free_text, drop
@@ -81,7 +82,9 @@ class Encoder(TransformerMixin, BaseEstimator):
         """The part of the work that needs no training rows."""
         if schema is None:
             return X
-        if self.categories == "always" or (self.categories and not schema.prose):
+        if self.categories == "always":
+            return schema.typed(as_frame(X), kept=("prose", "date"))
+        if self.categories and not schema.prose:
             return schema.typed(as_frame(X))
         return schema.expand(as_frame(X), as_sparse=self.sparse and schema.mostly_zeros)
 

@@ -89,25 +89,27 @@ class Schema:
         blocks = (sparse.csc_matrix(self._block(feature, column)) for feature, column in self._columns(frame))
         return sparse.hstack(list(blocks), "csc").tocsr()
 
-    def typed(self, frame: pd.DataFrame) -> pd.DataFrame:
+    def typed(self, frame: pd.DataFrame, kept: Collection[Kind] = ("prose",)) -> pd.DataFrame:
         """The same, but each column of categories stays one, of pandas' type for them. An unknown one is a gap."""
 
         def values(feature: Feature, column: pd.Series) -> Any:
             if feature.kind == "category":
                 return labels_of(column).set_categories([level for level in feature.levels if level != _MISSING])
-            return column.array if feature.kind == "prose" else numbers_of(column, feature.kind)
+            return column.array if feature.kind in kept else numbers_of(column, feature.kind)
 
         columns = {i: values(feature, column) for i, (feature, column) in enumerate(self._columns(frame))}
         return pd.DataFrame(columns, frame.index).set_axis([feature.name for feature in self.features], axis=1)
 
     def coded(self, frame: pd.DataFrame) -> tuple[Floats, list[pd.Series]]:
-        """Floats, in which a category is its place among the levels, or -1; and apart from those, the prose."""
+        """Floats, in which a category is its place among the levels, or -1; and apart from those, the prose.
+
+        The last floats say where each date lies in its day, week and year.
+        """
         columns = list(self._columns(frame))
-        lines = [
-            _places(feature, column) if feature.levels else numbers_of(column, feature.kind)
-            for feature, column in columns
-            if feature.kind != "prose"
-        ]
+        used = [(each, column) for each, column in columns if each.kind != "prose"]
+        lines = [_places(each, column) if each.levels else numbers_of(column, each.kind) for each, column in used]
+        dates = [line for line, (each, _) in zip(lines, used, strict=True) if each.kind == "date"]
+        lines += [part for days in dates for part in ((days % 1).round(8), np.floor(days) % 7, days % 365.2425)]
         return np.reshape(lines, (-1, len(frame))).T, [column for each, column in columns if each.kind == "prose"]
 
     def _expanded_frame(self, frame: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from sklearn.base import clone
+
 from samplewise.learners.blend.estimator import Blend
 from samplewise.learners.encoder import after_encoder, encoder_of, has_gaps
 from samplewise.sources.base import Source
@@ -27,8 +29,9 @@ def encoded_once(estimators: Sequence[Any], source: Source) -> tuple[tuple[Any, 
             expanded := source.remembered((schema, encoder.sparse and schema.mostly_zeros, encoder.categories), expand)
         ) is None:
             return tuple(estimators), source
-    if isinstance(estimators[0], Blend):  # it finds the rows typed already
-        return tuple(estimators), expanded
+    if isinstance(estimators[0], Blend):  # it finds the rows typed already, but for prose
+        prose = tuple(feature.name for feature in schema.prose) if schema else ()
+        return tuple(clone(each).set_params(free_text=prose) for each in estimators), expanded
     gaps = expanded.remembered("gaps", lambda: any(map(has_gaps, expanded.all_features())))
     steps = partial(encoder.learned_steps, expanded.example()[0], schema, has_gaps=gaps)
     return tuple(after_encoder(estimator, steps()) for estimator in estimators), expanded

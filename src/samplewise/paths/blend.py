@@ -32,8 +32,9 @@ def _block(blend: Blend, job: Job, sizes: Ints) -> Block:
         return refit_block(blend, job, sizes)
     block, seconds = blank_block(job, sizes), np.zeros(len(sizes))
     for i, size in enumerate(sizes.tolist()):
-        started, rows = time.perf_counter(), train.select(slice(size))
-        blend.fit_matrix(X[tested : tested + size], rows.y, rows.weights, rows.groups)
+        order = np.arange(size) if job.time is None else np.argsort(job.time[:size], kind="stable")
+        started, rows = time.perf_counter(), train.select(order)
+        blend.fit_matrix(X[tested + order], rows.y, rows.weights, rows.groups)
         seconds[i], said = time.perf_counter() - started, blend.model_.predict(X[: tested + size])
         answers = {"prediction": said[:, 0]}
         if job.classes is not None:

@@ -11,11 +11,12 @@ from samplewise.learners.blend.folds import Folds
 
 MOST_FEATURES = 96
 LANES, TOP = 32, 2**15 - 1  # trees read blocks of so many features, as whole numbers up to this
-DENSE_COLUMNS, _DENSE_CELLS = 1000, 20_000_000  # of a sparse matrix; the other columns reach the linear member alone
+_DENSE_COLUMNS, _DENSE_CELLS = 1000, 20_000_000  # of a sparse matrix; the other columns reach the linear member alone
 _SAMPLE = 10_000  # rows that suffice for quantiles, and for choosing among columns
-_QUANTILES = np.linspace(0, 1, 33)[:, None]
-_FLAGS, _FEWEST_FLAGGED = 12, 3  # of a category's commonest levels, or of a column's gaps
-_MEANS = 4  # so many classes have their share in each level as a feature
+_QUANTILES = np.linspace(0, 1, 33)
+_BEYOND = 0.25  # of a column's range: how far outside it a line is followed
+_FLAGS, _FEWEST_FLAGGED = 8, 3  # of a category's commonest levels, or of a column's gaps
+_MEANS, _CLASSES = 4, 32  # the commonest classes whose share in a level is a feature, and that choose among columns
 _PRIOR_ROWS = 10  # a level's mean is drawn to the overall mean as if by so many rows
 _ROWS_PER_LEVEL = 20  # with fewer, a row's own lot must stay out of its level's mean
 
@@ -28,7 +29,7 @@ class Columns:
         if issparse(X):
             filled = np.bincount(X.indices, minlength=X.shape[1])
             filled[categories] = X.shape[0]
-            self._kept = np.sort(np.argsort(-filled, kind="stable")[: min(DENSE_COLUMNS, _DENSE_CELLS // X.shape[0])])
+            self._kept = np.sort(np.argsort(-filled, kind="stable")[: min(_DENSE_COLUMNS, _DENSE_CELLS // X.shape[0])])
             X = X[:, self._kept].toarray()
         gaps = np.isnan(X).sum(axis=0)
         varies = (np.fmin.reduce(X) < np.fmax.reduce(X)) | ((gaps > 0) & (gaps < len(X)))
@@ -49,25 +50,25 @@ class Columns:
 
 
 class View(NamedTuple):
-    """Each feature standardised, and as a position from 0 to 1 that is half its rank and half its value."""
+    """Each feature standardised; as a position from 0 to 1, half its rank and half its value; and that in lanes."""
 
     values: Array
     positions: Array
-    blocks: Array
+    curves: Array  # the positions of those with more than two values
+    lanes: Array
 
-    def of(self, rows: Ints) -> "View":
-        return View(self.values[rows], self.positions[rows], self.blocks.take(rows, axis=1))
+    def of(self, rows: Array) -> "View":
+        return View(*(each[rows] for each in self))
 
 
 class Features:
     """One fold's features: the numbers, and for each category its levels' mean targets and a few 0/1 columns."""
 
-    def __init__(self, X: Floats, levels: dict[int, Array], Y: Array, folds: Folds, fold: int) -> None:
-        Y = Y[:, np.argsort(-Y.var(axis=0), kind="stable")[: 2 * _MEANS]]
-        Y, sample = (Y - Y.mean(axis=0)) / np.maximum(Y.std(axis=0), 1e-3), folds.train[fold][:_SAMPLE]
+    def __init__(self, X: Floats, levels: dict[int, Array], folds: Folds, fold: int) -> None:
+        Y = folds.Y - folds.constant
+        Y, sample = Y[:, np.argsort(-folds.constant, kind="stable")[:_CLASSES]], folds.train[fold][:_SAMPLE]
         tables = [(j, table) for j in levels for table in _tables(X[:, j].astype(int), Y[:, :_MEANS], folds, fold)]
-        numbers = np.setdiff1d(np.arange(X.shape[1]), list(levels))
-        self._sources = np.array([*(j for j, _ in tables), *numbers])
+        self._sources = np.array([*(j for j, _ in tables), *(j for j in range(X.shape[1]) if j not in levels)])
         self._tables = [table for _, table in tables]
         values = self._expanded(X[sample], folds.lots[sample])
         if len(self._sources) > MOST_FEATURES:
@@ -77,20 +78,21 @@ class Features:
         values.sort(axis=0)
         self._low, self._span = values[0], np.where(values[-1] > values[0], values[-1] - values[0], np.inf)
         values = (values - self._low) / self._span
-        self._knots = knots = values[np.rint(_QUANTILES[:, 0] * (len(values) - 1)).astype(int)]
-        self.curved = ((values > 0) & (values < 1)).any(axis=0)
-        self._ranks = np.where(self.curved, (np.sign(knots[:, None] - knots).mean(axis=1) + 1) / 2, knots)
-        self._mean, self._deviation = values.mean(axis=0), np.where(self.curved, values.std(axis=0), 1)
+        self._knots = knots = values[np.rint(_QUANTILES * (len(values) - 1)).astype(int)]
+        curved = ((values > 0) & (values < 1)).any(axis=0)
+        self._curved, self._ranks = np.flatnonzero(curved), (np.sign(knots[:, None] - knots).mean(axis=1) + 1) / 2
+        self._mean, self._deviation = values.mean(axis=0), np.where(curved, values.std(axis=0), 1)
 
-    def __call__(self, X: Floats, lots: Ints | int = -1) -> View:
+    def __call__(self, X: Floats, lots: Ints | int = -1, kind: Any = float) -> View:
         """`lots` are those of training rows. A gap in a column that had none counts as its mean."""
         values = (self._expanded(X, lots) - self._low) / self._span
-        values = np.where(np.isnan(values), self._mean, values).clip(-0.25, 1.25)
-        ranks = np.array(list(map(np.interp, values.T, self._knots.T, self._ranks.T))).T
-        positions = (ranks + values.clip(0, 1)) / 2
-        lanes = np.resize(np.arange(len(self._sources)), (-(-len(self._sources) // LANES), LANES))
-        blocks = (positions * TOP).astype(np.int16)[:, lanes].transpose(1, 0, 2).copy()
-        return View((values - self._mean) / self._deviation, positions, blocks)
+        values = np.where(np.isnan(values), self._mean, values).clip(-_BEYOND, 1 + _BEYOND)
+        positions = values.clip(0, 1)
+        for j in self._curved:
+            positions[:, j] = (positions[:, j] + np.interp(values[:, j], self._knots[:, j], self._ranks[:, j])) / 2
+        repeated = np.arange(-(-len(self._sources) // LANES) * LANES) % len(self._sources)
+        parts = (values - self._mean) / self._deviation, positions, positions[:, self._curved]
+        return View(*(each.astype(kind) for each in parts), (positions * TOP).astype(np.int16).take(repeated, axis=1))
 
     def _expanded(self, X: Floats, lots: Ints | int) -> Floats:
         values = X[:, self._sources]
@@ -102,10 +104,8 @@ class Features:
 
 def _tables(codes: Ints, Y: Array, folds: Folds, fold: int) -> Iterator[Array]:
     """A value for each level, or for each lot and level. The last lot stands for new rows."""
-    weights, counts = (
-        folds.weights * (folds.lots != fold),
-        np.bincount(codes[folds.train[fold]], minlength=codes.max() + 1),
-    )
+    weights = folds.weights * (folds.lots != fold)
+    counts = np.bincount(codes[folds.train[fold]], minlength=codes.max() + 1)
     common = np.argsort(-counts, kind="stable")[: _FLAGS if len(counts) > 3 else 1]
     yield from (np.arange(len(counts)) == level for level in common if counts[level] >= _FEWEST_FLAGGED)
     shape, cells = (folds.lots.max() + 2, len(counts)), folds.lots * len(counts) + codes

@@ -1,40 +1,39 @@
 """Which rows the members learn from, and which they are judged on."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
-from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.arrays import Array, Floats, Ints, deviation
 
 _FOLDS = 5
 _ROWS_FOR_ONE_FOLD = 150_000
-"""Fewer folds are fitted as a table grows, so that the cost rises as the root of the rows: 5 to 7,000, 3 at 16,000."""
+"""Fewer folds are fitted as a table grows, which sets the cost: five up to 7,400 rows, three at 16,000."""
 _MOST_COPIES = 4
 """On average. Rows that recur more often will recur among new rows too, and a member may learn them by heart."""
 
 
-@dataclass(frozen=True)
 class Folds:
-    """The rows are dealt into lots, and fold k is judged on lot k and learns from the others. Weights average 1."""
+    """Deals whole groups into lots, in the order of their targets. Fold k is judged on lot k and learns from the rest.
 
-    lots: Ints
-    groups: Ints
-    weights: Floats
-    train: list[Ints]
-    held: list[Ints]
+    Attributes:
+        Y: A standardised quantity, or a 0/1 column for each class. Two classes have only the second's.
+        constant: The mean of Y. `mean` and `unit` are those of the target as given.
+    """
 
-    @classmethod
-    def of(cls, y: Array, weights: Floats, groups: Array | None) -> "Folds":
-        """Whole groups are dealt in the order of their targets, so that the lots are alike."""
-        units = np.arange(len(y)) if groups is None else pd.factorize(groups, use_na_sentinel=False)[0]
-        units = units if units.any() else np.arange(len(y))
-        first = np.unique(units, return_index=True)[1]
+    def __init__(self, y: Array, classes: int, weights: Floats, groups: Array | None) -> None:
+        self.weights, self.classify = weights / weights.mean(), classes > 0
+        Y, first = np.equal.outer(y, np.arange(classes)) if classes else y[:, None], int(classes == 2)
+        self.mean, self.unit = np.average(Y, axis=0, weights=weights), 1 if classes else deviation(Y)[0] or 1
+        self.Y = (Y[:, first:] if classes else (Y - self.mean) / self.unit).astype(np.float32)
+        self.constant = self.mean[first:].clip(1e-9, 1 - 1e-9) if classes else np.zeros(1)
+        codes = np.zeros(len(y)) if groups is None else pd.factorize(groups, use_na_sentinel=False)[0]
+        self.groups = codes if codes.any() else np.arange(len(y))
+        targets = y[np.unique(self.groups, return_index=True)[1]]
         fitted = int(np.clip(round((_ROWS_FOR_ONE_FOLD / len(y)) ** 0.5), 1, _FOLDS))
-        lots = (np.argsort(np.argsort(y[first], kind="stable")) % (2 * _FOLDS - fitted))[units]
-        is_held = [lots == lot for lot in range(min(fitted, len(first)))]
-        train, held = [np.flatnonzero(~mask) for mask in is_held], list(map(np.flatnonzero, is_held))
-        return cls(lots, units, weights / weights.mean(), train, held)
+        self.lots = (np.argsort(np.argsort(targets, kind="stable")) % (2 * _FOLDS - fitted))[self.groups]
+        self.held = [np.flatnonzero(self.lots == lot) for lot in range(min(fitted, len(targets)))]
+        self.train = [np.flatnonzero(self.lots != lot).astype(np.uint32) for lot in range(len(self.held))]
+        self.judged = np.concatenate(self.held)
 
 
 def shuffled_rows(columns: list[Array], y: Array, generator: np.random.Generator) -> tuple[Ints, Ints]:
@@ -42,10 +41,9 @@ def shuffled_rows(columns: list[Array], y: Array, generator: np.random.Generator
 
     Copies become one row, unless equal features come with unequal targets too, which shows that they are chance.
     """
-    features = np.zeros(len(y), dtype=np.uint64)
-    for column in columns:
-        features = features * np.uint64(31) + pd.util.hash_array(column)
-    keys = features * np.uint64(31) + pd.util.hash_array(y.astype(float))
+    keys = np.zeros(len(y), dtype=np.uint64)
+    for column in (*columns, y.astype(float)):
+        features, keys = keys, keys * np.uint64(31) + pd.util.hash_array(column)
     _, kept, places = np.unique(keys, return_index=True, return_inverse=True)
     if len(y) > _MOST_COPIES * len(kept) or len(kept) > len(pd.unique(features)):
         kept = np.argsort(keys, kind="stable")

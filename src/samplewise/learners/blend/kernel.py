@@ -7,10 +7,11 @@ from scipy.linalg.lapack import sposv
 
 from samplewise.core.arrays import Array, Floats
 
-_REGION = 500  # rows that are solved together; a longer table is cut into such regions
-_OVERLAP = 0.1
-_WIDTH = 0.5  # of the kernel, in typical distances between rows
-_METRIC_ROWS, _METRIC_STEPS, _METRIC_PENALTY, _METRIC_OUTPUTS = 400, 2, 0.1, 6
+_REGION = 600  # rows that are solved together; a longer table is cut into such regions
+_OVERLAP = 0.1  # of two neighbouring regions
+_LEAST_SPREAD = 0.2  # so that a rare flag is not stretched until it decides every distance
+_WIDTH = 0.4  # of the kernel, in typical distances between rows
+_METRIC_ROWS, _METRIC_STEPS, _METRIC_PENALTY, _METRIC_OUTPUTS = 600, 2, 0.1, 6
 
 
 class Kernel:
@@ -19,7 +20,7 @@ class Kernel:
     def __init__(self, X: Array, Y: Array, weights: Floats, penalty: float, generator: np.random.Generator) -> None:
         self._centre, Y = X.mean(axis=0), Y.astype(np.float32)
         X, slack = X - self._centre, np.clip(1 / weights, 0.1, 1e6)
-        self._metric = _scaled(X, np.diag(1 / np.maximum(X.std(axis=0), 0.1)))
+        self._metric = _scaled(X, np.diag(1 / np.maximum(X.std(axis=0), _LEAST_SPREAD)))
         outputs = Y[:_METRIC_ROWS]
         if Y.shape[1] > _METRIC_OUTPUTS:
             outputs = outputs @ generator.standard_normal((Y.shape[1], _METRIC_OUTPUTS), dtype=np.float32)
@@ -59,8 +60,8 @@ def _steepness(X: Array, Y: Array, slack: Floats) -> Array:
     """The root of the mean outer product of a fit's gradients, drawn halfway to its diagonal."""
     dual, decay = _solve(X, Y, _METRIC_PENALTY * slack)
     gradients = np.vstack([decay @ (X * each[:, None]) - (decay @ each)[:, None] * X for each in dual.T])
-    products = self_products = gradients.T @ gradients
-    values, vectors = np.linalg.eigh(products + np.diag(self_products.diagonal()))
+    products = gradients.T @ gradients
+    values, vectors = np.linalg.eigh(products + np.diag(products.diagonal()))
     return (vectors * np.sqrt(np.abs(values))) @ vectors.T
 
 

@@ -20,48 +20,46 @@ _STEPS = 24
 class Additive:
     """Ridge on a broken line in each feature, with the penalty that does best on the held-out rows."""
 
-    def __init__(self, views: list[View], curved: list[Array], Y: Array, folds: Folds) -> None:
-        self._curved, fits, errors = curved, [], np.zeros(len(_PENALTIES))
-        for fold, view in enumerate(views):
-            train, held = folds.train[fold][:_MOST_ROWS], folds.held[fold][:_MOST_ROWS]
-            known, new = (np.hstack(list(self._terms(fold, view.of(rows))), dtype=float) for rows in (train, held))
+    def __init__(self, views: list[View], Y: Array, folds: Folds) -> None:
+        fits, errors = [], np.zeros(len(_PENALTIES))
+        for view, train, held in zip(views, folds.train, folds.held, strict=True):
+            train, held = train[:_MOST_ROWS], held[:_MOST_ROWS]
+            known, new = (np.hstack(list(_terms(view.of(rows))), dtype=float) for rows in (train, held))
             weights = folds.weights[train]
-            centre, mean, roots = (
-                weights @ known / weights.sum(),
-                weights @ Y[train] / weights.sum(),
-                weights[:, None] ** 0.5,
-            )
-            known = (known - centre) * roots
+            centre, mean = weights @ known / weights.sum(), weights @ Y[train] / weights.sum()
+            known = (known - centre) * (roots := np.sqrt(weights)[:, None])
             gram, moments, identity = known.T @ known, known.T @ (Y[train] * roots), np.eye(len(centre))
-            slopes = np.array([dposv(gram + penalty * identity, moments)[1] for penalty in _PENALTIES])
-            errors += np.square((new - centre) @ slopes + mean - Y[held]).sum(axis=2) @ folds.weights[held]
-            fits.append((slopes, mean - centre @ slopes))
-        self._fits = [(slopes[errors.argmin()], offsets[errors.argmin()]) for slopes, offsets in fits]
-        self.error = errors.min() / sum(folds.weights[held[:_MOST_ROWS]].sum() for held in folds.held)
+            slopes = np.array([dposv((gram + penalty * identity).T, moments, lower=True)[1] for penalty in _PENALTIES])
+            misses = np.square((new - centre) @ slopes + mean - Y[held]).sum(axis=2)
+            errors += np.average(misses, axis=1, weights=folds.weights[held]) / len(views)
+            fits.append((slopes.astype(np.float32), (mean - centre @ slopes).astype(np.float32)))
+        self._fits = [(slopes[errors.argmin()].copy(), offsets[errors.argmin()]) for slopes, offsets in fits]
+        self.error = float(errors.min())
 
     def predict(self, fold: int, view: View) -> Array:
         slopes, total = self._fits[fold]
-        for term in self._terms(fold, view):
+        for term in _terms(view):
             total, slopes = total + term @ slopes[: term.shape[1]], slopes[term.shape[1] :]
         return total
 
-    def _terms(self, fold: int, view: View) -> Iterator[Array]:
-        positions = view.positions[:, self._curved[fold]]
-        yield from (0.8 * view.values, 2.5 * positions)
-        yield from (np.abs(positions - knot) for knot in _KNOTS)
+
+def _terms(view: View) -> Iterator[Array]:
+    """Scaled so that one penalty suits them all."""
+    yield from (0.8 * view.values, 2.5 * view.curves)
+    yield from (np.abs(view.curves - knot) for knot in _KNOTS)
 
 
 class Linear:
     """Partial least squares on every column of a wide table, stopped where it does best on the held-out rows."""
 
-    def __init__(self, X: Any, categories: list[int], Y: Array, folds: Folds) -> None:
-        X = _without_gaps(X)
+    def __init__(self, X: Any, categories: list[int], folds: Folds) -> None:
+        X, Y = _without_gaps(X), folds.Y
         mean, squares, filled = (np.asarray(each.mean(axis=0)).ravel() for each in (X, X * X, X != 0))
         variance = squares - mean**2
         variance[categories] = 0
         # Standardised, but for a rare column such as a word, which counts for less.
         gains = (np.sqrt(filled) / np.where(variance > 1e-12 * squares, variance, np.inf))[:, None]
-        fits, errors = [], np.zeros(_STEPS)
+        self._fits, errors = [], np.zeros(_STEPS)
         for fold, held in enumerate(folds.held):
             weights, steps = (folds.weights * (folds.lots != fold))[:, None], []
             centre, offset = (X.T @ weights).T / weights.sum(), (weights * Y).sum(axis=0) / weights.sum()
@@ -75,8 +73,7 @@ class Linear:
                 slopes, residuals = slopes + length * direction, residuals - length * change
                 errors[step] += np.square(residuals[held]).sum(axis=1) @ folds.weights[held]
                 steps.append(slopes)
-            fits.append((steps[errors.argmin()], offset - centre @ steps[errors.argmin()]))
-        self._fits = fits
+            self._fits.append((steps[errors.argmin()], offset - centre @ steps[errors.argmin()]))
 
     def predict(self, fold: int, X: Any) -> Array:
         return _without_gaps(X) @ self._fits[fold][0] + self._fits[fold][1]

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from samplewise.core.arrays import Array, Floats, deviation
-from samplewise.learners.blend.features import DENSE_COLUMNS, MOST_FEATURES, Columns, Features, View
+from samplewise.core.arrays import Array, Floats
+from samplewise.learners.blend.features import MOST_FEATURES, Columns, Features, View
 from samplewise.learners.blend.folds import Folds, shuffled_rows
 from samplewise.learners.blend.linear import Linear
 from samplewise.learners.blend.members import Members
 from samplewise.learners.blend.pool import Pool
 
-_CHUNK_ROWS, _CHUNK_CELLS = 4096, 2**22
+_CHUNK_ROWS, _CHUNK_CELLS = 2048, 2**22
 
 
 class Model:
@@ -21,64 +21,50 @@ class Model:
     def __init__(
         self, X: Any, y: Array, weights: Floats, groups: Any, categories: list[int], classes: int, generator: Any
     ) -> None:
-        counted = np.flatnonzero(weights)
-        self.out_of_fold = np.full((len(y), max(classes, 1)), np.nan)
-        X, y, weights = X if weights.all() else X[counted], y[counted], weights[counted] / weights.max()
-        self._columns = Columns(X, categories)
-        dense = self._columns(X)
-        kept, places = shuffled_rows(
-            [*dense.T, X @ np.arange(X.shape[1])] if issparse(X) else list(dense.T), y, generator
-        )
-        dense, y = dense[kept], y[kept]
-        folds = Folds.of(y, np.bincount(places, weights), None if groups is None else np.asarray(groups)[counted][kept])
-        Y = np.equal.outer(y, np.arange(classes)) if classes else y[:, None]
-        self._mean, self._unit = np.average(Y, axis=0, weights=folds.weights), 0 if classes else deviation(Y)
+        counted, self.out_of_fold = np.flatnonzero(weights), np.full((len(y), max(classes, 1)), np.nan)
+        X, y, self._columns = (X := X if weights.all() else X[counted]), y[counted], Columns(X, categories)
+        dense, self._is_sparse = self._columns(X), issparse(X) and X.shape[1] > MOST_FEATURES
+        digest = [X @ np.arange(X.shape[1])] if self._is_sparse else []
+        kept, places = shuffled_rows([*dense.T, *digest], y, generator)
+        dense, groups = dense[kept], None if groups is None else np.asarray(groups)[counted[kept]]
+        folds = Folds(y[kept], classes, np.bincount(places, weights[counted]), groups)
+        self._mean, self._unit, self._classify = folds.mean, folds.unit, folds.classify
         self.weights: dict[str, float] = {}
         if not dense.size or (y == y[0]).all():
-            self.out_of_fold[counted] = self._mean
             return
-        Y = (Y[:, int(classes == 2) :] if classes else (Y - self._mean) / self._unit).astype(np.float32)
-        constant = self._mean[int(classes == 2) :] if classes else np.zeros(1)
-        self._features = [Features(dense, self._columns.levels, Y, folds, fold) for fold in range(len(folds.held))]
-        views = [_view(features, dense, folds.lots) for features in self._features]
-        self._members = Members(views, [each.curved for each in self._features], Y, constant, folds, generator)
-        self._is_sparse = issparse(X) and X.shape[1] > DENSE_COLUMNS
+        self._features = [Features(dense, self._columns.levels, folds, fold) for fold in range(len(folds.held))]
+        views = [self._view(features, dense, folds.lots) for features in self._features]
+        self._members = Members(views, folds, generator)
         rows, codes = (X[kept], categories) if self._is_sparse else (dense, list(self._columns.levels))
-        self._linear = Linear(rows, codes, Y, folds) if rows.shape[1] > MOST_FEATURES else None
+        self._linear = Linear(rows, codes, folds) if rows.shape[1] > MOST_FEATURES else None
         said = [self._answers(fold, views[fold].of(held), rows[held]) for fold, held in enumerate(folds.held)]
-        answers, held = np.hstack([list(each.values()) for each in said]), np.concatenate(folds.held)
-        self._pool = Pool(answers, Y[held], constant, folds.weights[held], folds.groups[held])
+        answers = np.hstack([list(each.values()) for each in said])
+        self._pool = Pool(answers, folds)
         self.weights = dict(zip(said[0], self._pool.shares.tolist(), strict=True))
-        out_of_fold = np.full((len(y), len(self._mean)), np.nan)
-        out_of_fold[held] = self._in_units(answers)
-        self.out_of_fold[counted] = out_of_fold[places]
+        self.out_of_fold[folds.judged] = self._pooled(answers)
+        self.out_of_fold[counted], self.out_of_fold[weights == 0] = self.out_of_fold[places], np.nan
 
     def predict(self, X: Any) -> Floats:
         """(rows, classes) probabilities, or (rows, 1) quantities."""
         out = np.tile(self._mean, (X.shape[0], 1))
-        for part in _chunks(X, len(self._mean)) if self.weights else ():
+        for part in self._chunks(X) if self.weights else ():
             dense = self._columns(X[part])
             rows = X[part] if self._is_sparse else dense
             said = (self._answers(fold, features(dense), rows) for fold, features in enumerate(self._features))
-            out[part] = self._in_units(sum(np.array(list(each.values())) for each in said) / len(self._features))
+            out[part] = self._pooled(sum(np.array(list(each.values())) for each in said) / len(self._features))
         return out
 
     def _answers(self, fold: int, view: View, rows: Any) -> dict[str, Array]:
-        return self._members.predict(fold, view) | (
-            {"linear": self._linear.predict(fold, rows)} if self._linear else {}
-        )
+        linear = {"linear": self._linear.predict(fold, rows)} if self._linear else {}
+        return self._members.predict(fold, view) | linear
 
-    def _in_units(self, answers: Array) -> Floats:
-        return self._pool(answers) * self._unit + self._mean if self._unit else self._pool(answers)
+    def _pooled(self, answers: Any) -> Floats:
+        return self._pool(answers) if self._classify else self._pool(answers) * self._unit + self._mean
 
+    def _view(self, features: Features, X: Floats, lots: Array) -> View:
+        parts = [features(X[part], lots[part], np.float32) for part in self._chunks(X)]
+        return View(*map(np.vstack, zip(*parts, strict=True)))
 
-def _view(features: Features, X: Floats, lots: Array) -> View:
-    """Of all training rows, in single precision."""
-    parts = (features(X[part], lots[part]) for part in _chunks(X, 1))
-    values, positions, blocks = zip(*((a.astype("f4"), b.astype("f4"), c) for a, b, c in parts), strict=True)
-    return View(np.vstack(values), np.vstack(positions), np.hstack(blocks))
-
-
-def _chunks(X: Any, outputs: int) -> list[slice]:
-    length = min(_CHUNK_ROWS, _CHUNK_CELLS // max(outputs, 1 if issparse(X) else X.shape[1]) + 1)
-    return [slice(start, start + length) for start in range(0, X.shape[0], length)]
+    def _chunks(self, X: Any) -> list[slice]:
+        length = min(_CHUNK_ROWS, _CHUNK_CELLS // max(len(self._mean), 1 if issparse(X) else X.shape[1]) + 1)
+        return [slice(start, start + length) for start in range(0, X.shape[0], length)]

@@ -13,60 +13,50 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from samplewise.core.arrays import Array
-from samplewise.learners.blend.features import LANES, TOP
+from samplewise.learners.blend.features import LANES, TOP, View
 from samplewise.learners.compiled import kernel, partition
 
-_CHUNK = 256  # rows that go down a tree together
-_DRAWS = 2**12
+PLACES = 256  # rows that go down a tree together
+_WINDOW = 8192  # rows of a node on which its cut is chosen
+_DRAWS = 2**12  # places in a table of random numbers
 
 
 class Grower:
-    """A node is its column, its cut and its left child. A leaf is its own child, and has a value for each output."""
+    """A node is its column, its cut and its left child. A leaf is its own child, and has a value for each output.
 
-    def __init__(self, rows: int, outputs: int, most_nodes: int, generator: np.random.Generator) -> None:
-        self._nodes, self._values = np.empty((most_nodes, 3), np.int32), np.empty((most_nodes, outputs), np.float32)
-        self._scratch = (
-            generator.integers(2**16, size=_DRAWS + LANES, dtype=np.uint16),
-            np.empty((most_nodes, 3), np.int64),
-            np.empty(rows, np.uint32),
-            np.empty((rows, 2), np.float32),
-            np.empty(outputs, np.float32),
-            np.empty(LANES, np.int16),
-            np.empty((3, LANES), np.float32),
-        )
-        self._seed = int(generator.integers(2**31))
+    `settings` are the greatest depth, the blocks of cuts tried, the fewest rows to split, the penalty and the rate.
+    """
 
-    def tree(
-        self, blocks: Array, rows: Array, pulls: Array, masses: Array, *settings: float
-    ) -> tuple[Array, Array, int]:
+    def __init__(self, rows: int, outputs: int, settings: tuple[Any, ...], generator: np.random.Generator) -> None:
+        most, self._seed = min(2 * rows, 2 ** (settings[0] + 1)), int(generator.integers(2**31))
+        self._nodes, self._values = np.empty((most, 3), np.uint32), np.empty((most, outputs), np.float32)
+        draws = generator.integers(2**16, size=_DRAWS + LANES, dtype=np.uint16)
+        reals = (np.empty(shape, np.float32) for shape in ((rows, 2), outputs, (3, LANES)))
+        wholes = np.empty((most, 3), np.int64), np.empty(rows, np.uint32), np.empty(LANES, np.int16)
+        self._state = settings, (self._nodes, self._values, draws, *wholes, *reals)
+
+    def tree(self, view: View, rows: Array, pulls: Array, masses: Array) -> tuple[Array, Array, int]:
         """Its nodes, values and depth. `pulls` are the loss's negative gradients, and `masses` its curvatures."""
-        count, depth, self._seed = _grow(
-            blocks, rows.copy(), pulls, masses, self._seed, *settings, self._nodes, self._values, *self._scratch
-        )
+        count, depth, self._seed = _grow(view.lanes, rows.copy(), pulls, masses, self._seed, *self._state)
         return self._nodes[:count].copy(), self._values[:count].copy(), depth
 
 
-def add_trees(blocks: Array, nodes: Array, values: Array, roots_and_depths: Array, scores: Array) -> None:
-    _add(blocks, nodes, values, roots_and_depths, scores, np.empty(_CHUNK, np.uint32))
-
-
 @intrinsic
-def _try_cuts(_: Any, block: Any, rows: Any, slopes: Any, draws: Any, cuts: Any, sums: Any) -> Any:
-    """Draw a cut within the rows' range in each lane, and add up both slopes of the rows above it."""
+def _try_cuts(_: Any, block: Any, X: Any, rows: Any, slopes: Any, draws: Any, cuts: Any, sums: Any) -> Any:
+    """Draw a cut within the rows' range in each lane of a block, and add up both slopes of the rows above it."""
 
     def build(context: Any, code: Any, signature: Any, arguments: Any) -> None:
-        arrays = (
-            context.make_array(kind)(context, code, each) for kind, each in zip(signature.args, arguments, strict=True)
-        )
-        block, rows, slopes, draws, cuts, sums = arrays
+        pairs = zip(signature.args[1:], arguments[1:], strict=True)
+        X, rows, slopes, draws, cuts, sums = (context.make_array(kind)(context, code, each) for kind, each in pairs)
         short, long, real = (ir.VectorType(kind, LANES) for kind in (ir.IntType(16), ir.IntType(32), ir.FloatType()))
-        index = ir.IntType(32)
+        index, stride = ir.IntType(32), code.udiv(code.extract_value(X.shape, 1), ir.IntType(64)(LANES))
 
         def at(array: Any, kind: Any, *place: Any) -> Any:
             return code.gep(code.bitcast(array.data, kind.as_pointer()), place)
 
         def row(i: Any) -> Any:
-            return code.load(at(block, short, code.load(at(rows, index, i))), align=2)
+            start = code.mul(code.zext(code.load(at(rows, index, i)), stride.type), stride)
+            return code.load(at(X, short, code.add(start, arguments[0])), align=2)
 
         low, high, *totals = (
             cgutils.alloca_once_value(code, each) for each in (short(TOP), short(0), real(0), real(0))
@@ -88,39 +78,21 @@ def _try_cuts(_: Any, block: Any, rows: Any, slopes: Any, draws: Any, cuts: Any,
         for i, total in enumerate(totals):
             code.store(code.load(total), at(sums, real, index(i)), align=4)
 
-    return numba.void(block, rows, slopes, draws, cuts, sums), build
+    return numba.void(block, X, rows, slopes, draws, cuts, sums), build
 
 
 @kernel
-def _grow(
-    blocks: Array,
-    order: Array,
-    pulls: Array,
-    masses: Array,
-    seed: int,
-    deepest: int,
-    fewest: int,
-    tries: int,
-    window: int,
-    penalty: float,
-    rate: float,
-    nodes: Array,
-    values: Array,
-    draws: Array,
-    spans: Array,
-    spare: Array,
-    slopes: Array,
-    totals: Array,
-    cuts: Array,
-    sums: Array,
-) -> tuple[int, int, int]:
+def _grow(X: Array, order: Array, pulls: Array, masses: Array, seed: int, settings: Any, arrays: Any) -> Any:
     """Level by level. Of several outputs, a node is cut for the one that two of its rows pull hardest on."""
+    deepest, tries, fewest, penalty, rate = settings
+    nodes, values, draws, spans, spare, cuts, slopes, totals, sums = arrays
+    blocks = X.shape[1] // LANES
     spans[0, 0], spans[0, 1], spans[0, 2] = 0, len(order), 0
     node, count, outputs, prior = 0, 1, pulls.shape[1], float32(penalty)
     while node < count:
         start, stop, depth = spans[node, 0], spans[node, 1], spans[node, 2]
         rows, column, cut = order[start:stop], -1, 0
-        if depth < deepest and len(rows) >= fewest and count + 2 <= len(nodes):
+        if depth < deepest and len(rows) >= fewest:
             output, best = uint64(0), float32(-1)
             for _ in range(2):
                 seed = (seed * 1103515245 + 12345) & 0x7FFFFFFF
@@ -128,28 +100,27 @@ def _grow(
                 for j in range(outputs):
                     if pulls[row, j] > best:
                         output, best = uint64(j), pulls[row, j]
-            first = seed * (len(rows) - window) >> 31 if len(rows) > window else 0
-            rows, pull, mass = rows[first : first + window], float32(0), float32(1e-9)
+            first = seed * (len(rows) - _WINDOW) >> 31 if len(rows) > _WINDOW else 0
+            rows, pull, mass = rows[first : first + _WINDOW], float32(0), float32(1e-9)
             for i in range(len(rows)):
                 slopes[i, 0], slopes[i, 1] = one, other = pulls[rows[i], output], masses[rows[i], output]
                 pull, mass = pull + one, mass + other
-            best = float32(1e-9) * mass
-            for attempt in range(tries):
-                seed, block = (seed * 1103515245 + 12345) & 0x7FFFFFFF, attempt % len(blocks)
-                _try_cuts(blocks[block], rows, slopes, draws[seed >> 19 :], cuts, sums)
+            best = float32(1e-10)
+            for attempt in range((tries + blocks - 1) // blocks * blocks):
+                seed, block = (seed * 1103515245 + 12345) & 0x7FFFFFFF, attempt % blocks
+                _try_cuts(block, X, rows, slopes, draws[seed >> 19 :], cuts, sums)
                 for lane in range(LANES):
                     above = sums[1, lane]
                     excess = sums[0, lane] - pull / mass * above
-                    sums[2, lane] = (
-                        excess * excess * (mass + prior + prior) / ((above + prior) * (abs(mass - above) + prior))
-                    )
+                    gain = excess * excess / ((above + prior) * (abs(mass - above) + prior))
+                    sums[2, lane] = gain if above > 0 else 0
                 for lane in range(LANES):
                     if sums[2, lane] > best:
                         best, column, cut = sums[2, lane], block * LANES + lane, cuts[lane]
         for j in range(outputs):
             values[node, j] = totals[j] = 0
         if column >= 0:
-            middle = partition(order, start, stop, blocks[column // LANES, :, column % LANES], cut, spare)
+            middle = partition(order, start, stop, X[:, column], cut, spare)
             nodes[node, 0], nodes[node, 1], nodes[node, 2] = column, cut, count
             spans[count, 0], spans[count, 1], spans[count, 2] = start, middle, depth + 1
             spans[count + 1, 0], spans[count + 1, 1], spans[count + 1, 2] = middle, stop, depth + 1
@@ -171,18 +142,16 @@ def _grow(
 
 
 @kernel
-def _add(blocks: Array, nodes: Array, values: Array, trees: Array, scores: Array, places: Array) -> None:
-    for first in range(0, len(scores), _CHUNK):
-        part = scores[first : first + _CHUNK]
-        for tree in range(len(trees)):
-            own, leaves = nodes[trees[tree, 0] :], values[trees[tree, 0] :]
+def add_trees(X: Array, nodes: Array, values: Array, roots_and_depths: Array, scores: Array, places: Array) -> None:
+    for first in range(0, len(scores), PLACES):
+        rows, part = X[first : first + PLACES], scores[first : first + PLACES]
+        for tree in range(len(roots_and_depths)):
+            own, leaves = nodes[roots_and_depths[tree, 0] :], values[roots_and_depths[tree, 0] :]
             for i in range(len(part)):
-                places[i] = 0
-            for _ in range(trees[tree, 1]):
+                places[i] = own[0, 2] + (rows[i, own[0, 0]] > own[0, 1])
+            for _ in range(1, roots_and_depths[tree, 1]):
                 for i in range(len(part)):
-                    node, column = places[i], uint64(own[places[i], 0])
-                    value = blocks[column // uint64(LANES), uint64(first + i), column % uint64(LANES)]
-                    places[i] = own[node, 2] + (value > own[node, 1])
+                    places[i] = own[places[i], 2] + (rows[i, own[places[i], 0]] > own[places[i], 1])
             for i in range(len(part)):
                 if part.shape[1] == 1:
                     part[i, 0] += leaves[places[i], 0]

@@ -1,6 +1,6 @@
 """The members that are sums of trees."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -8,17 +8,10 @@ from samplewise.core.arrays import Array
 from samplewise.learners.blend.features import View
 from samplewise.learners.blend.folds import Folds
 
-_WINDOW = 8192  # rows of a node on which its cut is chosen
-_CHECK_EVERY = 10
-_FOREST_TREES, _FOREST_CELLS = 16, 50_000
-_MOST_ROWS = 200_000
-
-
-class Recipe(NamedTuple):
-    depth: int
-    tries: int
-    rate: float
-    rounds: int
+_FOREST_TREES, _FOREST_DEPTH, _FOREST_TRIES, _FOREST_PENALTY = 16, 24, 2, 0.3
+_FOREST_CELLS = 12_000  # about the most nodes times outputs of one tree, which bounds its memory
+_RATE, _CHECK_EVERY, _FEWEST_TO_SPLIT = 0.12, 10, 8
+_ROUNDS = 240  # at most, for one fold; 150 each for five
 
 
 class Trees:
@@ -31,61 +24,55 @@ class Trees:
             self._folds.append((np.concatenate(nodes), np.concatenate(values), np.column_stack([roots, depths])))
 
     def predict(self, fold: int, view: View) -> Array:
-        from samplewise.learners.blend.tree_kernel import add_trees
+        from samplewise.learners.blend.tree_kernel import PLACES, add_trees
 
-        scores = np.zeros((len(view.values), self._folds[fold][1].shape[1]), np.float32)
-        add_trees(view.blocks, *self._folds[fold], scores)
+        scores = np.zeros((len(view.lanes), self._folds[fold][1].shape[1]), np.float32)
+        add_trees(view.lanes, *self._folds[fold], scores, np.empty(PLACES, np.uint32))
         return scores
 
 
-def forest(views: list[View], Y: Array, folds: Folds, generator: np.random.Generator) -> Trees:
-    """Deep trees of `Y`, averaged."""
+def forest(views: list[View], folds: Folds, generator: Any) -> Trees:
+    """Deep trees, averaged, of the target less its mean."""
     from samplewise.learners.blend.tree_kernel import Grower
 
-    masses = np.ones_like(Y) * folds.weights[:, None].astype(np.float32)
-    fewest = max(4, Y.size // _FOREST_CELLS * 4)
-    grower, pulls = Grower(*Y.shape, 4 * len(Y) // fewest * 2 + 9, generator), masses * Y
-    settings = (24, fewest, max(2, len(views[0].blocks)), _WINDOW, 0.3, 1 / _FOREST_TREES)
-    return Trees(
-        [
-            [grower.tree(view.blocks, rows.astype(np.uint32), pulls, masses, *settings) for _ in range(_FOREST_TREES)]
-            for view, rows in zip(views, folds.train, strict=True)
-        ]
-    )
+    masses = np.ones_like(folds.Y) * folds.weights[:, None].astype(np.float32)
+    pulls, fewest = masses * (folds.Y - folds.constant).astype(np.float32), max(4, masses.size // _FOREST_CELLS)
+    settings = (_FOREST_DEPTH, _FOREST_TRIES, fewest, _FOREST_PENALTY, 1 / _FOREST_TREES)
+    grower, pairs = Grower(*masses.shape, settings, generator), zip(views, folds.train, strict=True)
+    return Trees([[grower.tree(view, rows, pulls, masses) for _ in range(_FOREST_TREES)] for view, rows in pairs])
 
 
-def boosting(
-    views: list[View], Y: Array, scores: Array, classify: bool, recipe: Recipe, folds: Folds, generator: Any
-) -> Trees:
-    """Adds to the (folds, rows, outputs) scores, in all folds at once, while the held-out rows gain."""
-    from samplewise.learners.blend.tree_kernel import Grower, add_trees
+def boosting(views: list[View], Y: Array, scores: Array, shape: tuple[int, int], folds: Folds, generator: Any) -> Trees:
+    """Adds trees of this depth and so many tries to the (folds, rows, outputs) scores, while held-out rows gain."""
+    from samplewise.learners.blend.tree_kernel import PLACES, Grower, add_trees
 
-    grower, scores = Grower(*Y.shape, 2 ** (recipe.depth + 1), generator), scores.astype(np.float32, order="C")
-    weights = folds.weights[:, None].astype(np.float32)
-    masses, train = np.ones_like(scores) * weights, [rows.astype(np.uint32) for rows in folds.train]
-    held = np.concatenate(folds.held)
-    tries = max(recipe.tries, len(views[0].blocks))
-    settings = (recipe.depth, 8, tries, _WINDOW, 0.2 if classify else 1.0, recipe.rate)
+    penalty = 0.2 if folds.classify else 1.0  # about one row's curvature
+    grower = Grower(*Y.shape, (*shape, _FEWEST_TO_SPLIT, penalty, _RATE), generator)
+    weights, held = np.ones_like(Y) * folds.weights[:, None].astype(np.float32), folds.judged
     grown: list[list[Any]] = [[] for _ in views]
-    best, whole = np.inf, np.array([[0, recipe.depth]])
-    for done in range(recipe.rounds):
-        fitted = chances(scores) if classify else scores
+    best, whole, places = np.inf, np.array([[0, shape[0]]]), np.empty(PLACES, np.uint32)
+    for done in range(round(_ROUNDS / len(views) ** 0.29)):
         if done % _CHECK_EVERY == 0:
-            said = fitted[folds.lots[held], held]
-            losses = -np.log(np.abs(1 - Y[held] - said) + 1e-6) if classify else np.square(Y[held] - said)
-            if (loss := ((losses * Y[held] if Y.shape[1] > 1 else losses) * weights[held]).sum()) >= best:
+            if (
+                loss := np.vdot(_losses(Y[held], scores[folds.lots[held], held], folds.classify), weights[held])
+            ) >= best:
                 break
             best = loss
-        if classify:
-            masses = (1 - fitted) * fitted * weights
-        pulls = (Y - fitted) * weights
-        for fold, view in enumerate(views):
-            grown[fold].append(tree := grower.tree(view.blocks, train[fold], pulls[fold], masses[fold], *settings))
-            add_trees(view.blocks, tree[0], tree[1], whole, scores[fold])
+        for view, rows, own, trees in zip(views, folds.train, scores, grown, strict=True):
+            said = chances(own) if folds.classify else own
+            masses = (1 - said) * said * weights if folds.classify else weights
+            trees.append(grower.tree(view, rows, (Y - said) * weights, masses))
+            add_trees(view.lanes, *trees[-1][:2], whole, own, places)
     return Trees(grown)
 
 
 def chances(scores: Array) -> Array:
     """Of the second of two classes, or of each of more."""
-    odds = np.exp(scores.clip(-30, 30))
-    return np.divide(odds, 1 + odds if scores.shape[-1] == 1 else np.einsum("...k->...", odds)[..., None], out=odds)
+    odds = np.exp(np.minimum(scores, 60))
+    return np.divide(odds, 1 + odds if odds.shape[1] == 1 else np.einsum("ik->i", odds)[:, None] + 1e-35, out=odds)
+
+
+def _losses(Y: Array, scores: Array, classify: bool) -> Array:
+    if not classify:
+        return np.square(Y - scores)
+    return -np.log(np.abs(1 - Y - chances(scores)) + 1e-6) * (Y if Y.shape[1] > 1 else 1)

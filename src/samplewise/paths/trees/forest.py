@@ -27,8 +27,9 @@ def _fit(model: Any, sample: Sample) -> Answers | None:
     kind = DecisionTreeClassifier if sample.classes else DecisionTreeRegressor
     tree = kind(**{name: getattr(model, name) for name in model.estimator_params})
     with config_context(skip_parameter_validation=True):
-        grow = _compiled_trees if _suits_kernel(model, sample) else _library_trees
-        mean = grow(tree, X, sample, _bootstraps(model, sample)) / model.n_estimators
+        totals = _compiled_trees(tree, X, sample, _bootstraps(model, sample)) if _suits_kernel(model, sample) else None
+        totals = _library_trees(tree, X, sample, _bootstraps(model, sample)) if totals is None else totals
+    mean = totals / model.n_estimators
     return {"prediction": mean.argmax(axis=1), "probability": mean} if sample.classes else {"prediction": mean[:, 0]}
 
 
@@ -49,20 +50,19 @@ def _bootstraps(model: Any, sample: Sample) -> Bootstraps:
 def _suits_kernel(model: Any, sample: Sample) -> bool:
     """Rounding decides between equally good splits, so sums taken in another order must not be rounded at all."""
     y = sample.y.astype(float)
-    exact = (y == np.rint(y)).all() and len(y) * np.abs(y).max() ** 2 < _LARGEST_EXACT_SUM
+    exact = (y == np.rint(y)).all() and len(y) * np.abs(y).max() < _LARGEST_EXACT_SUM
     counts = isinstance(model.min_samples_split, Integral) and isinstance(model.min_samples_leaf, Integral)
     return bool(exact and counts and has_defaults(model, but=_COMPILED))
 
 
-def _compiled_trees(tree: Any, X: Array, sample: Sample, bootstraps: Bootstraps) -> Floats:
+def _compiled_trees(tree: Any, X: Array, sample: Sample, bootstraps: Bootstraps) -> Floats | None:
     from samplewise.paths.trees.forest_kernel import Grower
 
     tries, fewest = int(tree.fit(X[:1], [0], check_input=False).max_features_), int(tree.min_samples_leaf)
     limits = (tries, int(tree.max_depth or NO_LIMIT), max(int(tree.min_samples_split), 2 * fewest), fewest)
     grower = Grower(X, sample.y, sample.classes, limits)
-    for copies, generator in bootstraps:
-        grower.add_tree(copies, int(generator.randint(NO_LIMIT)))
-    return grower.totals
+    is_sure = all(grower.add_tree(copies, int(generator.randint(NO_LIMIT))) for copies, generator in bootstraps)
+    return grower.totals if is_sure else None
 
 
 def _library_trees(tree: Any, X: Array, sample: Sample, bootstraps: Bootstraps) -> Floats:

@@ -15,6 +15,8 @@ _SAME_VALUE = np.float32(1e-7)
 _PURE = float(np.finfo(float).eps)
 """These two are fixed in scikit-learn: the gap within which values are not split, and the impurity of a pure node."""
 
+_EXACT_SQUARES = 2.0**52
+
 # What a row adds to its rank. One number holds the count of rows, in its upper half, and that of their copies.
 _COUNTS, _LANE, _AMOUNT, _TARGET = range(4)
 _ONE_ROW = 2**32
@@ -54,10 +56,13 @@ class Grower:
             *np.empty((2, 1 + width), dtype=np.int64),
         )
 
-    def add_tree(self, copies: Ints, seed: int) -> None:
-        """`copies` is how often the bootstrap drew each training row; `seed` starts the draws of features."""
+    def add_tree(self, copies: Ints, seed: int) -> bool:
+        """`copies` is how often the bootstrap drew each training row; `seed` starts the draws of features.
+
+        False, with the totals spoilt, if the rounding of a large sum of squares could decide whether a node splits.
+        """
         self._rows[:, _COUNTS], self._rows[:, _AMOUNT] = _ONE_ROW + copies, copies * self._rows[:, _TARGET]
-        _grow(seed or 1, *self._table, *self._scratch)
+        return bool(_grow(seed or 1, *self._table, *self._scratch))
 
 
 @kernel
@@ -84,7 +89,7 @@ def _grow(
     pages: Array,
     sums: Ints,
     left_sums: Ints,
-) -> None:
+) -> bool:
     """Depth first, left before right. Rows outside the bootstrap sample follow the splits in a range of their own."""
     drawn, other = 0, len(order)
     for row in range(len(order)):
@@ -141,6 +146,12 @@ def _grow(
             left, left_impurity = _describe(order[start:cut], rows, classify, left_sums)
             right, right_impurity = _describe(order[cut:stop], rows, classify, left_sums)
             fall = impurity - right / weight * right_impurity - left / weight * left_impurity
+            squares = 0.0 if classify else impurity * weight + float64(sums[1]) ** 2 / weight
+            if squares > _EXACT_SQUARES:
+                rounding = 8 * _PURE * len(node) * squares
+                left_is_even = cut - start > 1 and left * left_impurity < rounding
+                if left_is_even or (stop - cut > 1 and right * right_impurity < rounding) or fall * weight < rounding:
+                    return False
             if weight / len(rows) * fall + _PURE >= 0:
                 other_cut = partition(order, other_start, other_stop, columns[best_feature], threshold, spare)
                 stack[height, 0], stack[height, 2] = cut, other_cut
@@ -156,22 +167,23 @@ def _grow(
                     totals[row, lane - 1] += sums[lane] / weight
                 for row in order[other_start:other_stop]:
                     totals[row, lane - 1] += sums[lane] / weight
+    return True
 
 
 @kernel
 def _describe(node: Array, rows: Ints, classify: bool, sums: Ints) -> tuple[float, float]:
     """The weight and the impurity of some rows. Their counts and sums are written to `sums`."""
-    counts = squares = 0
+    counts, squares = 0, 0.0
     for lane in range(len(sums)):
         sums[lane] = 0
     for row in node:
         counts += rows[row, _COUNTS]
         sums[uint64(rows[row, _LANE])] += rows[row, _AMOUNT]
-        squares += rows[row, _AMOUNT] * rows[row, _TARGET]
+        squares += float64(rows[row, _AMOUNT]) * rows[row, _TARGET]
     sums[0], weight = counts, float64(counts % _ONE_ROW)
     if not classify:
         return weight, squares / weight - (sums[1] / weight) * (sums[1] / weight)
-    squares = 0
+    squares = 0.0
     for lane in range(1, len(sums)):
         squares += sums[lane] * sums[lane]
     return weight, 1 - squares / (weight * weight)

@@ -3,8 +3,10 @@
 import time
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -127,6 +129,18 @@ def _claims(estimator: Any, job: Job) -> bool:
 
 @cache
 def _agrees_with_library(kind: type, classes: int, weighted: bool) -> bool:
+    """A success is kept beside the kernels, for these versions of the libraries and of this folder."""
+    changed = max(file.stat().st_mtime_ns for file in Path(__file__).parent.glob("*.py"))
+    versions = "-".join(map(version, ("scikit-learn", "numpy", "numba")))
+    record = _KEPT_KERNELS / f"agrees-{kind.__name__}-{classes}-{weighted}-{versions}-{changed}"
+    if (known := record.exists()) or not _passes_trial(kind, classes, weighted):
+        return known
+    with suppress(OSError):  # no folder can be written to
+        record.touch()
+    return True
+
+
+def _passes_trial(kind: type, classes: int, weighted: bool) -> bool:
     """Whether numba works here, and small fits are those of the installed scikit-learn, whose algorithms change."""
     ensemble, generator = _ENSEMBLES[kind], np.random.default_rng(0)
     # Distinct values, ties, a rare value, and values too close for a forest to tell apart.
