@@ -10,7 +10,7 @@ from samplewise.learners.blend.folds import Folds
 _EVENNESS = 10  # the pull towards equal shares, in rows
 _USUAL_SLOPE, _SLOPE_PRECISION = 1.1, 8  # above 1, since the mean of all folds is better than the one that is judged
 _FLOOR = 0.25  # over the root of the rows: the least share of its prior chance that a class keeps in the mean
-_DOUBT = 2  # the log of the prior odds against any signal
+_DOUBT = 3  # the log of the prior odds against any signal; at 2, shuffled targets of 50 rows cost over 1%
 
 
 class Pool:

@@ -17,7 +17,7 @@ from samplewise.learners.blend.features import LANES, TOP, View
 from samplewise.learners.compiled import kernel, partition
 
 PLACES = 256  # rows that go down a tree together
-_WINDOW = 8192  # rows of a node on which its cut is chosen
+_MOST_ROWS, _WINDOW = 200_000, 8192  # the runs of rows on which a tree is grown, and a cut is chosen
 _DRAWS = 2**12  # places in a table of random numbers
 
 
@@ -37,7 +37,8 @@ class Grower:
 
     def tree(self, view: View, rows: Array, pulls: Array, masses: Array) -> tuple[Array, Array, int]:
         """Its nodes, values and depth. `pulls` are the loss's negative gradients, and `masses` its curvatures."""
-        count, depth, self._seed = _grow(view.lanes, rows.copy(), pulls, masses, self._seed, *self._state)
+        rows = rows[self._seed % max(len(rows) - _MOST_ROWS, 1) :][:_MOST_ROWS].copy()
+        count, depth, self._seed = _grow(view.lanes, rows, pulls, masses, self._seed, *self._state)
         return self._nodes[:count].copy(), self._values[:count].copy(), depth
 
 
