@@ -79,7 +79,7 @@ def errors(name, X, y, classify, size, draw):
 
 
 def accuracy(cache):
-    """Means over the tables. RMSE is in standard deviations of the target; seconds are for a fit and its predictions."""
+    """Means over the tables. RMSE is in standard deviations of the target; seconds include predicting."""
     known, rows = json.loads(cache.read_text()) if cache and cache.exists() else {}, []
     for table, target, drop in TABLES:
         X, y, classify = load(table, target, drop)
@@ -105,7 +105,7 @@ def made_up(rows, columns, classes):
 
 
 def speed():
-    """A fit, and predictions for a quarter as many new rows. The memory is the peak beyond the table, in a second fit."""
+    """A fit, and predictions for a quarter as many new rows. The memory is the peak of a second fit."""
     for rows, columns, classes in SHAPES:
         X, y = made_up(rows + rows // 4, columns, classes)
         blend, started = model("blend", X, classes > 0), time.process_time()

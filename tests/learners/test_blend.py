@@ -67,7 +67,7 @@ def test_learns_from_every_kind_of_column(form):
 
 def test_learns_the_hour_and_the_weekday_of_a_date():
     times = pd.Timestamp("2020") + pd.to_timedelta(np.random.default_rng(0).integers(30_000, size=900), "h")
-    X, y = pd.DataFrame({"time": times}), (times.dayofweek < 5) & (times.hour >= 9) & (times.hour < 17)
+    X, y = pd.DataFrame({"time": times}), (times.day_of_week < 5) & (times.hour >= 9) & (times.hour < 17)
     assert blend(True).fit(X[:400], y[:400]).score(X[400:], y[400:]) > 0.97
 
 
@@ -110,11 +110,12 @@ def test_probabilities_are_near_the_true_ones():
 
 
 def test_near_copies_in_a_group_flatter_no_member():
-    rng = np.random.default_rng(0)
-    groups = np.repeat(np.arange(100), 5)
-    X, y = rng.normal(size=(100, 4))[groups] + rng.normal(size=(500, 4)) / 1000, rng.normal(size=100)[groups]
-    assert rmse(blend().fit(X, y).out_of_fold_, y) < 0.5 * y.std()
-    assert rmse(blend().fit(X, y, groups=groups).out_of_fold_, y) > 0.97 * y.std()
+    rng, groups, shares = np.random.default_rng(0), np.repeat(np.arange(100), 5), []
+    for _ in range(8):  # one table of a hundred groups can show a signal by chance
+        X, y = rng.normal(size=(100, 4))[groups] + rng.normal(size=(500, 4)) / 1000, rng.normal(size=100)[groups]
+        shares.append([rmse(blend().fit(X, y, groups=each).out_of_fold_, y) / y.std() for each in (None, groups)])
+    parted, kept = np.mean(shares, axis=0)
+    assert parted < 0.5 and kept > 0.98
 
 
 def test_a_few_rows_that_recur_are_learned_by_heart():
