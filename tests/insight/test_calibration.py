@@ -1,7 +1,7 @@
 """The calibration slope and instability, against known truth and plain scikit-learn."""
 
-from functools import partial
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -19,7 +19,6 @@ import samplewise as sw
 from samplewise.core.calibration import CalibrationSlope
 from samplewise.core.losses import make_task
 from samplewise.show.pages import page_of
-
 
 alone = partial(sw.analyze, rivals=False)
 
@@ -104,7 +103,11 @@ def test_without_probabilities_that_vary_there_is_no_slope():
 
 def test_the_answer_speaks_of_risks_that_are_off_and_the_report_of_all():
     (X, y), (flowers, species) = patients(300, np.random.default_rng(4)), load_iris(return_X_y=True)
-    cases = [(GaussianNB(), np.tile(X, 4), y), (LogisticRegression(), X[:, :2], y), (GaussianNB(), flowers[:, :2], species)]
+    cases = [
+        (GaussianNB(), np.tile(X, 4), y),
+        (LogisticRegression(), X[:, :2], y),
+        (GaussianNB(), flowers[:, :2], species),
+    ]
     pages = [page_of(alone(*case, follow_up=False)) for case in cases]
     assert ["calibration slope" in " ".join(page.points) for page in pages] == [True, False, False]
     assert all(any("probabilities" in section.title for section in page.sections) for page in pages)

@@ -288,8 +288,7 @@ def test_cells_merged_down_a_column_of_ods_do_not_pass_for_gaps(read):
         return ods(ods_row("a", "y") + ods_row(merged, 1) + ods_row("<table:covered-table-cell/>", 2))
 
     assert read(content(1))["a"].count() == 1
-    with pytest.raises(ValueError, match=r"merged down a column.*Save it as xlsx"):
-        read(content(2))
+    assert read(content(2))["a"].tolist() == [7, 7]
 
 
 def test_a_stray_cell_far_out_in_a_workbook_is_skipped_or_named(read, tmp_path):

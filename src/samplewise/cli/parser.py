@@ -67,7 +67,12 @@ def _analyze(commands: Any) -> None:
         repeated(parser, "--loss", "NAME", _LOSSES)
         add("--sizes", metavar="LIST", help=_SIZES)
         repeated(parser, "--rival", "NAME", "A model to try too, beside linear, forest, boosting and blend.")
-        add("--no-rivals", dest="usual_rivals", action="store_false", help="Measure one model alone: that of --model, or else linear.")
+        add(
+            "--no-rivals",
+            dest="usual_rivals",
+            action="store_false",
+            help="Measure one model alone: that of --model, or else linear.",
+        )
         add("--add", metavar="ROWS", help="Say what this many new rows would buy; by default nine times the pool.")
         add("--cost-per-row", metavar="X", type=float, help="The price of a new row.")
         add(

@@ -72,7 +72,8 @@ FAMILIES = [
     ),
     _boosting((ensemble.GradientBoostingRegressor, ensemble.GradientBoostingClassifier)),
     _boosting(("xgboost", "lightgbm", "catboost")),
-    Family("blend", (Blend,), slow=True, shuffles=True, penalties=()),
+    # Its seed moves its risk so little that a pair of repeats on the same rows can share one fit.
+    Family("blend", (Blend,), slow=True, shuffles=True, penalties=(), deterministic_with={}),
     Family("network", ("sklearn.neural_network",), slow=True, costly=True, restraints=_DECAY),
     Family("network", ("skorch", "scikeras", "keras", "torch"), slow=True, costly=True),
     Family("other", ("sklearn.ensemble", "sklearn.model_selection"), slow=True, costly=True),
