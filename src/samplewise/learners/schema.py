@@ -89,7 +89,7 @@ class Schema:
         blocks = (sparse.csc_matrix(self._block(feature, column)) for feature, column in self._columns(frame))
         return sparse.hstack(list(blocks), "csc").tocsr()
 
-    def typed(self, frame: pd.DataFrame, kept: Collection[Kind] = ("prose",)) -> pd.DataFrame:
+    def typed(self, frame: pd.DataFrame, kept: Collection[str] = ("prose",)) -> pd.DataFrame:
         """The same, but each column of categories stays one, of pandas' type for them. An unknown one is a gap."""
 
         def values(feature: Feature, column: pd.Series) -> Any:
@@ -107,7 +107,7 @@ class Schema:
         """
         columns = list(self._columns(frame))
         used = [(each, column) for each, column in columns if each.kind != "prose"]
-        lines = [_places(each, column) if each.levels else numbers_of(column, each.kind) for each, column in used]
+        lines: Any = [_places(each, column) if each.levels else numbers_of(column, each.kind) for each, column in used]
         dates = [line for line, (each, _) in zip(lines, used, strict=True) if each.kind == "date"]
         lines += [part for days in dates for part in ((days % 1).round(8), np.floor(days) % 7, days % 365.2425)]
         return np.reshape(lines, (-1, len(frame))).T, [column for each, column in columns if each.kind == "prose"]

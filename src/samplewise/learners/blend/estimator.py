@@ -29,7 +29,7 @@ class Blend(BaseEstimator):
         Each member's share, by name. Empty if the rows allow only a constant.
     out_of_fold_
         For each training row, the prediction or probabilities of the members that were fitted without it and its
-        group. NaN for a row of no weight, and for some rows of a table of over 7,400, and if there are no members.
+        group. NaN for a row of no weight, for some rows of a table of over 7,400, and if there are no members.
     """
 
     def __init__(self, *, free_text: Sequence[Any] = (), drop: Sequence[Any] = (), random_state: Any = None) -> None:
@@ -73,10 +73,8 @@ class Blend(BaseEstimator):
         categories = [position for position, each in enumerate(columns) if each.levels]
         generator = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         self.model_ = Model(X, y, weights, groups, categories, classes, generator)
-        self.weights_, self.out_of_fold_ = (
-            self.model_.weights,
-            self.model_.out_of_fold[:, slice(None) if classes else 0],
-        )
+        self.weights_ = self.model_.weights
+        self.out_of_fold_ = self.model_.out_of_fold if classes else self.model_.out_of_fold[:, 0]
         return self
 
     def _answers(self, X: Any) -> Floats:

@@ -36,13 +36,13 @@ class Columns:
         self._kept, gaps, given = self._kept[varies], gaps[varies], np.flatnonzero(varies)
         self._fills = {j: np.nanmedian(X[:, given[j]]) for j in np.flatnonzero(gaps)}
         self._flagged = np.flatnonzero(gaps >= _FEWEST_FLAGGED)
-        self.levels = {j: np.unique(X[:, given[j]]) for j in np.flatnonzero(np.isin(self._kept, categories))}
+        self.levels = {j: np.unique(X[:, given[j]]) for j in np.flatnonzero(np.isin(self._kept, categories)).tolist()}
 
     def __call__(self, X: Any) -> Floats:
         X = X[:, self._kept].toarray() if issparse(X) else X[:, self._kept]
         gaps = np.isnan(X)
-        for j, fill in self._fills.items():
-            X[gaps[:, j], j] = fill
+        for column, fill in self._fills.items():
+            X[gaps[:, column], column] = fill
         for j, levels in self.levels.items():
             place = np.searchsorted(levels[:-1], X[:, j])
             X[:, j] = (place + 1) * (levels[place] == X[:, j])
@@ -91,8 +91,10 @@ class Features:
         for j in self._curved:
             positions[:, j] = (positions[:, j] + np.interp(values[:, j], self._knots[:, j], self._ranks[:, j])) / 2
         repeated = np.arange(-(-len(self._sources) // LANES) * LANES) % len(self._sources)
-        parts = (values - self._mean) / self._deviation, positions, positions[:, self._curved]
-        return View(*(each.astype(kind) for each in parts), (positions * TOP).astype(np.int16).take(repeated, axis=1))
+        lanes, positions = (positions * TOP).astype(np.int16).take(repeated, axis=1), positions.astype(kind)
+        return View(
+            ((values - self._mean) / self._deviation).astype(kind), positions, positions[:, self._curved], lanes
+        )
 
     def _expanded(self, X: Floats, lots: Ints | int) -> Floats:
         values = X[:, self._sources]

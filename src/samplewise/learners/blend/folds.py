@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from samplewise.core.arrays import Array, Floats, Ints, deviation
+from samplewise.core.arrays import Array, Ints, deviation
 
 _FOLDS = 5
 _ROWS_FOR_ONE_FOLD = 150_000
@@ -20,13 +20,13 @@ class Folds:
         constant: The mean of Y. `mean` and `unit` are those of the target as given.
     """
 
-    def __init__(self, y: Array, classes: int, weights: Floats, groups: Array | None) -> None:
+    def __init__(self, y: Array, classes: int, weights: Array, groups: Array | None) -> None:
         self.weights, self.classify = weights / weights.mean(), classes > 0
         Y, first = np.equal.outer(y, np.arange(classes)) if classes else y[:, None], int(classes == 2)
         self.mean, self.unit = np.average(Y, axis=0, weights=weights), 1 if classes else deviation(Y)[0] or 1
         self.Y = (Y[:, first:] if classes else (Y - self.mean) / self.unit).astype(np.float32)
         self.constant = self.mean[first:].clip(1e-9, 1 - 1e-9) if classes else np.zeros(1)
-        codes = np.zeros(len(y)) if groups is None else pd.factorize(groups, use_na_sentinel=False)[0]
+        codes = np.zeros(len(y), int) if groups is None else pd.factorize(groups, use_na_sentinel=False)[0]
         self.groups = codes if codes.any() else np.arange(len(y))
         targets = y[np.unique(self.groups, return_index=True)[1]]
         fitted = int(np.clip(round((_ROWS_FOR_ONE_FOLD / len(y)) ** 0.5), 1, _FOLDS))

@@ -14,7 +14,7 @@ from samplewise.learners.blend.folds import Folds
 _KNOTS = (0.2, 0.4, 0.6, 0.8)
 _PENALTIES = (0.03, 0.5, 5, 20, 60, 200, 2000)
 _MOST_ROWS = 30_000  # more would hardly move so few coefficients
-_STEPS = 24
+_STEPS = 24  # of partial least squares, at most
 
 
 class Additive:

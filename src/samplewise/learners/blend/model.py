@@ -22,7 +22,8 @@ class Model:
         self, X: Any, y: Array, weights: Floats, groups: Any, categories: list[int], classes: int, generator: Any
     ) -> None:
         counted, self.out_of_fold = np.flatnonzero(weights), np.full((len(y), max(classes, 1)), np.nan)
-        X, y, self._columns = (X := X if weights.all() else X[counted]), y[counted], Columns(X, categories)
+        X, y = X if weights.all() else X[counted], y[counted]
+        self._columns = Columns(X, categories)
         dense, self._is_sparse = self._columns(X), issparse(X) and X.shape[1] > MOST_FEATURES
         digest = [X @ np.arange(X.shape[1])] if self._is_sparse else []
         kept, places = shuffled_rows([*dense.T, *digest], y, generator)

@@ -27,11 +27,12 @@ class Grower:
     `settings` are the greatest depth, the blocks of cuts tried, the fewest rows to split, the penalty and the rate.
     """
 
-    def __init__(self, rows: int, outputs: int, settings: tuple[Any, ...], generator: np.random.Generator) -> None:
+    def __init__(self, shape: tuple[int, ...], settings: tuple[Any, ...], generator: np.random.Generator) -> None:
+        rows, outputs = shape
         most, self._seed = min(2 * rows, 2 ** (settings[0] + 1)), int(generator.integers(2**31))
         self._nodes, self._values = np.empty((most, 3), np.uint32), np.empty((most, outputs), np.float32)
         draws = generator.integers(2**16, size=_DRAWS + LANES, dtype=np.uint16)
-        reals = (np.empty(shape, np.float32) for shape in ((rows, 2), outputs, (3, LANES)))
+        reals = (np.empty(size, np.float32) for size in ((rows, 2), outputs, (3, LANES)))
         wholes = np.empty((most, 3), np.int64), np.empty(rows, np.uint32), np.empty(LANES, np.int16)
         self._state = settings, (self._nodes, self._values, draws, *wholes, *reals)
 
@@ -83,6 +84,12 @@ def _try_cuts(_: Any, block: Any, X: Any, rows: Any, slopes: Any, draws: Any, cu
 
 
 @kernel
+def _next(seed: int) -> int:
+    """A linear congruential generator of 31 bits, of which only the upper ones are used."""
+    return (seed * 1103515245 + 12345) & 0x7FFFFFFF
+
+
+@kernel
 def _grow(X: Array, order: Array, pulls: Array, masses: Array, seed: int, settings: Any, arrays: Any) -> Any:
     """Level by level. Of several outputs, a node is cut for the one that two of its rows pull hardest on."""
     deepest, tries, fewest, penalty, rate = settings
@@ -96,7 +103,7 @@ def _grow(X: Array, order: Array, pulls: Array, masses: Array, seed: int, settin
         if depth < deepest and len(rows) >= fewest:
             output, best = uint64(0), float32(-1)
             for _ in range(2):
-                seed = (seed * 1103515245 + 12345) & 0x7FFFFFFF
+                seed = _next(seed)
                 row = rows[seed * len(rows) >> 31]
                 for j in range(outputs):
                     if pulls[row, j] > best:
@@ -108,8 +115,8 @@ def _grow(X: Array, order: Array, pulls: Array, masses: Array, seed: int, settin
                 pull, mass = pull + one, mass + other
             best = float32(1e-10)
             for attempt in range((tries + blocks - 1) // blocks * blocks):
-                seed, block = (seed * 1103515245 + 12345) & 0x7FFFFFFF, attempt % blocks
-                _try_cuts(block, X, rows, slopes, draws[seed >> 19 :], cuts, sums)
+                seed, block = _next(seed), attempt % blocks
+                _try_cuts(block, X, rows, slopes, draws[seed * _DRAWS >> 31 :], cuts, sums)
                 for lane in range(LANES):
                     above = sums[1, lane]
                     excess = sums[0, lane] - pull / mass * above

@@ -38,7 +38,7 @@ def forest(views: list[View], folds: Folds, generator: Any) -> Trees:
     masses = np.ones_like(folds.Y) * folds.weights[:, None].astype(np.float32)
     pulls, fewest = masses * (folds.Y - folds.constant).astype(np.float32), max(4, masses.size // _FOREST_CELLS)
     settings = (_FOREST_DEPTH, _FOREST_TRIES, fewest, _FOREST_PENALTY, 1 / _FOREST_TREES)
-    grower, pairs = Grower(*masses.shape, settings, generator), zip(views, folds.train, strict=True)
+    grower, pairs = Grower(masses.shape, settings, generator), zip(views, folds.train, strict=True)
     return Trees([[grower.tree(view, rows, pulls, masses) for _ in range(_FOREST_TREES)] for view, rows in pairs])
 
 
@@ -47,7 +47,7 @@ def boosting(views: list[View], Y: Array, scores: Array, shape: tuple[int, int],
     from samplewise.learners.blend.tree_kernel import PLACES, Grower, add_trees
 
     penalty = 0.2 if folds.classify else 1.0  # about one row's curvature
-    grower = Grower(*Y.shape, (*shape, _FEWEST_TO_SPLIT, penalty, _RATE), generator)
+    grower = Grower(Y.shape, (*shape, _FEWEST_TO_SPLIT, penalty, _RATE), generator)
     weights, held = np.ones_like(Y) * folds.weights[:, None].astype(np.float32), folds.judged
     grown: list[list[Any]] = [[] for _ in views]
     best, whole, places = np.inf, np.array([[0, shape[0]]]), np.empty(PLACES, np.uint32)
