@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 
 import samplewise as sw
 
-DRAWS = {100: 3, 400: 2, 4000: 1, 20_000: 1}
+DRAWS = {100: 8, 400: 2, 4000: 1, 20_000: 1}
 FEWEST_TESTED, MOST_TESTED = 1000, 5000
 # The table, its target, and the columns that are left out because they name a row or give the target away.
 TABLES = [
