@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from sklearn.cluster import KMeans
 from sklearn.preprocessing import PolynomialFeatures
 
 from samplewise.core.arrays import Floats
@@ -76,6 +75,8 @@ def _centres(distinct: Floats, count: int) -> Floats:
         return np.linspace(distinct[0], distinct[-1], count)
     if count >= len(distinct):
         return distinct
+    from sklearn.cluster import KMeans  # slow to load, and seldom needed
+
     return KMeans(count, n_init=1, max_iter=20, random_state=0).fit(distinct).cluster_centers_
 
 

@@ -12,6 +12,8 @@ MISSING = frozenset(
 # Among numbers these words mean that there is none. Among labels they are answers like any other.
 NO_NUMBER = MISSING | {"none", "nil", "unknown", "undefined", "not available", "not applicable", "n.d."}
 
+_KEPT_AS_TEXT = re.compile(r"'\s*[=@+-].*[^']", re.DOTALL)
+"""The apostrophe tells a spreadsheet that this is no formula."""
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\u200b\u200e\u200f\ufeff]")
 
 
@@ -21,7 +23,7 @@ def tidy(cell: Any) -> str:
         return "" if cell is None or cell != cell else str(cell).removesuffix(".0")
     if not (cell.isascii() and cell.isprintable()):
         cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
-    return " ".join(cell.split())
+    return " ".join((cell[1:] if cell[:1] == "'" and _KEPT_AS_TEXT.fullmatch(cell) else cell).split())
 
 
 def fold(cell: Any) -> str:

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from matplotlib.axes import Axes
-
 from samplewise.core.findings import Finding, Severity
+from samplewise.show.style import Axes
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from samplewise.core.curve import Curve
 from samplewise.core.words import nearest
@@ -29,7 +28,7 @@ from samplewise.show.charts.allocation import draw_gains, draw_rows
 from samplewise.show.charts.calibration import draw_instability, draw_slope
 from samplewise.show.charts.plan import draw_assurance, draw_slopes
 from samplewise.show.charts.segments import draw_ranking, draw_segment
-from samplewise.show.style import tidy
+from samplewise.show.style import Axes, tidy
 from samplewise.textbook.approximation import Approximation
 from samplewise.textbook.ensemble import Ensemble
 from samplewise.textbook.free_lunch import NoFreeLunch

@@ -1,14 +1,18 @@
-"""One look for every figure."""
+"""One look for every figure. matplotlib loads only once something is drawn, which the terminal never waits for."""
 
 import io
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import matplotlib
 from markupsafe import Markup
-from matplotlib.figure import Figure
 
 from samplewise.core.words import printable
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes as Axes
+    from matplotlib.figure import Figure
+else:
+    Axes = Figure = Any
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 COLORS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9")
@@ -17,6 +21,8 @@ GREY = "#777777"
 
 def new_figure(rows: int = 1, columns: int = 1, *, width: float = 5.6, height: float = 3.6) -> tuple[Figure, Any]:
     """A figure outside pyplot's global state, and its axes. `width` and `height` are inches per panel."""
+    from matplotlib.figure import Figure
+
     figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
     axes = figure.subplots(rows, columns)
     for ax in figure.axes:
@@ -39,6 +45,8 @@ def literal(text: object, longest: int = 60) -> str:
 
 def svg(figure: Figure, alt: str) -> Markup:
     """The figure as inline SVG with a text alternative. What is black follows the page's text colour."""
+    import matplotlib
+
     buffer = io.StringIO()
     unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": alt}):

@@ -1,15 +1,13 @@
 """What more rows should buy, and how the models stand."""
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import NullLocator
 
 from samplewise.core.arrays import Floats
 from samplewise.insight.advice.money import Purchase
 from samplewise.insight.advice.results import Advice
 from samplewise.show.charts.axes import legend, marker, name_risk_axis, risk_axis, size_axis, tick
 from samplewise.show.charts.several import label, looks
-from samplewise.show.style import COLORS, GREY, literal
+from samplewise.show.style import COLORS, GREY, Axes, literal
 from samplewise.show.units import Units
 
 _SHOWN_HALVINGS = 4  # the wild risks of the first few rows would flatten the part that decides
@@ -48,7 +46,7 @@ def draw_advice(ax: Axes, advice: Advice, bought: Purchase | None = None, goal: 
         money.set_xticks(
             sizes[1:][apart], [tick(offer.cost or 0) for offer, kept in zip(offers, apart, strict=True) if kept]
         )
-        money.xaxis.set_minor_locator(NullLocator())
+        money.minorticks_off()
         money.set_xlabel("cost of the new rows", loc="right")
     ax.legend(frameon=False, fontsize=9)
 

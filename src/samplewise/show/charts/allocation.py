@@ -1,12 +1,10 @@
 """A plan for new rows: how many of each segment, and what each course of action should buy."""
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from samplewise.questions.allocate.allocation import Allocation, Outlook
-from samplewise.show.charts.axes import legend, tick
-from samplewise.show.style import COLORS, GREY, literal
+from samplewise.show.charts.axes import legend, percent_tick, tick
+from samplewise.show.style import COLORS, GREY, Axes, literal
 from samplewise.show.units import Units
 
 _MOST_BARS = 15
@@ -40,7 +38,7 @@ def draw_rows(ax: Axes, allocation: Allocation) -> None:
     ax.barh(places, new, 0.6, left=today, color=COLORS[0], label="rows to get")
     ax.plot(today + usual, places, "D", color=COLORS[1], markersize=5, label="in today's proportions")
     _name_lines(ax, [literal(label, _LONGEST_LABEL) for label in labels])
-    ax.xaxis.set_major_formatter(FuncFormatter(tick))
+    ax.xaxis.set_major_formatter(tick)
     some = f" (the {len(labels)} of {len(allocation.rows):,} segments that get most)"
     ax.set_xlabel("rows" + some * (len(labels) < len(allocation.rows)))
     legend(ax)
@@ -55,8 +53,8 @@ def draw_gains(ax: Axes, allocation: Allocation) -> None:
     ax.plot([], [], "o-", color=GREY, label="expected, with its 90% interval")
     ax.axvline(0, color=GREY, linestyle=":", linewidth=1.2, label="today")
     _name_lines(ax, list(outcomes))
-    ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda share, position: f"{100 * round(share, 9):g}%"))
+    ax.locator_params("x", nbins=5, steps=[1, 2, 5, 10])
+    ax.xaxis.set_major_formatter(percent_tick)
     ax.set_xlabel("share of today's error that goes")
     legend(ax)
 

@@ -1,17 +1,15 @@
 """Scales and limits that keep a curve readable, whatever its range."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from samplewise.core.arrays import Array, Floats
 from samplewise.core.curve import Curve
 from samplewise.core.losses import Scale
 from samplewise.core.words import setting
-from samplewise.show.style import literal
+from samplewise.show.style import Axes, literal
 
 _LOG_RANGE = 12
 _MOST_MARKERS = 45
@@ -24,6 +22,10 @@ def tick(value: float, position: Any = None) -> str:
     return f"{value:,.6g}"
 
 
+def percent_tick(share: float, position: Any = None) -> str:
+    return f"{100 * round(share, 9):g}%"
+
+
 def marker(points: int, shape: str = "o") -> dict[str, Any]:
     return {"marker": shape, "markersize": 3.2} if points <= _MOST_MARKERS else {}
 
@@ -33,7 +35,7 @@ def size_axis(ax: Axes, sizes: Array) -> None:
     even = len(sizes) <= 200 and len(sizes) > 2 and np.ptp(np.diff(sizes)) == 0
     _scale(ax, "x", not even and sizes.max() >= 5 * sizes.min(), sizes.max() / sizes.min())
     if ax.get_xscale() == "linear":
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=7, steps=[1, 2, 5, 10]))
+        ax.locator_params("x", integer=True, nbins=7, steps=[1, 2, 5, 10])
     ax.set_xlabel("training rows")
 
 
@@ -52,7 +54,7 @@ def horizontal(ax: Axes, curve: Curve) -> Floats:
             if x.min() > 0 or not uneven:
                 _scale(ax, "x", bool(uneven and x.max() > 20 * x.min()), x.max() / (x.min() or 1))
                 if ax.get_xscale() == "linear":
-                    ax.xaxis.set_major_locator(MaxNLocator("auto", integer=not (x % 1).any(), steps=[1, 2, 5, 10]))
+                    ax.locator_params("x", integer=not (x % 1).any(), steps=[1, 2, 5, 10])
                 return x
     category_ticks(ax.xaxis, values)
     return np.arange(len(values), dtype=float)
@@ -96,7 +98,7 @@ def name_risk_axis(ax: Axes, scale: Scale) -> None:
     ax.set_ylabel(literal(scale.score or scale.risk_name))
     if scale.score:
         ax.yaxis.set_inverted(True)
-        ax.yaxis.set_major_formatter(FuncFormatter(lambda risk, position: tick(round(1 - risk, 12))))
+        ax.yaxis.set_major_formatter(lambda risk, position: tick(round(1 - risk, 12)))
 
 
 def legend(ax: Axes) -> None:
@@ -110,10 +112,10 @@ def legend(ax: Axes) -> None:
         )  # fmt: skip
 
 
-def _scale(ax: Axes, name: str, log: bool, ratio: float) -> None:
+def _scale(ax: Axes, name: Literal["x", "y"], log: bool, ratio: float) -> None:
     axis, set_scale = (ax.xaxis, ax.set_xscale) if name == "x" else (ax.yaxis, ax.set_yscale)
     set_scale("log" if log else "linear")
     if log:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if ratio < 150 else (1,), numticks=9))
-        axis.set_minor_formatter(NullFormatter())
-    axis.set_major_formatter(FuncFormatter(tick))
+        ax.locator_params(name, subs=(1, 2, 5) if ratio < 150 else (1,), numticks=9)
+        axis.set_minor_formatter("")
+    axis.set_major_formatter(tick)

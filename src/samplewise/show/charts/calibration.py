@@ -1,14 +1,12 @@
 """How far probabilities can be trusted, against the rows."""
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
 from samplewise.core.calibration import GOOD_SLOPE
 from samplewise.insight.calibration import Calibration
-from samplewise.show.charts.axes import legend, marker, size_axis
+from samplewise.show.charts.axes import legend, marker, percent_tick, size_axis
 from samplewise.show.charts.curve import draw_band
-from samplewise.show.style import COLORS, GREY
+from samplewise.show.style import COLORS, GREY, Axes
 
 
 def draw_slope(ax: Axes, found: Calibration) -> None:
@@ -34,5 +32,5 @@ def draw_instability(ax: Axes, found: Calibration) -> None:
     ax.plot(found.sizes[known], found.instability[known], color=COLORS[3], **marker(known.sum()))
     size_axis(ax, found.sizes[known])
     ax.set_ylim(bottom=0)
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0 if ax.get_ylim()[1] > 0.2 else None))
+    ax.yaxis.set_major_formatter(percent_tick)
     ax.set_ylabel("mean gap between two fits")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from samplewise.core.arrays import Floats, Ints
 from samplewise.core.curve import Curve
@@ -11,7 +10,7 @@ from samplewise.core.words import setting
 from samplewise.insight.forecast.fan import Fan
 from samplewise.insight.shape import Diagnosis
 from samplewise.show.charts.axes import horizontal, legend, marker, name_risk_axis, risk_axis, size_axis
-from samplewise.show.style import COLORS, GREY, literal
+from samplewise.show.style import COLORS, GREY, Axes, literal
 from samplewise.show.units import Units
 
 _MOST_SHADED_RISES = 12

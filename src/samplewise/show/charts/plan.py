@@ -1,12 +1,9 @@
 """A plan's sizes: the calibration slope at each, and the chance of reaching the one asked for."""
 
-from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
-
 from samplewise.core.words import counted
 from samplewise.questions.plan.plan import Plan
-from samplewise.show.charts.axes import legend, marker, size_axis, tick
-from samplewise.show.style import COLORS, GREY
+from samplewise.show.charts.axes import legend, marker, percent_tick, size_axis, tick
+from samplewise.show.style import COLORS, GREY, Axes
 
 
 def draw_slopes(ax: Axes, plan: Plan) -> None:
@@ -23,7 +20,7 @@ def draw_assurance(ax: Axes, plan: Plan) -> None:
     ax.plot(plan.sizes, plan.reached, color=COLORS[0], **marker(len(plan.sizes)))
     ax.axhline(share, color=COLORS[4], linewidth=1.2, label=f"aim: {100 * share:g}%")
     ax.set_ylim(-0.03, 1.03)
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(percent_tick)
     ax.set_ylabel(f"fits with a slope of {plan.slope:g} or more")
     _mark_answer(ax, plan)
 

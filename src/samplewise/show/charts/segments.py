@@ -4,15 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter
 
 from samplewise.core.curve import Curve
 from samplewise.insight.forecast import Forecast
 from samplewise.insight.segments import Segment
 from samplewise.show.charts.axes import legend, marker, name_risk_axis, risk_axis, size_axis, tick
 from samplewise.show.charts.curve import draw_band, draw_fan
-from samplewise.show.style import COLORS, GREY, literal
+from samplewise.show.style import COLORS, GREY, Axes, literal
 
 _MOST_RANKED, _LABEL_LENGTH = 16, 22
 
@@ -36,9 +34,7 @@ def draw_ranking(ax: Axes, segments: Mapping[Any, Segment], whole: Curve) -> Non
     ax.set_ylim(len(shown) - 0.5, -0.5)
     part = f" (the worst {len(shown)})" * (len(shown) < len(segments))
     ax.set_xlabel(literal(f"{whole.scale.score or whole.scale.risk_name} at {whole.last_size:,} rows{part}"))
-    ax.xaxis.set_major_formatter(
-        FuncFormatter(lambda risk, _: tick(round(1 - risk if whole.scale.score else risk, 12)))
-    )
+    ax.xaxis.set_major_formatter(lambda risk, _: tick(round(1 - risk if whole.scale.score else risk, 12)))
     legend(ax)
 
 

@@ -5,7 +5,6 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from samplewise.core.curve import Curve
 from samplewise.core.losses import Scale
@@ -13,7 +12,7 @@ from samplewise.insight.forecast import Forecast
 from samplewise.questions.compare.comparison import Comparison
 from samplewise.show.charts.axes import legend, marker, name_risk_axis, risk_axis, size_axis, tick
 from samplewise.show.charts.curve import draw_band, draw_fan
-from samplewise.show.style import COLORS, GREY, literal
+from samplewise.show.style import COLORS, GREY, Axes, literal
 
 _MOST_BANDS = 4
 

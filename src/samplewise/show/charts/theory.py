@@ -1,9 +1,8 @@
 """The size × complexity map, and the results that need a known distribution."""
 
+from typing import Any
+
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm, Normalize
-from matplotlib.ticker import LogLocator, NullFormatter
 
 from samplewise.core.arrays import numeric_matrix
 from samplewise.core.words import number
@@ -13,7 +12,7 @@ from samplewise.questions.sweep.complexity import ComplexityMap
 from samplewise.show.charts.axes import category_ticks, legend, tick
 from samplewise.show.charts.curve import draw_risk
 from samplewise.show.charts.several import draw_lines
-from samplewise.show.style import COLORS, GREY, literal
+from samplewise.show.style import COLORS, GREY, Axes, literal
 from samplewise.show.units import Units
 from samplewise.textbook.approximation import Approximation
 from samplewise.textbook.ensemble import Ensemble
@@ -29,15 +28,16 @@ def draw_map(ax: Axes, grid: ComplexityMap) -> None:
     log = low > 0 and high > 5 * low
     top = min(high, _COLOUR_RANGE * low) if log else high
     columns, rows = np.arange(len(grid.sizes)), np.arange(len(grid.values))
-    norm = LogNorm(low, top) if log else Normalize(low, top)
-    cells = ax.pcolormesh(columns, rows, grid.risk, norm=norm, cmap="viridis_r", shading="nearest", rasterized=True)
+    colours: dict[str, Any] = {"norm": "log" if log else "linear", "vmin": low, "vmax": top, "cmap": "viridis_r"}
+    cells = ax.pcolormesh(columns, rows, grid.risk, shading="nearest", rasterized=True, **colours)
     best = [grid.risk[:, i].tolist().index(lowest) if np.isfinite(lowest) else np.nan
             for i, lowest in enumerate(np.fmin.reduce(grid.risk))]  # fmt: skip
     ax.plot(columns, best, "o", color="white", markeredgecolor="#222222", markersize=4, label="best at this size")
     bar = ax.figure.colorbar(cells, ax=ax, format=tick, extend="max" if top < high else "neither")
     bar.set_label(literal(Units.of(grid.curves[0]).risk_name))
     if log:
-        bar.ax.yaxis.set(major_locator=LogLocator(subs=(1, 2, 5)), minor_formatter=NullFormatter())
+        bar.ax.locator_params("y", subs=(1, 2, 5))
+        bar.ax.yaxis.set_minor_formatter("")
     category_ticks(ax.xaxis, grid.sizes.tolist())
     category_ticks(ax.yaxis, grid.values.tolist())
     ax.set(xlabel="training rows", ylabel=literal(grid.param))
