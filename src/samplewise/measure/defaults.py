@@ -28,6 +28,8 @@ _DENSE_POINTS = 40
 _SLOW_POINTS = 7
 """As many as the halvings of 400 rows. A smaller pool needs points between them to show a trend."""
 _BRIEF_HALVINGS = 4
+_AMPLE_TEST_ROWS = 10_000
+"""One draw then tests on more rows than all the draws of a table of 20,000 do."""
 _CHEAP_ROWS = 500
 """Up to here a fit costs about the same at any size. Above, a point in the last doubling costs more than it tells."""
 
@@ -49,19 +51,31 @@ def default_repeats(estimators: Sequence[Any], source: Source, losses: Sequence[
 
 def _repeats_of_a_slow_model(source: Source, task: Task) -> int:
     work = _work(source, task)
+    if (source.units or 0) >= _AMPLE_TEST_ROWS * source.folds:
+        return 2
     return 10 if work <= 3_000 else 6 if work <= 8_000 else 4
 
 
 def _work(source: Source, task: Task) -> float:
-    """The rows of an ordinary table that would take as long. Columns and classes past the usual few cost as rows do."""
-    facts, classes = source.describe(), len(task.classes) if task.classifier and task.classes is not None else 1
-    return (facts.rows or 0) * max((facts.features or 1) / 50, 1) * max(classes / 5, 1)
+    """The rows of an ordinary table that would take as long."""
+    return (source.describe().rows or 0) * breadth(source, task)
+
+
+def breadth(source: Source, task: Task) -> float:
+    """How many ordinary rows one row costs. Columns and classes past the usual few cost as rows do."""
+    classes = len(task.classes) if task.classifier and task.classes is not None else 1
+    return max((source.describe().features or 1) / 50, 1) * max(classes / 5, 1)
+
+
+def takes_any_repeats(source: Source) -> bool:
+    """Whether it is a table on which fewer repeats are just some of the same draws."""
+    return not (source.pool is None or source.most_repeats or source.describe().few_groups)
 
 
 def rival_plan(run: Run, first: Run | None, repeats: int | None) -> Request:
     """A rival needs no more repeats than a slow model, and stops where the `first` model of its race does."""
     source, request = run.source, run.request
-    if not (repeats or source.pool is None or source.most_repeats or source.describe().few_groups):
+    if not repeats and takes_any_repeats(source):
         request = replace(request, repeats=min(request.repeats, _repeats_of_a_slow_model(source, request.task)))
     if first is None:
         return request

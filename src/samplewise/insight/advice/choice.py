@@ -30,6 +30,11 @@ def is_clear(gain: Gain) -> bool:
     return (1 - gain.share) ** (1 - _SWITCH_CAUTION) * (1 - gain.low) ** _SWITCH_CAUTION < 1 - AS_GOOD
 
 
+def is_ahead(rival: Curve, leader: Curve) -> bool:
+    gap, error = log_gap(rival, leader, min(rival.last_size, leader.last_size))
+    return gap + (error if math.isfinite(error) else 0) < -AS_GOOD
+
+
 def can_catch_up(rival: Curve, leader: Curve) -> bool:
     """False only if `rival` is clearly behind, and at the pace of its last doubling would be so where `leader` ends."""
     size = min(rival.last_size, leader.last_size)

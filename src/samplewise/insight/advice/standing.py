@@ -10,7 +10,7 @@ import numpy as np
 from samplewise.core.curve import Curve
 from samplewise.core.findings import Finding
 from samplewise.insight import moves
-from samplewise.insight.advice.choice import AS_GOOD, can_catch_up, choose
+from samplewise.insight.advice.choice import AS_GOOD, can_catch_up, choose, is_ahead
 from samplewise.insight.advice.prospect import Prospect, seen_from
 from samplewise.insight.advice.window import best_history
 from samplewise.insight.forecast.fan import AHEAD, lowest_falls
@@ -118,7 +118,7 @@ def standing_of(
         signal=signal,
         wobble=_wobble(running[leader]),
     )
-    ahead = any(log_gap(running[leader], stopped[name], stopped[name].last_size)[0] > AS_GOOD for name in unfinished)
+    ahead = any(is_ahead(stopped[name], running[leader]) for name in unfinished)
     is_short = ahead or running[model].sizes[-1] > measured or running[model].setup.repeats == 1
     if any(each.severity == "critical" for each in (*findings, *curves[model].findings)):
         return replace(standing, obstacle="distrusted")

@@ -36,8 +36,9 @@ _generative = partial(Family, "generative", linear=True, generative=True)
 _SHALLOW = ({"learning_rate": 0.04}, {"max_depth": 2, "learning_rate": 0.05}, {"max_depth": 1, "learning_rate": 0.03})
 _LEAVES, _NEIGHBOURS = ({"min_samples_leaf": 5}, {"min_samples_leaf": 20}), ({"n_neighbors": 15}, {"n_neighbors": 30})
 _MARGINS, _DECAY = ({"C": 0.3}, {"C": 0.1}), ({"alpha": 3}, {"alpha": 10})
-_boosting = partial(Family, "boosting", slow=True, penalties=(), restraints=_SHALLOW)  # its `alpha` is a quantile
-_forest = partial(Family, "forest", slow=True, restraints=_LEAVES)
+# Boosting's `alpha` is a quantile, and no penalty.
+_boosting = partial(Family, "boosting", slow=True, narrow=True, penalties=(), restraints=_SHALLOW)
+_forest = partial(Family, "forest", slow=True, narrow=True, restraints=_LEAVES)
 _KERNEL_FEATURES = Family("kernel", ("sklearn.kernel_approximation",))
 
 # The first that claims a model describes it.

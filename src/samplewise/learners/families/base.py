@@ -21,6 +21,7 @@ class Family:
     local: bool = False  # it predicts from nearby rows alone, so a far row has no influence elsewhere
     slow: bool = False  # even a fit on a few rows takes long; no clock decides this, so that runs repeat
     costly: bool = False  # a fit may take minutes, so a budget has none to spare
+    narrow: bool = False  # on thousands of columns or dozens of classes it takes ten times as long as the blend
     quadratic: bool = False  # its cost grows with the square of the rows, or faster
     averages: bool = False  # its regressors predict a mean or median of training targets
     shuffles: bool = False  # it deals its rows at random, so it is no function of their counts

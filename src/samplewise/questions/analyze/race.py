@@ -12,12 +12,12 @@ from samplewise.core.curve import Curve
 from samplewise.core.findings import Finding
 from samplewise.core.progress import step
 from samplewise.core.words import counted, listed
-from samplewise.insight.advice.choice import can_catch_up
+from samplewise.insight.advice.choice import can_catch_up, is_ahead
 from samplewise.insight.advice.decision import is_unsteady
 from samplewise.insight.advice.standing import Standing, standing_of
 from samplewise.learners.families import family_of
 from samplewise.learners.named import USUAL_RIVALS, constant_model
-from samplewise.measure.defaults import most_repeats, rival_plan
+from samplewise.measure.defaults import breadth, most_repeats, rival_plan, takes_any_repeats
 from samplewise.measure.engine import Measurement, with_calibration
 from samplewise.measure.notes import shortened
 from samplewise.measure.options import Options
@@ -30,7 +30,9 @@ from samplewise.measure.threads import one_thread
 from samplewise.sources.base import Source
 
 _TRIAL_SHARE = 0.3  # a rival's trial leaves out the last two doublings, which are most of its cost
+_TRIAL_ROWS = 500  # where a trial reaches this many, it leaves out three
 _FEWEST_TRIAL_SIZES = 2
+_BROAD = 4  # as with 200 columns or 20 classes
 _COSTLY_SHARE = 0.85  # of a budget, for a model beside which the rivals cost little
 _SLOW_WORK = 6  # the work of a forest or boosting, in that of a model with a one-pass path
 
@@ -133,21 +135,29 @@ class Race:
     def _enter(self, name: str, sizes: Ints | None, budget: Budget) -> None:
         run = self._prepared(name, sizes)
         planned, leader = run.request.sizes, min(self._curves.values(), key=self._rank, default=None)
-        trial = planned[planned <= _TRIAL_SHARE * planned[-1]]
+        trial = planned[planned <= min(_TRIAL_SHARE * planned[-1], max(planned[-1] / 8, _TRIAL_ROWS))]
         # A stop halfway would save nothing on one pass, change a distribution's draws, or split a budget's plan.
         can_stop = leader and not run.path.has_cheap_sizes and self._source.pool and not budget.seconds
-        begun = self._measure(
-            name, name, run, trial if can_stop and len(trial) >= _FEWEST_TRIAL_SIZES else planned, budget
-        )
-        if leader is None:
-            self._first = self._stages[name][0].run
-            self._constant = self._measure_constant(begun)
-        elif begun.sizes[-1] < planned[-1] and not budget.seconds:
-            if can_catch_up(begun, leader[0]) or self._has_checkpoint(f"{name}, larger sizes"):
-                self._measure(name, f"{name}, larger sizes", run, planned[planned > begun.sizes[-1]], budget)
-            else:
-                dropped = f"{name} was dropped at {counted(begun.last_size, 'row')}: it can't catch up."
-                self.findings.append(Finding("rival-dropped", dropped, "detail", values={"model": name}))
+        if not (leader and can_stop and len(trial) >= _FEWEST_TRIAL_SIZES):
+            whole = self._measure(name, name, run, planned, budget)
+            if leader is None:
+                self._first = self._stages[name][0].run
+                self._constant = self._measure_constant(whole)
+            return
+        is_dear = family_of(self.models[name]).narrow and breadth(self._source, run.request.task) >= _BROAD
+        is_brief = is_dear and not self._options.repeats and takes_any_repeats(self._source)
+        brief = replace(run, request=replace(run.request, repeats=2)) if is_brief else run
+        begun, rest = self._measure(name, name, brief, trial, budget), f"{name}, larger sizes"
+        if begun.sizes[-1] == planned[-1]:
+            return
+        if not ((is_ahead if is_dear else can_catch_up)(begun, leader[0]) or self._has_checkpoint(rest)):
+            why = "it was not ahead, and is very slow on such a table" if is_dear else "it can't catch up"
+            dropped = f"{name} was dropped at {counted(begun.last_size, 'row')}: {why}."
+            self.findings.append(Finding("rival-dropped", dropped, "detail", values={"model": name}))
+            return
+        if is_brief:
+            self._curves[name] = self._stages[name][0].take(run.request.repeats)[0]
+        self._measure(name, rest, run, planned[planned > begun.sizes[-1]], budget)
 
     @staticmethod
     def _rank(curves: list[Curve]) -> tuple[int, float]:
