@@ -6,6 +6,8 @@ from typing import Any
 
 ENOUGH_GROUPS = 5
 """With fewer, whole groups make too few sizes for a curve, so subsets grow by rows and each group is tested alone."""
+FEW_GROUPS = 20
+"""With fewer, one group more or less among the test rows moves the risk."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +40,14 @@ class Setup(Mapping[str, Any]):
     repeated_rows: float | None = None
     rarest_class_rows: int | None = None
     minority_rows: int | None = None  # of the second commonest class
+    # `automatic` has the column from which "groups" or "time" was taken. Where only copies are kept together, that for
+    # "groups" is None, and so is `groups`. `independent` has those of the two that were given as "none".
+    automatic: dict[str, Any] | None = None
+    independent: list[str] | None = None
+    keep: list[Any] | None = None
+    left_out: list[Any] | None = None
+    copies: int | None = None
+    survival: dict[str, str] | None = None  # the type of each field of a target of events and times
     # The curve of one segment of a table. Its share is that of the weight of the test rows.
     segment: str | float | None = None
     segment_rows: int | None = None
@@ -52,6 +62,7 @@ class Setup(Mapping[str, Any]):
     ceiling: float | None = None
     baseline: float | None = None
     perfect_risk: float | None = None
+    naive_risk: float | None = None  # of repeating the last value
     typical_risk: float | None = None
     original_risk: float | None = None
     second_look_seed: int | None = None

@@ -98,7 +98,7 @@ def label_position(classes: Array, label: Any) -> int | None:
 
 
 def _plainly(label: Any) -> float | str:
-    text = str(label).strip().casefold()
+    text = str(label).strip().casefold().removesuffix(".")
     try:
         return float({"true": "1", "false": "0"}.get(text, text))
     except ValueError:

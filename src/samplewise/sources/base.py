@@ -102,10 +102,10 @@ class Source(ABC):
     """The label of the positive class, if the user chose one."""
     segments: Segments | None = None
     """The parts of the test rows whose risks are measured apart."""
+    left_out: tuple[Any, ...] = ()
+    """The names of the columns that no model is to use, or of an array their positions. They are blank in the rows."""
     unencoded: "Source | None" = None
     """The source that `with_features` made this one from."""
-    left_out: tuple[Any, ...] = ()
-    """The columns that no model is to use."""
     support: MaybeNone = None
     """The `Discrete` with the points of a finite distribution, over which a curve can be summed exactly."""
 
@@ -154,6 +154,10 @@ class Source(ABC):
 
     def baseline(self, loss: Loss) -> float | None:
         """The risk of ignoring the features."""
+        return None
+
+    def naive_risk(self, loss: Loss) -> float | None:
+        """The risk of repeating the last value, where the rows are in time order."""
         return None
 
     def typical_risk(self, loss: Loss) -> float | None:

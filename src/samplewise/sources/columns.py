@@ -1,12 +1,16 @@
 """Turns the many forms of a target, groups, times and weights into flat arrays."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from samplewise.core.arrays import Array, Floats, Ints
+from samplewise.core.arrays import Array, Floats, Ints, count_rows
+from samplewise.core.frames import as_frame
+from samplewise.core.rows import Rows
+from samplewise.core.survival import signed_times
 
 NO_LABEL = "(missing)"
 
@@ -17,6 +21,51 @@ def indexable(X: Any, name: str = "X") -> Any:
         return X if X.format in ("csr", "csc") else X.tocsr()
     if isinstance(X, str | dict) or not hasattr(X, "__len__") or getattr(X, "ndim", 1) == 0:
         raise ValueError(f"{name} must hold one entry per row, such as an array or a DataFrame, not {X!r:.40}.")
+    return X
+
+
+def known_rows(X: Any, y: Any, weights: Any, name: str = "y") -> Rows:
+    """Those that have a target."""
+    check_order(X := indexable(X), **{name: y, "weights": weights})
+    kept, targets = known_targets(y, count_rows(X), name)
+    if not len(kept):
+        raise ValueError(f"Too few rows: {name} is empty or missing in every row.")
+    return Rows(X, kept, targets, None if weights is None else row_weights(weights, count_rows(X), kept))
+
+
+def check_order(X: Any, **others: Any) -> None:
+    """One index in two orders can be meant either way, and the wrong one pairs every row with another's target."""
+    for name, values in others.items():
+        own, other = (each.index if isinstance(each, pd.Series | pd.DataFrame) else None for each in (X, values))
+        if own is None or other is None or len(own) != len(other) or own.equals(other):
+            continue
+        if own.isin(other).all() and other.isin(own).all():
+            raise ValueError(
+                f"X and {name} have the same index in different orders. "
+                f"To pair them by index pass {name}.loc[X.index], and by position {name}.to_numpy()."
+            )
+
+
+def blanked(X: Any, columns: Sequence[int]) -> Any:
+    """`X` with nothing to learn in these columns. They stay, since a model may name them or count on their places."""
+    if isinstance(X, np.ndarray):
+        X = X.copy()
+        X[:, columns] = "0" if X.dtype.kind == "U" else 0
+        return X
+    if isinstance(X, list | tuple):
+        return [[0 if j in columns else cell for j, cell in enumerate(row)] for row in X]
+    X, frame = X.copy(deep=False) if isinstance(X, pd.DataFrame) else X, as_frame(X)
+    for j in columns:
+        column = frame.iloc[:, j]
+        same = np.full(len(column), column.notna().argmax())
+        numbers = np.zeros(len(column), np.asarray(column).dtype) if column.dtype.kind in "fiu" else None
+        if isinstance(X, pd.DataFrame):
+            X.isetitem(j, column.array.take(same) if numbers is None else numbers)
+        else:
+            name = str(column.name)
+            cells = X[name][same] if hasattr(X, "with_columns") else X[name].take(same)  # polars, or Arrow
+            cells = cells if numbers is None else numbers
+            X = X.with_columns(**{name: cells}) if hasattr(X, "with_columns") else X.set_column(j, name, [cells])
     return X
 
 
@@ -35,6 +84,7 @@ def flat(values: Any, name: str, rows: int) -> "pd.Series[Any]":
 
 def known_targets(y: Any, rows: int, name: str = "y") -> tuple[Ints, Array]:
     """The positions of the rows that have a target, and those targets as numbers, booleans or strings."""
+    y = signed_times(y) if getattr(getattr(y, "dtype", None), "names", None) else y
     if isinstance(y, np.ndarray) and y.shape == (rows,) and y.dtype.kind in "fiub" and np.isfinite(y).all():
         return np.arange(rows), y
     column = flat(y, name, rows)

@@ -3,11 +3,19 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from samplewise.core.arrays import Ints
+from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
 from samplewise.sources.base import Draw, Request
 from samplewise.sources.nesting import encoded, nest
+
+
+def first_tested(time: Ints, test_rows: int) -> int:
+    """The moment from which on there are about so many rows."""
+    rows_from = np.bincount(time)[::-1].cumsum()[::-1]
+    return 1 + int(np.argmin(np.abs(rows_from[1:] - test_rows)))
 
 
 class RollingOrigins:
@@ -22,8 +30,7 @@ class RollingOrigins:
             return
         if not time.any():
             raise ValueError("time has one value for all rows, so no row precedes another.")
-        rows_from = np.bincount(time)[::-1].cumsum()[::-1]
-        self.first_tested = 1 + int(np.argmin(np.abs(rows_from[1:] - test_rows)))
+        self.first_tested = first_tested(time, test_rows)
         self.moments = int(time.max()) + 1 - self.first_tested
         self.pool = len(self._before(self.first_tested, time >= self.first_tested))
         if self.pool < 2:
@@ -47,6 +54,21 @@ class RollingOrigins:
         if training.time is not None:
             time = time * len(earlier) + training.time
         return Draw((replace(training, time=time),), encoded(test, request.task))
+
+    def naive_risk(self, loss: Loss, series: Ints) -> float | None:
+        """Of the last earlier target of each test row's series. So sure a guess has no fair score under log loss."""
+        if self.own_test is not None or not (loss.output == "prediction" or loss.scale.bounded):
+            return None
+        y = loss.task.encode(self.rows.y)
+        latest = pd.Series(y).groupby([series, self.time]).last().groupby(level=0).shift()
+        last = latest.reindex(pd.MultiIndex.from_arrays([series, self.time])).to_numpy(float)
+        scored = np.isfinite(last) & (self.time >= self.first_tested)
+        mass, guess = (np.ones(len(y)) if self.rows.weights is None else self.rows.weights)[scored], last[scored]
+        if loss.task.classifier:
+            guess = guess.astype(int) if loss.output == "prediction" else np.eye(y.max() + 1)[guess.astype(int)]
+        with np.errstate(all="ignore"):
+            risk = loss.score(y[scored], guess[None], mass / mass.sum())[0][0] if mass.any() else np.nan
+        return float(risk) if np.isfinite(risk) else None
 
     def _before(self, moment: int, tested: np.ndarray) -> Ints:
         allowed = self.time < moment

@@ -1,6 +1,7 @@
 """Pairs of repeats: set test rows aside in turn, shuffle the rest, and read the pool from both ends."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -91,9 +92,14 @@ class ShuffledPairs:
 
     def _shuffle(self, generator: np.random.Generator, y: Array, among: Ints | slice = slice(None)) -> Ints:
         """A random order of the rows or groups, or of the positions `among` them."""
-        if self.groups is not None:
-            return np.argsort(generator.permutation(len(np.arange(self.groups.max() + 1)[among])))
-        return _stratified(generator, y[among]) if self.stratify else generator.permutation(len(y[among]))
+        y = (y if self.groups is None else y[self._first_rows])[among]
+        if self.stratify:
+            return _stratified(generator, y)
+        return generator.permutation(len(y)) if self.groups is None else np.argsort(generator.permutation(len(y)))
+
+    @cached_property
+    def _first_rows(self) -> Ints:
+        return np.unique(np.asarray(self.groups), return_index=True)[1]
 
     def _split(self, order: Ints) -> tuple[Ints, Ints]:
         """The test rows and the pool, from an order of the rows or groups."""

@@ -33,7 +33,7 @@ _OUTPUTS: tuple[Output, ...] = ("prediction", "probability", "score")
 def from_scorer(scorer: Any, task: Task, name: str | None = None) -> "ScorerLoss":
     """Find what the scorer asks a model for, and its best score, by scoring a perfect model and a wrong one."""
     formula = (FOR_CLASSES if task.classifier else FOR_QUANTITIES).get(name or "")
-    spellings, name = _label_spellings(scorer, task, by_name=name is not None), name or _name_of(scorer)
+    spellings, name = _label_spellings(scorer, task, by_name=name is not None), name or scorer_name(scorer)
     preferred = output_read_by(scorer, task)
     problem: Exception | None = None
     for labels in spellings:
@@ -221,7 +221,7 @@ def _perfect(task: Task, output: Output) -> tuple[Array, Array]:
     return y, _answers(y, output, len(task.classes))
 
 
-def _name_of(scorer: Any) -> str:
+def scorer_name(scorer: Any) -> str:
     made = re.match(r"make_scorer\((\w+)", repr(scorer))
     return made[1].removesuffix("_score") if made else getattr(scorer, "__name__", "score")
 

@@ -1,0 +1,117 @@
+"""Copies of a row stay on one side of every split. Rows that agree by chance are no copies: new rows will too."""
+
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from samplewise.core.arrays import Array, Ints
+from samplewise.core.words import counted
+from samplewise.sources.checks.cells import FEWEST_ROWS, STRAY, Cells, neighbouring
+from samplewise.sources.checks.design import Design, way_back
+from samplewise.sources.checks.near_copies import near_copies
+from samplewise.sources.checks.units import find_units
+from samplewise.sources.duplicates import matrix_hashes
+
+_FEWEST_SETS, _MOST_STAMPS = 3, 3
+_BEYOND_CHANCE = (3, 6, 30)
+"""So many times the twins of chance are copies: if most rows have one, if their targets are equal, and otherwise."""
+_MOST_DRAWS = 8  # rows of each kind, on average; with more, in uneven numbers, they are draws from a few kinds
+_COMMONPLACE = 0.05  # a row that makes up this share of a table, such as a blank one, is a kind of row
+
+
+def keep_copies_together(cells: Cells, design: Design) -> None:
+    if "groups" in design.independent or (sets := cells.once(find_copies, design)) is None:
+        return
+    back, tested = f"If they are independent: {way_back('groups')}.", np.arange(len(sets)) >= cells.trained
+    side = design.groups if design.groups is not None else design.time
+    # Groups and times can't give way to copies, so there the later copy goes.
+    sides = pd.Series(np.where(tested, -1, 0 if side is None else pd.factorize(side)[0]))
+    order = np.argsort(np.zeros(len(sets)) if design.time is None else np.where(tested, np.inf, design.time), kind="stable")
+    astray = (sides != sides[order].groupby(sets[order]).transform("first").sort_index()).to_numpy()
+    if tested.any() and np.count_nonzero(tested & ~astray) < 2:
+        design.say("copied-test", f"The test rows copy training rows, so they say nothing of new ones. {back}", "critical")
+    elif astray.any() and _matter(astray, tested) and np.count_nonzero(~astray & ~tested) >= min(FEWEST_ROWS, cells.trained):
+        design.dropped |= astray
+        design.copies += int(astray.sum())
+        text = f"Left out {counted(int(astray.sum()), 'row')} with a copy on the other side of the split. {back}"
+        design.say("copies", text, "info", rows=int(astray.sum()), test_rows=int(astray[tested].sum()))
+    extra = pd.Series(sets).duplicated().to_numpy() & ~tested
+    if side is None and extra.sum() >= max(STRAY * cells.trained, _FEWEST_SETS):
+        design.groups, design.automatic["groups"] = np.where(tested, len(sets) + np.arange(len(sets)), sets), None
+        design.copies += int(extra.sum())
+        text = f"{extra.sum():,} of {cells.trained:,} rows copy another, or nearly, and stay on its side of every split."
+        design.say("copies", f"{text} {back}", "info", rows=int(extra.sum()))
+
+
+def _matter(astray: Array, tested: Array) -> bool:
+    return any(astray[part].sum() >= max(STRAY * part.sum(), _FEWEST_SETS) for part in (tested, ~tested))
+
+
+def find_copies(cells: Cells, design: Design) -> Ints | None:
+    """For each row, the first of its copies and near copies, or else itself. None if there are none."""
+    names = [*design.left_out, *(cells.once(find_units, design) or ())[:1]]
+    if not (columns := _without_stamps(cells, [j for j in np.flatnonzero(cells.distinct > 1) if j not in names])):
+        return None
+    kinds = pd.factorize(matrix_hashes(cells.matrix, columns))[0]
+    firsts = np.flatnonzero(~pd.Series(kinds).duplicated())
+    copied = _are_copies(cells, columns, kinds, firsts)
+    sets = firsts[kinds] if copied else np.arange(len(kinds))
+    if (near := near_copies(cells, firsts, columns)) is not None:
+        sets[firsts] = firsts[near]
+        sets = sets[sets]
+    elif not copied:
+        return None
+    sizes = np.bincount(sets)
+    common = sizes > max(_COMMONPLACE * len(sets), _MOST_DRAWS * np.median(sizes[sizes > 1]))
+    return np.where(common[sets], np.arange(len(sets)), sets)
+
+
+def _without_stamps(cells: Cells, columns: list[int]) -> list[int]:
+    """A copy may have its own serial number or time. Where many columns never repeat, they are measurements."""
+    unique = (j for j in columns if cells.kinds[j] != "prose" and cells.is_unique(j))
+    stamps = list(islice(unique, _MOST_STAMPS + 1))
+    if len(stamps) > min(len(columns) / 3, _MOST_STAMPS):
+        stamps = [j for j in columns if (j in cells.dates or cells.kinds[j] == "identifier") and cells.is_unique(j)]
+    return [j for j in columns if j not in stamps]
+
+
+def _are_copies(cells: Cells, columns: list[int], kinds: Ints, firsts: Ints) -> bool:
+    counts = np.bincount(kinds)
+    if len(counts) < FEWEST_ROWS / 2 or (repeated := np.count_nonzero(counts > 1)) < _FEWEST_SETS:
+        return False
+    first, second = neighbouring(kinds)
+    same = cells.levels[first] == cells.levels[second]
+    if np.median(counts) > _MOST_DRAWS or len(counts) < FEWEST_ROWS:
+        return bool(np.ptp(counts) == 0 and same.all())
+    if np.average(cells.unlike(first, second), weights=1 / (counts[kinds[first]] - 1)) > 0.5:
+        return False
+    doubt = 0 if 2 * repeated > len(counts) else 1 if same.mean() > 0.95 else 2
+    return bool(repeated > _BEYOND_CHANCE[doubt] * _twins_by_chance(cells, columns, firsts))
+
+
+def _twins_by_chance(cells: Cells, columns: list[int], rows: Ints) -> float:
+    """How many of these distinct rows chance would repeat, going by how many agree in all columns but one."""
+    parts = [matrix_hashes(cells.matrix, each)[rows] for each in _variables(cells, columns)]
+    whole, most = np.sum(parts, axis=0, dtype=np.uint64), 0.0
+    for part in parts:
+        rest, value = pd.factorize(whole - part)[0], pd.factorize(part)[0]
+        agreeing = np.sum((np.bincount(value) / len(rows)) ** 2)
+        twins = (np.bincount(rest)[rest] - 1) * agreeing / max(1 - agreeing, 1e-9) / 2
+        most = max(most, float(np.sum(-np.expm1(-twins))))
+    return most
+
+
+def _variables(cells: Cells, columns: list[int]) -> list[list[int]]:
+    """Neighbouring 0/1 columns that exclude each other are one category."""
+    found: list[list[int]] = []
+    taken = None
+    for j in columns:
+        on = cells.screened[:, j] > np.nanmin(cells.screened[:, j]) if cells.distinct[j] == 2 else None
+        if on is None or taken is None or (on & taken).any():
+            found.append([j])
+            taken = on
+        else:
+            found[-1].append(j)
+            taken = taken | on
+    return found
