@@ -1,6 +1,7 @@
 """The flags that several commands share. Nothing heavy is imported here."""
 
-from argparse import ArgumentParser
+from argparse import Action, ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +14,27 @@ class Command(str):
     """The text of --command, where a model's name may stand."""
 
 
+class Once(Action):
+    """For a flag that could be taken to add up when it is given twice, so that the last must not silently win."""
+
+    def __call__(self, parser: ArgumentParser, given: Namespace, value: Any, flag: str | None = None) -> None:
+        if (earlier := getattr(given, self.dest)) is not self.default and earlier != value:
+            parser.error(f"argument {flag} takes one value, but was given {str(earlier)!r} and {str(value)!r}")
+        setattr(given, self.dest, value)
+
+
 def repeated(parser: Any, flag: str, metavar: str, text: str) -> None:
     parser.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{text} Can be repeated.")
 
 
-def add_command(parser: Any, action: str = "store") -> None:
+def add_command(parser: Any, action: Any = Once) -> None:
     text = "Your own program as the model, such as 'Rscript fit.R {train} {new} {out}'. The three are CSV files."
     parser.add_argument("--command", dest="model", metavar="TEXT", type=Command, action=action, help=text)
 
 
 def add_model(parser: ArgumentParser, default: str | None, otherwise: str) -> None:
     either = parser.add_mutually_exclusive_group()
-    either.add_argument("--model", metavar="NAME", default=default, help=f"{MODELS}. {otherwise}")
+    either.add_argument("--model", metavar="NAME", default=default, action=Once, help=f"{MODELS}. {otherwise}")
     add_command(either)
 
 
@@ -37,16 +47,22 @@ def add_changes(parser: ArgumentParser) -> None:
 def add_data(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help=_TABLE)
     group = parser.add_argument_group("data")
-    add = group.add_argument
-    add("--target", metavar="COL", help="The column to predict.")
-    add("--example", metavar="NAME", help="A bundled table instead: diabetes, iris, wine, breast-cancer or digits.")
+    add, once = group.add_argument, partial(group.add_argument, action=Once)
+    once("--target", metavar="COL", help="The column to predict.")
+    once("--example", metavar="NAME", help="A bundled table instead: diabetes, iris, wine, breast-cancer or digits.")
+    once("--test", metavar="FILE", type=Path, help="Test on these rows, and train on all of the main file.")
     repeated(group, "--drop", "COL", "A column to leave out.")
+    repeated(group, "--keep", "COL", "A column to use as it is, though it looks like a leak, an identifier or a time.")
     repeated(group, "--free-text", "COL", "A column of prose, whose words the named models are to learn from.")
     add("--raw", action="store_true", help="Give your own model the file's columns, with no category expanded.")
-    add("--group", metavar="COL", help="A column, such as a patient, whose rows stay on one side of every split.")
-    add("--time", metavar="COL", help="A column of dates or numbers. Training rows then always precede test rows.")
-    add("--weight", metavar="COL", help="A column of row weights, used in the fit and in the loss.")
-    add("--positive", metavar="LABEL", help="The class that a score such as f1 is about; by default the rarer.")
+    text = "A column, such as a patient, whose rows stay on one side of every split."
+    once(
+        "--group", metavar="COL", help=f"{text} By default identifiers and copies are looked for; none turns that off."
+    )
+    text = "A column of dates or numbers. Training rows then always precede test rows."
+    once("--time", metavar="COL", help=f"{text} By default a date that the target drifts with; none turns that off.")
+    once("--weight", metavar="COL", help="A column of row weights, used in the fit and in the loss.")
+    once("--positive", metavar="LABEL", help="The class that a score such as f1 is about; by default the rarer.")
     add("--stratify", action="store_true", help="Keep the class shares in every subset, which gives a kinder curve.")
 
 

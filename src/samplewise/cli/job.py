@@ -36,7 +36,7 @@ class Invocation:
         self._given, self.columns = given, read_columns(given, given.file)
         self._own = {name: self._load(name) for name in names if is_own(name)}
         if given.raw:
-            self.columns = replace(self.columns, X=as_plain_text(self.columns.table(given).rows, self._own.values()))
+            self.columns = replace(self.columns, X=as_plain_text(self.columns.rows(), self._own.values()))
         self.table = self.columns.table(given)
         self.options: dict[str, Any] = {
             "repeats": given.repeats,
@@ -50,13 +50,13 @@ class Invocation:
 
     def model(self, name: str) -> Any:
         """One that takes the table. A model of the user's own gets numbers, unless they asked for --raw."""
+        texts = self.columns.free_text
         if not is_own(name):
-            return named_model(name, classify=self.columns.classify, free_text=self.columns.free_text)
+            return named_model(name, classify=self.columns.classify, free_text=texts, drop=self.table.left_out)
         if self._given.raw:
             return self._own[name]
-        encoder = Encoder(
-            impute=False, sparse=takes_sparse(self._own[name], self.table), free_text=self.columns.free_text
-        )
+        drop = tuple(column for column in self.table.left_out if kind_of(self.columns.X[column]) != "number")
+        encoder = Encoder(impute=False, sparse=takes_sparse(self._own[name], self.table), free_text=texts, drop=drop)
         numbers = encoded_once([make_pipeline(encoder, self._own[name])], self.table)[1]
         model, filled = with_gaps_filled(name, self._own[name], numbers.population(np.random.default_rng(0)))
         self.table.remarks += filled

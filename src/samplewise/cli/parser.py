@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 from samplewise.cli.flags import (
     MODELS,
+    Once,
     add_changes,
     add_command,
     add_data,
@@ -81,7 +82,12 @@ def _analyze(commands: Any) -> None:
             type=float,
             help="What 0.01 of your rate or score, or one unit of RMSE or MAE, is worth.",
         )
-        add("--by", metavar="COL", help="A column of sites, markets or the classes. Each gets its own curve.")
+        add(
+            "--by",
+            metavar="COL",
+            action=Once,
+            help="A column of sites, markets or the classes. Each gets its own curve.",
+        )
         add("--objective", metavar="NAME", help=_OBJECTIVES)
         repeated(parser, "--cost", "LABEL=X", "With --by and --add: what a row of this segment costs; by default 1.")
         add("--goal", help="Such as 'F1 0.8', 'accuracy 95%%' or 'RMSE 50'; or a bare risk, such as 0.05.")

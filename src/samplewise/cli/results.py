@@ -22,7 +22,7 @@ _PICTURES = (".png", ".svg", ".pdf")
 
 
 def check_outputs(given: Namespace, *others: Path | None) -> None:
-    taken = {given.file.resolve()} if given.file else set()
+    taken = {path.resolve() for path in (given.file, getattr(given, "test", None)) if path}
     for path in filter(None, (given.out, given.plot, *others)):
         if path.resolve() in taken:
             raise ValueError(f"{path} is given twice, so writing it would destroy a file. Choose another name.")

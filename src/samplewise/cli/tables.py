@@ -2,25 +2,30 @@
 
 import shlex
 from argparse import Namespace
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from samplewise.core.frames import kind_of, numbers_of
+from samplewise.core.arrays import Array
+from samplewise.core.frames import kind_of, numbers_of, spelled
 from samplewise.core.losses import wants_labels
 from samplewise.core.progress import tell
-from samplewise.core.task import holds_classes, rarer_class
-from samplewise.reading.cells import NO_NUMBER, quoted
+from samplewise.core.rows import Rows
+from samplewise.core.task import holds_classes, rarer_class, spellings
+from samplewise.reading.cells import NO_NUMBER, fold, quoted
 from samplewise.reading.examples import example_sheet
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.sheet import Sheet
 from samplewise.reading.table import open_table, typed
+from samplewise.sources.columns import group_numbers, known_rows
 from samplewise.sources.table import Table
 
 _ROLES = {"--group": "groups", "--time": "time", "--weight": "weights"}
 """Each flag with its argument of `Table`."""
+_AS_FEATURE, _AS_TEXT = "the first file's features", "the first file's text"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,38 +37,149 @@ class Columns:
     roles: dict[str, pd.Series]
     free_text: tuple[str, ...]
     classify: bool
+    keep: tuple[str, ...] = ()
+    role_names: dict[str, str] = field(default_factory=dict)
+
+    def rows(self) -> Rows:
+        """Those with a target, as the file has them."""
+        rows, groups = known_rows(self.X, self.y, None), self.roles.get("groups")
+        return rows if groups is None else replace(rows, groups=group_numbers(groups, len(self.X), rows.index))
 
     def table(self, given: Namespace) -> Table:
-        return Table(self.X, self.y, **self.roles, stratify=given.stratify, positive=_positive(given.positive, self.y))
+        options: dict[str, Any] = {_ROLES[flag]: "none" for flag in _ROLES if _is_none(given, flag)} | self.roles
+        if given.test:
+            test = read_columns(given, given.test, like=self, as_test=True)
+            options |= _with_test(self, test, given.test)
+        positive = _positive(given.positive, self.y)
+        return Table(self.X, self.y, **options, keep=self.keep, stratify=given.stratify, positive=positive)
 
 
-def read_columns(given: Namespace, path: Path | None) -> Columns:
-    named = [(flag, name) for flag in _ROLES if (name := getattr(given, flag[2:])) is not None]
+def read_columns(given: Namespace, path: Path | None, like: Columns | None = None, *, as_test: bool = False) -> Columns:
+    """A second file gets the columns and types of the first, `like`. Unless it is a test, it may lack the target."""
+    if like is not None:
+        return _read_second(given, Path(str(path)), like, as_test)
+    named = [
+        (flag, name) for flag in _ROLES if (name := getattr(given, flag[2:])) is not None and not _is_none(given, flag)
+    ]
     named += [*(("--drop", name) for name in given.drop), *(("--free-text", name) for name in given.free_text)]
     by = [("--by", given.by)] if getattr(given, "by", None) is not None else []
-    sheet = _open(given, path, [*named, *by])
+    sheet = _open(given, path, [*named, *by, *(("--keep", name) for name in given.keep)])
     target = sheet.find(given.target or "target", "--target")
     found = [(flag, sheet.find(name, flag)) for flag, name in named]
+    keep = tuple(sheet.find(name, "--keep") for name in given.keep)
     if flags := [flag for flag, name in found if name == target]:
         raise ValueError(f"Column {target!r} is the target, so it cannot also be given to {flags[0]}.")
+    if both := [(flag, name) for flag, name in found if name in keep and flag != "--free-text"]:
+        raise ValueError(f"Column {both[0][1]!r} is given to {both[0][0]}, so --keep cannot make it a feature.")
 
     def of(*flags: str) -> list[str]:
         return [name for flag, name in found if flag in flags]
 
-    segments = [sheet.find(name, flag) for flag, name in by]
-    skipped = set(of("--drop")) - {*segments, *of(*_ROLES)}
+    role_names = {flag: name for flag, name in found if flag in _ROLES} | {
+        flag: sheet.find(name, flag) for flag, name in by
+    }
+    skipped = set(of("--drop")) - set(role_names.values())
     frame = typed(
         sheet, skipped=skipped, labels=set(of("--group")) - set(of("--time", "--weight")), prose=of("--free-text")
     )
     y = _target(sheet, frame[target])
-    roles = {_ROLES[flag]: _role(sheet, flag, frame[name], y.notna()) for flag, name in found if flag in _ROLES}
-    roles |= {"segments": frame[segments[0]]} if segments else {}
-    for note in dict.fromkeys(sheet.notes):
-        tell(note)
+    roles = _roles(sheet, frame, role_names, y)
     X = frame.drop(columns=[target, *of("--drop", *_ROLES)], errors="ignore").set_axis(pd.RangeIndex(1, len(y) + 1))
     if not X.shape[1]:
         raise ValueError(f"{sheet.path} has no column left to predict {target!r} from. Add one, or drop fewer.")
-    return Columns(X, y.set_axis(X.index), roles, tuple(of("--free-text")), _classifies(y, given.loss))
+    X = X.astype(
+        {name: "category" for name in set(keep) - {target, *of("--free-text")} if kind_of(X[name]) == "identifier"}
+    )
+    return Columns(
+        X, y.set_axis(X.index), roles, tuple(of("--free-text")), _classifies(y, given.loss), keep, role_names
+    )
+
+
+def _is_none(given: Namespace, flag: str) -> bool:
+    return flag != "--weight" and (getattr(given, flag[2:]) or "").casefold() == "none"
+
+
+def _roles(sheet: Sheet, frame: pd.DataFrame, names: dict[str, str], y: pd.Series) -> dict[str, pd.Series]:
+    """By their arguments of `Table`. This is the last step of reading, so it also tells what was noticed."""
+    roles = {_ROLES[flag]: _role(sheet, flag, frame[name], y.notna()) for flag, name in names.items() if flag in _ROLES}
+    for note in dict.fromkeys(sheet.notes):
+        tell(note)
+    return roles | ({"segments": frame[names["--by"]]} if "--by" in names else {})
+
+
+def _read_second(given: Namespace, path: Path, like: Columns, as_test: bool) -> Columns:
+    target, role_names = str(like.y.name), like.role_names if as_test else {}
+    texts = [name for name, column in like.X.items() if kind_of(column) in ("identifier", "prose")]
+    labels = [*like.X.select_dtypes("category"), *(name for flag, name in role_names.items() if flag == "--group")]
+    needed = [(_AS_TEXT if name in (*texts, *labels) else _AS_FEATURE, name) for name in like.X]
+    options = replace(ReadOptions.of(given), text=[name for name in like.X if fold(name) in map(fold, given.text)])
+    sheet = open_table(
+        path, options, target if as_test else None, [*needed, *role_names.items()], (_AS_TEXT, "--group")
+    )
+    wanted = [*like.X, *role_names.values(), *(target for name in sheet.names if fold(name) == fold(target))]
+    own = {name: sheet.find(name, _AS_FEATURE) for name in wanted}
+    frame = typed(
+        sheet,
+        skipped=set(sheet.names) - set(own.values()),
+        labels=[own[name] for name in labels],
+        prose=[own[name] for name in texts],
+    )
+    index = pd.RangeIndex(1, len(frame) + 1)
+    X = pd.DataFrame({name: _typed_as(first, frame[own[name]], sheet) for name, first in like.X.items()})
+    y = pd.Series(np.nan, frame.index, name=target)
+    if target in own and (as_test or frame[own[target]].count()):
+        y = _labels_as(like.y, frame[own[target]], sheet).rename(target)
+    roles = _roles(sheet, frame, {flag: own[name] for flag, name in role_names.items()}, y)
+    return replace(like, X=X.set_axis(index), y=y.set_axis(index), roles=roles)
+
+
+def _typed_as(first: pd.Series, values: pd.Series, sheet: Sheet) -> pd.Series:
+    """Categories keep the first file's spelling and order, and new ones follow them."""
+    if isinstance(first.dtype, pd.CategoricalDtype):
+        known = first.cat.categories
+        spelled = _respelled(values, known.to_numpy(str))
+        return spelled.astype(pd.CategoricalDtype(known.union(spelled.dropna().unique(), sort=False)))
+    if (kind := kind_of(first)) in ("identifier", "prose"):
+        return values
+    if not values.count():
+        return first.iloc[:0].reindex(values.index)
+    if kind_of(values) != kind:
+        fits = pd.to_numeric(values.astype(object), errors="coerce").notna() if kind == "number" else False
+        sheet.require(str(values.name), values.isna() | fits, f"but in the first file it holds {kind}s.")
+    return values.astype(float) if values.dtype.kind == "b" and first.dtype.kind != "b" else values
+
+
+def _labels_as(first: pd.Series, values: pd.Series, sheet: Sheet) -> pd.Series:
+    y = _target(sheet, values)
+    if first.dtype.kind != "f":
+        return _respelled(y, first.dropna().unique().astype(str))
+    return y if y.dtype.kind == "f" else _typed_as(first, values, sheet).astype(float)
+
+
+def _respelled(labels: pd.Series, known: Array) -> pd.Series:
+    own = labels.astype(object).map(spelled, na_action="ignore")
+    return own.map(spellings(known, own.dropna().unique())).astype(object)
+
+
+def _with_test(main: Columns, test: Columns, path: Path) -> dict[str, Any]:
+    """The arguments of `Table` that a test file sets."""
+    X = test.X.astype({name: object for name in test.X.select_dtypes("category") if main.X[name].dtype != "category"})
+    rows = np.arange(len(X))
+    if "time" in test.roles:
+        first, last = (
+            test.roles["time"][test.y.notna().to_numpy()].min(),
+            main.roles["time"][main.y.notna().to_numpy()].max(),
+        )
+        if kind_of(main.roles["time"]) != kind_of(test.roles["time"]) or first < last:
+            raise ValueError(f"With --time, the rows of {path} must come last, but {first} is not after {last}.")
+        rows = np.argsort(test.roles["time"].to_numpy(), kind="stable")
+    weights = test.roles["weights"].iloc[rows].to_numpy() if "weights" in test.roles else None
+    joined = (role for role in ("groups", "segments") if role in test.roles)
+    both = {
+        role: pd.concat([main.roles[role].astype(object), test.roles[role].iloc[rows].astype(object)])
+        for role in joined
+    }
+    return both | {"test": (X.iloc[rows].infer_objects(), test.y.iloc[rows], weights)}
 
 
 def _open(given: Namespace, path: Path | None, named: list[tuple[str, str]]) -> Sheet:

@@ -22,6 +22,9 @@ class Rows:
     y: Array
     weights: Floats | None = None
     groups: Ints | None = None
+    unlabelled: Ints | None = None
+    """Other rows of `X`, for a semi-supervised model. The labelled ones are `labelled_share` of them all."""
+    labelled_share: float = 1.0
 
     @classmethod
     def whole(cls, X: Any, y: Array, weights: Floats | None = None) -> "Rows":
@@ -51,4 +54,6 @@ class Rows:
     def select(self, positions: Ints | slice) -> "Rows":
         weights = None if self.weights is None else self.weights[positions]
         groups = None if self.groups is None else self.groups[positions]
-        return Rows(self.X, self.index[positions], self.y[positions], weights, groups)
+        return Rows(
+            self.X, self.index[positions], self.y[positions], weights, groups, self.unlabelled, self.labelled_share
+        )

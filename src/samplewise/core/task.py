@@ -97,6 +97,12 @@ def label_position(classes: Array, label: Any) -> int | None:
     return None
 
 
+def spellings(known: Array, labels: Any) -> dict[Any, Any]:
+    """Each label as it is spelled among those that are `known`. One that is not there stays as it is."""
+    exact, plain = set(known.tolist()), {_plainly(label): label for label in known.tolist()}
+    return {label: label if label in exact else plain.get(_plainly(label), label) for label in labels}
+
+
 def _plainly(label: Any) -> float | str:
     text = str(label).strip().casefold().removesuffix(".")
     try:

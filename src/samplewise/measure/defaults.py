@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 
-from samplewise.core.arrays import Ints, count_features
+from samplewise.core.arrays import Floats, Ints, count_features
 from samplewise.core.losses import Loss
 from samplewise.core.losses.scorers import SCORED_ROWS
+from samplewise.core.setup import FEW_GROUPS
 from samplewise.core.sizes import filled_in, geometric_sizes, halvings
 from samplewise.core.task import Task
 from samplewise.learners.adapters.base import trains_when_asked
@@ -30,6 +31,9 @@ _SLOW_POINTS = 7
 _BRIEF_HALVINGS = 4
 _AMPLE_TEST_ROWS = 10_000
 """One draw then tests on more rows than all the draws of a table of 20,000 do."""
+_MOST_TURNS = 60
+_FLATTERY = 0.1
+"""A swapped-in class may save at most this share of the errors of guessing. Default sizes begin where that holds."""
 _CHEAP_ROWS = 500
 """Up to here a fit costs about the same at any size. Above, a point in the last doubling costs more than it tells."""
 
@@ -47,6 +51,22 @@ def default_repeats(estimators: Sequence[Any], source: Source, losses: Sequence[
         return 20
     # A large table tests on so many rows that few draws are enough. With time, fewer would be longer blocks.
     return min(repeats, 10 if source.most_repeats else _repeats_of_a_slow_model(source, losses[0].task))
+
+
+def testing_every_group(request: Request, source: Source) -> Request:
+    """With as many more repeats as it takes to test each of a few groups."""
+    if not _has_few_groups(source):
+        return request
+    probe, draws = replace(request, sizes=np.array([1]), repeats=_MOST_TURNS), 0
+    untested = set(range(source.units or 0))
+    while untested and 2 * draws < _MOST_TURNS:
+        untested -= set(np.unique(np.asarray(source.draw(probe, draws).test_units)).tolist())
+        draws += 1
+    return replace(request, repeats=max(request.repeats, 2 * draws))
+
+
+def _has_few_groups(source: Source) -> bool:
+    return source.folds > 1 and (source.describe().groups or FEW_GROUPS) < FEW_GROUPS
 
 
 def _repeats_of_a_slow_model(source: Source, task: Task) -> int:
@@ -69,7 +89,7 @@ def breadth(source: Source, task: Task) -> float:
 
 def takes_any_repeats(source: Source) -> bool:
     """Whether it is a table on which fewer repeats are just some of the same draws."""
-    return not (source.pool is None or source.most_repeats or source.describe().few_groups)
+    return not (source.pool is None or source.most_repeats or _has_few_groups(source))
 
 
 def rival_plan(run: Run, first: Run | None, repeats: int | None) -> Request:
@@ -148,6 +168,8 @@ def _smallest_workable(run: Run, largest: int, try_fits: bool) -> int:
         size = max(size, _FEWEST_ROWS_TO_SCALE)
     if (facts := source.describe()).rows and facts.groups and not (facts.time or facts.few_groups):
         size = max(size, round(facts.rows / facts.groups))
+    if task.classifier and not facts.stratify and len(counts := source.class_rows(task)) > 1:
+        size = max(size, _rows_for_every_class(np.array(counts) / sum(counts), largest // 3))
     if source.pool is None and task.classifier:
         # Nothing is swapped into a sample from a distribution, so start where one class alone is very unlikely.
         y = source.example()[1]
@@ -163,6 +185,13 @@ def _smallest_workable(run: Run, largest: int, try_fits: bool) -> int:
             break
         size += size if slow else max(1, size // 4)
     return largest if slow and try_fits else first
+
+
+def _rows_for_every_class(shares: Floats, most: int) -> int:
+    """The size from which few test rows are of a class that a random subset lacks, or else `most`."""
+    sizes = np.unique(np.geomspace(1, max(most, 1), 200).round().astype(int))
+    lacking = (1 - shares) ** sizes[:, None] @ shares
+    return int(sizes[lacking <= _FLATTERY * (1 - shares.max())].min(initial=most))
 
 
 def trial_error(run: Run, size: int) -> str:

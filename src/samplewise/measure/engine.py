@@ -232,5 +232,6 @@ def _setup(run: Run, number: int) -> Setup:
         loss=asked if isinstance(asked, str) else (as_scorer(asked, loss.task) if is_scorer(asked) else loss).name,
         ceiling=loss.scale.ceiling if loss.scale.bounded else None,
         baseline=(baseline := run.source.baseline(loss)),
+        naive_risk=run.source.naive_risk(loss),
         typical_risk=None if baseline else run.source.typical_risk(loss),
     )

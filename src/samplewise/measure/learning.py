@@ -77,7 +77,7 @@ def learning_curve(
     options = Options.among(locals())
     if isinstance(loss, list | tuple):
         raise ValueError("learning_curve takes one loss. For several, call learning_curves(..., losses=[...]).")
-    return measure([estimator], as_source(data, y), sizes=sizes, losses=[loss], options=options)[0][0]
+    return measure([estimator], as_source(data, y, estimator), sizes=sizes, losses=[loss], options=options)[0][0]
 
 
 def learning_curves(
@@ -116,7 +116,9 @@ def learning_curves(
     ['squared', 'absolute']
     """
     losses = loss_list(losses)
-    found = measure([estimator], as_source(data, y), sizes=sizes, losses=losses, options=Options.among(locals()))
+    found = measure(
+        [estimator], as_source(data, y, estimator), sizes=sizes, losses=losses, options=Options.among(locals())
+    )
     return by_loss(losses, found[0])
 
 

@@ -72,7 +72,8 @@ def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[
             f"Some subsets {at_sizes(sizes[swapped])} would have lacked a class, so one row of it was swapped in.",
         )
     used = np.vstack([tally.cuts for tally in totals.tallies]).mean(axis=0)
-    if (off := np.abs(used / sizes - 1) > 0.25).any():
+    facts = run.source.describe()
+    if (facts.groups or facts.copies) and (off := np.abs(used / sizes - 1) > 0.25).any():
         yield _about(
             sizes[off],
             run,
@@ -80,7 +81,7 @@ def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[
             f"Subsets grow by whole groups, so {at_sizes(sizes[off])} they hold on average "
             f"{listed(f'{rows:,.0f}' for rows in used[off])} rows.",
         )
-    if run.source.describe().few_groups and (extra := len(totals.tallies) % (groups := run.source.folds)):
+    if facts.few_groups and (extra := len(totals.tallies) % (groups := run.source.folds)):
         tested = "fewer tests than the rest" if len(totals.tallies) > groups else "no test, which the interval ignores"
         tested = "no test, so there is no interval" if len(totals.tallies) == 1 else tested
         yield Finding(

@@ -24,6 +24,7 @@ from samplewise.measure import defaults
 from samplewise.measure.encoding import encoded_once
 from samplewise.measure.options import Options
 from samplewise.measure.run import Run
+from samplewise.measure.survival import for_survival
 from samplewise.paths.choose import choose_path
 from samplewise.paths.refit import REFIT
 from samplewise.sources.base import Request, Source
@@ -40,6 +41,8 @@ def prepare(
 ) -> Run:
     """With `brief`, the default sizes are the few that a decision rests on."""
     given, (estimators, source) = tuple(map(as_the_user_knows, estimators)), encoded_once(estimators, source)
+    if fields := source.describe().survival:
+        estimators, losses = for_survival(estimators, losses, fields)
     task = make_task(estimators[0], source.example()[1], losses, source.positive)
     if task.classes is not None and len(task.classes) < 2:
         raise ValueError(
@@ -51,12 +54,15 @@ def prepare(
         refuse_label_scorers(task, losses)
         raise
     repeats = int(options.repeats or defaults.default_repeats(estimators, source, scored))
+    if "time" in (source.describe().automatic or ()):  # a choice of ours must not cost the user a refusal
+        repeats = min(repeats, source.most_repeats or repeats)
     _check_design(source, estimators, repeats)
     fit_params = dict(options.fit_params or {})
     _check_fit_params(fit_params, source, estimators[0])
     seed = np.random.default_rng().integers(2**32) if options.random_state is None else options.random_state
     grid = [defaults.largest_size(tuple(estimators), source)] if sizes is None else sizes
     request = Request(task, check_sizes(grid, source.pool), repeats, int(seed))
+    request = request if options.repeats else defaults.testing_every_group(request, source)
     run = Run(
         tuple(estimators),
         source,
@@ -70,11 +76,11 @@ def prepare(
         given,
     )
     if sizes is not None:
-        return replanned(run, request.sizes, repeats, fast=options.fast)
+        return replanned(run, request.sizes, request.repeats, fast=options.fast)
     if brief and source.pool:
-        return replanned(run, defaults.brief_grid(run), repeats, fast=options.fast)
+        return replanned(run, defaults.brief_grid(run), request.repeats, fast=options.fast)
     dense, sparse = defaults.default_grids(run, try_fits=not options.budget or not family_of(estimators[0]).costly)
-    quick = replanned(run, dense, repeats, fast=options.fast)
+    quick = replanned(run, dense, request.repeats, fast=options.fast)
     return quick if quick.path.has_cheap_sizes else replace(quick, request=replace(quick.request, sizes=sparse))
 
 

@@ -27,6 +27,7 @@ from samplewise.learners.stopping import OWN_ROWS
 from samplewise.learners.tuned_ridge import TunedRidge
 from samplewise.paths.base import Block, Job, Path, blank_block
 from samplewise.paths.inputs import WORKSPACE, as_numbers, columns_agree, width_of
+from samplewise.sources.unlabelled import takes_unlabelled
 
 
 def predict(estimators: Sequence[Any], job: Job) -> Iterator[Block]:
@@ -75,6 +76,11 @@ class _Fitter:
         else:
             X = self._stacked[len(job.test) :][self._order(size)].copy()
         labels = rows.y.copy() if job.classes is None else job.classes[rows.y]
+        if rows.unlabelled is not None and takes_unlabelled(self._estimator):
+            more = np.random.default_rng(job.seed).permutation(rows.unlabelled)[
+                : round(size / rows.labelled_share) - size
+            ]
+            X, labels = take(rows.X, np.append(rows.index, more)), np.append(labels, np.full(len(more), -1))
 
         def fitted(X: Any, y: Array) -> Any:
             model = deepcopy(self._estimator) if self._plain else fresh(self._estimator)

@@ -1,5 +1,7 @@
 """Finds rows that repeat."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -26,7 +28,7 @@ def row_hashes(rows: Rows) -> Array | None:
 
 def matrix_hashes(matrix: Array, columns: list[int]) -> Array:
     """Of these columns of each row. The hashes of parts of the columns add up to that of them all."""
-    odd = np.random.default_rng(0).integers(2**63, size=matrix.shape[1], dtype=np.uint64) | np.uint64(1)
+    odd: Any = np.random.default_rng(0).integers(2**63, size=matrix.shape[1], dtype=np.uint64) | np.uint64(1)
     chunks = (chunk[:, columns] for chunk in np.array_split(matrix, 1 + len(matrix) * len(columns) // _HASHED_CELLS))
     return np.concatenate([pd.util.hash_array(each.ravel()).reshape(each.shape) @ odd[columns] for each in chunks])
 

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
@@ -13,7 +15,7 @@ from samplewise.core.rows import Rows
 _FEWEST_ROWS = 100
 _BASE_ROWS, _QUERY_ROWS, _TRIAL_ROWS = 10_000, 3_000, 50
 _MOST_FEATURES = 500
-_NEIGHBOURS = 10
+_NEIGHBOURS, _TREES = 10, 8
 _NEAR = 0.1
 """Neighbours count as near when their squared distance is under this share of that of two random rows."""
 _PRECISE = 0.2
@@ -30,11 +32,23 @@ def noise_floor(rows: Rows, hashes: Array | None, loss: Loss) -> NoiseFloor | No
         queries, neighbours, weights = found
         terms = loss.between_labels(y[queries, None], y[neighbours]) @ weights / 2
         method = "nearest neighbours, extrapolated to distance zero"
+        if terms.mean() > _error_of_a_forest(rows.select(queries), y[queries], loss):
+            return None
     else:
         return None
     # Each row is in about two pairs, which doubles the variance of their mean.
     value, error = float(terms.mean()), deviation(terms) * np.sqrt(2 / len(terms))
     return NoiseFloor(value, method) if 0 < error < _PRECISE * value else None
+
+
+def _error_of_a_forest(rows: Rows, y: Array, loss: Loss) -> float:
+    """Neighbours take any structure finer than their spacing for noise. A model that does better shows that up."""
+    classes = np.unique(y) if loss.on_labels else None
+    target = y if classes is None else (y[:, None] == classes) * np.sqrt(loss.scale.ceiling / 2)
+    X = np.asarray(numeric_matrix(rows.features()), float)
+    forest = ExtraTreesRegressor(_TREES, min_samples_leaf=2, random_state=0)
+    predicted = cross_val_predict(forest, StandardScaler().fit_transform(X), target, cv=3)
+    return float(np.sum((predicted - target) ** 2) / len(y))
 
 
 def _repeated_rows(hashes: Array | None) -> tuple[Array, Array] | None:

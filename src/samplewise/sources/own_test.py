@@ -8,7 +8,7 @@ import pandas as pd
 
 from samplewise.core.arrays import count_features
 from samplewise.core.rows import Rows
-from samplewise.core.task import label_position
+from samplewise.core.task import spellings
 from samplewise.core.words import listed
 from samplewise.sources.columns import known_rows
 
@@ -28,6 +28,4 @@ def own_test(test: Any, trained: Rows) -> Rows:
         raise ValueError("One of y and y_test holds text and the other numbers; spell them the same way.")
     if rows.y.dtype.kind != "U":
         return rows
-    known, (codes, labels) = np.unique(trained.y), pd.factorize(rows.y)
-    respelled = [label if (place := label_position(known, label)) is None else known[place] for label in labels]
-    return replace(rows, y=np.array(respelled)[codes])
+    return replace(rows, y=pd.Series(rows.y).map(spellings(np.unique(trained.y), np.unique(rows.y))).to_numpy(str))

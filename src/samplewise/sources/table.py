@@ -76,6 +76,7 @@ class Table(Source):
     pool: int
     _encoding: tuple[Finding, ...] = ()
     _lossy = False
+    _chosen: Setup
     remarks: tuple[Finding, ...]
     unencoded: "Table | None"
 
@@ -162,7 +163,7 @@ class Table(Source):
     @property
     def hashes(self) -> Array | None:
         table = self.unencoded or self
-        return table.remembered("hashes", lambda: row_hashes(table.rows))  # type: ignore[no-any-return]
+        return table.remembered("hashes", lambda: row_hashes(table.rows))
 
     @property
     def repeated_share(self) -> float | None:  # type: ignore[override]
@@ -233,13 +234,13 @@ class Table(Source):
         if self.groups is not None or self.time is not None or self.rows.weights is not None or self._lossy:
             return None
         key = ("floor", loss.name, loss.task.classifier)
-        return self.remembered(key, lambda: noise_floor(self.rows, self.hashes, loss))  # type: ignore[no-any-return]
+        return self.remembered(key, lambda: noise_floor(self.rows, self.hashes, loss))
 
     def findings(self, task: Task) -> Iterator[Finding]:
         yield from (*(self.unencoded or self).remarks, *self._encoding)
         if self.dropped:
             yield Finding("missing-target", f"Dropped {counted(self.dropped, 'row')} with a missing target.", "info")
-        latest = self.rows.y if self.time is None else self.rows.y[np.argsort(self.time)[self.pool :]]
+        latest = self.rows.y if self.time is None else self.rows.y[np.argsort(self.time)[self._splits.pool :]]
         yield from remarks.on_target(self.rows.y, task)
         yield from remarks.on_classes(self.rows, latest if self.test is None else self.test.y, task, self.describe())
         yield from remarks.on_design(self.describe())

@@ -72,6 +72,7 @@ class Checkpoint:
                 return
         other_class = "Name the other class as positive (--positive)"  # the default has changed since 0.1.0
         remedy = other_class if changed == ["positive class"] else "Repeat that run's call"
+        remedy += migrations.way_to_released_split(wanted) * ("data" in changed)
         raise CheckpointError(
             f"The checkpoint {self.path} is from a run that differs in its {listed(changed)}. "
             f"{remedy}, or choose another path."

@@ -1,6 +1,7 @@
 """All that is known of earlier releases' checkpoints: their headers, their digests, and the form of their runs."""
 
 import functools
+import shlex
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass, replace
 from types import FunctionType
@@ -52,6 +53,20 @@ def released_runs(run: Run, header: dict[str, Any]) -> Iterator[Run]:
         released = replace(run, estimators=tuple(models), source=table.with_features(form, (), lossy=False) or table)
         released = replanned(released, request.sizes, request.repeats, fast=run.path is not REFIT)
         yield from (replace(released, **scoring) for scoring in scorings)
+
+
+def way_to_released_split(run: Run) -> str:
+    """Up to 0.3.0 a table was split as it was given. These words follow "Repeat that run's call"."""
+    facts = run.source.describe()
+    if not (facts.automatic or facts.left_out or facts.copies):
+        return ""
+    chosen = facts.automatic or {}
+    given = {"groups": facts.groups and "groups" not in chosen, "time": facts.time and "time" not in chosen}
+    roles = [role for role, is_given in given.items() if not is_given]
+    kept = [name for name in facts.left_out or () if name not in chosen.values()]
+    flags = [*(f"--{role.removesuffix('s')} none" for role in roles), *(f"--keep {shlex.quote(str(k))}" for k in kept)]
+    python = [*(f'{role}="none"' for role in roles), *[f"keep={kept}"] * bool(kept)]
+    return f", with {' '.join(flags)} (in Python, Table's {', '.join(python)}) if release 0.3.0 or earlier wrote it"
 
 
 def _released_forms(encoder: Encoder, X: Any, sparse: bool) -> Iterator[tuple[Any, list[Any]]]:

@@ -115,7 +115,7 @@ def analyze(
     ([(1, 70)], 'leverage', 'add an intercept')
     """
     options, allowance = Options.among(locals()), Budget(budget)
-    question = question_of(as_source(data, y), locals())
+    question = question_of(as_source(data, y, estimator), locals())
     with tracker(options.label, 0, limited=bool(budget)):
         if isinstance(summed := _summed(question, options, allowance), Analysis):
             return summed

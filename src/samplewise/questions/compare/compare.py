@@ -70,7 +70,7 @@ def compare(
     """
     if not isinstance(models, Mapping) or not 2 <= len(models) <= MOST_MODELS:
         raise ValueError(f'compare needs 2 to {MOST_MODELS} models by name: {{"ridge": Ridge(), "tree": ...}}.')
-    source, losses, settings = as_source(data, y), loss_list(loss), Options.among(locals())
+    source, losses, settings = as_source(data, y, *models.values()), loss_list(loss), Options.among(locals())
     if settings.budget and settings.checkpoint:
         raise ValueError("compare takes a budget or a checkpoint, not both: a resume could not repeat the plan.")
     sizes = None if sizes is None else check_sizes(sizes, source.pool)

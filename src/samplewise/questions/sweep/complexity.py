@@ -81,7 +81,7 @@ def complexity_curve(
     options = Options.among(locals())
     if isinstance(size, Iterable):
         raise ValueError("size is one number. For several sizes, call complexity_map(..., sizes=[...]).")
-    source, (settings, cut) = as_source(data, y), affordable(check_values(values), options)
+    source, (settings, cut) = as_source(data, y, estimator), affordable(check_values(values), options)
     models = variants(estimator, param, settings)
     size, why = _default_size(models, source) if size is None else (size, ())
     curve = _joined(measure_grid(models, source, param, settings, [size], loss, options))
@@ -132,7 +132,7 @@ def complexity_map(
     (2, 3)
     """
     options = Options.among(locals())
-    source, (settings, cut) = as_source(data, y), affordable(check_values(values), options)
+    source, (settings, cut) = as_source(data, y, estimator), affordable(check_values(values), options)
     grid = measure_grid(variants(estimator, param, settings), source, param, settings, sizes, loss, options)
     return replace(grid, findings=(*cut, *grid.findings))
 

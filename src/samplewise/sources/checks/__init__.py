@@ -46,7 +46,9 @@ def checked_design(
         design.groups = np.append(columns.group_numbers(groups, given, kept), np.arange(len(kept), len(y)))
     if len(rows) >= FEWEST_ROWS and (cells := Cells.of(rows, test, y)):
         if unknown := [name for name in design.keep if name not in (*cells.names, target, "y")]:
-            raise ValueError(f"X has no column {unknown[0]!r} to keep. {nearest(str(unknown[0]), [*map(str, cells.names)])}")
+            raise ValueError(
+                f"X has no column {unknown[0]!r} to keep. {nearest(str(unknown[0]), [*map(str, cells.names)])}"
+            )
         for check in CHECKS:
             check(cells, design)
     if test and design.groups is not None:
@@ -65,4 +67,6 @@ def _drop_known_groups(design: Design, known: Array) -> None:
     if design.dropped[-len(known) :].all():
         raise ValueError("The test rows are all from groups that are trained on. Test on other groups, or name none.")
     if count := int(known.sum()):
-        design.say("known-groups", f"Left out {counted(count, 'test row')} from groups that are trained on.", rows=count)
+        design.say(
+            "known-groups", f"Left out {counted(count, 'test row')} from groups that are trained on.", rows=count
+        )

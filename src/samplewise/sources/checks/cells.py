@@ -61,7 +61,7 @@ class Cells:
 
     def once(self, find: "Callable[[Cells, Any], _Found]", design: Any) -> _Found:
         """For a search that several checks need."""
-        return self._found[find] if find in self._found else self._found.setdefault(find, find(self, design))  # type: ignore[no-any-return]
+        return self._found[find] if find in self._found else self._found.setdefault(find, find(self, design))
 
     def is_text(self, j: int) -> bool:
         return self.kinds[j] in ("category", "identifier", "prose")
@@ -69,7 +69,10 @@ class Cells:
     def is_unique(self, j: int) -> bool:
         """Whether nearly every row of the table has its own value. A slip or a gap changes nothing."""
         known = np.isfinite(self.screened[:, j]).sum()
-        return self.distinct[j] >= 0.9 * known and pd.Series(self.matrix[: self.trained, j]).nunique() >= 0.97 * self.trained
+        return (
+            self.distinct[j] >= 0.9 * known
+            and pd.Series(self.matrix[: self.trained, j]).nunique() >= 0.97 * self.trained
+        )
 
     @cached_property
     def scores(self) -> Floats:
@@ -93,7 +96,9 @@ class Cells:
     def dates(self) -> list[int]:
         """The columns of dates, of Unix times in any unit, and of numbers such as 20240131."""
         low, high = np.fmin.reduce(self.screened), np.fmax.reduce(self.screened)
-        unix = np.any([(low > _UNIX_YEARS[0] * unit) & (high < _UNIX_YEARS[1] * unit) for unit in (1, 1e3, 1e6, 1e9)], 0)
+        unix = np.any(
+            [(low > _UNIX_YEARS[0] * unit) & (high < _UNIX_YEARS[1] * unit) for unit in (1, 1e3, 1e6, 1e9)], 0
+        )
         digits = (low > 19e6) & (high < 21e6) & ~((self.screened % 100 > 31) | (self.screened % 1e4 > 1231)).any(axis=0)
         return [j for j, kind in enumerate(self.kinds) if kind == "date" or (kind == "number" and (unix | digits)[j])]
 

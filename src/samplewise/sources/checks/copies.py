@@ -27,11 +27,19 @@ def keep_copies_together(cells: Cells, design: Design) -> None:
     side = design.groups if design.groups is not None else design.time
     # Groups and times can't give way to copies, so there the later copy goes.
     sides = pd.Series(np.where(tested, -1, 0 if side is None else pd.factorize(side)[0]))
-    order = np.argsort(np.zeros(len(sets)) if design.time is None else np.where(tested, np.inf, design.time), kind="stable")
+    order = np.argsort(
+        np.zeros(len(sets)) if design.time is None else np.where(tested, np.inf, design.time), kind="stable"
+    )
     astray = (sides != sides[order].groupby(sets[order]).transform("first").sort_index()).to_numpy()
     if tested.any() and np.count_nonzero(tested & ~astray) < 2:
-        design.say("copied-test", f"The test rows copy training rows, so they say nothing of new ones. {back}", "critical")
-    elif astray.any() and _matter(astray, tested) and np.count_nonzero(~astray & ~tested) >= min(FEWEST_ROWS, cells.trained):
+        design.say(
+            "copied-test", f"The test rows copy training rows, so they say nothing of new ones. {back}", "critical"
+        )
+    elif (
+        astray.any()
+        and _matter(astray, tested)
+        and np.count_nonzero(~astray & ~tested) >= min(FEWEST_ROWS, cells.trained)
+    ):
         design.dropped |= astray
         design.copies += int(astray.sum())
         text = f"Left out {counted(int(astray.sum()), 'row')} with a copy on the other side of the split. {back}"
@@ -40,7 +48,9 @@ def keep_copies_together(cells: Cells, design: Design) -> None:
     if side is None and extra.sum() >= max(STRAY * cells.trained, _FEWEST_SETS):
         design.groups, design.automatic["groups"] = np.where(tested, len(sets) + np.arange(len(sets)), sets), None
         design.copies += int(extra.sum())
-        text = f"{extra.sum():,} of {cells.trained:,} rows copy another, or nearly, and stay on its side of every split."
+        text = (
+            f"{extra.sum():,} of {cells.trained:,} rows copy another, or nearly, and stay on its side of every split."
+        )
         design.say("copies", f"{text} {back}", "info", rows=int(extra.sum()))
 
 
@@ -51,7 +61,9 @@ def _matter(astray: Array, tested: Array) -> bool:
 def find_copies(cells: Cells, design: Design) -> Ints | None:
     """For each row, the first of its copies and near copies, or else itself. None if there are none."""
     names = [*design.left_out, *(cells.once(find_units, design) or ())[:1]]
-    if not (columns := _without_stamps(cells, [j for j in np.flatnonzero(cells.distinct > 1) if j not in names])):
+    if not (
+        columns := _without_stamps(cells, [j for j in np.flatnonzero(cells.distinct > 1).tolist() if j not in names])
+    ):
         return None
     kinds = pd.factorize(matrix_hashes(cells.matrix, columns))[0]
     firsts = np.flatnonzero(~pd.Series(kinds).duplicated())

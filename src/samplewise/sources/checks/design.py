@@ -37,7 +37,9 @@ class Design:
     findings: list[Finding] = field(default_factory=list)
 
     def setup(self) -> Setup:
-        facts = {name: getattr(self, name) or None for name in ("automatic", "independent", "keep", "copies")}
+        facts: dict[str, Any] = {
+            name: getattr(self, name) or None for name in ("automatic", "independent", "keep", "copies")
+        }
         return Setup(**facts, left_out=list(self.left_out.values()) or None)
 
     def say(self, kind: str, text: str, severity: Severity = "info", *columns: Any, **values: Any) -> None:

@@ -74,7 +74,9 @@ def _is_a_term(cells: Cells, j: int, rows: Ints) -> bool:
         basis, centred = standardised(features[:, columns]), standardised(target)
         return float(np.var(centred - basis @ np.linalg.lstsq(basis, centred)[0]))
 
-    others = [k for k in range(min(len(cells.names), len(rows) // 4, 50)) if _correlation(features[:, k], target) < _COPY]
+    others = [
+        k for k in range(min(len(cells.names), len(rows) // 4, 50)) if _correlation(features[:, k], target) < _COPY
+    ]
     return left_by([j]) > 1e-12 and left_by([j, *others]) < left_by([j]) / 10
 
 

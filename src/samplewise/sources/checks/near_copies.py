@@ -30,7 +30,9 @@ def near_copies(cells: Cells, rows: Ints, columns: list[int]) -> Ints | None:
             continue
         own, copy, other = rows[screened[found]], neighbours[found, last[found]], neighbours[found, last[found] + 1]
         # Rows that differ in one column alone are next to each other on a grid, unless the gap is very wide.
-        jittered = np.median((np.abs(cells.matrix[own] * 1.0 - cells.matrix[rows[copy]])[:, columns] > 0).sum(axis=1)) > 1
+        jittered = (
+            np.median((np.abs(cells.matrix[own] * 1.0 - cells.matrix[rows[copy]])[:, columns] > 0).sum(axis=1)) > 1
+        )
         alike = cells.unlike(own, rows[copy]).mean() <= min(cells.unlike(own, rows[other]).mean(), 1) / 2
         if alike and (jittered or most == _GAPS[-1]):
             return _linked(points, 1.5 * np.quantile(distances[found, last[found]], 0.9))

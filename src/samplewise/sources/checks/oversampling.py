@@ -18,8 +18,8 @@ _STRAIGHT = 0.02  # in radians; rounding the made-up rows bends their lines a li
 def name_oversampling(cells: Cells, design: Design) -> None:
     counts = np.bincount(levels := cells.levels[: cells.trained])
     # Oversampling leaves a class of about the size of the largest.
-    classes = np.flatnonzero(counts >= max(FEWEST_ROWS, counts.max() / 5))[:_MOST_CLASSES] if cells.classify else []
-    if len(classes) < 2 or {design.target, "y"} & set(design.keep) - set(cells.names):
+    classes = np.flatnonzero(counts >= max(FEWEST_ROWS, counts.max() / 5))[:_MOST_CLASSES]
+    if not cells.classify or len(classes) < 2 or {design.target, "y"} & set(design.keep) - set(cells.names):
         return
     members = [np.flatnonzero(levels == k) for k in classes]
     for how, measure in (("copy others", _copied), ("lie on lines between others, as after SMOTE", _interpolated)):

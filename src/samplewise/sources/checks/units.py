@@ -83,7 +83,7 @@ def _likeness(cells: Cells, j: int, codes: Ints, values: Any) -> float:
 
 
 def _is_identifier(cells: Cells, j: int, codes: Ints, values: Any, shared: Any) -> bool:
-    """A category's rows come scattered and in any number. A unit's come in a run, in a set number, or with its traits."""
+    """A category's rows come scattered and in any number; a unit's in a run, a set number, or with its traits."""
     counts, name = np.bincount(codes + 1)[1:], str(cells.names[j])
     in_runs = np.count_nonzero(np.diff(codes[codes >= 0])) < len(counts) + 0.1 * (counts.sum() - len(counts))
     even, traits = counts.var() < 0.3 * (counts.mean() - 1), np.mean(shared > 0.8)
@@ -103,7 +103,7 @@ def _shared(cells: Cells, j: int, first: Ints, second: Ints) -> Any:
     """For each other column that varies, how much closer these pairs of rows are in it than any two rows."""
     others = np.flatnonzero((cells.distinct > 1) & (np.arange(len(cells.names)) != j))
     one, other = (cells.matrix[rows][:, others].astype(float) for rows in (first, second))
-    text = [cells.is_text(k) for k in others]
+    text = [cells.is_text(k) for k in others.tolist()]
     near, far = (np.nan_to_num(one - each) for each in (other, np.roll(other, len(other) // 2, axis=0)))
     near, far = (np.where(text, gaps != 0, np.abs(gaps)).sum(axis=0) for gaps in (near, far))
     return 1 - (near[far > 0] / far[far > 0]) ** 2 if far.any() else np.zeros(1)
