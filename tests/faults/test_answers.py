@@ -5,33 +5,23 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import BaseEstimator
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.datasets import load_iris
 from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
+from sklearn.metrics import make_scorer
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
+from sklearn.semi_supervised import SelfTrainingClassifier
 from support.models import Mean, class_rows, linear_rows
 
 import samplewise as sw
 from samplewise.cli.main import main
-from samplewise.sources.checks import column_notes, design_notes
 
 ROWS = 400
 DAYS = pd.date_range("2021-01-01", periods=ROWS)
-
-
-def traps(X, y, classify=False):
-    """The column that each kind of note names."""
-    X = pd.DataFrame(X)
-    notes = [*column_notes(X, y, classify=classify), *design_notes(X, y, classify=classify, grouped=False)]
-    return {note.kind: str(note).split("'")[1] for note in notes if note.kind != "id"}
-
-
-def slipped(values, share):
-    wrong = np.random.default_rng(1).random(len(values)) < share
-    return np.where(wrong, np.roll(values, 1), values)
 
 
 def test_the_rarest_class_is_counted_only_where_there_are_classes():
@@ -40,87 +30,116 @@ def test_the_rarest_class_is_counted_only_where_there_are_classes():
     assert classes.setup["rarest_class_rows"] == 7 and quantity.setup["rarest_class_rows"] is None
 
 
+def coin_flips(rows=150, times=3, jitter=0.0):
+    rng = np.random.default_rng(4)
+    X, y = np.tile(rng.normal(size=(rows, 5)), (times, 1)), np.tile(rng.integers(2, size=rows), times)
+    return pd.DataFrame(X + jitter * rng.normal(size=X.shape)).add_prefix("x"), y
+
+
+def nearest_row(*data, **options):
+    return sw.learning_curve(KNeighborsClassifier(1), *data, sizes=[1.0], repeats=10, **options)
+
+
 @pytest.mark.parametrize(
-    "copy",
+    "rows",
     [
-        lambda y, noise: 1e-9 * (y + 0.1 * noise),
-        lambda y, noise: -np.exp(3 * y + 0.1 * noise),
-        lambda y, noise: slipped(y, 0.03),
-        lambda y, noise: np.where(noise > 0, np.nan, y.round(1)),
+        coin_flips(),
+        coin_flips(jitter=0.01),
+        (coin_flips()[0].assign(line=np.arange(450) % 150 * 3 + np.arange(450) // 150), coin_flips()[1]),
+        (coin_flips(jitter=0.1)[0].assign(patient=np.arange(450) % 150), coin_flips()[1]),
     ],
+    ids=["copies", "near copies", "behind a row number", "visits"],
 )
-def test_a_near_copy_of_a_quantity_is_named_among_many_columns(copy):
-    X, y = linear_rows(ROWS, features=30)
-    frame = pd.DataFrame(X).assign(tax=copy(y / y.std(), np.random.default_rng(5).normal(size=ROWS) / 2))
-    assert traps(frame, y) == {"leak": "tax"}
+def test_coin_flips_cannot_be_learned_by_heart(rows):
+    assert 0.4 < nearest_row(*rows).risk[0] < 0.6
+    assert nearest_row(sw.Table(*rows, groups="none")).risk[0] < 0.1
 
 
-@pytest.mark.parametrize("classes", [2, 4])
-@pytest.mark.parametrize(
-    "copy",
-    [
-        lambda y, noise: slipped(np.array(list("qazb"))[y], 0.05),
-        lambda y, noise: slipped(np.array([7, 1, 9, 3])[y], 0.05),
-        lambda y, noise: y + 0.1 * noise,
-    ],
-)
-def test_a_relabelling_of_the_classes_is_named(copy, classes):
-    X, y = class_rows(ROWS, features=30, classes=classes)
-    frame = pd.DataFrame(X).assign(status=copy(y, np.random.default_rng(5).normal(size=ROWS)))
-    assert traps(frame, y, classify=True) == {"leak": "status"}
+def test_rows_that_agree_by_chance_can_be_learned():
+    X = np.random.default_rng(0).integers(2, size=(400, 4))
+    assert nearest_row(X, X.sum(axis=1) % 2).risk[0] == 0
 
 
-def test_a_column_that_is_filled_in_for_one_class_alone_is_a_leak():
-    X, y = class_rows(ROWS)
-    assert traps(pd.DataFrame(X).assign(refund=np.where(y, X[:, 0], np.nan)), y, classify=True) == {"leak": "refund"}
+def test_a_random_walk_is_tested_on_its_future_beside_its_last_value():
+    steps = np.random.default_rng(0).normal(size=ROWS)
+    X = pd.DataFrame({"at": 1_700_000_000_000 + 60_000 * np.arange(ROWS), "x": linear_rows(ROWS, seed=1)[1]})
+    curve = sw.learning_curve(Mean(), X, steps.cumsum(), sizes=[50])
+    assert curve.setup.time and curve.setup.automatic == {"time": "at"}
+    assert curve.setup.naive_risk == pytest.approx(np.mean(steps[-80:] ** 2))
 
 
-def test_strong_honest_features_are_no_trap():
-    X, y = linear_rows(ROWS, features=1, noise=0.15)
-    age = np.random.default_rng(0).integers(20, 80, ROWS)
-    assert not traps(*load_iris(return_X_y=True, as_frame=True), classify=True)
-    assert not traps({"x": X[:, 0], "date": DAYS, "id": np.arange(ROWS) // 4}, y)
-    assert not traps({"age": age, "birth_date": DAYS[-1] - pd.to_timedelta(365 * age, "D")}, age / 20 + y)
+@pytest.mark.parametrize("kept", [False, True])
+def test_a_leak_is_critical_until_it_is_kept(kept, tmp_path, capsys):
+    X, y = class_rows(200)
+    pd.DataFrame(X).add_prefix("x").assign(Refund=y, y=y).to_csv(path := tmp_path / "rows.csv", index=False)
+    quick = ["--no-rivals", "--no-follow-up", "--repeats=2", "--json", *["--keep=refund"] * kept]
+    assert main(["analyze", str(path), "--target=y", *quick]) == 0
+    found = json.loads(capsys.readouterr().out)["findings"]
+    assert [each["columns"] for each in found if each["severity"] == "critical"] == [["Refund"]] * (not kept)
 
 
-@pytest.mark.parametrize("dates", [DAYS, DAYS.strftime("%Y-%m-%d"), DAYS.date, DAYS.tz_localize("UTC")])
-@pytest.mark.parametrize(
-    "change", [lambda t, x: 2 * t, lambda t, x: np.sin(40 * t) + 9 * x, lambda t, x: 4 * (t - 0.5) * x]
-)
-def test_a_trend_a_season_or_a_changing_slope_calls_for_time(dates, change):
-    x, noise, shuffle = np.random.default_rng(0).normal(size=(3, ROWS))
-    frame = pd.DataFrame({"x": x, "sold": dates, "y": change(np.linspace(0, 1, ROWS), x) + noise})
-    frame = frame.iloc[np.argsort(shuffle)]
-    assert traps(frame[["x", "sold"]], frame.y) == {"needs-time": "sold"}
+@pytest.mark.parametrize("flag", ["--group", "--time", "--weight", "--target", "--test", "--by", "--model"])
+def test_a_flag_given_twice_is_refused(flag, capsys):
+    assert main(["analyze", "rows.csv", flag, "a", flag, "b"]) == 2
+    assert f"{flag} takes one value, but was given 'a' and 'b'" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("rows_each", [2, 10])
-@pytest.mark.parametrize("spell", [lambda unit: 1000 + 7 * unit, lambda unit: [f"P{i}" for i in unit]])
-@pytest.mark.parametrize("classify", [False, True])
-def test_a_repeated_identifier_calls_for_groups(rows_each, spell, classify):
-    (X, noise), unit = linear_rows(ROWS), np.arange(ROWS) // rows_each
-    y = np.random.default_rng(1).normal(size=ROWS)[unit] + 0.2 * noise
-    assert traps(pd.DataFrame(X).assign(code=spell(unit)), y > 0 if classify else y, classify) == {
-        "needs-group": "code"
-    }
+def test_unlabelled_rows_are_trained_on_and_never_scored():
+    class Counting(SelfTrainingClassifier):
+        def fit(self, X, y):
+            fits.append((len(y), np.mean(y == -1)))
+            return super().fit(X, y)
+
+    (X, y), fits = class_rows(ROWS), []
+    partly = np.where(np.arange(ROWS) % 4, -1, y)
+    curve = sw.learning_curve(Counting(GaussianNB()), X, partly, sizes=[80, 320], repeats=10, loss="auc")
+    assert set(fits) == {(80, 0.75), (320, 0.75)} and curve.risk[-1] < 0.2 and curve.setup.rows == ROWS
+    assert sw.learning_curve(GaussianNB(), X, partly, sizes=[320], repeats=2).setup.rarest_class_rows < 60  # a class
 
 
-def test_a_trap_is_named_once_as_the_file_has_it_and_not_after_it_is_dealt_with(tmp_path, capsys):
-    unit = np.random.default_rng(0).permutation(ROWS) // 2
-    y = np.random.default_rng(1).normal(size=ROWS)[unit] + np.linspace(0, 1.5, ROWS)
-    frame = pd.DataFrame({"who": [f"P{i}" for i in unit], "day": DAYS.strftime("%d %b %Y"), "tax": 2 * y, "y": y})
-    frame.to_csv(path := tmp_path / "rows.csv", index=False)
+@pytest.mark.parametrize("name", ["y", "groups", "weights"])
+def test_one_index_in_two_orders_is_refused_with_both_ways_out(name):
+    X, y = linear_rows(50)
+    given = {"y": y} | {name: pd.Series(np.abs(y))}
+    with pytest.raises(ValueError, match=rf"{name}.loc\[X.index\].*{name}.to_numpy"):
+        sw.Table(pd.DataFrame(X).sort_values(0), **given)
 
-    def kinds(*roles):
-        quick = ["--no-rivals", "--no-follow-up", "--repeats=2", "--json"]
-        assert main(["analyze", str(path), "--target=y", *quick, *roles]) == 0
-        found = (finding["kind"] for finding in json.loads(capsys.readouterr().out)["findings"])
-        return sorted(kind for kind in found if kind in ("leak", "needs-group", "needs-time"))
 
-    assert kinds().count("leak") == 1
-    frame.assign(tax=linear_rows(ROWS)[1]).to_csv(path, index=False)
-    assert kinds() == ["needs-group", "needs-time"]
-    assert kinds("--group=who") == ["needs-time"] and kinds("--time=day") == []
+@pytest.mark.parametrize(("spelling", "critical"), [(["Low.", " HIGH"], False), (["lo", "hi"], True)])
+def test_test_labels_are_matched_or_else_named(spelling, critical):
+    X, y = class_rows(300)
+    table = sw.Table(X[:200], np.array(["low", "high"])[y[:200]], test=(X[200:], np.array(spelling)[y[200:]]))
+    curve = sw.learning_curve(GaussianNB(), table, sizes=[200], repeats=2)
+    named = [each for each in curve.findings if each.severity == "critical" and "'hi' and 'lo'" in str(each)]
+    assert bool(named) == critical == (curve.risk[0] > 0.3)
+
+
+class Lifetime(BaseEstimator):
+    def __init__(self, sign=1):
+        self.sign = sign
+
+    def fit(self, X, y):
+        self.line_ = sw.LeastSquares().fit(X[y["died"]], np.log(y["days"][y["died"]]))
+        return self
+
+    def predict(self, X):
+        return self.sign * self.line_.predict(X)
+
+
+@pytest.mark.parametrize("sign", [1, -1], ids=["times", "hazards"])
+def test_a_survival_target_gives_a_curve_of_concordance(sign):
+    def concordance(y, answer):
+        earlier = (y["days"][:, None] < y["days"]) & y["died"][:, None]
+        return np.mean((sign * answer[:, None] < sign * answer)[earlier])
+
+    X, y = linear_rows(300)
+    y = np.rec.fromarrays([np.arange(300) % 3 > 0, np.exp(y)], names="died,days")
+    table, scorer = sw.Table(X[:200], y[:200], test=(X[200:], y[200:])), make_scorer(concordance)
+    curve = sw.learning_curve(Lifetime(sign), table, loss=scorer, sizes=[200], repeats=2)
+    assert curve.risk[0] == pytest.approx(1 - scorer(Lifetime(sign).fit(X[:200], y[:200]), X[200:], y[200:]))
+    assert curve.loss == "1 − concordance"
+    with pytest.raises(ValueError, match="needs a scorer"):
+        sw.learning_curve(Lifetime(), X, y)
 
 
 @pytest.mark.parametrize("design", [{"loss": "r2"}, {"loss": lambda y, p: (y - p) ** 2}, {"time": np.arange(60)}, None])

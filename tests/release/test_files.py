@@ -7,7 +7,7 @@ import zlib
 
 import numpy as np
 import pytest
-from release import calls, calls_with_rivals, interface
+from release import calls, calls_with_rivals, calls_with_visits, interface
 from release.calls import FILES
 from support.models import Mean
 
@@ -98,6 +98,29 @@ def test_every_model_on_a_table_with_categories_keeps_its_draws_and_gives_the_re
         assert curve["sizes"] == expected["sizes"], model
         np.testing.assert_allclose(curve["fit_time"], PLANTED_SECONDS / 2, rtol=1e-3, err_msg=model)
         np.testing.assert_allclose(curve["risk"], expected["risk"], rtol=1e-6, err_msg=model)
+
+
+@pytest.mark.parametrize(
+    ("name", "way_back", "flags", "design"),
+    [
+        ("command", "--group none --time none --keep row ", ["--group=none", "--time=none", "--keep=row"], {}),
+        ("python", 'groups="none", time="none"', [], {"groups": "none", "time": "none"}),
+    ],
+)
+def test_draws_of_another_split_are_not_mixed_in_and_the_refusal_says_how_to_resume(
+    name, way_back, flags, design, tmp_path, capsys
+):
+    if interface.settings(calls.CHECKPOINTS["command-line"][0]) != RESUMED[3]["command-line"]["settings"]:
+        pytest.skip("This scikit-learn has other defaults, so the checkpoints are of other models.")
+    path = shutil.copytree(FILES / "checkpoints-3" / f"{name}-visits", tmp_path / name) / "run"
+    assert plant_fit_times(path) == 1  # of two draws
+    call, stored = getattr(calls_with_visits, name), path.read_bytes()
+    with pytest.raises((AssertionError, ValueError)) as refusal:
+        call(path)
+    assert way_back in f"{refusal.value} {capsys.readouterr().err}" and path.read_bytes() == stored
+    curve = call(path, *flags, **design)
+    np.testing.assert_allclose(curve["fit_time"], PLANTED_SECONDS / 2, rtol=1e-3)
+    np.testing.assert_allclose(curve["risk"], json.loads((FILES / "resumed-visits.json").read_text())[name], rtol=1e-6)
 
 
 def test_a_finished_checkpoint_resumes_without_a_fit(tmp_path, monkeypatch):

@@ -10,6 +10,7 @@ from support.models import Spy, linear_rows, numbered, watched
 
 import samplewise as sw
 from samplewise.cli.main import main
+from samplewise.measure import defaults
 
 
 def sites(count):
@@ -34,6 +35,14 @@ def test_groups_that_are_tested_less_are_counted(repeats, words):
     curve = sw.learning_curve(Ridge(), sw.Table(*linear_rows(90), groups=sites(4)), sizes=[20], repeats=repeats)
     assert words in (said := " ".join(curve.notes)) and "multiple of 8 repeats" in said
     assert np.isnan(curve.high).all() == (repeats == 2)
+
+
+@pytest.mark.parametrize("count", [5, 9, 13, 16])
+def test_a_slow_model_is_tested_on_every_group(count, monkeypatch):
+    monkeypatch.setattr(defaults, "_repeats_for", lambda source, losses: 4)
+    groups = np.arange(10 * count) // 10
+    sw.learning_curve(watched(), sw.Table(numbered(len(groups)), groups % 3, groups=groups), sizes=[20])
+    assert {groups[row] for _, test in Spy.splits() for row in test} == set(range(count))
 
 
 def test_sites_that_differ_widen_the_interval():

@@ -88,11 +88,6 @@ class Cells:
         return (self.levels[first] != self.levels[second]) / (by_chance or 1)
 
     @cached_property
-    def spread_of_unlike(self) -> float:
-        """Among unrelated rows."""
-        return float(self.unlike(self.sample, np.roll(self.sample, 1)).std()) or np.inf
-
-    @cached_property
     def dates(self) -> list[int]:
         """The columns of dates, of Unix times in any unit, and of numbers such as 20240131."""
         low, high = np.fmin.reduce(self.screened), np.fmax.reduce(self.screened)

@@ -61,13 +61,19 @@ def _matter(astray: Array, tested: Array) -> bool:
 def find_copies(cells: Cells, design: Design) -> Ints | None:
     """For each row, the first of its copies and near copies, or else itself. None if there are none."""
     names = [*design.left_out, *(cells.once(find_units, design) or ())[:1]]
-    if not (
-        columns := _without_stamps(cells, [j for j in np.flatnonzero(cells.distinct > 1).tolist() if j not in names])
-    ):
+    names += [
+        j for j, kind in enumerate(cells.kinds) if (kind == "identifier" or j in cells.dates) and cells.is_unique(j)
+    ]
+    if not (varied := [j for j in np.flatnonzero(cells.distinct > 1).tolist() if j not in names]):
         return None
-    kinds = pd.factorize(matrix_hashes(cells.matrix, columns))[0]
-    firsts = np.flatnonzero(~pd.Series(kinds).duplicated())
-    copied = _are_copies(cells, columns, kinds, firsts)
+    # A copy may have a serial number of its own. Where many columns never repeat, they are measurements.
+    stamps = list(islice((j for j in varied if cells.kinds[j] != "prose" and cells.is_unique(j)), _MOST_STAMPS + 1))
+    few = 0 < len(stamps) <= min(len(varied) / 3, _MOST_STAMPS)
+    for columns in [[j for j in varied if j not in stamps]] * few + [varied]:
+        kinds = pd.factorize(matrix_hashes(cells.matrix, columns))[0]
+        firsts = np.flatnonzero(~pd.Series(kinds).duplicated())
+        if copied := _are_copies(cells, columns, kinds, firsts):
+            break
     sets = firsts[kinds] if copied else np.arange(len(kinds))
     if (near := near_copies(cells, firsts, columns)) is not None:
         sets[firsts] = firsts[near]
@@ -79,15 +85,6 @@ def find_copies(cells: Cells, design: Design) -> Ints | None:
     return np.where(common[sets], np.arange(len(sets)), sets)
 
 
-def _without_stamps(cells: Cells, columns: list[int]) -> list[int]:
-    """A copy may have its own serial number or time. Where many columns never repeat, they are measurements."""
-    unique = (j for j in columns if cells.kinds[j] != "prose" and cells.is_unique(j))
-    stamps = list(islice(unique, _MOST_STAMPS + 1))
-    if len(stamps) > min(len(columns) / 3, _MOST_STAMPS):
-        stamps = [j for j in columns if (j in cells.dates or cells.kinds[j] == "identifier") and cells.is_unique(j)]
-    return [j for j in columns if j not in stamps]
-
-
 def _are_copies(cells: Cells, columns: list[int], kinds: Ints, firsts: Ints) -> bool:
     counts = np.bincount(kinds)
     if len(counts) < FEWEST_ROWS / 2 or (repeated := np.count_nonzero(counts > 1)) < _FEWEST_SETS:
@@ -96,6 +93,8 @@ def _are_copies(cells: Cells, columns: list[int], kinds: Ints, firsts: Ints) -> 
     same = cells.levels[first] == cells.levels[second]
     if np.median(counts) > _MOST_DRAWS or len(counts) < FEWEST_ROWS:
         return bool(np.ptp(counts) == 0 and same.all())
+    if len(columns) == 1:
+        return bool(same.all())
     if np.average(cells.unlike(first, second), weights=1 / (counts[kinds[first]] - 1)) > 0.5:
         return False
     doubt = 0 if 2 * repeated > len(counts) else 1 if same.mean() > 0.95 else 2
@@ -108,7 +107,7 @@ def _twins_by_chance(cells: Cells, columns: list[int], rows: Ints) -> float:
     whole, most = np.sum(parts, axis=0, dtype=np.uint64), 0.0
     for part in parts:
         rest, value = pd.factorize(whole - part)[0], pd.factorize(part)[0]
-        agreeing = np.sum((np.bincount(value) / len(rows)) ** 2)
+        agreeing = (np.bincount(value)[value] - 1).mean() / (len(rows) - 1)
         twins = (np.bincount(rest)[rest] - 1) * agreeing / max(1 - agreeing, 1e-9) / 2
         most = max(most, float(np.sum(-np.expm1(-twins))))
     return most

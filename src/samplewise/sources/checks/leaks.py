@@ -77,7 +77,7 @@ def _is_a_term(cells: Cells, j: int, rows: Ints) -> bool:
     others = [
         k for k in range(min(len(cells.names), len(rows) // 4, 50)) if _correlation(features[:, k], target) < _COPY
     ]
-    return left_by([j]) > 1e-12 and left_by([j, *others]) < left_by([j]) / 10
+    return 10 * left_by([j, *others]) + 1e-12 < left_by([j]) < left_by(others) / 10
 
 
 def _renames(values: Floats, text: bool, classes: Ints) -> bool:

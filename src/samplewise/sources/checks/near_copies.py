@@ -15,7 +15,7 @@ _GAPS = (0.3, 0.1, 0.03)  # the distance of a row's last copy, as a share of tha
 
 def near_copies(cells: Cells, rows: Ints, columns: list[int]) -> Ints | None:
     """For each of these distinct rows, the position of the first of its near copies. A few rows are screened first."""
-    if len(rows) < _FEWEST_ROWS or not columns:
+    if len(rows) < _FEWEST_ROWS or len(columns) < 2:
         return None
     points = cells.points(rows, columns)
     screened = np.random.default_rng(0).permutation(len(rows))[:_SCREENED_ROWS]

@@ -45,6 +45,8 @@ def _interpolated(cells: Cells, design: Design, members: list[Ints]) -> Floats:
     fine = [j for j in varied if not cells.whole[j]]  # whole numbers are rounded after the interpolation
     if len(columns := fine if len(fine) > 1 else varied) < (2 if len(fine) > 1 else 4):
         return np.zeros(1)
+    if (sets := cells.once(find_copies, design)) is not None:  # a row is in line with any two near copies
+        members = [rows[sets[rows] == rows] for rows in members]
     angles = np.array([_straightest(cells.points(rows, columns)) for rows in members])
     straight = np.quantile(angles, _MADE_UP, axis=1).max() / _RARER ** (1 + 2 / len(columns))
     return np.mean(angles < min(_STRAIGHT, straight), axis=1)
@@ -52,7 +54,9 @@ def _interpolated(cells: Cells, design: Design, members: list[Ints]) -> Floats:
 
 def _straightest(points: Floats) -> Floats:
     """For some rows, the least angle by which a line through the row and two of its neighbours is bent."""
-    if np.linalg.matrix_rank(np.cov(points.T), rtol=1e-3) < 2:  # the whole class is one line
+    if (
+        len(points) < _NEIGHBOURS or np.linalg.matrix_rank(np.cov(points.T), rtol=1e-3) < 2
+    ):  # the whole class is one line
         return np.ones(_SCREENED_ROWS)
     own = points[np.random.default_rng(0).integers(len(points), size=_SCREENED_ROWS)]
     search = NearestNeighbors(n_neighbors=_NEIGHBOURS, algorithm="brute").fit(points)
