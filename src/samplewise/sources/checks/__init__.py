@@ -30,6 +30,7 @@ CHECKS: list[Callable[[Cells, Design], None]] = [
 """In this order: each sees what the earlier ones decided."""
 
 
+@np.errstate(all="ignore")  # cells may be infinite, huge or all alike
 def checked_design(
     rows: Rows, test: Rows | None, groups: Any, time: Any, keep: Sequence[Any], target: str, test_rows: int
 ) -> Design:
@@ -46,9 +47,8 @@ def checked_design(
         design.groups = np.append(columns.group_numbers(groups, given, kept), np.arange(len(kept), len(y)))
     if len(rows) >= FEWEST_ROWS and (cells := Cells.of(rows, test, y)):
         if unknown := [name for name in design.keep if name not in (*cells.names, target, "y")]:
-            raise ValueError(
-                f"X has no column {unknown[0]!r} to keep. {nearest(str(unknown[0]), [*map(str, cells.names)])}"
-            )
+            hint = nearest(str(unknown[0]), [*map(str, cells.names)])
+            raise ValueError(f"X has no column {unknown[0]!r} to keep. {hint}")
         for check in CHECKS:
             check(cells, design)
     if test and design.groups is not None:
@@ -67,6 +67,5 @@ def _drop_known_groups(design: Design, known: Array) -> None:
     if design.dropped[-len(known) :].all():
         raise ValueError("The test rows are all from groups that are trained on. Test on other groups, or name none.")
     if count := int(known.sum()):
-        design.say(
-            "known-groups", f"Left out {counted(count, 'test row')} from groups that are trained on.", rows=count
-        )
+        text = f"Left out {counted(count, 'test row')} from groups that are trained on."
+        design.say("known-groups", text, rows=count)

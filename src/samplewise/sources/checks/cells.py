@@ -127,7 +127,7 @@ class Cells:
 
 def standardised(columns: Array) -> Floats:
     centred = columns - columns.mean(axis=0)
-    return centred / np.where((spread := centred.std(axis=0)) > 0, spread, 1)
+    return np.nan_to_num(centred / centred.std(axis=0), posinf=0, neginf=0)
 
 
 def neighbouring(labels: Array) -> tuple[Ints, Ints]:

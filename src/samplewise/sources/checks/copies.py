@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from samplewise.core.arrays import Array, Ints
-from samplewise.core.words import counted
 from samplewise.sources.checks.cells import FEWEST_ROWS, STRAY, Cells, neighbouring
 from samplewise.sources.checks.design import Design, way_back
 from samplewise.sources.checks.near_copies import near_copies
@@ -16,7 +15,7 @@ from samplewise.sources.duplicates import matrix_hashes
 _FEWEST_SETS, _MOST_STAMPS = 3, 3
 _BEYOND_CHANCE = (3, 6, 30)
 """So many times the twins of chance are copies: if most rows have one, if their targets are equal, and otherwise."""
-_MOST_DRAWS = 8  # rows of each kind, on average; with more, in uneven numbers, they are draws from a few kinds
+_MOST_DRAWS = 8  # rows of each kind, in the median; with more, in uneven numbers, they are draws from a few kinds
 _COMMONPLACE = 0.05  # a row that makes up this share of a table, such as a blank one, is a kind of row
 
 
@@ -24,46 +23,39 @@ def keep_copies_together(cells: Cells, design: Design) -> None:
     if "groups" in design.independent or (sets := cells.once(find_copies, design)) is None:
         return
     back, tested = f"If they are independent: {way_back('groups')}.", np.arange(len(sets)) >= cells.trained
-    side = design.groups if design.groups is not None else design.time
-    # Groups and times can't give way to copies, so there the later copy goes.
-    sides = pd.Series(np.where(tested, -1, 0 if side is None else pd.factorize(side)[0]))
-    order = np.argsort(
-        np.zeros(len(sets)) if design.time is None else np.where(tested, np.inf, design.time), kind="stable"
-    )
-    astray = (sides != sides[order].groupby(sets[order]).transform("first").sort_index()).to_numpy()
-    if tested.any() and np.count_nonzero(tested & ~astray) < 2:
-        design.say(
-            "copied-test", f"The test rows copy training rows, so they say nothing of new ones. {back}", "critical"
-        )
-    elif (
-        astray.any()
-        and _matter(astray, tested)
-        and np.count_nonzero(~astray & ~tested) >= min(FEWEST_ROWS, cells.trained)
-    ):
+    # Groups, times and a test set can't give way to copies, so there the later copy goes.
+    astray = _on_another_side(sets, tested, design)
+    if tested.any() and np.sum(tested & ~astray) < 2:
+        design.say("copied-test", f"The test rows copy training rows, so they prove nothing. {back}", "critical")
+    elif (_matter(astray[tested]) or _matter(astray[~tested])) and np.sum(~astray & ~tested) >= FEWEST_ROWS:
         design.dropped |= astray
-        design.copies += int(astray.sum())
-        text = f"Left out {counted(int(astray.sum()), 'row')} with a copy on the other side of the split. {back}"
-        design.say("copies", text, "info", rows=int(astray.sum()), test_rows=int(astray[tested].sum()))
-    extra = pd.Series(sets).duplicated().to_numpy() & ~tested
-    if side is None and extra.sum() >= max(STRAY * cells.trained, _FEWEST_SETS):
-        design.groups, design.automatic["groups"] = np.where(tested, len(sets) + np.arange(len(sets)), sets), None
-        design.copies += int(extra.sum())
-        text = (
-            f"{extra.sum():,} of {cells.trained:,} rows copy another, or nearly, and stay on its side of every split."
-        )
-        design.say("copies", f"{text} {back}", "info", rows=int(extra.sum()))
+        design.copies = count = int(astray.sum())
+        text = f"Left out {count:,} rows that copy a row on another side of the split. {back}"
+        design.say("copies", text, rows=count, test_rows=int(astray[tested].sum()))
+    extra = (sets != np.arange(len(sets)))[~tested]
+    if design.groups is None and design.time is None and _matter(extra):
+        design.groups, design.automatic["groups"] = np.where(tested, np.arange(len(sets)), sets), None
+        design.copies += (count := int(extra.sum()))
+        text = f"{count:,} of {len(extra):,} rows copy another, or nearly, and stay on its side of every split."
+        design.say("copies", f"{text} {back}", rows=count)
 
 
-def _matter(astray: Array, tested: Array) -> bool:
-    return any(astray[part].sum() >= max(STRAY * part.sum(), _FEWEST_SETS) for part in (tested, ~tested))
+def _on_another_side(sets: Ints, tested: Array, design: Design) -> Array:
+    """Whether a row is in another group, moment or file than the earliest of its copies."""
+    time = np.zeros(len(sets)) if design.time is None else np.nan_to_num(design.time, nan=np.inf)
+    sides = pd.Series(np.where(tested, -np.inf, time if design.groups is None else design.groups))
+    order = np.argsort(time, kind="stable")
+    return (sides != sides[order].groupby(sets[order]).transform("first").sort_index()).to_numpy()
+
+
+def _matter(copies: Array) -> bool:
+    return bool(copies.sum() >= max(STRAY * len(copies), _FEWEST_SETS))
 
 
 def find_copies(cells: Cells, design: Design) -> Ints | None:
     """For each row, the first of its copies and near copies, or else itself. None if there are none."""
-    names = [*design.left_out, *(cells.once(find_units, design) or ())[:1]]
-    names += [
-        j for j, kind in enumerate(cells.kinds) if (kind == "identifier" or j in cells.dates) and cells.is_unique(j)
-    ]
+    labels = (j for j, kind in enumerate(cells.kinds) if kind == "identifier" or j in cells.dates)
+    names = [*design.left_out, *(cells.once(find_units, design) or ())[:1], *filter(cells.is_unique, labels)]
     if not (varied := [j for j in np.flatnonzero(cells.distinct > 1).tolist() if j not in names]):
         return None
     # A copy may have a serial number of its own. Where many columns never repeat, they are measurements.

@@ -37,10 +37,9 @@ class Design:
     findings: list[Finding] = field(default_factory=list)
 
     def setup(self) -> Setup:
-        facts: dict[str, Any] = {
-            name: getattr(self, name) or None for name in ("automatic", "independent", "keep", "copies")
-        }
-        return Setup(**facts, left_out=list(self.left_out.values()) or None)
+        facts = vars(self) | {"left_out": list(self.left_out.values())}
+        shown = ("automatic", "independent", "keep", "left_out", "copies")
+        return Setup(**{name: facts[name] for name in shown if facts[name]})
 
     def say(self, kind: str, text: str, severity: Severity = "info", *columns: Any, **values: Any) -> None:
         self.findings.append(Finding(kind, text, severity, columns, values))

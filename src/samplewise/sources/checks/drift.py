@@ -36,7 +36,7 @@ def split_by_date(cells: Cells, design: Design) -> None:
     design.dropped |= gaps
     design.leave_out(cells, j)
     undated = f", without the {gaps.sum():,} that have no date" * bool(gaps.any())
-    text = f"{drifting}, so models are tested on later rows{undated}. If not: {way_back('time')}."
+    text = f"{drifting}, so models are tested on later rows{undated}. If order is no matter: {way_back('time')}."
     design.say("timed", text, "info", name, correlation=drifts[j], undated=int(gaps.sum()))
 
 

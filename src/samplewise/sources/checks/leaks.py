@@ -46,8 +46,7 @@ def _gives_away(cells: Cells, j: int, rows: Ints, design: Design) -> bool:
 
 
 def _correlation(first: Floats, second: Floats) -> float:
-    with np.errstate(all="ignore"):
-        return abs(float(np.mean(standardised(first) * standardised(second))))
+    return abs(float(np.mean(standardised(first) * standardised(second))))
 
 
 def _follows(values: Floats, target: Floats) -> bool:

@@ -26,17 +26,17 @@ def group_by_identifier(cells: Cells, design: Design) -> None:
     repeats = f"Column {name!r} repeats with related targets"
     if not design.can_split(cells, units, design.time):
         design.series = units
-        text = f"{repeats}, and most test rows have one that was trained on. The risk is for known ones only."
+        text = f"{repeats}, but most test rows have a value that is trained on, so the risk is for known ones."
         design.say("known-groups", text, "info" if design.time is not None else "warning", name, groups=count)
     elif design.leave_out(cells, j):
         design.groups, design.automatic["groups"] = units, name
-        text = f"{repeats}, so each of its {count:,} values stays on one side of every split."
-        design.say("grouped", f"{text} If not: {way_back('groups')}.", "info", name, groups=count, correlation=alike)
+        text = f"{repeats}, so each of its {count:,} values stays on one side of every split. If rows are independent"
+        design.say("grouped", f"{text}: {way_back('groups')}.", "info", name, groups=count, correlation=alike)
 
 
 def find_units(cells: Cells, design: Design) -> tuple[int, Ints, float] | None:
     """The column, each row's unit, and how alike the targets of a unit are. A row with a gap is a unit by itself."""
-    if design.groups is not None or "groups" in design.independent:
+    if design.groups is not None or "groups" in design.independent or np.count_nonzero(cells.distinct > 1) < 2:
         return None
     found = []
     for j in np.flatnonzero(cells.whole & (cells.distinct >= _FEWEST_NAMED)).tolist():
@@ -92,7 +92,10 @@ def _is_identifier(cells: Cells, j: int, codes: Ints, values: Any, shared: Any) 
     in_runs = np.count_nonzero(np.diff(codes[codes >= 0])) < len(counts) + 0.1 * (counts.sum() - len(counts))
     even, traits = counts.var() < 0.3 * (counts.mean() - 1), np.mean(shared > 0.8)
     marks, many = sum([in_runs, even, traits >= 0.25, traits > 0.5]), len(counts) >= _MANY_UNITS
-    coded = not cells.is_text(j) or pd.Series(values[:_MANY_UNITS]).astype(str).str.contains(r"\d").mean() > 0.9
+    texts = pd.Series(values[:_MANY_UNITS]).astype(str)
+    coded = texts.str.contains(r"\d").mean() > 0.9
+    if texts.str.count(" ").mean() >= 3:  # sentences
+        return False
     if _UNIT_NAME.search(name):
         return bool(coded or marks or many)
     if _ID_NAME.search(name):
