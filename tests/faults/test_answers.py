@@ -78,7 +78,7 @@ def test_a_leak_is_critical_until_it_is_kept(kept, tmp_path, capsys):
     assert [each["columns"] for each in found if each["severity"] == "critical"] == [["Refund"]] * (not kept)
 
 
-@pytest.mark.parametrize("flag", ["--group", "--time", "--weight", "--target", "--test", "--by", "--model"])
+@pytest.mark.parametrize("flag", ["--group", "--time", "--weight", "--target", "--test", "--by", "--positive"])
 def test_a_flag_given_twice_is_refused(flag, capsys):
     assert main(["analyze", "rows.csv", flag, "a", flag, "b"]) == 2
     assert f"{flag} takes one value, but was given 'a' and 'b'" in capsys.readouterr().err

@@ -186,7 +186,9 @@ def test_a_curve_is_that_of_refitting(kind, loss, monkeypatch):
     X = X if kind == "prose" else X.drop(columns="note").assign(shop=X["shop"].str[-1])
     X = sparse.csr_array(pd.get_dummies(X["shop"]).to_numpy(float)) if kind == "sparse" else X
     more = {"groups": np.arange(240) // 3, "weights": 1 + np.arange(240) % 4} if kind.startswith("groups") else {}
-    table = sw.Table(X, y if loss == "squared" else np.array(["a", "b", "c"])[np.digitize(y, [6, 10])], **more)
+    table = sw.Table(
+        X, y if loss == "squared" else np.array(["a", "b", "c"])[np.digitize(y, [6, 10])], time="none", **more
+    )
     model, blocks, block = sw.named_model("blend", classify=loss != "squared"), [], path._block
     monkeypatch.setattr(path, "_block", lambda *call: blocks.append(call) or block(*call))
     quick, slow = (

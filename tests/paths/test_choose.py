@@ -75,10 +75,10 @@ def test_other_input_is_refitted(form):
     assert choose_path([Ridge()], make_job(Ridge(), form(X), signal)).name == "refit"
 
 
-def test_test_columns_in_another_order_are_an_error():
+def test_test_columns_in_another_order_are_matched_by_name():
     X, y, _ = table("one-hot frame")
-    with pytest.raises(ValueError, match="feature names should match"):
-        sw.learning_curve(Ridge(), sw.Table(X, y, test=(X.iloc[:, ::-1], y)), sizes=[50], repeats=2)
+    tables = (sw.Table(X[:60], y[:60], test=(test, y[60:])) for test in (X[60:], X.iloc[60:, ::-1]))
+    np.testing.assert_array_equal(*(sw.learning_curve(Ridge(), each, sizes=[50], repeats=2).risk for each in tables))
 
 
 def test_weights_that_are_routed_to_a_scaler_are_refitted():

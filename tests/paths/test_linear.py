@@ -35,7 +35,8 @@ def test_each_estimator_keeps_its_own_rank_cut_off():
     X, y, peaks = meats.filter(like="x_"), meats["fat"], []
     for model in (LinearRegression(tol=1e-6), sw.LeastSquares()):
         fast, slow = (
-            sw.learning_curve(model, X, y, sizes=[20, 100, 101, 170], repeats=12, fast=fast) for fast in (True, False)
+            sw.learning_curve(model, sw.Table(X, y, groups="none"), sizes=[20, 100, 101, 170], repeats=12, fast=fast)
+            for fast in (True, False)
         )
         assert (fast.method, slow.method) == ("least-squares", "refit")
         np.testing.assert_allclose(fast.risk, slow.risk, rtol=1e-6)

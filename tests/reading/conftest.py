@@ -40,7 +40,8 @@ def command(save):
     """The columns by their role, as `analyze` reads them from this text with these flags."""
 
     def run(content, *flags):
-        source = [] if content is None else [str(save(content)), "--target", "y"]
+        target = [] if any(flag.startswith("--target") for flag in flags) else ["--target", "y"]
+        source = [] if content is None else [str(save(content)), *target]
         given = build_parser().parse_args(["analyze", *source, *flags])
         return read_columns(given, given.file)
 

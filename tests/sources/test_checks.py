@@ -128,14 +128,14 @@ def test_a_trend_a_season_or_a_changing_slope_is_tested_on_later_rows(dates, cha
     frame = pd.DataFrame({"x": x, "sold": dates, "y": change(np.linspace(0, 1, ROWS), x) + noise})
     frame = frame.iloc[np.argsort(shuffle)]
     table = sw.Table(frame[["x", "sold"]], frame.y)
-    assert table.left_out == ("sold",) and table.rows.X["sold"].nunique() == 1
+    assert table.describe().automatic == {"time": "sold"} and not table.left_out
     assert all(frame.index[train].max() < frame.index[test].min() for train, test in splits(table))
 
 
 @pytest.mark.parametrize("design", [{"time": "none"}, {"keep": ["sold"]}])
 def test_a_date_can_stay_a_plain_feature(design):
     table = sw.Table(*drifting(), **design)
-    assert not table.describe().time and table.rows.X["sold"].nunique() == ROWS
+    assert not table.describe().time and not table.remarks
 
 
 @pytest.mark.parametrize(
@@ -160,7 +160,7 @@ def test_shops_that_go_on_through_time_stay_a_feature_and_each_repeats_its_own_l
     rng, shop, day = np.random.default_rng(0), np.arange(800) % 20, np.arange(800) // 20
     y = 9 * rng.normal(size=20)[shop] + day / 2
     curve = sw.learning_curve(Mean(), pd.DataFrame({"shop_id": shop, "day": DAYS[day]}), y, sizes=[100])
-    assert (curve.setup.left_out, curve.setup.groups) == (["day"], None)
+    assert (curve.setup.left_out, curve.setup.groups) == (None, None)
     assert curve.setup.naive_risk == pytest.approx(0.25)
 
 
@@ -234,6 +234,13 @@ def test_the_checks_run_once_for_all_models(monkeypatch):
     monkeypatch.setattr(checks, "CHECKS", [lambda cells, design: calls.append(1)])
     sw.analyze(None, *linear_rows(60), sizes=[10, 20, 30, 40], repeats=2)
     assert calls == [1]
+
+
+def test_one_of_our_models_is_measured_without_the_columns_that_are_left_out():
+    X, y = linear_rows(100)
+    numbered, model = np.column_stack([X, np.arange(100)]), sw.named_model("least-squares", classify=False)
+    plain, blanked = (sw.learning_curve(model, each, y, repeats=2) for each in (X, numbered))
+    assert blanked.setup.features == 3 and blanked.risk == pytest.approx(plain.risk)
 
 
 def test_a_model_gets_the_columns_that_it_counts_on():

@@ -19,7 +19,9 @@ def rows(tmp_path, monkeypatch):
     """150 rows are in train.csv, and the other 50 are for the test to write."""
     monkeypatch.chdir(tmp_path)
     rng = np.random.default_rng(0)
-    grade = np.where(np.arange(200) < 150, rng.choice(["01", "02", "A", "B", "C", "D"], 200), rng.choice(["01", "02"], 200))
+    grade = np.where(
+        np.arange(200) < 150, rng.choice(["01", "02", "A", "B", "C", "D"], 200), rng.choice(["01", "02"], 200)
+    )
     frame = pd.DataFrame({"x": rng.normal(size=200).round(3), "grade": grade, "site": np.arange(200) // 10})
     frame = frame.assign(day=pd.date_range("2024-01-01", periods=200), w=rng.integers(1, 4, 200))
     frame["paid"] = np.where(frame.x + 2 * (grade == "01") + rng.normal(size=200) > 1, "yes", "no")

@@ -27,14 +27,14 @@ def repeated(parser: Any, flag: str, metavar: str, text: str) -> None:
     parser.add_argument(flag, metavar=metavar, action="append", default=[], help=f"{text} Can be repeated.")
 
 
-def add_command(parser: Any, action: Any = Once) -> None:
+def add_command(parser: Any, action: str = "store") -> None:
     text = "Your own program as the model, such as 'Rscript fit.R {train} {new} {out}'. The three are CSV files."
     parser.add_argument("--command", dest="model", metavar="TEXT", type=Command, action=action, help=text)
 
 
 def add_model(parser: ArgumentParser, default: str | None, otherwise: str) -> None:
     either = parser.add_mutually_exclusive_group()
-    either.add_argument("--model", metavar="NAME", default=default, action=Once, help=f"{MODELS}. {otherwise}")
+    either.add_argument("--model", metavar="NAME", default=default, help=f"{MODELS}. {otherwise}")
     add_command(either)
 
 

@@ -55,8 +55,7 @@ class Invocation:
             return named_model(name, classify=self.columns.classify, free_text=texts, drop=self.table.left_out)
         if self._given.raw:
             return self._own[name]
-        drop = tuple(column for column in self.table.left_out if kind_of(self.columns.X[column]) != "number")
-        encoder = Encoder(impute=False, sparse=takes_sparse(self._own[name], self.table), free_text=texts, drop=drop)
+        encoder = Encoder(impute=False, sparse=takes_sparse(self._own[name], self.table), free_text=texts)
         numbers = encoded_once([make_pipeline(encoder, self._own[name])], self.table)[1]
         model, filled = with_gaps_filled(name, self._own[name], numbers.population(np.random.default_rng(0)))
         self.table.remarks += filled

@@ -6,9 +6,20 @@ from typing import Any
 
 from sklearn.base import clone
 
+from sklearn.base import clone
+
 from samplewise.learners.blend.estimator import Blend
 from samplewise.learners.encoder import after_encoder, encoder_of, has_gaps
 from samplewise.sources.base import Source
+
+
+def without_left_out(model: Any, source: Source) -> Any:
+    """One of ours drops the columns that the source has blanked. A user's own may count on them."""
+    if not (source.left_out and (encoder := encoder_of(model)) and encoder.words):
+        return model
+    return clone(model).set_params(
+        **{f"{model.steps[0][0]}__drop": tuple(dict.fromkeys((*encoder.drop, *source.left_out)))}
+    )
 
 
 def encoded_once(estimators: Sequence[Any], source: Source) -> tuple[tuple[Any, ...], Source]:

@@ -21,7 +21,7 @@ from samplewise.learners.routing import check_weights_arrive
 from samplewise.learners.stopping import OWN_ROWS
 from samplewise.learners.wrapper import is_validated
 from samplewise.measure import defaults
-from samplewise.measure.encoding import encoded_once
+from samplewise.measure.encoding import encoded_once, without_left_out
 from samplewise.measure.options import Options
 from samplewise.measure.run import Run
 from samplewise.measure.survival import for_survival
@@ -40,6 +40,7 @@ def prepare(
     brief: bool = False,
 ) -> Run:
     """With `brief`, the default sizes are the few that a decision rests on."""
+    estimators = [without_left_out(estimator, source) for estimator in estimators]
     given, (estimators, source) = tuple(map(as_the_user_knows, estimators)), encoded_once(estimators, source)
     if fields := source.describe().survival:
         estimators, losses = for_survival(estimators, losses, fields)

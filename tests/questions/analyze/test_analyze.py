@@ -192,7 +192,9 @@ def test_a_mean_is_fitted_for_squared_loss():
 
 def test_repeated_rows_explain_a_late_peak():
     X, y = (np.repeat(part, 4, axis=0) for part in plants.linear_rows(0, 40, 19))
-    (cause, _), *_ = causes.find_causes(cases_for(sw.LeastSquares(), sw.Table(X, y), sizes=[10, 26, 80], repeats=20))
+    (cause, _), *_ = causes.find_causes(
+        cases_for(sw.LeastSquares(), sw.Table(X, y, groups="none"), sizes=[10, 26, 80], repeats=20)
+    )
     assert re.search("about 2[4-7] rows to hold 20 distinct", cause.summary)
 
 

@@ -83,10 +83,10 @@ def _are_copies(cells: Cells, columns: list[int], kinds: Ints, firsts: Ints) -> 
         return False
     first, second = neighbouring(kinds)
     same = cells.levels[first] == cells.levels[second]
+    if len(columns) == 1:  # a short value alone is a category
+        return bool(same.all() and cells.frame.iloc[first[:FEWEST_ROWS], columns[0]].map(str).str.len().mean() > 12)
     if np.median(counts) > _MOST_DRAWS or len(counts) < FEWEST_ROWS:
         return bool(np.ptp(counts) == 0 and same.all())
-    if len(columns) == 1:
-        return bool(same.all())
     if np.average(cells.unlike(first, second), weights=1 / (counts[kinds[first]] - 1)) > 0.5:
         return False
     doubt = 0 if 2 * repeated > len(counts) else 1 if same.mean() > 0.95 else 2

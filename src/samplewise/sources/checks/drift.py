@@ -1,4 +1,4 @@
-"""A target that drifts with a date is tested on its future."""
+"""A target that drifts with a date is tested on its future. The date stays a feature, since it is known in time."""
 
 import re
 
@@ -34,7 +34,6 @@ def split_by_date(cells: Cells, design: Design) -> None:
         return
     design.time, design.automatic["time"] = time, name
     design.dropped |= gaps
-    design.leave_out(cells, j)
     undated = f", without the {gaps.sum():,} that have no date" * bool(gaps.any())
     text = f"{drifting}, so models are tested on later rows{undated}. If order is no matter: {way_back('time')}."
     design.say("timed", text, "info", name, correlation=drifts[j], undated=int(gaps.sum()))

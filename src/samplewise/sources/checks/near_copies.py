@@ -29,12 +29,12 @@ def near_copies(cells: Cells, rows: Ints, columns: list[int]) -> Ints | None:
         if len(found) < max(2 * STRAY * len(screened), 2 * band + CLEAR_Z * np.sqrt(band + 1)):
             continue
         own, copy, other = rows[screened[found]], neighbours[found, last[found]], neighbours[found, last[found] + 1]
-        # Rows that differ in one column alone are next to each other on a grid, unless the gap is very wide.
+        # Rows that differ in one column alone are next to each other on a grid, unless most gaps are very wide.
         jittered = (
             np.median((np.abs(cells.matrix[own] * 1.0 - cells.matrix[rows[copy]])[:, columns] > 0).sum(axis=1)) > 1
         )
         alike = cells.unlike(own, rows[copy]).mean() <= min(cells.unlike(own, rows[other]).mean(), 1) / 2
-        if alike and (jittered or most == _GAPS[-1]):
+        if alike and (jittered or 2 * np.sum(gap < _GAPS[-1]) > np.sum(gap < _GAPS[0])):
             return _linked(points, 1.5 * np.quantile(distances[found, last[found]], 0.9))
     return None
 
