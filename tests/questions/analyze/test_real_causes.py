@@ -18,6 +18,7 @@ import samplewise as sw
 from samplewise.cli.models import load_model, with_changes
 from samplewise.core.result import one_line
 from samplewise.core.rows import Rows
+from samplewise.core.sizes import geometric_sizes, halvings
 from samplewise.insight.shape import stake
 from samplewise.measure.options import Options
 from samplewise.questions.explain.case import cases_of
@@ -135,7 +136,8 @@ def test_a_constant_is_no_remedy_though_it_removes_the_rise():
 
 
 def test_a_cure_that_is_worse_than_a_guess_does_not_end_the_search():
-    found = sw.analyze(GaussianNB(), *plants.flags_and_copies())
+    sizes = geometric_sizes(4, 800, 40, [400, 21, *halvings(4, 800)])  # from where a class has to be swapped in
+    found = sw.analyze(GaussianNB(), *plants.flags_and_copies(), sizes=sizes)
     best, floor = found.remedies
     assert floor.removes_rise
     assert best.curve.last_risk < found.curve.setup.baseline < floor.curve.last_risk < found.curve.last_risk

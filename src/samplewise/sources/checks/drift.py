@@ -35,7 +35,7 @@ def split_by_date(cells: Cells, design: Design) -> None:
     design.time, design.automatic["time"] = time, name
     design.dropped |= gaps
     undated = f", without the {gaps.sum():,} that have no date" * bool(gaps.any())
-    text = f"{drifting}, so models are tested on later rows{undated}. If order is no matter: {way_back('time')}."
+    text = f"{drifting}, so tests are on later rows{undated}. For a random split: {way_back('time')}."
     design.say("timed", text, "info", name, correlation=drifts[j], undated=int(gaps.sum()))
 
 
