@@ -77,7 +77,7 @@ def test_a_file_that_does_not_match_is_refused(rows, capsys, change, flags, mess
     [
         ["compare", "--model=linear", "--model=tree", "--sizes=150"],
         ["sweep", "--param=C", "--values=1,2", "--sizes=150"],
-        ["sweep", "--param=C", "--values=1,2", "--model=sklearn.svm:SVC", "--raw", "--drop=day", "--drop=grade"],
+        ["sweep", "--param=constant", "--values=1,2", "--model=sklearn.dummy:DummyClassifier", "--raw"],
     ],
 )
 def test_the_other_commands_take_it(rows, command, capsys):

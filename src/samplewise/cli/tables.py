@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from samplewise.core.arrays import Array
-from samplewise.core.frames import kind_of, numbers_of, spelled
+from samplewise.core.frames import kind_of, labels_of, numbers_of, spelled
 from samplewise.core.losses import wants_labels
 from samplewise.core.progress import tell
 from samplewise.core.rows import Rows
@@ -109,8 +109,10 @@ def _roles(sheet: Sheet, frame: pd.DataFrame, names: dict[str, str], y: pd.Serie
 
 def _read_second(given: Namespace, path: Path, like: Columns, as_test: bool) -> Columns:
     target, role_names = str(like.y.name), like.role_names if as_test else {}
-    texts = [name for name, column in like.X.items() if kind_of(column) in ("identifier", "prose")]
-    labels = [*like.X.select_dtypes("category"), *(name for flag, name in role_names.items() if flag == "--group")]
+    kinds = {name: kind_of(column) for name, column in like.X.items()}
+    texts = [name for name, kind in kinds.items() if kind in ("identifier", "prose")]
+    labels = [name for name, kind in kinds.items() if kind == "category"]
+    labels += [name for flag, name in role_names.items() if flag == "--group"]
     needed = [(_AS_TEXT if name in (*texts, *labels) else _AS_FEATURE, name) for name in like.X]
     options = replace(ReadOptions.of(given), text=[name for name in like.X if fold(name) in map(fold, given.text)])
     sheet = open_table(
@@ -135,11 +137,12 @@ def _read_second(given: Namespace, path: Path, like: Columns, as_test: bool) -> 
 
 def _typed_as(first: pd.Series, values: pd.Series, sheet: Sheet) -> pd.Series:
     """Categories keep the first file's spelling and order, and new ones follow them."""
-    if isinstance(first.dtype, pd.CategoricalDtype):
-        known = first.cat.categories
-        spelled = _respelled(values, known.to_numpy(str))
-        return spelled.astype(pd.CategoricalDtype(known.union(spelled.dropna().unique(), sort=False)))
-    if (kind := kind_of(first)) in ("identifier", "prose"):
+    if (kind := kind_of(first)) == "category":
+        known = labels_of(first).categories
+        own = _respelled(values, known.to_numpy(str))
+        categories = pd.CategoricalDtype(known.union(own.dropna().unique(), sort=False))
+        return own.astype(categories if first.dtype == "category" else first.dtype)
+    if kind in ("identifier", "prose"):
         return values
     if not values.count():
         return first.iloc[:0].reindex(values.index)
@@ -163,13 +166,9 @@ def _respelled(labels: pd.Series, known: Array) -> pd.Series:
 
 def _with_test(main: Columns, test: Columns, path: Path) -> dict[str, Any]:
     """The arguments of `Table` that a test file sets."""
-    X = test.X.astype({name: object for name in test.X.select_dtypes("category") if main.X[name].dtype != "category"})
-    rows = np.arange(len(X))
+    rows = np.arange(len(test.X))
     if "time" in test.roles:
-        first, last = (
-            test.roles["time"][test.y.notna().to_numpy()].min(),
-            main.roles["time"][main.y.notna().to_numpy()].max(),
-        )
+        last, first = main.roles["time"].max(), test.roles["time"].min()
         if kind_of(main.roles["time"]) != kind_of(test.roles["time"]) or first < last:
             raise ValueError(f"With --time, the rows of {path} must come last, but {first} is not after {last}.")
         rows = np.argsort(test.roles["time"].to_numpy(), kind="stable")
@@ -179,7 +178,7 @@ def _with_test(main: Columns, test: Columns, path: Path) -> dict[str, Any]:
         role: pd.concat([main.roles[role].astype(object), test.roles[role].iloc[rows].astype(object)])
         for role in joined
     }
-    return both | {"test": (X.iloc[rows].infer_objects(), test.y.iloc[rows], weights)}
+    return both | {"test": (test.X.iloc[rows], test.y.iloc[rows], weights)}
 
 
 def _open(given: Namespace, path: Path | None, named: list[tuple[str, str]]) -> Sheet:

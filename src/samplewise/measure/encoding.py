@@ -6,8 +6,6 @@ from typing import Any
 
 from sklearn.base import clone
 
-from sklearn.base import clone
-
 from samplewise.learners.blend.estimator import Blend
 from samplewise.learners.encoder import after_encoder, encoder_of, has_gaps
 from samplewise.sources.base import Source

@@ -37,7 +37,7 @@ class Design:
     findings: list[Finding] = field(default_factory=list)
 
     def setup(self) -> Setup:
-        facts = vars(self) | {"left_out": list(self.left_out.values())}
+        facts: dict[str, Any] = vars(self) | {"left_out": list(self.left_out.values())}
         shown = ("automatic", "independent", "keep", "left_out", "copies")
         return Setup(**{name: facts[name] for name in shown if facts[name]})
 
