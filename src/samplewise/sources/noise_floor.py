@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from joblib import parallel_config
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import NearestNeighbors
@@ -47,7 +48,8 @@ def _error_of_a_forest(rows: Rows, y: Array, loss: Loss) -> float:
     target = y if classes is None else (y[:, None] == classes) * np.sqrt(loss.scale.ceiling / 2)
     X = np.asarray(numeric_matrix(rows.features()), float)
     forest = ExtraTreesRegressor(_TREES, min_samples_leaf=2, random_state=0)
-    predicted = cross_val_predict(forest, StandardScaler().fit_transform(X), target, cv=3)
+    with parallel_config(backend="sequential"):  # or these small fits would go to the user's cluster
+        predicted = cross_val_predict(forest, StandardScaler().fit_transform(X), target, cv=3)
     return float(np.sum((predicted - target) ** 2) / len(y))
 
 
