@@ -46,24 +46,26 @@ def add_changes(parser: ArgumentParser) -> None:
 
 def add_data(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, nargs="?", help=_TABLE)
-    group = parser.add_argument_group("data")
+    add_columns(group := parser.add_argument_group("data"))
     add, once = group.add_argument, partial(group.add_argument, action=Once)
-    once("--target", metavar="COL", help="The column to predict.")
     once("--example", metavar="NAME", help="A bundled table instead: diabetes, iris, wine, breast-cancer or digits.")
     once("--test", metavar="FILE", type=Path, help="Test on these rows, and train on all of the main file.")
+    once("--positive", metavar="LABEL", help="The class that a score such as f1 is about; by default the rarer.")
+    add("--stratify", action="store_true", help="Keep the class shares in every subset, which gives a kinder curve.")
+
+
+def add_columns(group: Any) -> None:
+    once = partial(group.add_argument, action=Once, metavar="COL")
+    once("--target", help="The column to predict.")
     repeated(group, "--drop", "COL", "A column to leave out.")
     repeated(group, "--keep", "COL", "A column to use as it is, though it looks like a leak, an identifier or a time.")
     repeated(group, "--free-text", "COL", "A column of prose, whose words the named models are to learn from.")
-    add("--raw", action="store_true", help="Give your own model the file's columns, with no category expanded.")
+    group.add_argument("--raw", action="store_true", help="Give your own model the file's columns as they are.")
     text = "A column, such as a patient, whose rows stay on one side of every split."
-    once(
-        "--group", metavar="COL", help=f"{text} By default identifiers and copies are looked for; none turns that off."
-    )
+    once("--group", help=f"{text} By default identifiers and copies are looked for; none turns that off.")
     text = "A column of dates or numbers. Training rows then always precede test rows."
-    once("--time", metavar="COL", help=f"{text} By default a date that the target drifts with; none turns that off.")
-    once("--weight", metavar="COL", help="A column of row weights, used in the fit and in the loss.")
-    once("--positive", metavar="LABEL", help="The class that a score such as f1 is about; by default the rarer.")
-    add("--stratify", action="store_true", help="Keep the class shares in every subset, which gives a kinder curve.")
+    once("--time", help=f"{text} By default a date that the target drifts with; none turns that off.")
+    once("--weight", help="A column of row weights, used in the fit and in the loss.")
 
 
 def add_effort(parser: ArgumentParser) -> None:

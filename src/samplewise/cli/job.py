@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import joblib
@@ -38,7 +39,11 @@ class Invocation:
         if given.raw:
             self.columns = replace(self.columns, X=as_plain_text(self.columns.rows(), self._own.values()))
         self.table = self.columns.table(given)
-        self.options: dict[str, Any] = {
+
+    @cached_property
+    def options(self) -> dict[str, Any]:
+        given = self._given
+        return {
             "repeats": given.repeats,
             "random_state": given.seed,
             "n_jobs": AsNeeded() if given.jobs is None else given.jobs,

@@ -10,6 +10,7 @@ from samplewise.cli.flags import (
     MODELS,
     Once,
     add_changes,
+    add_columns,
     add_command,
     add_data,
     add_effort,
@@ -36,7 +37,7 @@ def build_parser() -> ArgumentParser:
     parser = _Parser(prog="samplewise", description="Will more data help my model, and if not, why?")
     parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(dest="name", title="commands", metavar="COMMAND")
-    for add in (_analyze, _compare, _sweep, _forecast, _plan, _exact, _search, _gallery):
+    for add in (_analyze, _predict, _compare, _sweep, _forecast, _plan, _exact, _search, _gallery):
         add(commands)
     return parser
 
@@ -94,6 +95,22 @@ def _analyze(commands: Any) -> None:
         add("--save", metavar="PATH", type=Path, help="Save the curve, for the forecast command or for Python.")
         add("--max-fits", metavar="N", type=int, help="The most fits to spend on follow-up experiments.")
         _add_follow_up(parser)
+
+
+def _predict(commands: Any) -> None:
+    summary = "Fit on all the rows of FILE, and write predictions beside the rows of NEW."
+    with _command(commands, "predict", summary, "FILE NEW --target COL [options]", add_reading) as parser:
+        add = parser.add_argument
+        add("file", metavar="FILE", type=Path, help="The rows to learn from.")
+        add("new", metavar="NEW", type=Path, help="The rows to predict, with the same columns. They need no target.")
+        add("--save-rows", metavar="FILE", type=Path, help="Write this CSV file. By default the rows are printed.")
+        add_model(parser, "blend", "The default is blend.")
+        add_changes(parser)
+        repeated(parser, "--loss", "NAME", "Says whether whole numbers are classes (zero-one) or a quantity (squared).")
+        add("--seed", metavar="N", type=int, default=0, help="The seed of the fit; 0 by default.")
+        add("--quiet", action="store_true", help="Show no progress.")
+        add_columns(parser.add_argument_group("data"))
+        parser.set_defaults(**dict.fromkeys(("example", "test", "positive", "stratify", "timeout", "out", "plot")))
 
 
 def _compare(commands: Any) -> None:

@@ -22,7 +22,7 @@ _PICTURES = (".png", ".svg", ".pdf")
 
 
 def check_outputs(given: Namespace, *others: Path | None) -> None:
-    taken = {path.resolve() for path in (given.file, getattr(given, "test", None)) if path}
+    taken = {path.resolve() for path in map(vars(given).get, ("file", "test", "new")) if path}
     for path in filter(None, (given.out, given.plot, *others)):
         if path.resolve() in taken:
             raise ValueError(f"{path} is given twice, so writing it would destroy a file. Choose another name.")
@@ -47,7 +47,7 @@ def deliver(
     if getattr(given, "save", None):
         with _noting(failures):
             result.curve.save(given.save)
-    with _noting(failures), _printing():
+    with _noting(failures), printing():
         if given.json:
             print(json.dumps(data or result.to_dict(), allow_nan=False))
         else:
@@ -77,7 +77,7 @@ def _noting(failures: list[str]) -> Iterator[None]:
 
 
 @contextmanager
-def _printing() -> Iterator[None]:
+def printing() -> Iterator[None]:
     """A reader that has gone, as `head` does, is no failure. rich exits on it."""
     with writing("the answer"), suppress(BrokenPipeError, SystemExit):
         try:
@@ -92,7 +92,7 @@ def _announce(line: str, given: Namespace) -> None:
     if given.json:
         tell(line)
     else:
-        with _printing():
+        with printing():
             print(f"\n{printable(line)}")
 
 

@@ -19,7 +19,7 @@ from samplewise.reading.cells import NO_NUMBER, fold, quoted
 from samplewise.reading.examples import example_sheet
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.sheet import Sheet
-from samplewise.reading.table import open_table, typed
+from samplewise.reading.table import open_table, typed, written
 from samplewise.sources.columns import group_numbers, known_rows
 from samplewise.sources.table import Table
 
@@ -39,6 +39,12 @@ class Columns:
     classify: bool
     keep: tuple[str, ...] = ()
     role_names: dict[str, str] = field(default_factory=dict)
+    sheet: Sheet | None = None
+
+    def written(self) -> pd.DataFrame:
+        """The rows as the file has them, for a command that saves some. Others let go of the file."""
+        assert self.sheet is not None
+        return written(self.sheet)
 
     def rows(self) -> Rows:
         """Those with a target, as the file has them."""
@@ -90,9 +96,8 @@ def read_columns(given: Namespace, path: Path | None, like: Columns | None = Non
     X = X.astype(
         {name: "category" for name in set(keep) - {target, *of("--free-text")} if kind_of(X[name]) == "identifier"}
     )
-    return Columns(
-        X, y.set_axis(X.index), roles, tuple(of("--free-text")), _classifies(y, given.loss), keep, role_names
-    )
+    texts, source = tuple(of("--free-text")), sheet if "save_rows" in given else None
+    return Columns(X, y.set_axis(X.index), roles, texts, _classifies(y, given.loss), keep, role_names, source)
 
 
 def _is_none(given: Namespace, flag: str) -> bool:
@@ -132,7 +137,7 @@ def _read_second(given: Namespace, path: Path, like: Columns, as_test: bool) -> 
     if target in own and (as_test or frame[own[target]].count()):
         y = _labels_as(like.y, frame[own[target]], sheet).rename(target)
     roles = _roles(sheet, frame, {flag: own[name] for flag, name in role_names.items()}, y)
-    return replace(like, X=X.set_axis(index), y=y.set_axis(index), roles=roles)
+    return replace(like, X=X.set_axis(index), y=y.set_axis(index), roles=roles, sheet=sheet)
 
 
 def _typed_as(first: pd.Series, values: pd.Series, sheet: Sheet) -> pd.Series:

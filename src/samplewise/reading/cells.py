@@ -12,7 +12,7 @@ MISSING = frozenset(
 # Among numbers these words mean that there is none. Among labels they are answers like any other.
 NO_NUMBER = MISSING | {"none", "nil", "unknown", "undefined", "not available", "not applicable", "n.d."}
 
-_KEPT_AS_TEXT = re.compile(r"'\s*[=@+-].*[^']", re.DOTALL)
+_KEPT_AS_TEXT = re.compile(r"'\s*[=@+-](.*[^'])?", re.DOTALL)
 """The apostrophe tells a spreadsheet that this is no formula."""
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\u200b\u200e\u200f\ufeff]")
 
