@@ -117,14 +117,19 @@ def test_a_lone_tiny_segment_keeps_its_name_with_a_warning():
 
 def test_only_the_largest_of_very_many_segments_get_a_curve():
     X, y, _ = sites(2000)
-    curve = sw.learning_curve(Ridge(), sw.Table(X, y, segments=np.arange(2000) % 80), **FEW)
+    curve = sw.learning_curve(Ridge(), sw.Table(X, y, segments=(np.arange(2000) % 80).astype(str)), **FEW)
     assert len(curve.segments) == MOST_SEGMENTS
     assert sum(each.setup.segment_rows for each in curve.segments.values()) == 2000
 
 
 @pytest.mark.parametrize(
     ("labels", "message"),
-    [(["a"] * 300, "same label"), (np.arange(300), "bands"), ([0, 1], "has 2 values"), ("site", "one column")],
+    [
+        (["a"] * 300, "same label"),
+        (np.arange(300).astype(str), "bands"),
+        ([0, 1], "has 2 values"),
+        ("site", "one column"),
+    ],
 )
 def test_useless_segments_are_refused(labels, message):
     X, y, _ = sites()
@@ -196,3 +201,10 @@ def test_segments_survive_saving_workers_and_a_resume(tmp_path):
     assert list(json.loads(json.dumps(curve.to_dict(), allow_nan=False))["segments"]) == ["0", "1", "2"]
     with pytest.raises(ValueError, match="segments"):
         sw.learning_curve(model, sw.Table(X, y, segments=site[::-1]), checkpoint=path, **FEW)
+
+
+def test_a_quantity_is_cut_into_bands_in_their_own_order():
+    ages = np.r_[np.tile(np.arange(1.0, 101), 4), [np.nan] * 40]
+    segments = sw.Table(np.random.default_rng(0).normal(size=(440, 2)), np.arange(440) % 7.5, segments=ages).segments
+    assert segments.labels[:4] == ("1 to 25", "26 to 50", "51 to 75", "76 to 100")
+    assert segments.counts.tolist() == [100, 100, 100, 100, 40]

@@ -1,7 +1,8 @@
 """The commands and their own flags."""
 
-from argparse import ArgumentParser
-from collections.abc import Iterator
+import textwrap
+from argparse import Action, ArgumentParser, HelpFormatter, RawDescriptionHelpFormatter
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
@@ -25,7 +26,38 @@ _LOSSES = "squared, absolute, zero-one, brier, log, auc, or a scikit-learn score
 _OBJECTIVES = (
     "With --by and --add, the error to lower: balanced (the default; the mean over segments), overall or worst."
 )
-_SIZES = "Training sizes, such as 20,50,100 or 1:40, or fractions of the pool such as 0.5,1.0."
+_SIZES = "Training sizes, such as 20,50,100 or 1:40, or shares of the training rows such as 0.5,1.0."
+
+
+_LEADING: tuple[str, ...] = (
+    "--help-all",
+    "--target",
+    "--example",
+    "--model",
+    "--loss",
+    "--add",
+    "--cost-per-row",
+    "--value-per-point",
+)
+_LEADING += ("--by", "--param", "--values", "--budget", "--out")
+"""The flags that most runs of a measuring command need."""
+
+
+class _Brief(RawDescriptionHelpFormatter):
+    """Explains the leading flags, and names the others."""
+
+    def add_arguments(self, actions: Iterable[Action]) -> None:
+        flags = {action: "".join(action.option_strings[-1:]) for action in actions}
+        super().add_arguments(action for action, flag in flags.items() if flag in ("", *_LEADING))
+        others = " ".join(flag for flag in flags.values() if flag not in ("", "--help", *_LEADING))
+        self.add_text(textwrap.fill(others, 76, break_on_hyphens=False) or None)
+
+
+class _HelpInFull(Action):
+    def __call__(self, parser: ArgumentParser, *_: Any) -> None:
+        parser.formatter_class = HelpFormatter
+        parser.print_help()
+        parser.exit()
 
 
 class _Parser(ArgumentParser):
@@ -53,7 +85,12 @@ def _command(commands: Any, name: str, summary: str, usage: str, *shared: Any) -
 
 def _measuring(commands: Any, name: str, summary: str, usage: str = "") -> Any:
     usage = f"FILE --target COL {usage}[options]"
-    return _command(commands, name, summary, usage, add_data, add_effort, add_output, add_reading)
+    return _command(commands, name, summary, usage, _shorten_help, add_data, add_effort, add_output, add_reading)
+
+
+def _shorten_help(parser: ArgumentParser) -> None:
+    parser.formatter_class = _Brief
+    parser.add_argument("--help-all", action=_HelpInFull, nargs=0, help="Explain every flag.")
 
 
 def _add_follow_up(parser: ArgumentParser) -> None:
@@ -75,7 +112,11 @@ def _analyze(commands: Any) -> None:
             action="store_false",
             help="Measure one model alone: that of --model, or else linear.",
         )
-        add("--add", metavar="ROWS", help="Say what this many new rows would buy; by default nine times the pool.")
+        add(
+            "--add",
+            metavar="ROWS",
+            help="The new rows to ask about; by default the best purchase, or nine times today's rows.",
+        )
         add("--cost-per-row", metavar="X", type=float, help="The price of a new row.")
         add(
             "--value-per-point",

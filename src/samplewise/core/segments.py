@@ -69,9 +69,7 @@ class Segments:
             yield Finding(
                 "pooled-segments",
                 f"{counted(len(self.pooled), 'segment')} with {counted(self.counts[-1], 'row')} in all are too small "
-                f"to judge alone, and are pooled as {_POOLED}: {listed(map(repr, self.pooled))}."
-                + " If these are quantities, cut them into a few bands first."
-                * (len(self.pooled) > MOST_SEGMENTS),
+                f"to judge alone, and are pooled as {_POOLED}: {listed(map(repr, self.pooled))}.",
             )
 
 
@@ -86,7 +84,7 @@ def _large_enough(counts: Ints) -> np.ndarray:
     if not shown.any():
         raise ValueError(
             f"The segments have {len(counts):,} labels, and none has {FEWEST_ROWS} rows. "
-            "If they are a quantity or an identifier, cut them into a few bands first."
+            "Choose a column with fewer, or join them into a few bands first."
         )
     if len(counts) > MOST_SEGMENTS:
         shown[np.argsort(-counts, kind="stable")[MOST_SEGMENTS - 1 :]] = False

@@ -13,6 +13,8 @@ from samplewise.core.rows import Rows
 from samplewise.core.survival import signed_times
 
 NO_LABEL = "(missing)"
+_MOST_CODES, _BANDS = 20, 4
+"""Numbers with more values are seldom the codes of sites or classes. Quarters leave each band rows enough."""
 
 
 def indexable(X: Any, name: str = "X") -> Any:
@@ -124,9 +126,12 @@ def time_ranks(time: Any, rows: int, kept: Ints) -> tuple[Ints, Any]:
 def segment_codes(segments: Any, rows: int, kept: Ints) -> tuple[list[Any], Ints]:
     """The sorted labels, and each row's position among them, or -1 if it is not kept.
 
-    Gaps and blanks are a segment too. Labels that read alike, as 1 and "1" do, are one: JSON keeps only their text.
+    A quantity is cut into bands. Gaps and blanks are a segment too.
+    Labels that read alike, as 1 and "1" do, are one: JSON keeps only their text.
     """
-    found, labels = pd.factorize(flat(segments, "segments", rows).iloc[kept], sort=True)
+    values = flat(segments, "segments", rows).iloc[kept].infer_objects()
+    is_quantity = values.dtype.kind in "fiu" and values.nunique() > _MOST_CODES
+    found, labels = pd.factorize(_in_bands(values) if is_quantity else values, sort=True)
     labels = labels.astype(str) if labels.dtype.kind == "M" else labels
     names = [label.item() if isinstance(label, np.generic) else label for label in labels]
     names = [int(name) if type(name) is float and name.is_integer() else name for name in names]  # a gap makes floats
@@ -135,6 +140,14 @@ def segment_codes(segments: Any, rows: int, kept: Ints) -> tuple[list[Any], Ints
     codes = np.full(rows, -1)
     codes[kept] = places[found]  # a gap's -1 picks the last name
     return [names[i] for i in np.unique(places, return_index=True)[1]], codes
+
+
+def _in_bands(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Of about equal numbers of rows, each named by its least and greatest value."""
+    bands = (values.rank() - 0.5) * _BANDS // values.count()
+    ends = values.groupby(bands).agg(["min", "max"]).map(lambda end: f"{end:.10g}")
+    names = ends["min"].where(ends["min"] == ends["max"], ends["min"] + " to " + ends["max"])
+    return bands.map(names).astype(pd.CategoricalDtype(names.unique()))
 
 
 def row_weights(weights: Any, rows: int, kept: Ints) -> Floats:

@@ -64,7 +64,8 @@ class Table(Source):
         Which of two classes a score such as F1 is about. By default it is the rarer, but 1 for labels 0 and 1.
     segments
         One label per row, such as a site, or `y` for the classes. Each segment then gets its own curve; tiny ones are
-        pooled. With `test`, the labels of X are followed by those of X_test.
+        pooled. Numbers with over 20 values are cut into four bands. With `test`, the labels of X are
+        followed by those of X_test.
 
     Examples
     --------

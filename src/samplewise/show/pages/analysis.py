@@ -102,8 +102,12 @@ def _why(analysis: Analysis, curve: Curve, name: str) -> Section:
 
 
 def _on_guessing(curve: Curve) -> Iterator[str]:
+    error = Units.of(curve).error
     if baseline := curve.setup.baseline:
-        yield f"Ignoring the features would give {Units.of(curve).error(baseline)}."
+        yield f"Ignoring the features would give {error(baseline)}."
+    if (naive := curve.setup.naive_risk) is not None:
+        verdict = ", which is better than the model" * (naive < curve.last_risk)
+        yield f"Repeating the last known value would give {error(naive)}{verdict}."
 
 
 def _on_variance(curve: Curve) -> Iterator[str]:

@@ -139,7 +139,9 @@ def python_call(
 def _data_argument(setup: Setup) -> str:
     if setup.rows is None:
         return setup.source or "source"
-    extras = [f"{name}={name}" for name in ("groups", "time", "weights", "segments") if getattr(setup, name)]
+    given = (name for name in ("groups", "time", "weights", "segments") if name not in (setup.automatic or ()))
+    extras = [f"{name}={name}" for name in given if setup[name]]
+    extras += [f'{name}="none"' for name in setup.independent or ()] + [f"keep={setup.keep}"] * bool(setup.keep)
     extras += ["stratify=True"] * setup.stratify + ["test=(X_test, y_test)"] * setup.own_test
     if not setup.own_test and setup.test_size != 0.2:
         extras.append(f"test_size={setup.test_size}")
