@@ -1,14 +1,20 @@
 """The flags that apply a remedy."""
 
+import html
 import json
 import shlex
+from argparse import Namespace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from support import plants
 
+import samplewise as sw
 from samplewise.cli.main import main
+from samplewise.cli.parser import build_parser
+from samplewise.cli.rerun import command_with
 
 ILL = ["analyze", "ill.csv", "--target", "ill", "--no-rivals", "--repeats=10", "--quiet", "--json"]
 
@@ -35,12 +41,40 @@ def test_each_remedys_flags_give_its_curve(answer):
         assert again["curve"]["risk"][-1] == pytest.approx(remedy["curve"]["risk"][-1])
 
 
-def test_another_model_as_a_remedy_says_to_leave_out_the_old_settings(answer):
+def test_another_model_as_a_remedy_replaces_the_old_one_and_its_changes(answer, capsys):
     X, ill = plants.flags_and_copies()
-    pd.DataFrame(X).add_prefix("x").assign(ill=ill).to_csv("ill.csv", index=False)
-    remedies = answer("--model", "naive-bayes", "--set", "var_smoothing=1e-8", "--repeats=40")["remedies"]
-    warned = [remedy["flags"] for remedy in remedies if "leave out your --set" in remedy["summary"]]
-    assert warned == ["--model linear"]
+    pd.DataFrame(X).add_prefix("x ").assign(ill=ill).to_csv("ill.csv", index=False)
+    old = ["--model=naive-bayes", "--set", "var_smoothing=1e-8", "--out", "report.html"]
+    assert main([*ILL[:-1], "--drop", "x 20", *old, "--repeats=40"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    command = lines[lines.index("The remedy as a command") + 1]
+    assert command == f"samplewise {' '.join(ILL[:-1])} --drop 'x 20' --repeats=40 --model linear"
+    report = html.unescape(Path("report.html").read_text(encoding="utf-8"))
+    assert command in report
+    assert "--model=naive-bayes --set var_smoothing=1e-8 --repeats=40 --prepare scale --set" in report
+    assert main(shlex.split(command)[1:]) == 0
+
+
+@pytest.mark.parametrize(
+    ("typed", "arguments", "expected"),
+    [
+        ("f.csv --checkpoint c", [("--set", "C=1")], "f.csv --model forest --set C=1"),
+        ("f.csv --model a:b --raw --prepare clip", [("--model", "linear")], "f.csv --model linear"),
+        ("f.csv --model a:b --raw --rival a:c", [("--model", "lda")], "f.csv --raw --rival a:c --model lda"),
+        ("--model lda -- -f.csv", [("--drop", "-a; b")], "--model lda '--drop=-a; b' -- -f.csv"),
+    ],
+)
+def test_a_remedys_command_is_whole_and_quoted(typed, arguments, expected):
+    words = ["analyze", *typed.split()]
+    given = build_parser().parse_args(words, Namespace(words=words))
+    assert command_with(given, "forest", arguments) == f"samplewise analyze {expected}"
+
+
+def test_python_prints_no_command(tmp_path):
+    model, table = sw.named_model("naive-bayes", classify=True), plants.rare_levels_in_naive_bayes(0)[1]
+    found = sw.analyze(model, table, sizes=[6, 120, 800], repeats=10, rivals=False)
+    sw.report(found, tmp_path / "report.html")
+    assert found.remedies[0].flags not in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_changed_model_races_the_plain_one(answer):

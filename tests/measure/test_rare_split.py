@@ -28,7 +28,7 @@ is_far = lambda rows: rows.features()[:, 0] == 1  # noqa: E731 - workers cannot 
 def measured(source, share, repeats, estimator=plants.THROUGH_ORIGIN, sizes=SIZES, seed=0, **options):
     first = sw.learning_curve(estimator, source, sizes=sizes, repeats=2, random_state=seed)
     lab = Lab(estimator, source, None, first, Options(**options))
-    return lab.measure("", lab.fresh(sizes, repeats, RareSplit.of(source, is_far, share)), estimator)[0]
+    return lab.measure("", lab.fresh(sizes, repeats, RareSplit.of(source, is_far, share)))
 
 
 @cache

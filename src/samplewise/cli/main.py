@@ -25,6 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # some consoles lack × and −
     try:
         given = build_parser().parse_args(arguments or ["--help"])
+        given.words = arguments
         given.command = shlex.join(["samplewise", *arguments])
         # A command that takes no budget is as good as one that has it: neither is told to set one.
         beating = heartbeat(limited=getattr(given, "budget", True) is not None)

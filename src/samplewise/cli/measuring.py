@@ -51,7 +51,7 @@ def analyze(given: Namespace) -> None:
         deliver(stop.answer, given)
         raise stop.cause from None
     _hint_at_failures(found, job)
-    deliver(found, given)
+    deliver(found, given, model=written or (found.advice.model if found.advice else None))
 
 
 def _hint_at_failures(found: Noted, job: Invocation) -> None:

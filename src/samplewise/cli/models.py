@@ -25,7 +25,7 @@ from samplewise.core.rows import Rows
 from samplewise.learners.adapters.base import Adapter, trains_when_asked
 from samplewise.learners.adapters.function import FunctionModel
 from samplewise.learners.changes import prepared, with_settings
-from samplewise.learners.encoder import encoder_of, has_gaps
+from samplewise.learners.encoder import has_gaps
 from samplewise.learners.fitting import descendants, final_step, seeded, with_step
 from samplewise.learners.named import named_model, spelled_plainly
 from samplewise.learners.routing import fit_rows
@@ -47,8 +47,6 @@ def load_model(name: str, *, classify: bool) -> Any:
 def with_changes(model: Any, preparations: Sequence[str], settings: Sequence[str]) -> Any:
     """`model` after --prepare and --set."""
     for name in preparations:
-        if encoder := encoder_of(model):  # the steps need dense numbers
-            encoder.set_params(sparse=False, categories=False, impute=encoder.impute or encoder.categories)
         model = prepared(model, spelled_plainly(name)).estimator
     for text in settings:
         name, _, value = (part.strip() for part in text.partition("="))

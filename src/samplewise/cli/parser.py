@@ -170,7 +170,7 @@ def _sweep(commands: Any) -> None:
         add("--values", metavar="LIST", required=True, help="Its values, such as 1,2,4,None or 1:20.")
         add_model(parser, "linear", "The default is linear.")
         add("--loss", metavar="NAME", action="append", default=[], help=_LOSSES)
-        add("--sizes", metavar="LIST", help="One size, by default half the pool; or several, for a map.")
+        add("--sizes", metavar="LIST", help="One size, by default one that suits the table; or several, for a map.")
 
 
 def _exact(commands: Any) -> None:

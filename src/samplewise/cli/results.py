@@ -7,10 +7,11 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from samplewise.cli.rerun import command_with
 from samplewise.core.files import WriteError, check_writable, write_atomically, writing
 from samplewise.core.progress import silence, tell
 from samplewise.core.words import printable
@@ -33,15 +34,24 @@ def check_outputs(given: Namespace, *others: Path | None) -> None:
 
 
 def deliver(
-    result: Any, given: Namespace, *, data: dict[str, Any] | None = None, page: Callable[[], "Page"] | None = None
+    result: Any,
+    given: Namespace,
+    *,
+    data: dict[str, Any] | None = None,
+    page: Callable[[], "Page"] | None = None,
+    model: str | None = None,
 ) -> None:
-    """`data` and `page` stand in for the result's own JSON and page. One output that fails costs no other."""
+    """`data` and `page` stand in for the result's own JSON and page. One output that fails costs no other.
+
+    `model` names the one whose remedies are to be printed as commands.
+    """
 
     @cache
     def shown() -> "Page":
         from samplewise.show import pages
 
-        return replace(page() if page else pages.page_of(result), call=given.command)
+        call_with = partial(command_with, given, model) if model else None
+        return replace(page() if page else pages.page_of(result), call=given.command, call_with=call_with)
 
     failures: list[str] = []
     if getattr(given, "save", None):

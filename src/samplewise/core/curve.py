@@ -37,12 +37,16 @@ class NoiseFloor:
 
 @dataclass(frozen=True)
 class Sweep:
-    """What a complexity curve says about its values. Each number is a position in `Curve.values`."""
+    """What a complexity curve says about its values. The whole numbers are positions in `Curve.values`.
+
+    `luck` is how much too low the risk of the best was measured, for being the lowest of several.
+    """
 
     best: int
     simplest: int
     interpolation: int | None
     regimes: tuple[str, ...]
+    luck: float = 0.0
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -179,6 +183,14 @@ class Curve(Noted):
         return self._value_at(self.sweep.best if self.sweep else None)
 
     @property
+    def best_risk(self) -> tuple[float, float, float] | MaybeNone:
+        """On a complexity curve, the risk to expect of `best_value`, and the ends of its interval."""
+        if self.sweep is None:
+            return None
+        risk, low, high = (float(each[self.sweep.best]) for each in (self.risk, self.low, self.high))
+        return risk + self.sweep.luck, low + self.sweep.luck, min(high + self.sweep.luck, self.scale.ceiling)
+
+    @property
     def simplest_value(self) -> Any:
         """On a complexity curve, the simplest value whose risk is within noise of the best."""
         return self._value_at(self.sweep.simplest if self.sweep else None)
@@ -223,6 +235,10 @@ class Curve(Noted):
             cells = (self.risk[i], self.low[i], self.high[i], self.train_risk[i])
             label = number(axis[i]) if isinstance(axis[i], float) else str(axis[i])
             lines.append(f"{label:>12} " + " ".join(f"{'-' if np.isnan(c) else number(c):>10}" for c in cells))
+        if self.sweep and self.sweep.luck:
+            lines.append(
+                f"Of the best, {self.best_value}, expect {number(self.best_risk[0])}: the lowest is partly luck."
+            )
         if self.segments:
             ends = (f"{label!r} {number(curve.last_risk)}" for label, curve in self.segments.items())
             lines.append(f"Segments at the last size: {listed(ends)}")

@@ -15,7 +15,7 @@ ALPHA = 0.05
 ROUNDING = 1e-9  # the share of a value that floating point may lose in a badly conditioned fit
 _SMALLEST_GAP, _SMALLEST_SQUARE = 1e-13, 1e-22  # what rounding leaves of a perfect fit to targets near 1
 EXACT_FIT = 1e-6  # a training risk below this share of the risk is an exact fit, but for a trace of a penalty
-_CLEAR_Z = 7  # twice the threshold for some hundred pairs, so that a second look seldom misses
+CLEAR_Z = 7  # twice the threshold for some hundred pairs, so that a second look seldom misses
 _ANCHORS = 24  # up to this many sizes, every pair is compared
 _LAGS = (1, 2, 4, 8)  # the neighbours that catch a move too narrow for the anchors
 _CELLS_PER_CHUNK = 1_000_000  # bounds the memory of the tests
@@ -76,7 +76,7 @@ def z_score(curve: Curve, start: int, end: int) -> float:
 def repeats_to_show(curve: Curve, start: int, end: int) -> float:
     """How many repeats would make this rise stand well clear of the noise."""
     assert curve.evidence is not None
-    return len(curve.evidence.repeat_risks) * (_CLEAR_Z / max(z_score(curve, start, end), 1)) ** 2
+    return len(curve.evidence.repeat_risks) * (CLEAR_Z / max(z_score(curve, start, end), 1)) ** 2
 
 
 def excess(

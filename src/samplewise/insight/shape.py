@@ -77,6 +77,11 @@ class Diagnosis(Result):
     notes: tuple[str, ...]
     curve: Curve = unlisted(compare=False)
 
+    @property
+    def matters(self) -> bool:
+        """Whether the rises are part of the answer. On a table, those that ended long before its size are not."""
+        return self.curve.setup.rows is None or any(matters(self.curve, *rise) for rise in self.rises)
+
     def __repr__(self) -> str:
         rises = f", rises={listed(self.rises, most=4)}" if self.rises else ""
         period = f", period={self.period:.4g}" if self.period else ""
@@ -128,15 +133,10 @@ def diagnose(curve: Curve) -> Diagnosis:
     )
 
 
-def stake(curve: Curve, from_size: int, to_size: int) -> float:
-    """What a rise between these sizes means to the owner of the rows, from 0 to 1.
-
-    It is 1 if the rise ends near their size, if the risk has not come back down, or if there is no table. Otherwise
-    it falls with the square of the distance.
-    """
-    if curve.setup.rows is None or curve.last_risk >= curve.risk[np.argmin(np.abs(curve.sizes - from_size))]:
-        return 1.0
-    return min(FAR_BELOW * to_size / curve.last_size, 1.0) ** 2
+def matters(curve: Curve, from_size: int, to_size: int) -> bool:
+    """Whether a rise ends near the table's size, or the risk has not come back down. With no table, all matter."""
+    lasts = curve.last_risk >= curve.risk[np.argmin(np.abs(curve.sizes - from_size))]
+    return bool(curve.setup.rows is None or lasts or FAR_BELOW * to_size >= curve.last_size)
 
 
 def _shape(found: _Findings) -> str:

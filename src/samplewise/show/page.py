@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from samplewise.core.findings import Finding, Severity
+from samplewise.learners.changes import Arguments
 from samplewise.show.style import Axes
 
 
@@ -36,6 +37,7 @@ class Section:
     charts: Sequence[Chart] = ()
     grids: Sequence[Grid] = ()
     code: str | None = None
+    arguments: Arguments = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +53,9 @@ class Page:
     points: Sequence[str] = ()
     steps: Sequence[Step] = ()
     remedy_code: str | None = None
+    remedy_arguments: Arguments = ()
+    call_with: Callable[[Arguments], str] | None = None
+    """From the command line: the whole command with a remedy's arguments."""
     charts: Sequence[Chart] = ()
     further: Sequence[Section] = ()
     """Answers to further questions that were asked, of which the terminal prints the text and the first table."""

@@ -40,9 +40,11 @@ def print_answer(page: Page) -> None:
         console.print()
     for point in page.points:
         say(point, bullet="- ")
-    if page.remedy_code:
-        console.print("\nThe remedy in Python", style="bold")
-        console.print(Text(printable(page.remedy_code)), soft_wrap=True)  # unbroken, so that it can be pasted
+    command = page.call_with(page.remedy_arguments) if page.call_with and page.remedy_arguments else None
+    for title, line in (("The remedy as a command", command), ("The remedy in Python", page.remedy_code)):
+        if line:
+            console.print(f"\n{title}", style="bold")
+            console.print(Text(printable(line)), soft_wrap=True)  # unbroken, so that it can be pasted
     for section in page.further:
         console.print()
         say(section.title, "bold")

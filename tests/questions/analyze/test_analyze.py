@@ -23,7 +23,7 @@ from samplewise.questions.explain.case import cases_of
 from samplewise.questions.explain.causes.base import Explanation
 from samplewise.questions.explain.lab import Lab
 from samplewise.questions.explain.refine import refine
-from samplewise.questions.explain.remedies.candidates import LAST_RESORTS, QUICK_RESORTS, clipped_features
+from samplewise.questions.explain.remedies.candidates import LAST_RESORTS, QUICK_RESORTS, clipping
 from samplewise.questions.explain.remedies.gains import gains
 
 SMALL_PEAK = {"sizes": [3, 5, 9, 16, 40], "repeats": 20}
@@ -96,7 +96,7 @@ def test_the_periodic_distribution():
     assert [row["coef"] for row in cause.evidence["solutions"]] == [1, 10]
     sizes, steep = list(cause.lines.values())[1]
     assert steep[sizes == 11] == pytest.approx(0.9**11)
-    assert any("minimises absolute loss" in note for note in found.notes)
+    assert found.curve.loss == "absolute"
 
 
 def test_rare_rows_are_found_though_the_first_curve_shows_no_rise_and_are_named():
@@ -154,11 +154,11 @@ def test_switching_is_suspected_though_most_draws_never_switch():
     assert causes.switching.suspect(Lab(estimator, source, None, curve, Options()), curve)
 
 
-def test_a_rise_that_the_table_is_too_small_to_vouch_for_is_a_note_and_no_claim():
+def test_a_rise_that_the_table_is_too_small_to_vouch_for_is_not_claimed():
     X = np.where(np.arange(5_000) % 10, 0.1, 1)[:, None]
     found = sw.analyze(sw.LeastAbsolute(), X, np.ones(len(X)), loss="absolute", sizes=range(8, 15), random_state=1)
     assert not found.diagnosis.rises
-    assert any(re.search("Within this table the risk does rise from 1[01] to 12", note) for note in found.notes)
+    assert any("did not bear the rise out" in note for note in found.notes)
     assert "only more rows would settle it" in found.diagnosis.notes[0]
 
 
@@ -186,7 +186,7 @@ def test_a_majority_vote_switches_with_its_ties():
 def test_a_mean_is_fitted_for_squared_loss():
     _, source, options = plants.mean_scored_by_hits(0)
     (case,) = cases_for(DummyRegressor(), source, loss=options["loss"], sizes=[2, 64], repeats=40)
-    cause = causes.surrogate.explain(case)
+    (cause, _), *_ = causes.find_causes([case])
     assert (cause.kind, cause.evidence["own_loss"]) == ("surrogate", "squared")
 
 
@@ -216,7 +216,7 @@ def test_a_remedy_for_the_worst_rise_comes_before_one_for_a_small_early_peak():
 def test_clipping_remedies_far_rows_off_the_line():
     estimator, source, _ = plants.far_rows_off_the_line(0)
     (case,) = cases_for(estimator, source, sizes=[12, 40], repeats=4)
-    (candidate,) = clipped_features(case)
+    (candidate,) = clipping(case)
     plan = case.plan.at(case.ends).times(20)
     plain, clipped = (case.lab.curve("", plan, model) for model in (estimator, candidate.estimator))
     assert clipped.risk[1] < clipped.risk[0] < plain.risk[0] < plain.risk[1]
@@ -247,7 +247,9 @@ def test_a_recent_window_removes_drift():
     found = sw.analyze(estimator, source, sizes=[20, 100, 300, 1_200], repeats=10)
     (remedy,) = found.remedies
     assert remedy.removes_rise
-    assert remedy.gain == pytest.approx(found.curve.risk - remedy.curve.risk, abs=1e-9)
+    measured = found.curve.risk - remedy.curve.risk
+    assert remedy.gain[0] == pytest.approx(0, abs=1e-9)
+    assert 0.9 * measured[-1] < remedy.gain[-1] < measured[-1]  # less the luck of the window
     assert remedy.curve.risk[-1] < found.curve.risk[-1] / 2
 
 

@@ -1,4 +1,4 @@
-"""A cause takes one file and one line. All but the test below stands for that file."""
+"""A cause takes one function and one row."""
 
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import Ridge
@@ -6,25 +6,21 @@ from support import plants
 
 import samplewise as sw
 from samplewise.questions.explain.causes import EXPLANATIONS
-from samplewise.questions.explain.causes.base import Explanation
+from samplewise.questions.explain.causes.base import Change, by_change
 from samplewise.questions.explain.remedies.candidates import Candidate
-from samplewise.questions.explain.results import Cause
 from samplewise.show.pages import page_of
 from samplewise.show.terminal import print_answer
 
 
-def explain(case):
-    curve = case.lab.curve("Resting", case.around(), DummyRegressor())
-    if not case.is_gone_from(curve):
-        return None
-    return Cause("fatigue", f"The model tires. {case.story}.", {"rested": case.move(curve)}, {"rested": curve})
+def rested(case):
+    yield Change("after a rest", "The model tires.", estimator=DummyRegressor())
 
 
 def rest(case):
     yield Candidate("take a rest", Ridge(), "Ridge()")
 
 
-FATIGUE = Explanation("fatigue", explain, (rest,))
+FATIGUE = by_change("fatigue", rested, rest)
 
 
 def test_a_new_cause_reaches_the_analysis_the_terminal_and_the_report(monkeypatch, tmp_path, capsys):

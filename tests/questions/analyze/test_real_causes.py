@@ -1,6 +1,5 @@
 """The causes that real tables show, the columns that they blame, and remedies that can be used."""
 
-import shlex
 from dataclasses import replace
 from functools import cache
 
@@ -11,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.dummy import DummyClassifier
+from sklearn.linear_model import SGDRegressor
 from sklearn.naive_bayes import GaussianNB
 from support import plants
 
@@ -19,17 +19,21 @@ from samplewise.cli.models import load_model, with_changes
 from samplewise.core.result import one_line
 from samplewise.core.rows import Rows
 from samplewise.core.sizes import geometric_sizes, halvings
-from samplewise.insight.shape import stake
+from samplewise.insight.shape import Rise
+from samplewise.learners.fitting import seeded
 from samplewise.measure.options import Options
-from samplewise.questions.explain.case import cases_of
-from samplewise.questions.explain.causes import blame, find_causes, surrogate
-from samplewise.questions.explain.causes.collapse import COLLAPSE
+from samplewise.questions.explain.case import Case, cases_of
+from samplewise.questions.explain.causes import EXPLANATIONS, changes, find_causes
+from samplewise.questions.explain.causes.base import Change, cured
+from samplewise.questions.explain.causes.rare_rows import rare_rows
 from samplewise.questions.explain.columns import Altered, Columns, changed
 from samplewise.questions.explain.lab import Lab
 from samplewise.questions.explain.refine import refine
 from samplewise.questions.explain.remedies import candidates, find_remedies
-from samplewise.questions.explain.remedies.gains import Price, _priced
+from samplewise.questions.explain.remedies.gains import Gains, _priced
 from samplewise.questions.explain.remedies.trial import climbs
+from samplewise.questions.explain.results import Cause
+from samplewise.show.pages.rises import in_passing
 
 
 def cases_and_plans(estimator, source, options):
@@ -84,8 +88,8 @@ def test_a_tiny_class_does_not_make_every_column_a_suspect(rows):
 
 def test_columns_that_no_experiment_singled_out_are_only_suspects(monkeypatch):
     _, case, _ = explained(plants.rare_levels_in_naive_bayes)
-    monkeypatch.setattr(blame, "cure_without", lambda *_: None)
-    cause = COLLAPSE.explain(case)
+    monkeypatch.setattr(changes, "_leaving_out", lambda *_, **__: ())
+    cause = find_causes([case])[0][0]
     assert not cause.evidence["columns_confirmed"]
     assert "only the likeliest" in cause.summary
 
@@ -100,14 +104,14 @@ def test_a_climb_too_unsure_to_be_called_a_rise_still_denies_a_cure():
 def test_naive_bayes_is_not_said_to_minimise_log_loss():
     """Its log loss falls on almost any table, as its first wild certainties wear off."""
     _, case, _ = explained(plants.rare_levels_in_naive_bayes)
-    assert surrogate.explain(case) is None
+    assert not list(changes.its_own_loss(case))
 
 
 def test_a_change_that_only_spoils_the_start_is_no_cure():
     _, case, _ = explained(plants.rare_levels_in_naive_bayes)
     guessing = DummyClassifier(strategy="constant", constant=True)
     assert case.is_gone_from(case.lab.curve("", case.around(), guessing))
-    assert case.cure("", guessing) is None
+    assert cured(case, Change("", estimator=guessing)) is None
 
 
 def test_a_remedys_price_is_that_of_plain_fits():
@@ -130,9 +134,9 @@ def test_a_constant_is_no_remedy_though_it_removes_the_rise():
     def drowned(case):
         yield candidates.with_floor(case, 1_000)
 
-    assert case.cure("", next(drowned(case)).estimator)
+    assert cured(case, Change("", estimator=next(drowned(case)).estimator))
     assert all("1000" not in remedy.name for remedy in find_remedies([([drowned], case)], [case], plans))
-    assert any("the same prediction: 'a floor under the variances'" in note for note in map(str, case.lab.findings()))
+    assert any("the same prediction: 'a floor under the variances" in note for note in map(str, case.lab.findings()))
 
 
 def test_a_cure_that_is_worse_than_a_guess_does_not_end_the_search():
@@ -157,7 +161,7 @@ def test_a_remedy_that_is_much_worse_at_the_full_size_is_left_out():
 
 def test_the_code_that_leaves_out_columns_builds_a_model_that_ignores_them():
     cause, case, _ = explained(plants.copies_in_naive_bayes)
-    (candidate,) = candidates.without_blamed_columns(case)
+    (candidate,) = candidates.fewer_columns(case)
     *imports, expression = candidate.code.split("; ")
     exec("\n".join(imports), names := {"model": GaussianNB()})
     X, y = case.lab.source.example()
@@ -173,14 +177,11 @@ def test_every_remedys_flags_build_its_estimator(name, impute):
     _, case, _ = explained(plants.rare_levels_in_naive_bayes)
     table = sw.Table(case.lab.source.rows.X, case.lab.source.rows.y.astype(int))
     case = replace(case, lab=Lab(model, table, None, case.curve, Options()))
-    proposals = ("stronger_penalty", "tuned_ridge", "variance_floor", "clipped_features", "ranked_features", "squares")
-    found = [each for proposal in proposals for each in getattr(candidates, proposal)(case) if each.flags]
+    proposals = ("stronger_penalty", "tuned_ridge", "variance_floor", "clipping", "ranks", "squares")
+    found = [each for proposal in proposals for each in getattr(candidates, proposal)(case) if each.arguments]
     assert len(found) >= 3
     for candidate in found:
-        words = shlex.split(candidate.flags)
-        values = (
-            [v for flag, v in zip(words[::2], words[1::2], strict=True) if flag == f] for f in ("--prepare", "--set")
-        )
+        values = ([value for flag, value in candidate.arguments if flag == each] for each in ("--prepare", "--set"))
         assert one_line(with_changes(model, *values)) == one_line(candidate.estimator)
 
 
@@ -227,32 +228,103 @@ def test_the_notes_name_what_is_left_out_and_nothing_that_is_listed():
     table = sw.Table(*plants.linear_rows(0, 150, 8))
     (case,), plans = cases_and_plans(sw.LeastSquares(), table, {"sizes": [4, 9, 120], "repeats": 20})
 
-    def penalty(alpha, group):
-        return lambda case: [
-            candidates.Candidate(f"{group} ({alpha})", sw.LeastSquares(alpha), str(alpha), group=group)
-        ]
+    def penalties(*alphas):
+        return lambda case: [candidates.Candidate(f"ridge {each}", sw.LeastSquares(each), str(each)) for each in alphas]
 
-    tried = [penalty(200, "ridge"), penalty(0.01, "a token"), penalty(1, "ridge")]
-    assert [remedy.name for remedy in find_remedies([(tried, case)], [case], plans)] == ["ridge (1)"]
+    tried = [penalties(200, 1), penalties(0.01)]
+    assert [remedy.name for remedy in find_remedies([(tried, case)], [case], plans)] == ["ridge 1"]
     (note,) = (note for note in map(str, case.lab.findings()) if note.startswith("Tried"))
     assert "leaving the worst rise" in note
-    assert "a token" in note
+    assert note.endswith(": 'ridge 0.01'.")
 
 
 def test_a_price_is_worded_with_its_doubt_and_in_the_units_of_the_error():
-    assert "up to 20% higher" in _priced(Price(0, -0.2, 0.2), rooted=False)
-    assert _priced(Price(0, -0.02, 0.02), rooted=False) == "so the error there is about the same"
-    assert _priced(Price(-0.3, -0.4, -0.2), rooted=True) == "so the typical error, its root, is 30% lower"
-    assert _priced(Price(-0.999, -1, -0.9), rooted=False) == "so the error there is over 99% lower"
+    assert "up to 20% higher" in _priced(Gains(0, -0.2, 0.2), rooted=False)
+    assert _priced(Gains(0, -0.02, 0.02), rooted=False) == "so the error there is about the same"
+    assert _priced(Gains(-0.3, -0.4, -0.2), rooted=True) == "so the typical error, its root, is 30% lower"
+    assert _priced(Gains(-0.999, -1, -0.9), rooted=False) == "so the error there is over 99% lower"
 
 
-def test_a_rise_that_has_long_passed_gets_less_work_than_the_same_one_near_the_largest_size():
+def test_a_rise_that_has_long_passed_gets_no_experiment_until_its_sizes_are_named():
     table = sw.Table(*plants.linear_rows(0, 1_000, 8))
-    near, far = (sw.analyze(sw.LeastSquares(), table, sizes=[*range(4, 13), last]) for last in (60, 800))
-    assert near.diagnosis.rises == far.diagnosis.rises
-    assert stake(near.curve, *near.diagnosis.rises[0]) == 1 > 50 * stake(far.curve, *far.diagnosis.rises[0])
-    assert [cause.kind for cause in far.causes] == ["interpolation"]
-    assert len(near.remedies) > len(far.remedies) == 1
+    found = sw.analyze(sw.LeastSquares(), table, rivals=False)
+    assert found.diagnosis.rises and not found.diagnosis.matters
+    assert found.causes == found.remedies == []
+    assert found.curve.risk.tolist() == sw.learning_curve(sw.LeastSquares(), table).risk.tolist()
+    (hint,) = in_passing(found)
+    sizes = [int(size) for size in hint.rpartition(" ")[2].rstrip(".").split(",")]
+    for named in (sizes, [*sizes, 800]):
+        studied = sw.analyze(sw.LeastSquares(), table, sizes=named, rivals=False)
+        assert [cause.kind for cause in studied.causes] == ["interpolation"]
+        assert studied.remedies[0].removes_rise
+
+
+def test_rare_rows_that_still_make_most_of_the_error_are_followed_up_however_early_their_rise_ends():
+    X, y = plants.rising_rows(0)
+    found = sw.analyze(plants.THROUGH_ORIGIN, X, y, rivals=False)
+    assert sorted(found.causes[0].evidence["rows"]) == np.flatnonzero(X == 1).tolist()
+    assert found.remedies[0].price < -0.9
+
+
+def test_a_learner_that_minds_the_order_gets_plain_repeats():
+    table = sw.Table(*plants.rising_rows(0, 2_000, 0.005))
+
+    def split(model):
+        return rare_rows(
+            Lab(model, table, None, sw.learning_curve(model, table, sizes=[9], repeats=2), Options())
+        ).split
+
+    assert split(plants.THROUGH_ORIGIN)
+    assert not split(SGDRegressor(fit_intercept=False, shuffle=False))
+
+
+def test_the_peak_of_a_line_without_an_intercept_on_centred_features_is_interpolation():
+    X, y = plants.linear_rows(0, 150, 12)
+    model = with_changes(sw.named_model("least-squares", classify=False), [], ["fit_intercept=false"])
+    assert sw.analyze(model, X, y + 1, rivals=False).causes[0].kind == "interpolation"
+
+
+def test_a_remedy_is_checked_for_being_constant_on_the_whole_table():
+    class GivesUp(sw.TunedRidge):
+        def fit(self, X, y):
+            return super().fit(X * (len(y) < 150), y)
+
+    table = sw.Table(*plants.linear_rows(0, 150, 8))
+    (case,), plans = cases_and_plans(sw.LeastSquares(), table, {"sizes": [4, 9, 120], "repeats": 20})
+    assert find_remedies([([lambda case: [candidates.Candidate("quits", GivesUp(), "")]], case)], [case], plans) == []
+    assert any("the same prediction: 'quits'" in note for note in map(str, case.lab.findings()))
+
+
+@pytest.mark.parametrize(
+    ("name", "classify"), [("naive-bayes", True), ("lda", True), ("linear", True), ("least-squares", False)]
+)
+def test_every_remedy_and_its_code_take_the_users_own_frame(name, classify):
+    rng, rows = np.random.default_rng(0), 200
+    X = pd.DataFrame({"town": pd.Categorical(rng.choice([*"abc", None], rows)), "size": rng.normal(size=rows)})
+    X["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(99, size=rows), "D")
+    y = X["size"] + rng.normal(size=rows)
+    X.loc[::9, ["size", "day"]], y = None, y > 0 if classify else y
+    model, table = sw.named_model(name, classify=classify), sw.Table(X, y)
+    curve = sw.learning_curve(model, table, sizes=[20, 160], repeats=2)
+    lab, blamed = Lab(model, table, None, curve, Options()), Cause("", "", {"column_positions": [1, 2]})
+    case = Case(lab, curve, lab.main, Rise(20, 160, 1, 1, 1, 0, None), None, blamed)
+    proposals = {*candidates.QUICK_RESORTS, *candidates.LAST_RESORTS, *(p for e in EXPLANATIONS for p in e.remedies)}
+    found = [candidate for propose in proposals for candidate in propose(case)]
+    assert len(found) >= 9
+    assert (("--drop", "town"),) in [candidate.arguments for candidate in found]
+    for candidate in found:
+        *imports, expression = candidate.code.split("; ")
+        exec("\n".join(imports), names := {"sw": sw, "model": model})
+        built, given = (seeded(each, 0).fit(X, y).predict(X) for each in (eval(expression, names), candidate.estimator))
+        assert built.tolist() == given.tolist() and not pd.isna(given).any(), candidate.name
+
+
+def test_follow_ups_keep_the_one_pass_path_behind_the_encoder():
+    X, y = plants.linear_rows(0, 150, 12)
+    X = pd.DataFrame(X).add_prefix("x").assign(town=pd.Categorical(np.arange(150) % 3))
+    found = sw.analyze(sw.named_model("least-squares", classify=False), X, y, rivals=False)
+    penalty = next(remedy for remedy in found.remedies if remedy.flags)
+    assert "refit" not in {curve.method for curve in (*found.causes[0].curves.values(), penalty.curve)}
 
 
 def test_holding_columns_is_leaving_them_out_on_the_same_draws():
@@ -282,7 +354,7 @@ def test_labels_and_gaps_keep_their_type_and_count_as_columns():
     frame["size"] = pd.array([1, 1, 1, 1, 1, 1, 2, None, None, None], dtype="Int64")
     columns = Columns(Rows.whole(frame, np.zeros(10)))
     assert columns.rare_share() == pytest.approx([0.15, 0.2, 0.1])
-    assert columns.steady_share(np.arange(10) < 8) == pytest.approx([1, 1, 7 / 8])
+    assert columns.chance_of_one_value(2) == pytest.approx([(8 / 9) ** 2, (7 / 9) ** 2, (8 / 9) ** 2])
     after = changed(frame, columns.held(np.arange(3)))
     assert after.drop_duplicates().to_numpy().tolist() == [["a", "x", 1]]
     assert after.dtypes.tolist()[:2] == frame.dtypes.tolist()[:2]

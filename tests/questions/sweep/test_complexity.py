@@ -57,6 +57,15 @@ def test_the_simplest_value_is_within_noise_and_the_default_size_has_a_split():
     assert "60 of the 120 rows" in curve.notes[0]
 
 
+def test_the_default_size_is_the_whole_pool_where_half_would_pick_a_worse_value():
+    X = np.random.default_rng(0).normal(size=(100, 40))
+    y = X.sum(axis=1) + np.random.default_rng(1).normal(size=100)
+    options = {"param": "alpha", "values": [0, 30]}
+    assert sw.complexity_curve(sw.LeastSquares(), X, y, size=40, **options).best_value == 30
+    curve = sw.complexity_curve(sw.LeastSquares(), X, y, **options)
+    assert (curve.sizes[0], curve.best_value) == (80, 0)
+
+
 def test_a_wild_fit_is_never_within_noise_and_the_peak_is_at_the_number_of_rows():
     model = make_pipeline(RBFSampler(gamma=10), sw.LeastSquares(fit_intercept=False))
     values = [8, 20, 28, 29, 30, 31, 32, 60, 300]

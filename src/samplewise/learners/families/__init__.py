@@ -35,6 +35,7 @@ _local = partial(Family, local=True, averages=True)
 _generative = partial(Family, "generative", linear=True, generative=True)
 _SHALLOW = ({"learning_rate": 0.04}, {"max_depth": 2, "learning_rate": 0.05}, {"max_depth": 1, "learning_rate": 0.03})
 _LEAVES, _NEIGHBOURS = ({"min_samples_leaf": 5}, {"min_samples_leaf": 20}), ({"n_neighbors": 15}, {"n_neighbors": 30})
+_TREE_LEAVES = (*_LEAVES, {"min_samples_leaf": 80})  # a lone tree averages nothing away
 _MARGINS, _DECAY = ({"C": 0.3}, {"C": 0.1}), ({"alpha": 3}, {"alpha": 10})
 # Boosting's `alpha` is a quantile, and no penalty.
 _boosting = partial(Family, "boosting", slow=True, narrow=True, penalties=(), restraints=_SHALLOW)
@@ -61,7 +62,7 @@ FAMILIES = [
     _kernel((svm.SVR, svm.NuSVR), minimises="absolute", deterministic_with={}, restraints=_MARGINS),
     _kernel((kernel_ridge.KernelRidge,), restraints=_DECAY),
     _kernel(("sklearn.gaussian_process",), slow=True),
-    _local("tree", (tree.DecisionTreeRegressor, tree.DecisionTreeClassifier), restraints=_LEAVES),
+    _local("tree", (tree.DecisionTreeRegressor, tree.DecisionTreeClassifier), restraints=_TREE_LEAVES),
     _local("neighbours", (neighbors.KNeighborsRegressor, neighbors.KNeighborsClassifier), restraints=_NEIGHBOURS),
     _local("neighbours", (neighbors.RadiusNeighborsRegressor, neighbors.RadiusNeighborsClassifier), averages=False),
     _local("constant", (dummy.DummyRegressor, dummy.DummyClassifier)),

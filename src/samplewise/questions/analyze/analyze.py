@@ -174,10 +174,9 @@ def _answer_so_far(question: Question, race: Race) -> Analysis:
 def _explained(question: Question, name: str, curve: Curve, options: Options, budget: Budget) -> Explained:
     if not question.follow_up:
         return Explained(curve, followed_up=False)
-    return explain(
-        Lab(question.models[name], question.source, question.losses[0], curve, options, budget, question.max_fits),
-        curve,
-    )
+    model, loss, default = question.models[name], question.losses[0], question.sizes is None
+    lab = Lab(model, question.source, loss, curve, options, budget, question.max_fits, default_sizes=default)
+    return explain(lab, curve)
 
 
 def _concluded(question: Question, race: Race, explained: Explained) -> Analysis:

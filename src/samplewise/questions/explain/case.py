@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from samplewise.core.arrays import Ints
+from samplewise.core.arrays import Floats, Ints
 from samplewise.core.curve import Curve
 from samplewise.core.words import number
 from samplewise.insight import moves
 from samplewise.insight.peaks import tallest_peak
-from samplewise.insight.shape import Diagnosis, Rise, stake
+from samplewise.insight.shape import Diagnosis, Rise
 from samplewise.measure.plans import Plan
 from samplewise.measure.rare_split import RareSplit
 from samplewise.questions.explain.lab import Lab
@@ -19,36 +19,26 @@ from samplewise.questions.explain.results import Cause
 from samplewise.sources.base import Source
 
 _MOST_CASES = 3  # each takes several experiments, and a reader acts on the worst
-_CANDIDATES = 30  # of a dense curve's many rises, only the highest are worth ranking by their harm
 FEW_REPEATS = 20  # enough to settle a clear experiment
 HIDDEN_REPEATS = 200  # the fewest for a rise that the first curve could not show
-HOPELESS_REPEATS = 20_000  # a rise that needs more is beyond any default budget
 CHEAP = 400  # fits that take about a second, and so are not worth saving
 MOST_FITS = 4_500  # for one experiment, so that the default budget buys six or more
 REACH = 3  # a rise has usually turned by this multiple of the size at its top
-_POINTS, MANY_POINTS = 8, 40  # sizes that show a rise and its turn; many, where they are exact or the rise recurs
-_FEW_POINTS = 3  # beside the ends of a rise, where more would only make a better picture
-_CURED = 1 / 2  # of a rise's height: what a cure must take off its top, since a worse start also hides a rise
+STEP = 1.25  # sizes within this factor are neighbours, as on a default one-pass grid
+POINTS, MANY_POINTS = 8, 40  # sizes that show a rise and its turn; many, where they are exact or the rise recurs
 _GONE, _SURELY_GONE = 1 / 3, 1 / 5  # the shares that may be left of a rise's height, and of its lower bound
 
 
 @dataclass(frozen=True)
 class Suspicion:
-    """Grounds for a second look at the sizes from `from_size` to `to_size`.
-
-    Attributes:
-        repeats: How many would show the rise if it is there.
-        sizes: Sizes that the second look must have.
-        hidden: Whether the first curve could not have shown it, so that its own cost is no guide.
-        split: The rare rows that the second look must average over.
-    """
+    """Grounds for a second look at the sizes from `from_size` to `to_size`."""
 
     from_size: int
     to_size: int
-    repeats: float
-    sizes: tuple[int, ...] = ()
-    hidden: bool = False
-    split: RareSplit | None = None
+    repeats: float  # how many would show the rise if it is there
+    sizes: tuple[int, ...] = ()  # those that the second look must have
+    hidden: bool = False  # whether the first curve could not have shown it, so that its cost is no guide
+    split: RareSplit | None = None  # the rare rows that the second look must average over
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,13 +52,8 @@ class Case:
     curve: Curve
     plan: Plan
     rise: Rise
-    periodic: Diagnosis | None
+    period: float | None
     cause: Cause | None = None
-
-    @property
-    def matters(self) -> bool:
-        """Whether it bears on the size that the user has."""
-        return stake(self.curve, *self.ends) == 1
 
     @property
     def fits_own_rows(self) -> bool:
@@ -88,6 +73,9 @@ class Case:
     def points(self, curve: Curve) -> tuple[int, int]:
         """Where on a curve the rise starts and ends."""
         return place(curve, self.rise.from_size), place(curve, self.rise.to_size)
+
+    def levels(self, curve: Curve) -> Floats:
+        return moves.steady_level(curve)[list(self.points(curve))]
 
     @property
     def story(self) -> str:
@@ -109,13 +97,13 @@ class Case:
         peak = tallest_peak(level, lambda top, _: level[top] - max(level[0], level[-1]) > _GONE * self.rise.height)
         return peak and start + peak
 
-    def around(self, pool: int | None = None) -> Plan:
-        """The same draws at a few sizes over the rise and just past it, up to `pool`."""
+    def around(self, source: Source | None = None) -> Plan:
+        """The same draws at a few sizes over the rise and just past it, as far as another `source` has them."""
         sizes = np.intersect1d(self.plan.sizes, measured_sizes(self.curve))
         near = self.plan.at(sizes[(2 * sizes >= self.rise.from_size) & (sizes <= REACH * self.rise.to_size)])
-        points = _POINTS if self.matters and not self.lab.family.slow else _FEW_POINTS
-        plan = near.thinned(MANY_POINTS if self.lab.exact else points, self.ends)
-        return plan.at(np.minimum(plan.sizes, pool or plan.horizon))
+        plan = near.thinned(MANY_POINTS if self.lab.exact else POINTS // 2, self.ends)
+        pool, repeats = (source.pool, source.most_repeats) if source else (None, None)
+        return plan.at(np.minimum(plan.sizes, pool or plan.horizon)).times(min(plan.repeats, repeats or plan.repeats))
 
     def rounds(self, plan: Plan, estimator: Any = None) -> Iterator[Plan]:
         """A few repeats, which often settle an experiment, and then as many as are affordable."""
@@ -133,31 +121,12 @@ class Case:
         bounds = _GONE * self.rise.height, _SURELY_GONE * self.rise.low, self.rise.height
         return all(value <= bound + slack for value, bound in zip(found, bounds, strict=True))
 
-    def cure(self, label: str, estimator: Any = None, *, source: Source | None = None) -> Curve | None:
-        """The curve of a changed model or source, if the change takes the top off the rise and leaves none."""
-        for plan in self.rounds(self.around(), estimator):
-            curve = self.lab.curve(label, plan, estimator, source=source)
-            (start, top), (new_start, new_top) = self.points(self.curve), self.points(curve)
-            before, after = moves.steady_level(self.curve), moves.steady_level(curve)
-            if not before[top] - after[new_top] >= _CURED * (before[top] - before[start]):
-                break
-            if self.is_gone_from(curve):
-                return curve
-            if after[new_top] - after[new_start] > _CURED * self.rise.height:
-                break
-        return None
-
     @property
     def harm(self) -> float:
-        """The share of the risk that is owed to the rise, summed over every size until it has passed."""
-        (start, top), level = self.points(self.curve), moves.steady_level(self.curve)
-        if self.periodic:
-            return float(self.curve.sizes[-1])
-        known = start + np.flatnonzero(np.isfinite(level[start:]))
-        over = (known > top) & (level[known] <= level[start])
-        known = known[: np.argmax(over) + 1] if over.any() else known
-        owed = np.clip((level[known] - level[start]) / np.maximum(np.abs(level[known]), np.finfo(float).tiny), 0, 1)
-        return float(np.trapezoid(owed, self.curve.sizes[known]))
+        """The share of the risk at the top that is owed to the rise, times the rows until it has passed."""
+        (start, top), sizes = self.levels(self.curve), self.curve.sizes
+        passed = sizes[(sizes > self.rise.to_size) & (moves.steady_level(self.curve) <= start)].min(initial=sizes[-1])
+        return float(min((top - start) / abs(top or 1), 1) * (passed - self.rise.from_size))
 
 
 def cases_of(lab: Lab, curve: Curve, diagnosis: Diagnosis, plans: list[Plan]) -> list[Case]:
@@ -165,12 +134,19 @@ def cases_of(lab: Lab, curve: Curve, diagnosis: Diagnosis, plans: list[Plan]) ->
 
     def case(rise: Rise) -> Case:
         plan = next(p for p in reversed(plans) if np.isin([rise.from_size, rise.to_size], p.sizes).all())
-        return Case(lab, curve, plan, rise, diagnosis if diagnosis.period else None)
+        return Case(lab, curve, plan, rise, diagnosis.period)
 
-    if diagnosis.period:
-        return [case(max(diagnosis.evidence, key=lambda rise: rise.height))]
-    highest = sorted(diagnosis.evidence, key=lambda rise: -rise.height)[:_CANDIDATES]
-    return sorted(map(case, highest), key=lambda found: -found.harm)[:_MOST_CASES]
+    highest = sorted(diagnosis.evidence, key=lambda rise: -rise.height)[: 1 if diagnosis.period else None]
+    cases = [each for each in map(case, highest) if each.plan.split or lab.follows(curve, *each.ends)]
+    return sorted(cases, key=lambda each: -each.harm)[:_MOST_CASES]
+
+
+def largest_climb(curve: Curve) -> tuple[int, int, float]:
+    """The points at its foot and its top, and its height as a share of the risk at the foot."""
+    level = moves.steady_level(curve)
+    top = int(np.nanargmax(level - np.fmin.accumulate(level)))
+    foot = int(np.nanargmin(level[: top + 1]))
+    return foot, top, (level[top] - level[foot]) / (abs(level[foot]) + moves.rounding_error(curve))
 
 
 def place(curve: Curve, size: int) -> int:

@@ -5,18 +5,20 @@ Changing the rows instead of the model leaves the model its one-pass path, and a
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import sparse, special
 
 from samplewise.core.arrays import Array, Floats, Ints, count_features
 from samplewise.core.rows import Rows
 from samplewise.measure.plans import View
 from samplewise.questions.explain.inputs import MOST_COLUMNS
 from samplewise.sources.base import Draw, Request, Source
+
+_FEWEST_VALUES = 10  # a column with fewer is a category, whose ranks are no more normal than it is
 
 Changes = Mapping[int, Callable[[Array], Array]]
 """By the position of a column: its new values, given its old ones."""
@@ -37,8 +39,15 @@ class Columns:
     def __len__(self) -> int:
         return len(self._codes)
 
-    def name(self, position: int) -> Any:
-        return self.frame.columns.tolist()[position]
+    @cached_property
+    def quantities(self) -> list[Floats]:
+        """The sorted values of each column; none for a category."""
+        return [
+            np.sort(values.dropna().to_numpy(float))
+            if pd.api.types.is_numeric_dtype(values) and values.nunique() >= _FEWEST_VALUES
+            else np.empty(0)
+            for _, values in self.frame.items()
+        ]
 
     def commonest_share(self, among: Array | slice = slice(None)) -> Floats:
         """For each column, the share of these rows that have its commonest value, or a gap."""
@@ -52,12 +61,17 @@ class Columns:
             shares[j] = np.median(np.sort(counts)[:-1]) / len(self.y)
         return shares
 
-    def steady_share(self, among: Array) -> Floats:
-        """As `commonest_share`, but labels count as the 0/1 column of the rarest, which is how a model gets them."""
-        shares = self.commonest_share(among)
-        for j, counts in self._label_counts(among):
-            shares[j] = 1 - counts.min() / among.sum()
-        return shares
+    def chance_of_one_value(self, rows: int) -> Floats:
+        """That among this many rows some class has one value in a column; 0 for a column that never varies."""
+        chances = [np.zeros(len(self))]
+        for members in (self.y == label for label in np.unique(self.y)):
+            count, shares = members.sum(), self.commonest_share(members)
+            for j, counts in self._label_counts(members):  # a model gets a 0/1 column for the rarest label
+                shares[j] = 1 - counts.min() / count
+            # A row does not repeat itself, or a class of a few rows would make every column a suspect.
+            repeated = np.maximum(shares * count - 1, 0) / max(count - 1, 1)
+            chances.append(repeated ** max(rows * members.mean(), 2))
+        return np.max(chances, axis=0) * (self.commonest_share() < 1)
 
     def _label_counts(self, among: Array | slice) -> Iterator[tuple[int, Ints]]:
         for j, (codes, values) in enumerate(self._codes):
@@ -68,6 +82,17 @@ class Columns:
         """The changes that give every row a column's commonest value, so that a model can learn nothing from it."""
         known = {int(j): self._codes[j] for j in positions if len(self._codes[j][1])}
         return {j: filled_with(values[np.bincount(codes[codes >= 0]).argmax()]) for j, (codes, values) in known.items()}
+
+    def made_normal(self, positions: Ints) -> Changes:
+        return {int(j): partial(_normal_scores, self.quantities[j]) for j in positions}
+
+
+def _normal_scores(known: Floats, values: Array) -> Floats:
+    """With the column's own mean and spread, so that only its shape changes. Gaps stay."""
+    values = pd.Series(values).to_numpy(float, na_value=np.nan)
+    ranks = np.searchsorted(known, values) + np.searchsorted(known, values, side="right")
+    scores = special.ndtri((ranks + 1) / (2 * len(known) + 2))
+    return np.where(np.isnan(values), np.nan, known.mean() + known.std() * scores)
 
 
 def _in_pandas(X: Any) -> Any:

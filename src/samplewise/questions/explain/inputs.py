@@ -10,7 +10,6 @@ from samplewise.core.arrays import Floats, numeric_matrix
 from samplewise.core.rows import Rows
 from samplewise.learners.fitting import seeded, steps_of
 
-SOME_ROWS = 1_000  # enough to tell the rank and scale of the inputs
 MOST_COLUMNS = 2_000  # wider inputs are too costly to make dense or to factor
 
 

@@ -1,12 +1,14 @@
 """What an experiment found: a cause, or a remedy."""
 
-import math
+import shlex
 from dataclasses import dataclass, field
 from typing import Any
 
 from samplewise.core.arrays import Floats
 from samplewise.core.curve import Curve
 from samplewise.core.result import Result
+from samplewise.insight.advice.results import Advice
+from samplewise.learners.changes import Arguments
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,9 +52,9 @@ class Remedy(Result):
     name
         What it is, in a few words.
     estimator
-        The changed model, unfitted.
+        The changed model, unfitted. It takes the same X as the original.
     curve
-        Its learning curve.
+        Its learning curve, as measured.
     code
         The Python that builds it from `model`, the original.
     summary
@@ -60,7 +62,8 @@ class Remedy(Result):
     removes_rise
         Whether its curve is free of the rise.
     gain
-        The original's risk minus its risk, at each size of `curve`. A negative gain is a cost.
+        The original's risk minus its risk, at each size of `curve`. A negative gain is a cost. Like the price,
+        it leaves out the luck of having beaten other candidates.
     gain_low, gain_high
         The ends of the 95% interval of the gain.
     price
@@ -68,8 +71,13 @@ class Remedy(Result):
         is a gain.
     price_low, price_high
         The ends of the 95% interval of the price.
+    risk
+        Its risk at the largest size, by that price.
+    arguments
+        The flags that apply it, each with its value, such as ("--set", "alpha=20"); none if it takes Python. Another
+        "--model" replaces the old one with its "--set" and "--prepare".
     flags
-        What to add to the command to apply it, such as "--set alpha=20"; None if it takes Python.
+        The same as text for a shell; None if it takes Python.
     """
 
     name: str
@@ -81,10 +89,23 @@ class Remedy(Result):
     gain: Floats
     gain_low: Floats
     gain_high: Floats
-    price: float = math.nan
-    price_low: float = math.nan
-    price_high: float = math.nan
-    flags: str | None = None
+    price: float
+    price_low: float
+    price_high: float
+    risk: float
+    arguments: Arguments
+
+    @property
+    def flags(self) -> str | None:
+        return shlex.join(word for pair in self.arguments for word in pair) or None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as strict JSON data: None stands for NaN and "inf" for infinity."""
+        return super().to_dict() | {"flags": self.flags}
+
+    def may_beat(self, advice: Advice) -> bool:
+        """Whether its risk is below that of the model which the advice switches to. It was not among the rivals."""
+        return advice.given not in (None, advice.model) and self.risk < advice.curves[advice.model].last_risk
 
     def __repr__(self) -> str:
         return f"Remedy({self.name!r}: {self.summary})"

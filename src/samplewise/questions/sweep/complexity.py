@@ -1,7 +1,7 @@
 """Risk against a hyperparameter, at one training size or at many."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from samplewise.core.files import PathLike
 from samplewise.core.findings import Finding
 from samplewise.core.result import one_line
 from samplewise.core.words import counted
+from samplewise.learners.named import name_of
 from samplewise.measure.defaults import largest_size
 from samplewise.measure.options import Options
 from samplewise.measure.splice import side_by_side
@@ -21,9 +22,8 @@ from samplewise.questions.sweep.variants import affordable, check_values, varian
 from samplewise.sources.base import Source
 from samplewise.sources.resolve import as_source
 
-_SIMULATED_ROWS = 100
-_DISCRETE_ROWS = 20
-_DISCRETE_SETS = 500
+_SIMULATED_ROWS = 100  # few enough for a complex model to overfit
+_DISCRETE_ROWS, _DISCRETE_SETS = 20, 500  # the most rows, and the distinct training sets that are summed in a second
 
 
 def complexity_curve(
@@ -46,9 +46,9 @@ def complexity_curve(
 ) -> Curve:
     """The risk against one hyperparameter, with the same draws for every value. On a `Discrete` it is exact.
 
-    The curve names its `best_value`, the `simplest_value` within noise of that, and the
-    `interpolation_threshold`. `sweep.regimes` marks each value "underfit", "good", "overfit",
-    "interpolating" or "failed". Which way is simpler is read from the training risk.
+    The curve names its `best_value` with its `best_risk`, the `simplest_value` within noise of that, and the
+    `interpolation_threshold`. `sweep.regimes` marks each value "underfit", "good", "overfit", "interpolating" or
+    "failed". Which way is simpler is read from the training risk.
 
     Parameters
     ----------
@@ -59,7 +59,7 @@ def complexity_curve(
         Its settings: numbers, None, strings, tuples or whole steps.
     size
         Training rows, or a fraction of the pool. The default is half a table's pool, the most at which the variance is
-        known, 100 on a simulator, and up to 20 on a discrete distribution.
+        known, or all of it if the answer differs there; 100 on a simulator, and up to 20 on a discrete distribution.
     repeats
         This and the other arguments are as for `learning_curve`.
 
@@ -83,12 +83,22 @@ def complexity_curve(
         raise ValueError("size is one number. For several sizes, call complexity_map(..., sizes=[...]).")
     source, (settings, cut) = as_source(data, y, estimator), affordable(check_values(values), options)
     models = variants(estimator, param, settings)
-    size, why = _default_size(models, source) if size is None else (size, ())
-    curve = _joined(measure_grid(models, source, param, settings, [size], loss, options))
-    sweep, notes = read_sweep(curve)
-    chosen, read = ([Finding(kind, note, "info") for note in each] for kind, each in (("size", why), ("sweep", notes)))
-    setup = replace(curve.setup, estimator=one_line(estimator))
-    return replace(curve, sweep=sweep, findings=(*chosen, *cut, *curve.findings, *read), setup=setup)
+
+    def measured(rows: Any, options: Options) -> Curve:
+        curve = _joined(measure_grid(models, source, param, settings, [rows], loss, options))
+        sweep, notes = read_sweep(curve)
+        findings = (*cut, *curve.findings, *(Finding("sweep", note, "info") for note in notes))
+        title = (name := name_of(estimator)) and f"Model {name!r}"
+        setup = replace(curve.setup, estimator=one_line(estimator), model=title)
+        return replace(curve, sweep=sweep, findings=findings, setup=setup)
+
+    if size is not None:
+        return measured(size, options)
+    if source.pool is None:
+        size = _size_on_a_distribution(source)
+        why = f"No size was given, so each model is trained on {counted(size, 'row')}."
+        return measured(size, options).noting(Finding("size", why, "info"))
+    return _on_a_table(measured, largest_size(tuple(models), source), source, options)
 
 
 def complexity_map(
@@ -152,20 +162,27 @@ def _joined(grid: ComplexityMap) -> Curve:
     )
 
 
-def _default_size(models: list[Any], source: Source) -> tuple[int, tuple[str, ...]]:
-    if source.support:
-        others = np.count_nonzero(source.support.p) - 1
-        sizes = range(1, _DISCRETE_ROWS + 1)
-        size = max((n for n in sizes if math.comb(n + others, n) <= _DISCRETE_SETS), default=1)
-        return size, (f"No size was given, so each model is trained on {counted(size, 'row')}.",)
-    if source.pool is None:
-        return _SIMULATED_ROWS, (f"No size was given, so each model is trained on {_SIMULATED_ROWS} rows.",)
-    has_split = source.repeats_per_draw == 2
-    size = min(largest_size(tuple(models), source), source.pool // 2 if has_split else source.pool)
-    if size == source.pool:
-        return size, ()
-    reason = "the most at which the variance is known" if size == source.pool // 2 else "to keep the fits quick"
-    return size, (
-        f"Each model is trained on {size:,} of the {source.pool:,} rows available, {reason}. More rows "
-        f"usually favour a more complex model; set the size to {source.pool} to use them all.",
-    )
+def _size_on_a_distribution(source: Source) -> int:
+    if not source.support:
+        return _SIMULATED_ROWS
+    others = np.count_nonzero(source.support.p) - 1
+    return max((n for n in range(1, _DISCRETE_ROWS + 1) if math.comb(n + others, n) <= _DISCRETE_SETS), default=1)
+
+
+def _on_a_table(measured: Callable[[int, Options], Curve], most: int, source: Source, options: Options) -> Curve:
+    """At half the pool, where the variance is known, unless the values that this picks are worse with `most` rows."""
+    assert source.pool
+    half = min(most, source.pool // 2 if source.repeats_per_draw == 2 else source.pool)
+    curve = measured(half, options)
+    if half == source.pool:
+        return curve
+    reason = "the most at which the variance is known" if half == source.pool // 2 else "to keep the fits quick"
+    trained = f"Each model is trained on {half:,} of the {source.pool:,} rows available, {reason}."
+    if half == most or options.budget:
+        caution = f"More rows usually favour a more complex model; set the size to {source.pool} to use them all."
+        return curve.noting(Finding("size", f"{trained} {caution}"))
+    whole = measured(most, options.for_model("on all rows"))
+    if whole.sweep.regimes[curve.sweep.best] == whole.sweep.regimes[curve.sweep.simplest] == "good":
+        return curve.noting(Finding("size", f"{trained} The answer also holds with {most:,} rows.", "info"))
+    text = f"The answer is for {most:,} rows. The variance is known only up to {half}, where other values do well."
+    return whole.noting(Finding("size", text, "info"))

@@ -8,9 +8,11 @@ import numpy as np
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.curve import Curve
+from samplewise.core.evidence import Evidence
 from samplewise.core.findings import Finding, Noted, merged
 from samplewise.core.storage import value_axis
 from samplewise.core.words import counted, number, setting, spread_out
+from samplewise.insight.choice import luck
 from samplewise.measure.options import Options
 from samplewise.questions.curves import best_known_curves
 from samplewise.sources.base import Source
@@ -52,10 +54,17 @@ class ComplexityMap(Noted):
         values = self.values.tolist()
         return [math.nan if np.isnan(risks).all() else values[np.nanargmin(risks)] for risks in self.risk.T]
 
+    @property
+    def best_risks(self) -> Floats:
+        """For each size, the risk to expect of its best value: the lowest, without the luck of being that."""
+        draws = [curve.evidence for curve in self.curves if curve.evidence]
+        columns = ([each.columns([point]) for each in draws] for point in range(len(self.sizes)))
+        return np.fmin.reduce(self.risk) + [luck(Evidence.side_by_side(each)) if each else 0 for each in columns]
+
     def __repr__(self) -> str:
         shape = f"{counted(len(self.values), 'value')} × {counted(len(self.sizes), 'size')}"
         lines = [f"ComplexityMap({self.loss} loss, {shape})", f"{'size':>8} {'risk':>10}  best {self.param}"]
-        best, lowest = self.best_values, np.fmin.reduce(self.risk)
+        best, lowest = self.best_values, self.best_risks
         for i in spread_out(len(self.sizes)):
             lines.append(f"{self.sizes[i]:>8} {number(lowest[i]):>10}  {setting(best[i])}")
         return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])

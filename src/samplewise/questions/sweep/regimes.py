@@ -9,6 +9,7 @@ import numpy as np
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.curve import Curve, Sweep
 from samplewise.core.uncertainty import difference, estimate
+from samplewise.insight.choice import luck
 from samplewise.insight.moves import EXACT_FIT, ROUNDING
 
 # Paired draws can resolve differences far too small to matter.
@@ -39,7 +40,8 @@ def read_sweep(curve: Curve) -> tuple[Sweep, tuple[str, ...]]:
 
     reached = order[interpolates[order]]
     threshold = int(reached[0]) if 0 < len(reached) < len(order) else None
-    sweep = Sweep(best, int(order[good[order]][0]), threshold, tuple(regimes))
+    lucky = luck(curve.evidence) if curve.evidence else 0.0
+    sweep = Sweep(best, int(order[good[order]][0]), threshold, tuple(regimes), lucky)
     return sweep, _notes(curve, sweep, order, all_interpolate=len(reached) == len(order))
 
 

@@ -30,11 +30,12 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
     """The decision first. What follows is about the advised model, but for a rise in the user's own curve."""
     found, others, trust = analysis.advice, analysis.other_curves.values(), analysis.calibration
     curve, name = (found.standing.curve, found.model) if found else (analysis.curve, analysis.curve.setup.name)
-    page, pressing = _advice(analysis) if found else _shape(analysis), rises.matter(analysis)
+    page, pressing = _advice(analysis) if found else _shape(analysis), analysis.diagnosis.matters
     exact = curve.method == "exact"
     return replace(
         page,
         remedy_code=analysis.remedies[0].code if analysis.remedies and pressing else None,
+        remedy_arguments=analysis.remedies[0].arguments if analysis.remedies and pressing else (),
         points=[
             *page.points,
             *(rises.sentences(analysis) if pressing else ()),

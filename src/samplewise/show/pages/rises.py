@@ -9,9 +9,10 @@ import numpy as np
 
 from samplewise.core.curve import Curve
 from samplewise.core.result import plain
+from samplewise.core.sizes import geometric_sizes
 from samplewise.core.words import counted, listed, number, spread_out
-from samplewise.insight.shape import stake
 from samplewise.questions.analyze.result import Analysis
+from samplewise.questions.explain.case import REACH
 from samplewise.questions.explain.results import Cause, Remedy
 from samplewise.show.charts.several import draw_curves
 from samplewise.show.page import Chart, Grid, Section
@@ -23,21 +24,15 @@ _EVIDENCE_TITLES = {"rows": "positions, counting from 0"}
 _IN_A_TABLE = ("columns", "column_positions")  # the table of the columns to blame says as much
 
 
-def matter(analysis: Analysis) -> bool:
-    """Whether the rises are part of the answer. On a table, those that ended long before its size are not."""
-    curve = analysis.curve
-    return curve.setup.rows is None or any(stake(curve, *rise) == 1 for rise in analysis.diagnosis.rises)
-
-
 def in_passing(analysis: Analysis) -> Iterator[str]:
     if rises := analysis.diagnosis.rises:
-        causes = listed(cause.kind for cause in analysis.causes)
         spans = listed(f"{start:,} to {end:,}" for start, end in rises)
+        sizes = ",".join(map(str, geometric_sizes(rises[0][0], REACH * rises[-1][1], 5, rises[-1])))
+        causes = listed(cause.kind for cause in analysis.causes)
         yield (
-            f"The {Units.of(analysis.curve).error_name}{_of(analysis)} gets worse from {spans} rows"
-            f"{f' (cause: {causes})' if causes else ''}. "
-            "That only matters if you train on so few rows; the report has the details."
-        )
+            f"The {Units.of(analysis.curve).error_name}{_of(analysis)} gets worse from {spans} rows. That only matters "
+            "if you train on so few. "
+        ) + (f"The report has the cause ({causes})." if causes else f"To find the cause, set the sizes to {sizes}.")
 
 
 def sentences(analysis: Analysis) -> Iterator[str]:
@@ -61,15 +56,9 @@ def sentences(analysis: Analysis) -> Iterator[str]:
             )
     yield from (f"Cause ({cause.kind}): {cause.summary}" for cause in analysis.causes)
     for remedy in analysis.remedies[:1]:
-        how = f" To apply it, add: {remedy.flags}" if _has_flags(remedy, analysis) else ""
-        yield f"Remedy ({remedy.name}): {remedy.summary}{_against_advice(remedy, analysis)}{how}"
+        yield f"Remedy ({remedy.name}): {remedy.summary}{_against_advice(remedy, analysis)}"
     if analysis.causes and not analysis.remedies:
         yield "No remedy was found. The notes name any that were tried or left out."
-
-
-def _has_flags(remedy: Remedy, analysis: Analysis) -> bool:
-    """Only the commands that measure a table name their model, and only they take such flags."""
-    return bool(remedy.flags and analysis.curve.setup.model and analysis.curve.setup.rows)
 
 
 def _of(analysis: Analysis) -> str:
@@ -77,13 +66,11 @@ def _of(analysis: Analysis) -> str:
 
 
 def _against_advice(remedy: Remedy, analysis: Analysis) -> str:
-    """A remedy is not among the advice's models, so it may beat the one that the answer switches to."""
-    advice, curve = analysis.advice, remedy.curve
-    if advice is None or advice.model == advice.given or curve.last_risk >= advice.curves[advice.model].last_risk:
+    if not (analysis.advice and remedy.may_beat(analysis.advice)):
         return ""
-    units = Units.of(curve)
+    units = Units.of(analysis.curve)
     return (
-        f" Its {units.error_name} of {units.error(curve.last_risk)} may even beat {advice.model}: "
+        f" Its {units.error_name} of {units.error(remedy.risk)} may even beat {analysis.advice.model}: "
         "try it as a rival before you switch."
     )
 
@@ -160,7 +147,7 @@ def _prices(analysis: Analysis) -> Section:
         [
             remedy.name,
             _cell(remedy.removes_rise),
-            units.error(curve.scale.after(curve.last_risk, -remedy.price)),
+            units.error(remedy.risk),
             percent(remedy.price),
             f"{percent(remedy.price_low)} to {percent(remedy.price_high)}",
         ]
@@ -185,5 +172,4 @@ def _remedy(remedy: Remedy, analysis: Analysis) -> Section:
     ]
     grid = Grid("Gain at each size; a negative gain is a cost", ["rows", "risk", "gain", "95% interval"], rows)
     chart = Chart("With and without it", draw, f"With {remedy.name}: {describe(curve)}")
-    how = [f"To apply it, add {remedy.flags} to the command. In Python:"] * _has_flags(remedy, analysis)
-    return Section(f"Remedy: {remedy.name}", [remedy.summary, *how], [chart], [grid], remedy.code)
+    return Section(f"Remedy: {remedy.name}", [remedy.summary], [chart], [grid], remedy.code, remedy.arguments)

@@ -19,19 +19,15 @@ _REGIMES = {
 
 
 def sweep_page(curve: Curve) -> Page:
-    assert curve.values is not None
-    units, size = Units.of(curve), int(curve.sizes[0])
-    best = curve.sweep.best if curve.sweep else int(np.nanargmin(curve.risk))
-    simplest = curve.sweep.simplest if curve.sweep else best
+    assert curve.values is not None and curve.best_risk
+    units, size, best, simplest = Units.of(curve), int(curve.sizes[0]), curve.sweep.best, curve.sweep.simplest
     named = {i: f"{curve.param} = {setting(curve.values[i])}" for i in (best, simplest)}
+    figures = {"best": (best, *curve.best_risk)}
+    if simplest != best:
+        figures["simplest"] = simplest, curve.risk[simplest], curve.low[simplest], curve.high[simplest]
     rows = [
-        [
-            "best" if i == best else "simplest",
-            setting(curve.values[i]),
-            units.error(curve.risk[i]),
-            units.span(curve.low[i], curve.high[i]),
-        ]
-        for i in named
+        [title, setting(curve.values[i]), units.error(risk), units.span(low, high)]
+        for title, (i, risk, low, high) in figures.items()
     ]
     return Page(
         subject=parts.subject(curve),
@@ -57,15 +53,16 @@ def map_page(grid: ComplexityMap) -> Page:
     ends = [f"{setting(best[i])} with {counted(int(grid.sizes[i]), 'row')}" for i in np.unique(measured[[0, -1]])]
     headline = f"The best {grid.param} is {listed(ends)}."
     shown = spread_out(len(grid.values), 12)
+    risks = np.vstack([grid.best_risks, grid.risk[shown]])
     rows = [
-        [f"{grid.sizes[i]:,}", setting(best[i]) if i in measured else "–", *map(number, grid.risk[shown, i])]
+        [f"{grid.sizes[i]:,}", setting(best[i]) if i in measured else "–", *map(number, risks[:, i])]
         for i in spread_out(len(grid.sizes), parts.MOST_ROWS)
     ]
-    header = ["rows", "best", *(setting(grid.values[i]) for i in shown)]
+    header = ["rows", "best", "to expect of it", *(setting(grid.values[i]) for i in shown)]
     return Page(
         subject=parts.subject(first),
         headline=headline,
-        sureness="These are the lowest risks measured; values next to them may be as good.",
+        sureness="Values next to these may be as good.",
         charts=[Chart(f"Error by rows and {grid.param}", panels(grid)["risk"], f"Heat map. {headline}")],
         numbers=[Grid(f"Risk as {Units.of(first).risk_name}, for each {grid.param}", header, rows)],
         notes=grid.findings,
@@ -75,21 +72,21 @@ def map_page(grid: ComplexityMap) -> Page:
 
 
 def _sureness(curve: Curve) -> str:
-    if curve.sweep is None or curve.values is None:
-        return ""
-    good = [setting(value) for value, regime in zip(curve.values, curve.sweep.regimes, strict=True) if regime == "good"]
-    if len(good) > 1:
-        return f"On the same draws, {listed(good)} cannot be told apart."
-    return "On the same draws, every other value is worse." if len(curve.values) > 1 else ""
+    if len(good := _values_in(curve, ("good",))) > 1:
+        return f"On the same training sets, {listed(good)} cannot be told apart."
+    return "On the same training sets, every other value is worse." if len(curve.values) > 1 else ""
+
+
+def _values_in(curve: Curve, regimes: tuple[str, ...]) -> list[str]:
+    return [setting(value) for value, found in zip(curve.values, curve.sweep.regimes, strict=True) if found in regimes]
 
 
 def _regimes(curve: Curve) -> Iterator[str]:
-    if curve.sweep is None or curve.values is None:
-        return
+    measured, expected = map(Units.of(curve).error, (curve.risk[curve.sweep.best], curve.best_risk[0]))
+    if measured != expected:
+        yield f"The best was measured at {measured}, but the best of several is partly lucky. Expect {expected}."
     for regimes, words in _REGIMES.items():
-        if values := [
-            setting(v) for v, found in zip(curve.values, curve.sweep.regimes, strict=True) if found in regimes
-        ]:
+        if values := _values_in(curve, regimes):
             yield f"{words}: {listed(values)}."
     if curve.sweep.interpolation is not None:
         yield (

@@ -9,71 +9,56 @@ from sklearn.preprocessing import FunctionTransformer
 
 from samplewise.core.arrays import Floats, Ints
 from samplewise.core.curve import Curve
-from samplewise.core.sizes import geometric_sizes
+from samplewise.core.sizes import FAR_BELOW, geometric_sizes
 from samplewise.core.words import counted, number
 from samplewise.insight import moves
 from samplewise.insight.peaks import tallest_peak
 from samplewise.learners.fitting import with_step
-from samplewise.questions.explain.case import HOPELESS_REPEATS, REACH, Case, Suspicion, place
-from samplewise.questions.explain.causes.base import Explanation
+from samplewise.questions.explain.case import POINTS, REACH, STEP, Case, Suspicion, place
 from samplewise.questions.explain.columns import Altered, filled_with
-from samplewise.questions.explain.inputs import MOST_COLUMNS, SOME_ROWS
-from samplewise.questions.explain.lab import Lab
-from samplewise.questions.explain.remedies.candidates import stronger_penalty, tuned_ridge
+from samplewise.questions.explain.inputs import MOST_COLUMNS
+from samplewise.questions.explain.lab import MANY_ROWS, Lab
 from samplewise.questions.explain.results import Cause
 
 _NEARLY_ZERO = 0.25  # of the typical risk; a small penalty keeps the training loss off zero, but not the peak away
-_HUMP, _BOUNDED_HUMP = 1.25, 1.02  # of the median over its foot; an error rate cannot soar, so its peak is low
 _MOST_EXTRA = 8  # times the first curve's repeats, for a hump that its median already shows
-_WIDE_GAP = 1.25  # classifiers often make no error on a few rows, so only a gap this wide in the grid is suspicious
 _REPEATS_FOR_TAIL = 400  # at the peak, the winsorised mean of R repeats is roughly R / 100 times their median
-_TINY, _TINY_SHARE = 10, 1 / 20  # a peak at fewer rows, on a far longer curve, is not worth thousands of fits
-_EARLIEST = 2.5  # a classifier separates its rows, and so peaks, at down to its parameter count over this
-_ABOUT = 1.5  # a peak further than this factor from the parameter count is not said to be at it
-_MOVED = 0.85  # of the old size; a smaller shift may be the grid's
-_LATE = 1.02  # repeated rows that delay the peak by less are not worth a sentence
-_POINTS = 6  # enough to show a rise, a top and a fall
+_HOPELESS_REPEATS = 20_000  # a peak that needs more is beyond any default budget
 
 
 def suspect(lab: Lab, curve: Curve) -> Suspicion | None:
-    """A grid can step right over the peak, and a few wild repeats can blur it."""
-    close = curve.train_risk <= _NEARLY_ZERO * curve.median
+    """A grid can step right over the peak, and a few wild repeats can make it or blur it."""
+    close, exact = (curve.train_risk <= share * curve.median for share in (_NEARLY_ZERO, moves.EXACT_FIT))
     if lab.family.local or lab.family.slow or not close.any() or lab.inputs.width < 2:
         return None
     count = _parameters(lab, np.arange(lab.inputs.width))
     near, before = place(curve, count), int(np.searchsorted(curve.sizes, count)) - 1
     if before < 0 or before + 1 == len(curve.sizes):
         return None
-    foot = int(np.argmin(np.nan_to_num(curve.median[: before + 1], nan=np.inf)))
-    hump = _BOUNDED_HUMP if curve.scale.bounded else _HUMP
-    blurred = close[near] and curve.risk[near] > curve.risk[foot] and curve.median[near] > hump * curve.median[foot]
-    gap = abs(np.log(curve.sizes[near] / count)) > (np.log(_WIDE_GAP) if lab.task.classifier else 0)
-    stepped_over = gap and curve.train_risk[before] <= moves.EXACT_FIT * curve.risk[before]
-    if in_the_tail := _in_the_tail(curve, count):
-        return in_the_tail
-    if blurred:
+    # One row short of the count, the mean is already infinite.
+    foot = int(np.argmin(np.nan_to_num(curve.risk[: max(np.searchsorted(curve.sizes, count - 1), 1)], nan=np.inf)))
+    gap, is_tiny = abs(np.log(curve.sizes[near] / count)), count < min(FAR_BELOW, curve.last_size / FAR_BELOW)
+    repeats = _REPEATS_FOR_TAIL * curve.risk[foot] / curve.median[near]
+    # With little noise the typical exact fit is good, and only rare wild ones make the peak.
+    if exact[near] and not (gap or is_tiny or curve.scale.bounded) and repeats <= _HOPELESS_REPEATS:
+        return Suspicion(int(curve.sizes[foot]), count, repeats, (count,))
+    if close[near] and curve.risk[near] > curve.risk[foot] and curve.median[near] > curve.median[foot]:
         repeats = min(moves.repeats_to_show(curve, foot, near), _MOST_EXTRA * lab.main.repeats)
         return Suspicion(int(curve.sizes[foot]), count, repeats, (count,))
-    return Suspicion(int(curve.sizes[max(before - 1, 0)]), count, lab.main.repeats, (count,)) if stepped_over else None
-
-
-def _in_the_tail(curve: Curve, count: int) -> Suspicion | None:
-    """With little noise the typical exact fit is good, and only rare wild ones make the peak."""
-    near = place(curve, count)
-    fits_exactly = curve.train_risk[near] <= moves.EXACT_FIT * curve.median[near]
-    matters = count >= min(_TINY, _TINY_SHARE * curve.sizes[-1])
-    if curve.scale.bounded or curve.sizes[near] != count or not (fits_exactly and matters):
-        return None
-    # One row short of the count, the mean is already infinite.
-    steady = max(np.searchsorted(curve.sizes, count - 1), 1)
-    foot = int(np.argmin(np.nan_to_num(curve.risk[:steady], nan=np.inf)))
-    repeats = _REPEATS_FOR_TAIL * curve.risk[foot] / curve.median[near]
-    return Suspicion(int(curve.sizes[foot]), count, repeats, (count,)) if repeats <= HOPELESS_REPEATS else None
+    # Classifiers often make no error on a few rows, so for them only a wide gap in the grid is suspicious.
+    if exact[before] and gap > np.log(STEP) * lab.task.classifier:
+        return Suspicion(int(curve.sizes[max(before - 1, 0)]), count, lab.main.repeats, (count,))
+    return None
 
 
 def explain(case: Case) -> Cause | None:
-    lab, curve, peak = case.lab, case.curve, case.rise.to_size
-    if case.periodic or lab.family.local or (fitted := _last_close_fit(case)) is None:
+    lab, curve, peak, top = case.lab, case.curve, case.rise.to_size, case.points(case.curve)[1]
+    climbing = np.flatnonzero((curve.sizes <= peak) & (REACH * curve.sizes >= min(peak, REACH * curve.sizes[top - 1])))
+    closest = climbing[::-1][np.nanargmin(np.fmax(curve.train_risk / curve.median, moves.EXACT_FIT)[climbing[::-1]])]
+    training, risk = curve.train_risk[closest], curve.risk[closest]
+    fits = training <= _NEARLY_ZERO * curve.median[closest]
+    # With centred features and no intercept, a model fits all of its rows but their mean.
+    if case.period or lab.family.local or (lab.family.intercept and not fits):
         return None
     # Dropping an only feature removes any rise, so it is evidence only for a line through two points.
     two_point_line = getattr(lab.family.model, "fit_intercept", False) and peak <= REACH
@@ -81,57 +66,28 @@ def explain(case: Case) -> Cause | None:
         return None
     kept = _half(lab)
     count, fewer = _parameters(lab, np.arange(columns)), _parameters(lab, kept)
-    near_count = count / _EARLIEST <= peak <= REACH * count
-    later = np.flatnonzero((curve.sizes > peak) & np.isfinite(curve.risk))
-    leaves_zero = len(later) and curve.train_risk[later].max() > 2 * curve.train_risk[fitted]
-    # Only for a linear model is the count of its inputs the count of its parameters.
-    if not (near_count or (leaves_zero and not lab.family.linear)) or fewer >= count:
+    # A classifier separates its rows early. Only for a linear model is the count of its inputs that of its parameters.
+    near_count = count / REACH < peak <= REACH * count
+    if not (near_count or (not lab.family.linear and (curve.train_risk[top:] > 2 * training).any())) or fewer >= count:
         return None
     for halved in _with_fewer_columns(case, kept, max(round(peak * fewer / count), 1)):
-        moved = _peak_of(halved, peak)
         # The new peak may be too low or too early to see. At the parameter count, losing the old one will do.
-        if moved or (near_count and case.is_gone_from(halved)):
+        if (moved := _peak_of(halved, peak)) or (near_count and fits and case.is_gone_from(halved)):
             break
     else:
         return None
-    at_count = near_count and count / _ABOUT <= peak <= _ABOUT * count
+    at_count = count / STEP**2 <= peak <= STEP**2 * count
     where = f"about its {counted(count, 'parameter')}" if at_count else "about as many as it can fit exactly"
     fewer_columns = f"With {len(kept):,} of its {counted(columns, 'feature')}" if len(kept) else "With no feature"
-    outcome = f"moves to {moved:,} rows" if moved else "is gone"
     summary = (
-        f"The risk peaks at {peak:,} rows, {where}. There the model bends to fit every row, noise "
-        f"included: at {curve.sizes[fitted]:,} rows its training loss is {_small(curve, fitted)}. "
-        f"{fewer_columns}, the peak {outcome}."
-    )
-    if near_count and (needed := lab.source.rows_to_hold(count, np.random.default_rng(lab.main.seed))) > _LATE * count:
+        f"The risk peaks at {peak:,} rows, {where}. There the model bends to fit every row, noise included: at "
+        f"{curve.sizes[closest]:,} rows its training loss is {number(training * (training > moves.ROUNDING * risk))}, "
+        f"against {number(risk)} on new rows. {fewer_columns}, the peak "
+    ) + (f"moves to {moved:,} rows." if moved else "is gone.")
+    if near_count and (needed := lab.source.rows_to_hold(count, np.random.default_rng(lab.main.seed))) > count + 1:
         summary += f" The table repeats rows, so it takes about {needed:,} rows to hold {count:,} distinct ones."
-    evidence = {
-        "peak_size": peak,
-        "parameters": count,
-        "close_fit_size": int(curve.sizes[fitted]),
-        "training_loss_there": float(curve.train_risk[fitted]),
-        "training_loss_later": float(curve.train_risk[later[-1]]) if len(later) else None,
-        "features": columns,
-        "features_kept": len(kept),
-        "parameters_kept": fewer,
-        "peak_size_with_fewer": moved,
-    }
+    evidence = {"peak_size": peak, "parameters": count, "parameters_kept": fewer, "peak_size_with_fewer": moved}
     return Cause("interpolation", summary, evidence, {f"{len(kept):,} of {columns:,} features": halved})
-
-
-def _small(curve: Curve, point: int) -> str:
-    training, risk = curve.train_risk[point], curve.risk[point]
-    return f"{number(training if training > moves.ROUNDING * risk else 0)}, against {number(risk)} on new rows"
-
-
-def _last_close_fit(case: Case) -> int | None:
-    """The last point on the way up at which the training loss is near zero."""
-    curve, sizes = case.curve, case.curve.sizes
-    top = case.points(curve)[1]
-    climbing = (sizes <= sizes[top]) & ((REACH * sizes >= sizes[top]) | (sizes == sizes[top - 1]))
-    close = np.flatnonzero(climbing & (curve.train_risk <= _NEARLY_ZERO * curve.median))
-    exact = close[curve.train_risk[close] <= moves.EXACT_FIT * curve.median[close]]
-    return int((exact if len(exact) else close)[-1]) if len(close) else None
 
 
 def _parameters(lab: Lab, columns: Ints) -> int:
@@ -143,7 +99,7 @@ def _parameters(lab: Lab, columns: Ints) -> int:
 def _unit_inputs(lab: Lab, columns: Ints) -> Floats | None:
     """Some rows of these inputs, on one scale and less what an intercept can fit; None if they cannot be factored."""
     can_factor = 0 < len(columns) <= MOST_COLUMNS and lab.inputs.width <= 2 * MOST_COLUMNS
-    X = lab.inputs.matrix(lab.sample(lab.population, max(2 * len(columns), SOME_ROWS))) if can_factor else None
+    X = lab.inputs.matrix(lab.sample(lab.population, max(2 * len(columns), MANY_ROWS // 2))) if can_factor else None
     if X is None:
         return None
     X = X[:, columns] - X[0, columns] * lab.family.intercept
@@ -165,16 +121,16 @@ def _half(lab: Lab) -> Ints:
 
 def _with_fewer_columns(case: Case, kept: Ints, expected: int) -> Iterator[Curve]:
     lab, peak = case.lab, case.rise.to_size
-    model, source = lab.estimator, lab.source
+    model, source = None, None
     if _can_choose(lab):
         dropped = np.setdiff1d(np.arange(lab.inputs.width), kept).tolist()
-        source = Altered(source, dict.fromkeys(dropped, filled_with(0)))
+        source = Altered(lab.source, dict.fromkeys(dropped, filled_with(0)))
     else:
-        model = with_step(model, -1, "every_other", FunctionTransformer(_every_other))
+        model = with_step(lab.model, -1, "every_other", FunctionTransformer(_every_other))
     smallest = max(expected // REACH, 1)
     if lab.task.classifier and not lab.exact:  # it may fail below its curve's first size
         smallest = max(smallest, min(int(case.curve.sizes[0]), expected // 2))
-    sizes = geometric_sizes(smallest, peak, _POINTS, [expected, case.rise.from_size])
+    sizes = geometric_sizes(smallest, peak, POINTS // 2, [expected, case.rise.from_size])
     plan = case.plan.at([*sizes, case.rise.from_size])
     return (lab.curve("Dropping features", attempt, model, source=source) for attempt in case.rounds(plan, model))
 
@@ -194,11 +150,7 @@ def _peak_of(curve: Curve, old_peak: int) -> int | None:
     def is_clear(top: int, rise: float) -> bool:
         # Wild fits blur a test of the means, but a typical fit that is twice as bad is just as telling.
         falls = moves.growth(curve, old, top)[1] > 0 or curve.median[top] > 2 * curve.median[old]
-        return bool(falls and curve.sizes[top] <= _MOVED * old_peak)
+        return bool(falls and STEP * curve.sizes[top] <= old_peak)
 
     top = tallest_peak(moves.steady_level(curve), is_clear)
     return top and int(curve.sizes[top])
-
-
-_REMEDIES = (stronger_penalty, tuned_ridge)
-INTERPOLATION = Explanation("interpolation", explain, _REMEDIES, suspect, unless=("variance-collapse",))

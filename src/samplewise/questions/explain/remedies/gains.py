@@ -1,7 +1,7 @@
 """What a changed model gains over the original at each size, and those gains in words."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,25 +11,20 @@ from samplewise.core.evidence import Evidence
 from samplewise.core.uncertainty import estimate
 from samplewise.core.words import counted, number
 from samplewise.insight import moves
+from samplewise.insight.choice import luck
 from samplewise.insight.gain import WORTHWHILE
-from samplewise.questions.explain.case import Case, place
+from samplewise.questions.explain.case import Case, measured_sizes, place
 
 SAME = 0.01
 """Errors that differ by less than this share are the same to a user."""
 
 
-class Price(NamedTuple):
-    """The share by which a change raises the error at the largest size, and its 95% interval."""
-
-    share: float
-    low: float
-    high: float
-
-
 class Gains(NamedTuple):
-    mean: Floats
-    low: Floats
-    high: Floats
+    """With their 95% interval. A price is one such figure: the share by which the error at the largest size rises."""
+
+    mean: Any
+    low: Any
+    high: Any
 
 
 def gains(original: Curve, changed: Curve, level: float = 1 - moves.ALPHA) -> Gains:
@@ -78,12 +73,32 @@ def _first(evidence: Evidence, repeats: int) -> Evidence:
     )
 
 
-def price_of(original: Curve, changed: Curve, found: Gains) -> Price:
+def luck_against(chosen: Curve, others: list[Curve]) -> Floats:
+    """At each size of a measured curve, how much too low its risk is for having beaten the others."""
+    others, points = [each for each in others if each.evidence], np.flatnonzero(np.isfinite(chosen.risk))
+    shared = [size for size in chosen.sizes[points] if all(size in measured_sizes(each) for each in others)]
+    if not (chosen.evidence and others and shared):
+        return np.zeros(len(chosen.sizes))
+
+    def column(curve: Curve, point: int) -> Evidence:
+        assert curve.evidence is not None
+        return moves.draws_behind(curve.evidence, point, point).columns([point])
+
+    def at(size: int) -> float:
+        field = [column(each, place(each, size)) for each in (chosen, *others)]
+        field = [_first(each, min(len(other.repeat_risks) for other in field)) for each in field]
+        risks = [each.repeat_risks.mean() for each in field]
+        return luck(Evidence.side_by_side(field).columns(np.flatnonzero(risks >= risks[0])))
+
+    return np.interp(chosen.sizes, shared, [at(size) for size in shared])
+
+
+def price_of(original: Curve, changed: Curve, found: Gains) -> Gains:
     """Of the error as people are shown it: its root, under squared loss. NaN if the change has no risk there."""
     before, point = original.last_risk, place(changed, original.last_size)
     size = abs(before) + moves.rounding_error(original)  # a loss may be negative, or all but zero
     gained = (found.mean[point], found.high[point], found.low[point])
-    return Price(*(-original.scale.gain(size, size - gain) + 0.0 if gain == gain else np.nan for gain in gained))
+    return Gains(*(-original.scale.gain(size, size - gain) + 0.0 if gain == gain else np.nan for gain in gained))
 
 
 def is_no_better_than_a_guess(original: Curve, price: float) -> bool:
@@ -110,7 +125,7 @@ def in_words(case: Case, changed: Curve, found: Gains, removes_rise: bool) -> st
         *([f"At {at(top)}."] if top != last else []),
         f"At {at(last)}, {_priced(price, case.curve.scale.rooted)}.",
     ]
-    if is_no_better_than_a_guess(case.curve, price.share):
+    if is_no_better_than_a_guess(case.curve, price.mean):
         sentences.append("That is no better than ignoring the features.")
     costly = np.flatnonzero(found.high < -floor)
     if not len(costly):
@@ -120,11 +135,11 @@ def in_words(case: Case, changed: Curve, found: Gains, removes_rise: bool) -> st
     return " ".join(sentences)
 
 
-def _priced(price: Price, rooted: bool) -> str:
+def _priced(price: Gains, rooted: bool) -> str:
     error = "the typical error, its root," if rooted else "the error there"
-    if abs(price.share) <= SAME:
+    if abs(price.mean) <= SAME:
         doubt = f", but may be up to {price.high:.0%} higher" if price.high > WORTHWHILE else ""
         return f"so {error} is about the same{doubt}"
     doubt = ", which may be chance" if price.low < 0 < price.high else ""
-    amount = "over 99%" if price.share < -0.99 else f"{abs(price.share):.0%}"
-    return f"so {error} is {amount} {'higher' if price.share > 0 else 'lower'}{doubt}"
+    amount = "over 99%" if price.mean < -0.99 else f"{abs(price.mean):.0%}"
+    return f"so {error} is {amount} {'higher' if price.mean > 0 else 'lower'}{doubt}"
