@@ -135,12 +135,6 @@ def test_a_scorer_that_would_mislead_is_refused(scorer, message):
         sw.learning_curve(Ridge(), *linear_rows(50), loss=scorer)
 
 
-def test_with_time_a_scorer_gets_large_blocks():
-    table = sw.Table(*class_rows(1500), time=range(1500))
-    curve = sw.learning_curve(GaussianNB(), table, loss="f1", sizes=[100])
-    assert "3 blocks of about 100 rows" in " ".join(curve.notes)
-
-
 @pytest.mark.parametrize(
     ("ours", "theirs"),
     [

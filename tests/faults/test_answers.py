@@ -180,7 +180,7 @@ def test_a_perfect_fit_is_a_reason_to_stop_in_any_unit(unit):
 )
 def test_a_class_that_cannot_be_tested_is_no_reason_to_stop(rare, design):
     table = sw.Table(linear_rows(200)[0], np.arange(200) < rare, **design)
-    found = sw.analyze(DummyClassifier(), table, sizes=[70, 140], repeats=4, follow_up=False)
+    found = sw.analyze(DummyClassifier(), table, sizes=[70, 140], repeats=4, loss="zero-one", follow_up=False)
     assert found.verdict.action == "unsure" and "rare-class" in [note.kind for note in found.curve.findings]
 
 

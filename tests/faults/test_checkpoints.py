@@ -228,7 +228,8 @@ def test_format_1_is_migrated_and_then_sees_what_it_could_not(tmp_path):
     resume = partial(sw.learning_curve, data=rows[:, None], y=rows**2 % 7, sizes=[2, 8, 16], repeats=4, checkpoint=path)
     first = resume(Mean())
     header, *kept = path.read_text().splitlines()
-    assert json.loads(header)["format"] == 3 and kept == draws
+    assert json.loads(header)["format"] == 4
+    assert list(map(json.loads, kept)) == [{"run": json.loads(header)["run"]} | json.loads(line) for line in draws]
     assert_identical(resume(Mean()), first)
     with pytest.raises(ValueError, match="differs in its model"):
         resume(type("Mean", (Mean,), {"predict": lambda self, X: 0 * X[:, 0]})())

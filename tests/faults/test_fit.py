@@ -231,8 +231,10 @@ def test_scores_for_pairs_of_classes_are_refused(classes):
         risk(piped(SVC(decision_function_shape="ovo")), *class_rows(100, classes=classes), loss="auc")
 
 
-@pytest.mark.parametrize("loss", ["neg_mean_poisson_deviance", lambda y, p: metrics.mean_gamma_deviance(y, p) + 0 * y])
-def test_an_undefined_score_costs_only_its_size(loss):
+def test_an_undefined_loss_costs_only_its_size():
+    def loss(y, predictions):
+        return metrics.mean_gamma_deviance(y, predictions) + 0 * y
+
     X, y = linear_rows(200, features=8)
     found = risk(LinearRegression(), X, y + 14, sizes=[9, 150], repeats=10, loss=loss)
     assert np.isnan(found[0]) and np.isfinite(found[1])

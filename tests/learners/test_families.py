@@ -53,7 +53,7 @@ def test_a_new_family_is_one_entry(monkeypatch):
         (HuberRegressor(), "absolute"),
         (DummyRegressor(), "squared"),
         (DummyRegressor(strategy="median"), "absolute"),
-        (DummyRegressor(strategy="quantile", quantile=0.9), "pinball"),
+        (DummyRegressor(strategy="quantile", quantile=0.9), "quantile 0.9"),
         (DecisionTreeRegressor(criterion="absolute_error"), "absolute"),
         (QuantileRegressor(), "absolute"),
         (HistGradientBoostingRegressor(quantile=0.9), "squared"),

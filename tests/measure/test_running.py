@@ -49,7 +49,7 @@ def test_more_repeats_compute_only_the_new_ones(tmp_path):
     assert count_fits(model) == 10 * len(SIZES)
     assert_identical(more, sw.learning_curve(Mean(), X, y, sizes=SIZES, repeats=10))
     header, *draws = map(json.loads, (tmp_path / "run").read_text().splitlines())
-    assert header["format"] == 3 and len(draws) == 5
+    assert header["format"] == 4 and len(draws) == 5
 
 
 def test_an_odd_number_of_repeats_extends_too(tmp_path):

@@ -164,13 +164,12 @@ def test_a_segment_in_one_test_block_gets_no_interval_no_finding_and_no_sure_pla
     assert any("5 test blocks" in note for note in found.curve.notes)
 
 
-def test_a_scorer_names_the_segments_that_are_too_small_for_it():
+def test_a_scorer_names_the_segment_that_is_too_small_for_it():
     X, y, _ = sites(1000)
     table = sw.Table(X, y, segments=["big"] * 960 + ["small"] * 39 + ["one"])
     curve = sw.learning_curve(Ridge(), table, loss="r2", **FEW)
     assert list(curve.segments) == ["big", "small"]
     assert "No curve for 1 segment ('one'): the loss is not defined on so few test rows." in curve.notes
-    assert any(note.startswith("The score of 'small' is computed on few") for note in curve.notes)
 
 
 def test_labels_that_read_alike_are_one_segment_and_blanks_are_missing():

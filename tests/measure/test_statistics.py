@@ -52,6 +52,19 @@ def test_the_interval_covers_the_truth_and_is_not_wasteful(setting):
     assert ((high - low).mean(axis=0) / (2 * 1.96 * risk.std(axis=0))).max() <= 1.6
 
 
+@pytest.mark.parametrize("repeats", [4, 6])
+def test_few_repeats_cover_a_size_at_which_the_training_set_is_all_the_luck(repeats):
+    model, sizes = sw.LeastSquares(fit_intercept=False), np.array([25, 50])
+    curves = [
+        sw.learning_curve(model, *linear_rows(3000, 4, seed), sizes=sizes, repeats=repeats, random_state=seed)
+        for seed in range(300)
+    ]
+    risk, low, high = (np.array([getattr(curve, name) for curve in curves]) for name in ("risk", "low", "high"))
+    truth = 1 + 4 / (sizes - 5)
+    assert ((low <= truth) & (truth <= high)).mean(axis=0).min() >= 0.91
+    assert (np.median(high - low, axis=0) / (2 * 1.96 * risk.std(axis=0))).max() <= 1.6
+
+
 def test_the_variance_is_unbiased_and_its_bracket_holds():
     model, sizes = sw.LeastSquares(fit_intercept=False), np.array([40, 80, 120, 160])
     curves = [sw.learning_curve(model, *linear_rows(200, 5, seed), sizes=sizes, repeats=10) for seed in range(60)]

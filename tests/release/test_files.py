@@ -78,12 +78,24 @@ def test_a_half_finished_checkpoint_keeps_its_draws_and_gives_the_released_curve
     for curve, expected in zip(run(folder / "run"), released["curves"], strict=True):
         assert (curve["sizes"], curve["setup"]["repeats"]) == (expected["sizes"], expected["setup"]["repeats"])
         np.testing.assert_allclose(curve["fit_time"], kept * PLANTED_SECONDS, rtol=1e-3)
-        for column in ("risk", "low", "high", "train_risk", "median", "variance", "bias_plus_noise"):
+        # The interval is worked out from the draws by today's method. It is checked below.
+        for column in ("risk", "train_risk", "median", "variance", "bias_plus_noise"):
             if expected[column] is not None:
                 found, wanted = (np.array(each[column], dtype=float) for each in (curve, expected))
                 np.testing.assert_allclose(found, wanted, rtol=1e-6, atol=1e-9, err_msg=column)
     for file, draws in released["draws"].items():
         assert len((folder / file).read_text().splitlines()) == 1 + draws
+
+
+@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("name", ["explicit-sizes", "logistic", "forest", "categories"])
+def test_the_stored_draws_give_the_interval_of_a_fresh_run(name, version, tmp_path):
+    estimators, run = calls.CHECKPOINTS[name]
+    if interface.settings(estimators) != RESUMED[version][name]["settings"]:
+        pytest.skip("This scikit-learn has other defaults, so the checkpoint is of another model.")
+    folder = shutil.copytree(FILES / f"checkpoints-{version}" / name, tmp_path / name)
+    (resumed,), (fresh,) = run(folder / "run"), run(None)
+    np.testing.assert_allclose([resumed["low"], resumed["high"]], [fresh["low"], fresh["high"]], rtol=1e-6)
 
 
 @pytest.mark.parametrize("name", calls_with_rivals.CHECKPOINTS)
@@ -128,4 +140,6 @@ def test_a_finished_checkpoint_resumes_without_a_fit(tmp_path, monkeypatch):
     monkeypatch.setattr(Mean, "fit", None)
     X, y = np.arange(20.0)[:, None], np.arange(20.0) ** 2 % 7
     curve = sw.learning_curve(Mean(), X, y, sizes=[2, 8, 16], repeats=4, checkpoint=path)
-    np.testing.assert_allclose(curve.high, sw.load(FILES / "curve-1.json").high)
+    released = sw.load(FILES / "curve-1.json").evidence
+    for name in ("repeat_risks", "row_effects", "training_effects"):
+        np.testing.assert_allclose(getattr(curve.evidence, name), getattr(released, name), atol=1e-12)

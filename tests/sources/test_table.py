@@ -25,7 +25,9 @@ def test_subsets_are_nested_and_a_pair_is_disjoint_up_to_half_the_pool(rows, see
 @given(st.lists(st.integers(0, 3), min_size=30, max_size=60), st.integers(0, 1000))
 def test_swapping_keeps_subsets_nested_and_complete(labels, seed):
     y = np.array([0, 0, 1, 1, *labels])
-    sw.learning_curve(watched(ClassSpy), numbered(len(y)), y, sizes=[4, 9, 1.0], repeats=1, random_state=seed)
+    sw.learning_curve(
+        watched(ClassSpy), numbered(len(y)), y, sizes=[4, 9, 1.0], repeats=1, loss="zero-one", random_state=seed
+    )
     small, medium, whole = (train for train, _ in ClassSpy.splits())
     assert set(small) < set(medium) < set(whole) and set(y[small]) == set(y[whole])
 

@@ -212,14 +212,18 @@ def copies_in_naive_bayes(seed):
     y = rng.random(2_000) < 0.15
     weak = rng.normal(size=len(y)) + 0.7 * y
     frame = pd.DataFrame({f"copy_{i}": weak + 0.05 * rng.normal(size=len(y)) for i in range(12)})
-    return GaussianNB(), sw.Table(frame.assign(strong=rng.normal(size=len(y)) + y), y), {}
+    return GaussianNB(), sw.Table(frame.assign(strong=rng.normal(size=len(y)) + y), y), {"loss": "zero-one"}
 
 
 def rare_class_by_equal_odds(seed):
     """A lone row of the rare class claims little room. Once its spread is known, equal priors give it half."""
     rng = np.random.default_rng(seed)
     y = rng.random(1_000) < 0.1
-    return GaussianNB(priors=[0.5, 0.5]), sw.Table(rng.normal(size=(len(y), 1)) + 0.5 * y[:, None], y), {}
+    return (
+        GaussianNB(priors=[0.5, 0.5]),
+        sw.Table(rng.normal(size=(len(y), 1)) + 0.5 * y[:, None], y),
+        {"loss": "zero-one"},
+    )
 
 
 class Tiring(RegressorMixin, BaseEstimator):

@@ -5,7 +5,7 @@ from typing import Any
 
 import samplewise as sw
 from samplewise.cli.models import load_model
-from samplewise.cli.results import check_outputs, deliver
+from samplewise.cli.results import deliver
 from samplewise.cli.values import parse_sizes
 from samplewise.core.losses import wants_labels
 from samplewise.core.progress import tell
@@ -20,7 +20,6 @@ from samplewise.reading.points import read_points
 
 
 def exact(given: Namespace) -> None:
-    check_outputs(given)
     sizes = parse_sizes(given.sizes)
     points = sw.Discrete(*read_points(given.file, ReadOptions.of(given), tell=tell))
     model = learner(given, classify=wants_labels(given.loss) if given.loss else points.y.dtype.kind not in "fiu")

@@ -5,7 +5,7 @@ from argparse import Namespace
 from numpy.typing import ArrayLike
 
 import samplewise as sw
-from samplewise.cli.results import check_outputs, deliver
+from samplewise.cli.results import deliver
 from samplewise.cli.values import parse_goal, parse_sizes
 from samplewise.core.curve import Curve
 from samplewise.core.findings import Finding, merged
@@ -19,7 +19,6 @@ from samplewise.show.plot import Outlooks
 
 
 def forecast(given: Namespace) -> None:
-    check_outputs(given)
     sizes, goal = parse_sizes(",".join(given.at) if given.at else None, "--at"), parse_goal(given.goal)
     curves, scores = read_curves(given.file, ReadOptions.of(given), CurveOptions.of(given), tell=tell)
     if goal is not None and scores:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from importlib import import_module
 
+from samplewise.cli.outputs import check_outputs
 from samplewise.cli.parser import build_parser
 from samplewise.core.progress import heartbeat, silence, tell
 
@@ -27,6 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         given = build_parser().parse_args(arguments or ["--help"])
         given.words = arguments
         given.command = shlex.join(["samplewise", *arguments])
+        if given.name != "gallery":  # it writes a folder, and reads nothing
+            check_outputs(given)
         # A command that takes no budget is as good as one that has it: neither is told to set one.
         beating = heartbeat(limited=getattr(given, "budget", True) is not None)
         with _stopping_on_sigterm(), nullcontext() if getattr(given, "quiet", True) else beating:

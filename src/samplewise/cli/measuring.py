@@ -7,9 +7,10 @@ import samplewise as sw
 from samplewise.cli.flags import Command
 from samplewise.cli.job import Invocation
 from samplewise.cli.models import with_changes
-from samplewise.cli.results import check_outputs, deliver
+from samplewise.cli.results import deliver
 from samplewise.cli.values import parse_costs, parse_rows, parse_sizes, parse_values
 from samplewise.core.findings import Noted
+from samplewise.core.losses import loss_called
 from samplewise.core.progress import tell
 from samplewise.insight.goals import read_goal
 from samplewise.learners.adapters.command import CommandModel
@@ -18,9 +19,8 @@ from samplewise.questions.analyze.analyze import Interrupted
 
 
 def analyze(given: Namespace) -> None:
-    check_outputs(given, given.save, given.checkpoint)
-    if given.goal is not None:
-        read_goal(given.goal, "--goal")
+    if given.goal is not None and (meant := loss_called(read_goal(given.goal, "--goal").measure)):
+        given.loss = given.loss or [meant]
     if (given.objective or given.cost) and not (given.by and given.add):
         raise ValueError("--objective and --cost shape a plan by segment, so they need --by COL and --add ROWS.")
     costs = parse_costs(given.cost)
@@ -67,7 +67,6 @@ def _model_name(written: str) -> str:
 
 
 def compare(given: Namespace) -> None:
-    check_outputs(given, given.checkpoint)
     if len(names := given.model) < 2:
         raise ValueError("compare needs two or more models, such as --model linear --model forest.")
     sizes, job = parse_sizes(given.sizes), Invocation(given)
@@ -81,7 +80,6 @@ def compare(given: Namespace) -> None:
 
 
 def sweep(given: Namespace) -> None:
-    check_outputs(given, given.checkpoint)
     if len(given.loss) > 1:
         raise ValueError("sweep takes one --loss. Run it once for each.")
     sizes, values, job = parse_sizes(given.sizes) or [None], parse_values(given.values, "--values"), Invocation(given)

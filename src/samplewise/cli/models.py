@@ -126,7 +126,7 @@ def _trial_error(model: Any, rows: Rows) -> str:
     try:
         with silenced(), warnings.catch_warnings(action="ignore"):
             predictions = Speller().fit(fitted, rows.features(), rows.y).predict(rows.features())
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return repr(error)
     return "NaN predictions" if np.any(pd.isna(predictions)) else ""
 
@@ -167,7 +167,7 @@ def _import(name: str, classify: bool = True) -> Any:
             if inspect.isfunction(found) and found.__code__.co_argcount - len(found.__defaults__ or ()) >= 3:
                 return FunctionModel(found, classify)
             model = found() if isinstance(found, type) or (callable(found) and not hasattr(found, "fit")) else found
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ValueError(
             f"Cannot load --model {name}: {type(error).__name__}: {error}. Write module:attr, for a module that is "
             "installed or in this folder."

@@ -22,7 +22,7 @@ from samplewise.cli.flags import (
 )
 from samplewise.core.version import VERSION
 
-_LOSSES = "squared, absolute, zero-one, brier, log, auc, or a scikit-learn scorer such as f1."
+_LOSSES = "squared, absolute, quantile-0.9, poisson, zero-one, brier, log, auc, or a scikit-learn scorer such as f1."
 _OBJECTIVES = (
     "With --by and --add, the error to lower: balanced (the default; the mean over segments), overall or worst."
 )

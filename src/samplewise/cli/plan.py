@@ -4,11 +4,10 @@ from argparse import Namespace
 from decimal import Decimal, DecimalException
 
 import samplewise as sw
-from samplewise.cli.results import check_outputs, deliver
+from samplewise.cli.results import deliver
 
 
 def plan(given: Namespace) -> None:
-    check_outputs(given)
     typed = {name: getattr(given, name) for name in ("prevalence", "auc", "slope", "assurance")}
     shares = {name: _share(text, f"--{name}") for name, text in typed.items() if text is not None}
     deliver(sw.plan(given.features, **shares, random_state=given.seed), given)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from samplewise.cli.job import Invocation
 from samplewise.cli.models import silenced, with_changes
-from samplewise.cli.results import check_outputs, printing
+from samplewise.cli.results import printing
 from samplewise.cli.rows import csv_of, save_rows
 from samplewise.cli.tables import read_columns
 from samplewise.core.frames import spelled
@@ -25,7 +25,6 @@ from samplewise.sources.table import Table
 
 
 def predict(given: Namespace) -> None:
-    check_outputs(given, given.save_rows)
     job = Invocation(given)
     new = read_columns(given, given.new, like=job.columns)
     model = seeded(with_changes(job.model(given.model), given.prepare, given.set), given.seed)

@@ -1,6 +1,5 @@
-"""Checks the output paths before the work, and delivers the result after it."""
+"""Delivers a result: to the terminal, and to the files that were asked for."""
 
-import io
 import json
 import sys
 from argparse import Namespace
@@ -8,29 +7,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from samplewise.cli.rerun import command_with
-from samplewise.core.files import WriteError, check_writable, write_atomically, writing
+from samplewise.core.files import WriteError, write_atomically, writing
 from samplewise.core.progress import silence, tell
 from samplewise.core.words import printable
 
 if TYPE_CHECKING:
     from samplewise.show.page import Page
-
-_PICTURES = (".png", ".svg", ".pdf")
-
-
-def check_outputs(given: Namespace, *others: Path | None) -> None:
-    taken = {path.resolve() for path in map(vars(given).get, ("file", "test", "new")) if path}
-    for path in filter(None, (given.out, given.plot, *others)):
-        if path.resolve() in taken:
-            raise ValueError(f"{path} is given twice, so writing it would destroy a file. Choose another name.")
-        taken.add(path.resolve())
-        check_writable(path)
-    if given.plot and given.plot.suffix.lower() not in _PICTURES:
-        raise ValueError(f"--plot must end in {', '.join(_PICTURES)}, but is {given.plot}.")
 
 
 def deliver(
@@ -108,12 +93,13 @@ def _announce(line: str, given: Namespace) -> None:
 
 def _picture(result: Any, suffix: str) -> bytes:
     from samplewise.show.plot import panels
-    from samplewise.show.style import new_figure
+    from samplewise.show.style import new_figure, picture
 
     drawn = panels(result)
     figure, _ = new_figure(1, len(drawn), height=4.2)
     for draw, ax in zip(drawn.values(), list(figure.axes), strict=True):
         draw(ax)
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format=suffix[1:], dpi=130)
-    return buffer.getvalue()
+    content, lacks_letters = picture(figure, suffix[1:], dpi=130)
+    if lacks_letters:
+        tell("The plot's font lacks some letters of your names. A plot that ends in .svg shows them.")
+    return content

@@ -5,7 +5,7 @@ from typing import Any
 
 import samplewise as sw
 from samplewise.cli.exact import learner
-from samplewise.cli.results import check_outputs, deliver
+from samplewise.cli.results import deliver
 from samplewise.cli.values import parse_sizes
 from samplewise.core.files import write_atomically
 from samplewise.core.losses import wants_labels
@@ -14,9 +14,8 @@ from samplewise.learners.families import family_of
 
 
 def search(given: Namespace) -> None:
-    # There is no file to read, and what is saved is the points and not a curve.
-    path, outputs = given.save, Namespace(**vars(given) | {"file": None, "save": None})
-    check_outputs(outputs, path)
+    # What is saved is the points and not a curve.
+    path, outputs = given.save, Namespace(**vars(given) | {"save": None})
     model = _model(given)
     found = sw.search(
         model,

@@ -64,12 +64,18 @@ class Segments:
     def findings(self) -> Iterator[Finding]:
         if len(lone := np.flatnonzero(~_shown_alone(self.counts))) and not self.pooled:
             rows = counted(self.counts[lone[0]], "row")
-            yield Finding("pooled-segments", f"The segment {self.labels[lone[0]]!r} has {rows}, too few to judge.")
+            yield Finding(
+                "pooled-segments",
+                f"The segment {self.labels[lone[0]]!r} has {rows}, too few to judge.",
+                values={"rows": int(self.counts[lone[0]])},
+            )
         if self.pooled:
             yield Finding(
                 "pooled-segments",
                 f"{counted(len(self.pooled), 'segment')} with {counted(self.counts[-1], 'row')} in all are too small "
                 f"to judge alone, and are pooled as {_POOLED}: {listed(map(repr, self.pooled))}.",
+                "info",
+                values={"segments": len(self.pooled), "rows": int(self.counts[-1])},
             )
 
 

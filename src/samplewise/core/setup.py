@@ -53,7 +53,8 @@ class Setup(Mapping[str, Any]):
     segment_rows: int | None = None
     segment_share: float | None = None
     # A measurement. `loss` is as it was asked for, and `original_risk` that of the curve which this one follows up.
-    # `typical_risk` sets the scale where there is no baseline.
+    # `typical_risk` sets the scale where there is no baseline. `perfect_risk` is that of perfect predictions on the
+    # same test rows, where it is not 0.
     task: str | None = None
     repeats: int | None = None
     seed: int | None = None

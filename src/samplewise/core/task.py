@@ -25,8 +25,8 @@ Output: TypeAlias = Literal["prediction", "probability", "score"]
 class Task:
     """`classes` is set for a classifier, and for a regressor that is scored on labels; `counts` with it.
 
-    `positive` is the position of the class that the user called positive, and `extremes` the least and greatest
-    target of a regression.
+    `positive` is the position of the class that the user called positive, and `extremes` a regression's least and
+    greatest targets, and those on either side of the first above 0.
     """
 
     classifier: bool
@@ -35,6 +35,11 @@ class Task:
     counts: Array | None = None
     positive: int | None = None
     extremes: tuple[float, ...] = ()
+
+    @property
+    def least_prediction(self) -> float:
+        """What a prediction of 0 or less counts as, under a loss that takes its logarithm."""
+        return min((value for value in self.extremes if value > 0), default=1.0) / 100
 
     def encode(self, y: Array) -> Array:
         """The target as paths and losses see it."""
@@ -45,6 +50,10 @@ class Task:
     def decode(self, y: Array) -> Array:
         """Encoded targets or predictions as the user knows them."""
         return self.classes[y] if self.classifier and self.classes is not None else y
+
+    def sure_of(self, y: Array, output: Output) -> Array:
+        """The output of a model that has no doubt of these encoded targets."""
+        return y if output == "prediction" or self.classes is None else np.eye(len(self.classes))[y]
 
     def as_number(self, answers: Array) -> Array:
         """An encoded target as a quantity: itself, or 1 for the last class and 0 for the others."""
@@ -89,7 +98,7 @@ def find_label(classes: Array, label: Any) -> int:
 
 
 def label_position(classes: Array, label: Any) -> int | None:
-    """The position of a label as people type it: in any letter case, and with 1, 1.0 and true alike."""
+    """The position of a label as people type it: in any letter case, and with 1, 1.0, true and T alike."""
     known = classes.tolist()
     for spelling in (str, _plainly):
         if len(found := [i for i, each in enumerate(known) if spelling(each) == spelling(label)]) == 1:
@@ -106,7 +115,7 @@ def spellings(known: Array, labels: Any) -> dict[Any, Any]:
 def _plainly(label: Any) -> float | str:
     text = str(label).strip().casefold().removesuffix(".")
     try:
-        return float({"true": "1", "false": "0"}.get(text, text))
+        return float({"true": "1", "t": "1", "false": "0", "f": "0"}.get(text, text))
     except ValueError:
         return text
 

@@ -11,6 +11,11 @@ from samplewise.core.evidence import Evidence
 from samplewise.core.setup import ENOUGH_GROUPS
 
 _WINSORISED_SHARE, _MOST_WINSORISED = 0.3, 30
+# Both were chosen on simulated tables, other than those of benchmarks/intervals.py.
+_SKEW = 0.5
+"""Bad training sets are rarer and further out than good ones, so a few repeats lie low more often than high."""
+_FEWEST_DEGREES = 1.3
+"""A lone pair's gap is partly the test rows' noise, which is counted already. At 1 intervals are half as wide again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,47 +74,62 @@ def estimate(evidence: Evidence, *, training: bool = True) -> Estimate:
 
     `training=False` leaves out the training rows' share, which is a bound and costs tests much of their power.
     """
-    draws, rows = _draw_effects(evidence), evidence.row_effects
-    sources = [draws, rows]
-    if training:
-        sources.append(evidence.training_effects)
-    sources = [effects for effects in sources if len(effects)]
-    mean = evidence.repeat_risks.mean(axis=0)
-    if not sources:
-        return Estimate(mean, np.full_like(mean, np.nan), np.ones_like(mean))
-    # Near n = d risks reach 1e80, whose fourth power overflows.
-    scale = np.max([np.abs(effects).max(axis=0) for effects in sources], axis=0)
-    scale[scale == 0] = 1
-    variances, each_degrees = zip(*(_sum_of_squares(effects / scale) for effects in sources), strict=True)
-    if len(draws) and len(rows):
-        variances = (np.maximum(variances[0] - evidence.shared_row_variance * variances[1], 0), *variances[1:])
-    total = np.sum(variances, axis=0)
-    spread = np.sum(np.square(variances) / each_degrees, axis=0)
-    satterthwaite = np.divide(total**2, spread, out=np.ones_like(total), where=spread > 0)
-    if 0 < len(rows) < ENOUGH_GROUPS:
-        # All three terms then echo the same few groups, however many draws there are.
-        satterthwaite = np.minimum(satterthwaite, len(rows) - 1)
-    return Estimate(mean, scale * np.sqrt(total), satterthwaite)
+    errors, degrees = _two_kinds_of_luck(evidence, training)
+    error = np.hypot(*errors)
+    shares = np.divide(errors, error, out=np.ones_like(errors), where=error > 0) ** 2
+    satterthwaite = np.clip(1 / np.sum(shares**2 / degrees, axis=0), 1, _most_degrees(evidence))
+    return Estimate(evidence.repeat_risks.mean(axis=0), error, satterthwaite)
 
 
-def risk_interval(evidence: Evidence, ceiling: float) -> tuple[Floats, Floats]:
-    """A 95% interval that respects the loss's range and its skew."""
-    found = estimate(evidence)
-    mean, margin = found.mean, found.margin()
+def risk_interval(evidence: Evidence, ceiling: float, floor: float = 0) -> tuple[Floats, Floats]:
+    """A 95% interval that respects the loss's range and its skew.
+
+    Each kind of luck gets its own t (Banerjee, 1961). A common one is too small just when few repeats happen to agree.
+    """
+    mean, (errors, degrees) = evidence.repeat_risks.mean(axis=0), _two_kinds_of_luck(evidence, training=True)
+    fewest = _FEWEST_DEGREES if len(evidence.row_effects) else 1
+    below = np.hypot(*errors * special.stdtrit(np.minimum(np.maximum(degrees, fewest), _most_degrees(evidence)), 0.975))
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        if np.isfinite(ceiling):
-            # Wilson's interval, for the number of rows that would give this margin.
-            share, reach = mean / ceiling, margin / ceiling
-            shrink = reach**2 / (share * (1 - share))
-            centre = (share + shrink / 2) / (1 + shrink)
-            half = np.sqrt(reach**2 + shrink**2 / 4) / (1 + shrink)
-            low, high = ceiling * (centre - half), ceiling * (centre + half)
-        else:
-            low, high = mean * np.exp(-margin / mean), mean * np.exp(margin / mean)
-    plain = (evidence.repeat_risks < 0).any(axis=0) | ~np.isfinite(low + high) | (margin == 0)
-    floor = np.where((evidence.repeat_risks < 0).any(axis=0), -np.inf, 0)
-    low, high = np.where(plain, mean - margin, low), np.where(plain, mean + margin, high)
+        from_draws = np.nan_to_num(errors[0] / np.hypot(*errors)) ** 2
+        above = below * (1 + _SKEW * from_draws / np.sqrt(len(evidence.repeat_risks)))
+        low, high = _shaped(mean, -below, ceiling), _shaped(mean, above, ceiling)
+    plain = (floor < 0) | ~np.isfinite(low + high) | (below == 0)
+    low, high = np.where(plain, mean - below, low), np.where(plain, mean + above, high)
     return np.minimum(np.maximum(low, floor), mean), np.maximum(np.minimum(high, ceiling), mean)
+
+
+def _shaped(mean: Floats, step: Floats, ceiling: float) -> Floats:
+    """One end. For a rate it is Wilson's, for the number of rows that would give this margin."""
+    if not np.isfinite(ceiling):
+        return mean * np.exp(step / mean)
+    share, reach = mean / ceiling, step / ceiling
+    shrink = reach**2 / (share * (1 - share))
+    return ceiling * (share + shrink / 2 + np.sign(step) * np.sqrt(reach**2 + shrink**2 / 4)) / (1 + shrink)
+
+
+def _most_degrees(evidence: Evidence) -> float:
+    """With few groups every term echoes those, however many draws there are."""
+    return len(evidence.row_effects) - 1 if 0 < len(evidence.row_effects) < ENOUGH_GROUPS else np.inf
+
+
+def _two_kinds_of_luck(evidence: Evidence, training: bool) -> tuple[Floats, Floats]:
+    """The standard errors that the training sets and the test rows bring, and their degrees of freedom."""
+    deviations, rows = _deviations(evidence), evidence.row_effects
+    sources = [_draw_effects(evidence), rows, evidence.training_effects[: None if training else 0]]
+    if not any(map(len, sources)):
+        return np.full((2, deviations.shape[1]), np.nan), np.ones((2, deviations.shape[1]))
+    # Near n = d risks reach 1e80, whose fourth power overflows.
+    scale = np.abs(np.vstack([deviations, *sources])).max(axis=0)
+    scale[scale == 0] = 1
+    (draws, degrees), (tested, row_degrees), (offered, _) = (_sum_of_squares(each / scale) for each in sources)
+    if len(rows) and (repeats := len(deviations)) > evidence.repeats_per_draw == 2:
+        draws = np.maximum(draws - evidence.shared_row_variance * tested, 0)
+        # With the test rows' luck known, the gap within each pair is one more look at that of the training sets.
+        gaps = (deviations[: repeats - 1 : 2] - deviations[1::2]) / scale
+        within = np.mean(gaps**2, axis=0) / (2 * repeats)
+        draws += np.maximum(within - draws, 0) * len(gaps) / (repeats - 1)
+        degrees = _sum_of_squares(deviations / scale)[1]
+    return scale * np.sqrt([draws + offered, tested]), np.array([degrees, row_degrees])
 
 
 def unseen_share(rows: float) -> float:
@@ -135,7 +155,7 @@ def _sum_of_squares(effects: Floats) -> tuple[Floats, Floats]:
     """Each column's sum of squares, and its degrees of freedom, which are few if a few entries carry it."""
     squares = effects * effects
     total, most = squares.sum(axis=0), max(len(effects) - 1, 1)
-    unevenness = np.einsum("ij,ij->j", squares, squares) - total**2 / len(effects)
+    unevenness = np.einsum("ij,ij->j", squares, squares) - total**2 / max(len(effects), 1)
     degrees_of_freedom = np.divide(2 * total**2, unevenness, out=np.full_like(total, most), where=unevenness > 0)
     return total, np.minimum(degrees_of_freedom, most)
 

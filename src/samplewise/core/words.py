@@ -5,6 +5,9 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+_IN_WORDS = "\u200b\u200c\u200d\u200e\u200f\u2060"
+"""Invisible, but part of ordinary spelling, as in Persian or Hindi. No mark that reverses a line is here."""
+
 
 def number(value: float, digits: int = 3) -> str:
     """`value` to about `digits` significant digits, with an exponent only when very large or small."""
@@ -57,7 +60,9 @@ def labelled(label: object, noun: str) -> str:
 
 def printable(text: object) -> str:
     """Users' text without control characters, which a terminal would obey."""
-    return "".join(c if c.isprintable() else " " if c.isspace() else repr(c)[1:-1] for c in str(text))
+    for mark in _IN_WORDS:  # a name in quotes has been through `repr`
+        text = str(text).replace(repr(mark)[1:-1], mark)
+    return "".join(c if c.isprintable() or c in _IN_WORDS else " " if c.isspace() else repr(c)[1:-1] for c in str(text))
 
 
 def capitalised(text: str) -> str:

@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from samplewise.core.curve import Curve
-from samplewise.core.losses import Scale
+from samplewise.core.losses import Scale, loss_called
 
 _NUMBER = r"(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)"
 _WRITTEN = re.compile(rf"\s*(?:(?P<measure>.*?[^\s=:])[\s=:]+)?{_NUMBER}\s*(?P<percent>%?)\s*")
@@ -24,12 +24,14 @@ class Goal(NamedTuple):
             scale.score
         ):
             return self.value
-        if self.measure in _spellings(_score_of(scale)):
+        if self.measure in _spellings(_score_of(scale), (scale.score or "").removesuffix(" macro")):
             if self.value > 1:
                 raise ValueError(f"The {_score_of(scale)} is at most 1, or 100%, but the goal is {self.value:g}.")
             return round(1 - self.value, 15)
         if scale.power and scale.rooted and self.measure in _spellings(*_ROOTS):
             return self.value**scale.power
+        if loss_called(self.measure) == scale.name and self.measure not in _spellings(*_ROOTS):
+            return self.value
         example = f"{scale.score} 0.8" if scale.score else "RMSE 50" if scale.rooted else "0.05"
         raise ValueError(
             f"The goal must be in the measure of the curve, {scale.score or scale.risk_name}. Write it as {example!r}."

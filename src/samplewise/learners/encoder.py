@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from samplewise.core.arrays import numeric_matrix
 from samplewise.core.frames import as_frame
+from samplewise.learners.routing import fit_rows
 from samplewise.learners.schema import Schema
 from samplewise.learners.sparse import Densifier, SparseScaler
 from samplewise.learners.words import Words
@@ -54,15 +55,18 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.impute, self.scale, self.sparse, self.categories = impute, scale, sparse, categories
         self.words, self.free_text, self.drop = words, free_text, drop
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        self.fit_transform(X, y)
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        self.fit_transform(X, y, sample_weight)
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
+    def fit_transform(self, X: Any, y: Any = None, sample_weight: Any = None) -> Any:
         self.schema_ = self.schema_of(X)
         rows = self.expand(X, self.schema_)
         steps = self.learned_steps(rows, self.schema_, has_gaps=True)
         self.steps_ = make_pipeline(*steps) if steps else None
+        if self.steps_ and self.scale and sample_weight is not None:
+            fit_rows(self.steps_, rows, y, sample_weight)
+            return self.steps_.transform(rows)
         return self.steps_.fit_transform(rows, y) if self.steps_ else rows
 
     def transform(self, X: Any) -> Any:

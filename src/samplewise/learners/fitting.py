@@ -96,6 +96,10 @@ def final_step(estimator: Any) -> Any:
     return steps_of(estimator)[-1]
 
 
+def resamplers_in(estimator: Any) -> list[Any]:
+    return [step for step in steps_of(estimator)[:-1] if hasattr(step, "fit_resample")]
+
+
 def with_step(estimator: Any, position: int, name: str, step: Any) -> Any:
     """A pipeline with one more step. It keeps its class and settings, which its other steps may need."""
     if not isinstance(estimator, Pipeline):

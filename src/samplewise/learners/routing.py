@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext, suppress
+from functools import partial
 from typing import Any
 
 from sklearn import config_context, get_config
@@ -18,8 +19,8 @@ from samplewise.learners.fitting import (
     descendants,
     final_step,
     is_frozen,
+    resamplers_in,
     route_to_last,
-    steps_of,
     takes_keyword,
 )
 from samplewise.learners.stopping import stops_early, validating
@@ -32,8 +33,13 @@ def fit_rows(
     weights: Floats | None = None,
     groups: Ints | None = None,
     fit_params: Mapping[str, Any] | None = None,
+    *,
+    last_only: bool = False,
 ) -> None:
-    """Fit a clone, which this may change. Where plain keywords can't reach, scikit-learn's metadata routing does."""
+    """Fit a clone, which this may change. Where plain keywords can't reach, scikit-learn's metadata routing does.
+
+    A row of weight 2 counts as two, so weights go to every step that takes them, unless they are for the `last_only`.
+    """
     own = dict(fit_params or {})
     given: dict[str, Any] = {} if weights is None else {"sample_weight": weights}
     if groups is not None:
@@ -41,15 +47,21 @@ def fit_rows(
     if groups is not None and _group_users(model):
         given["groups"] = groups
     routed = bool(given or own) and get_config()["enable_metadata_routing"]
-    keywords = {name: name if routed else _KEYWORDS[name](model) for name in given}
-    with validating(model, groups) if stops_early(model, own) else nullcontext():
-        if all(keywords.values()) or not _can_route(model):
+    finders: dict[str, Any] = {
+        "sample_weight": partial(_weight_keywords, last_only=last_only),
+        "groups": _group_keywords,
+    }
+    keywords = {name: [name] if routed else finders[name](model) for name in given}
+    with validating(model, X, y, groups) if stops_early(model, own) else nullcontext((X, y)) as (X, y):
+        if all(map(all, keywords.values())) or not _can_route(model):
             own = {name if routed or "__" in name else _to_last(model, name): value for name, value in own.items()}
-            model.fit(X, y, **{keywords[name] or _to_last(model, name): given[name] for name in given} | own)
+            model.fit(
+                X, y, **{key or _to_last(model, name): given[name] for name in given for key in keywords[name]} | own
+            )
             return
         with config_context(enable_metadata_routing=True):
             if weights is not None:
-                _request_weights(model, wanted=True)
+                _request_weights(model, wanted=True, last_only=last_only)
             model.fit(X, y, **given | own)
 
 
@@ -66,17 +78,13 @@ def check_weights_arrive(model: Any) -> None:
 def _deaf_part(model: Any) -> Any:
     """The part at which weights would be lost, if any. One that resamples rows would part them from their weights."""
     last = final_step(model)
-    if resamplers := _resamplers(model):
+    if resamplers := resamplers_in(model):
         return resamplers[0]
     if not takes_keyword(last, "sample_weight") or bool(getattr(last, "why_no_weights", False)):
         return last
     # Bagging draws its samples by the weights, so its members need none.
     members = [] if hasattr(last, "bootstrap") else _predictors_in(last)
     return next((deaf for deaf in map(_deaf_part, members) if deaf is not None), None)
-
-
-def _resamplers(model: Any) -> list[Any]:
-    return [step for step in steps_of(model)[:-1] if hasattr(step, "fit_resample")]
 
 
 def _predictors_in(model: Any) -> list[Any]:
@@ -92,16 +100,24 @@ def _to_last(model: Any, name: str) -> str:
     return "__".join([*route_to_last(model), name])
 
 
-def _weight_keyword(model: Any) -> str | None:
-    """None if no keyword reaches every inner model."""
-    last = final_step(model)
-    inner = {_weight_keyword(part) for part in _predictors_in(last)}
-    if _is_search(last) and len(inner) == 1:
-        keyword = inner.pop()  # a search hands its keywords on
-        return keyword and _to_last(model, keyword)
+def _weight_keywords(model: Any, *, last_only: bool) -> list[str | None]:
+    """One for each step that takes weights, and None for a part that no keyword reaches."""
+    if isinstance(model, Pipeline):
+        steps = [(name, step) for name, step in model.steps[:-1] if not last_only and _weighs(step)] + model.steps[-1:]
+        return [key and f"{name}__{key}" for name, step in steps for key in _weight_keywords(step, last_only=last_only)]
+    inner = {tuple(_weight_keywords(part, last_only=last_only)) for part in _predictors_in(model)}
+    if _is_search(model) and len(inner) == 1:
+        return list(inner.pop())  # a search hands its keywords on
     # Other wrappers give weights only to a model whose `fit` names them.
-    plain = not inner or all(has_fit_parameter(part, "sample_weight") for part in (last, *_predictors_in(last)))
-    return _to_last(model, "sample_weight") if plain and None not in inner else None
+    named = all(has_fit_parameter(part, "sample_weight") for part in (model, *_predictors_in(model)))
+    plain = named if inner else named or not any(map(_weighs, children(model)))
+    return ["sample_weight" if plain and all(map(all, inner)) else None]
+
+
+def _weighs(step: Any) -> bool:
+    """Whether it, or a part of it, will be fitted and takes weights."""
+    parts = (part for part in descendants(step) if hasattr(part, "fit") and not is_frozen(part))
+    return any(has_fit_parameter(part, "sample_weight") for part in parts)
 
 
 def _takes_groups(model: Any) -> bool:
@@ -111,7 +127,7 @@ def _takes_groups(model: Any) -> bool:
 def _split_beforehand(model: Any, X: Any, y: Any, groups: Ints) -> None:
     """Some wrappers, such as stacking, never pass groups to their splitter. All take a list of splits in its place."""
     last = final_step(model)
-    if _resamplers(model) or _takes_groups(last) or not _is_scikit_learns(last) or is_frozen(last):
+    if resamplers_in(model) or _takes_groups(last) or not _is_scikit_learns(last) or is_frozen(last):
         return
     if _splits_by_groups(splitter := getattr(last, "cv", None)):
         last.cv = list(splitter.split(X, y, groups))  # type: ignore[union-attr]
@@ -127,13 +143,10 @@ def _splits_by_groups(splitter: Any) -> bool:
     return is_known and bool(splitter.get_metadata_routing().consumes("split", ["groups"]))
 
 
-def _group_keyword(model: Any) -> str | None:
+def _group_keywords(model: Any) -> list[str | None]:
     last = final_step(model)
     alone = all(user is last or user is getattr(last, "cv", None) for user in _group_users(model))
-    return _to_last(model, "groups") if _takes_groups(last) and alone else None
-
-
-_KEYWORDS = {"sample_weight": _weight_keyword, "groups": _group_keyword}
+    return [_to_last(model, "groups") if _takes_groups(last) and alone else None]
 
 
 def _group_users(model: Any) -> list[Any]:
@@ -148,16 +161,15 @@ def _group_users(model: Any) -> list[Any]:
 
 
 def _can_route(model: Any) -> bool:
-    """Some wrappers, such as AdaBoost, have no routing."""
+    """Some wrappers, such as AdaBoost, have no routing, and nor has CatBoost."""
     with suppress(NotImplementedError, AttributeError), config_context(enable_metadata_routing=True):
-        return bool(model.get_metadata_routing())
+        return bool(model.get_metadata_routing()) and hasattr(final_step(model), "get_metadata_routing")
     return False
 
 
-def _request_weights(model: Any, *, wanted: bool) -> None:
-    """As without routing, they go to the last step of a pipeline alone."""
+def _request_weights(model: Any, *, wanted: bool, last_only: bool) -> None:
     for part, last in _with_roles(model):
-        _request_weights(part, wanted=wanted and last)
+        _request_weights(part, wanted=wanted and (last or not last_only), last_only=last_only)
     for method in ("fit", "score"):
         with suppress(AttributeError, TypeError):  # it has no such method, or that takes no weights
             getattr(model, f"set_{method}_request")(sample_weight=wanted)

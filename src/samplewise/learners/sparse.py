@@ -30,10 +30,10 @@ class SparseScaler(StandardScaler):
     def __init__(self) -> None:
         super().__init__(with_mean=False)
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         rows = csr_array(X, dtype=float)
         self.centre_ = filled_means(rows)
-        return super().fit(rows)
+        return super().fit(rows, sample_weight=sample_weight)
 
     def transform(self, X: Any) -> Any:
         return super().transform(shifted(csr_array(X, dtype=float), self.centre_), copy=False)

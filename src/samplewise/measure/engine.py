@@ -24,12 +24,14 @@ from samplewise.learners.named import name_of
 from samplewise.measure import notes
 from samplewise.measure.defaults import largest_size
 from samplewise.measure.options import Options
+from samplewise.measure.pooling import bias_note
 from samplewise.measure.prepare import prepare, refuse_label_scorers
-from samplewise.measure.resuming.checkpoint import Checkpoint, digests
+from samplewise.measure.resuming.checkpoint import Checkpoint, digests, locked
 from samplewise.measure.resuming.kept import KeptFits, folder_for_fits
 from samplewise.measure.run import Run
 from samplewise.measure.running.budget import Budget, budget_notes, plan_of, within_budget
 from samplewise.measure.running.workers import count_workers, tallies
+from samplewise.measure.scoring import baseline_of, perfect_risk
 from samplewise.measure.segments import with_segments
 from samplewise.measure.summary import slopes_of, summarise
 from samplewise.measure.tally import Tally
@@ -82,7 +84,11 @@ class Measurement:
         self._on_checkpoint: list[Finding] = []
         with one_thread():
             # These take seconds on a large table, so they come before the rest of the budget is shared out.
-            self._on_source = list(wanted.source.findings(wanted.request.task))
+            self._on_source = [*wanted.findings, *wanted.source.findings(wanted.request.task)]
+            self._on_models = {
+                id(each): list(notes.model_notes(wanted, model))
+                for each, model in zip(wanted.given, wanted.estimators, strict=True)
+            }
             self._facts = [(wanted.source.noise_floor(loss), _setup(wanted, i)) for i, loss in enumerate(wanted.losses)]
 
     def take(self, repeats: int | None = None) -> list[list[Curve]]:
@@ -93,7 +99,7 @@ class Measurement:
                 replace(run, request=replace(run.request, repeats=repeats)) for run in (self._wanted, self.run)
             )
             options = replace(options, repeats=repeats)
-        with self._keeping_fits() as kept:
+        with locked(options.checkpoint), self._keeping_fits() as kept:
             with one_thread():
                 store = Checkpoint(self._wanted, options, self._budget.seconds) if options.checkpoint else None
                 stored = store.planned() if store else None
@@ -109,7 +115,7 @@ class Measurement:
 
     def curves(self) -> list[list[Curve]]:
         """Indexed [estimator][loss], from the draws so far."""
-        run, wanted, totals = self.run, self._wanted, self.totals
+        run, wanted, totals = self.run, self._wanted, self.totals.pooled(self.run)
         starts_late = run.request.sizes[0] != wanted.request.sizes[0]
         shared = [*self._on_source, *notes.draw_notes(run, totals, chosen_by_budget=starts_late), *self._on_checkpoint]
         if seconds := self._budget.seconds:
@@ -117,7 +123,9 @@ class Measurement:
             shared += budget_notes(seconds, wanted.request, run.request.sizes, totals.repeats, left_out)
         shared += _on_kernel_limit(wanted)
         with one_thread():
-            by_loss = [_curves(run, totals, number, shared, *each) for number, each in enumerate(self._facts)]
+            by_loss = [
+                _curves(run, totals, number, shared, self._on_models, *each) for number, each in enumerate(self._facts)
+            ]
         found = dict(zip(run.positions_in(wanted), zip(*by_loss, strict=True), strict=True))
         return [list(found.get(position, ())) for position in range(len(wanted.estimators))]
 
@@ -169,21 +177,33 @@ def _add(tally: Tally, totals: Totals) -> None:
 
 
 def _curves(
-    run: Run, totals: Totals, number: int, shared: list[Finding], floor: NoiseFloor | None, setup: Setup
+    run: Run,
+    totals: Totals,
+    number: int,
+    shared: list[Finding],
+    on_models: dict[int, list[Finding]],
+    floor: NoiseFloor | None,
+    setup: Setup,
 ) -> list[Curve]:
     """Every estimator's curve under one loss."""
     loss, sizes = run.losses[number], run.request.sizes
     if not totals.by_loss[number].draws:
-        raise ValueError(f"The loss {loss.name!r} is undefined: no test set held more than one class.")
+        raise ValueError(
+            f"The loss {loss.name!r} is undefined: no test set held more than one class. "
+            "Give more repeats, or a loss on single rows, such as brier or zero-one."
+        )
     failures = np.vstack([tally.failed for tally in totals.tallies]).sum(axis=0)
     seconds = np.vstack([tally.seconds for tally in totals.tallies]).mean(axis=0)
-    setup = replace(setup, repeats=totals.repeats)
+    setup = replace(setup, repeats=totals.repeats, perfect_risk=perfect_risk(run, loss, len(totals.tallies)))
     curves = []
     for i, estimator in enumerate(run.given):
         points = slice(i * len(sizes), (i + 1) * len(sizes))
         columns = summarise(totals.by_loss[number], points, failures[points] > 0, run, loss)
+        if any(each.severity == "critical" for each in on_models[id(estimator)]):
+            columns["high"] = np.full(len(sizes), np.nan)  # nothing bounds what a leak hides
         own = [
-            *notes.fit_notes(totals, i, failures[points], sizes),
+            *on_models[id(estimator)],
+            *notes.fit_notes(totals, i, failures[points], run),
             *notes.curve_notes(columns, failures[points], totals.repeats, run),
         ]
         refuted = floor is not None and (columns["high"] < floor.value).any()
@@ -192,7 +212,7 @@ def _curves(
             fit_time=seconds[points],
             loss=loss.name,
             method=run.path.name,
-            findings=(*shared, *loss.findings(setup, run.request.repeats), *own),
+            findings=(*shared, *loss.findings(), *bias_note(run, loss), *own),
             noise_floor=None if refuted else floor,
             setup=replace(
                 setup,
@@ -231,7 +251,7 @@ def _setup(run: Run, number: int) -> Setup:
         versions=versions | {"scipy": scipy.__version__, "scikit-learn": sklearn.__version__},
         loss=asked if isinstance(asked, str) else (as_scorer(asked, loss.task) if is_scorer(asked) else loss).name,
         ceiling=loss.scale.ceiling if loss.scale.bounded else None,
-        baseline=(baseline := run.source.baseline(loss)),
+        baseline=(baseline := baseline_of(run.source, loss)),
         naive_risk=run.source.naive_risk(loss),
         typical_risk=None if baseline else run.source.typical_risk(loss),
     )

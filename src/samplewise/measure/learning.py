@@ -1,5 +1,6 @@
 """The public functions that measure a learning curve."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -43,8 +44,10 @@ def learning_curve(
         Training sets per size. The default is 40 up to 2,000 rows, 20 up to 20,000, 10 above that, and 100 for a
         distribution. Ensembles, networks and searches get at most 10, or 20 on a distribution.
     loss
-        "squared", "absolute", "zero-one", "brier", "log", "auc", a function `(y, prediction)` that returns one loss per
-        row, or a scikit-learn scorer or its name. The default is squared for a regressor and zero-one for a classifier.
+        "squared", "absolute", "quantile 0.9", "poisson", "gamma", "tweedie 1.5", "zero-one", "brier", "log", "auc", a
+        function `(y, prediction)` that returns one loss per row, or a scikit-learn scorer or its name. By default a
+        regressor gets the loss that it minimises, and a classifier zero-one. Where one class has over 85% of a table's
+        rows, it gets AUC, or else Brier or balanced accuracy, and a finding says so.
     random_state
         The seed of all draws, and of any estimator whose own `random_state` is None.
     n_jobs
@@ -77,7 +80,9 @@ def learning_curve(
     options = Options.among(locals())
     if isinstance(loss, list | tuple):
         raise ValueError("learning_curve takes one loss. For several, call learning_curves(..., losses=[...]).")
-    return measure([estimator], as_source(data, y, estimator), sizes=sizes, losses=[loss], options=options)[0][0]
+    return _warning(
+        measure([estimator], as_source(data, y, estimator), sizes=sizes, losses=[loss], options=options)[0]
+    )[0]
 
 
 def learning_curves(
@@ -119,7 +124,15 @@ def learning_curves(
     found = measure(
         [estimator], as_source(data, y, estimator), sizes=sizes, losses=losses, options=Options.among(locals())
     )
-    return by_loss(losses, found[0])
+    return by_loss(losses, _warning(found[0]))
+
+
+def _warning(curves: list[Curve]) -> list[Curve]:
+    """A caller who reads only the numbers must hear that the model may have seen its test rows."""
+    for finding in curves[0].findings:
+        if finding.kind == "trained" and finding.severity == "critical":
+            warnings.warn(str(finding), stacklevel=3)
+    return curves
 
 
 def loss_list(loss: Any) -> list[Any]:

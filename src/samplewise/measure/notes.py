@@ -43,26 +43,28 @@ def shortened(message: str) -> str:
     return short + (_STRICT_ENCODER if "unknown categor" in line else "")
 
 
+def model_notes(run: Run, estimator: Any) -> Iterator[Finding]:
+    """Test rows of the user's own are the way to say that the model never saw them."""
+    if remembers(estimator, run.fit_params, lambda: run.source.population(run.request.generator())):
+        text = "The model, or a part of it, was trained already, and a fit does not reset it."
+        if run.source.pool and not run.source.describe().own_test:
+            remedy = "Pass an untrained model, or test rows that it never saw (--test)"
+            yield Finding("trained", f"{text} If it saw these rows, the risk is far too low. {remedy}.", "critical")
+        else:
+            yield Finding("trained", f"{text} The sizes do not count the rows of that training.")
+
+
 def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[Finding]:
     sizes = run.request.sizes
-    if any(remembers(each, lambda: run.source.population(run.request.generator())) for each in run.estimators):
-        yield Finding(
-            "trained",
-            "The model, or a part of it, was trained already, and a fit does not reset it. If that training saw these "
-            "rows, the risk is far too low: pass an untrained model.",
-            "critical",
-        )
     if is_validated(run.estimators[0], run.fit_params):
-        yield Finding(
-            "early-stopping",
-            f"Early stopping validated on {VALIDATION_SHARE:.0%} of each training subset, and on no other rows, so the "
-            "sizes count those rows too.",
+        text = (
+            f"Early stopping validated on {VALIDATION_SHARE:.0%} of each training set, and the sizes count those rows."
         )
+        yield Finding("early-stopping", text, "info", values={"share": VALIDATION_SHARE})
     late = run.default_sizes and not chosen_by_budget and sizes[0] > max(_LATE_START, sizes[-1] / _LATE_START)
     if late and (error := trial_error(run, int(0.7 * sizes[0]))):
-        yield Finding(
-            "late-start", f"The curve starts at {sizes[0]:,} rows, as fits on fewer failed: {shortened(error)}."
-        )
+        text = f"The curve starts at {sizes[0]:,} rows, as fits on fewer failed: {shortened(error)}."
+        yield Finding("late-start", text, "info", values={"size": int(sizes[0])})
     swapped = np.vstack([tally.swapped for tally in totals.tallies]).any(axis=0)
     if swapped.any():
         yield _about(
@@ -88,22 +90,29 @@ def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[
             "uneven-groups",
             f"Of the {groups} groups, {groups - extra} had {tested}. "
             f"A multiple of {2 * groups} repeats tests all alike.",
+            "detail" if len(totals.tallies) > groups else "critical",
+            values={"groups": groups, "tests": len(totals.tallies)},
         )
     if run.source.most_repeats == 1:
         yield Finding(
             "one-repeat",
             "The test period has one distinct time, so there is one repeat and no interval. Use a finer time column.",
+            "critical",
         )
     elif totals.repeats == 1:
         yield Finding(
             "one-repeat",
             "With one repeat, the luck of the training set is unknown: there is no split and no full interval.",
+            "critical",
         )
 
 
-def fit_notes(totals: Totals, estimator: int, failures: Array, sizes: Ints) -> Iterator[Finding]:
+def fit_notes(totals: Totals, estimator: int, failures: Array, run: Run) -> Iterator[Finding]:
+    sizes = run.request.sizes
     if failures.any():
-        yield Finding(
+        yield _about(
+            sizes[failures > 0],
+            run,
             "failed-fits",
             f"{counted(int(failures.sum()), 'fit')} failed {at_sizes(sizes[failures > 0])}, so the risk there is "
             f"NaN. The first error: {shortened(first_error(totals, estimator))}.",
@@ -115,7 +124,9 @@ def fit_notes(totals: Totals, estimator: int, failures: Array, sizes: Ints) -> I
 def curve_notes(columns: dict[str, Any], failures: Array, repeats: int, run: Run) -> Iterator[Finding]:
     sizes, risks = columns["sizes"], columns["evidence"].repeat_risks
     if (broken := np.isnan(columns["risk"]) & (failures == 0)).any():
-        yield Finding(
+        yield _about(
+            sizes[broken],
+            run,
             "not-finite",
             f"Some predictions or losses {at_sizes(sizes[broken])} were not finite, so the risk there is NaN.",
         )
@@ -123,6 +134,8 @@ def curve_notes(columns: dict[str, Any], failures: Array, repeats: int, run: Run
         yield Finding(
             "undefined-repeats",
             f"Left out {repeats - len(risks)} of {repeats} repeats, whose test rows had one class or no weight.",
+            "info",
+            values={"left_out": repeats - len(risks), "repeats": repeats},
         )
     if columns["heavy_tail"].any():
         yield _about(
@@ -136,6 +149,7 @@ def curve_notes(columns: dict[str, Any], failures: Array, repeats: int, run: Run
         yield Finding(
             "repeats-agree",
             f"All repeats agree {at_sizes(sizes[same])}, so the interval there misses any rare training set.",
+            values={"sizes": sizes[same].tolist()},
         )
 
 

@@ -24,6 +24,7 @@ from samplewise.measure import defaults
 from samplewise.measure.encoding import encoded_once, without_left_out
 from samplewise.measure.options import Options
 from samplewise.measure.run import Run
+from samplewise.measure.scoring import settled
 from samplewise.measure.survival import for_survival
 from samplewise.paths.choose import choose_path
 from samplewise.paths.refit import REFIT
@@ -38,9 +39,11 @@ def prepare(
     options: Options,
     *,
     brief: bool = False,
+    peers: Sequence[Any] = (),
 ) -> Run:
-    """With `brief`, the default sizes are the few that a decision rests on."""
+    """With `brief`, the default sizes are the few that a decision rests on. A default loss also suits the `peers`."""
     estimators = [without_left_out(estimator, source) for estimator in estimators]
+    losses, findings = settled(losses, [*estimators, *peers], source)
     given, (estimators, source) = tuple(map(as_the_user_knows, estimators)), encoded_once(estimators, source)
     if fields := source.describe().survival:
         estimators, losses = for_survival(estimators, losses, fields)
@@ -75,6 +78,7 @@ def prepare(
         options.budget,
         fit_params,
         given,
+        findings=tuple(findings),
     )
     if sizes is not None:
         return replanned(run, request.sizes, request.repeats, fast=options.fast)

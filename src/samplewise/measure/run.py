@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from samplewise.core.arrays import Floats, Ints, count_features
+from samplewise.core.findings import Finding
 from samplewise.core.losses import Loss
 from samplewise.measure import twins
 from samplewise.paths.base import Block, Job, Path
@@ -29,7 +30,7 @@ class Run:
     losses: tuple[Loss, ...]
     path: Path
     asked: tuple[object, ...]
-    """Each loss as the caller gave it."""
+    """Each loss as the caller gave it, or the name of the default."""
     default_sizes: bool = False
     budget: float | None = None
     fit_params: Mapping[str, Any] = field(default_factory=dict)
@@ -39,6 +40,8 @@ class Run:
     """Stands in for refitting, where fits are kept on disk."""
     calibration: Loss | None = None
     """Measured on the side: it changes neither the plan nor a checkpoint, and no fit fails for its sake."""
+    findings: tuple[Finding, ...] = ()
+    """What was settled for the caller."""
 
     @property
     def points(self) -> int:
@@ -71,7 +74,7 @@ class Run:
         endless = self.source.pool is None
         seeds = self.request.generator(number, 1).integers(2**63, size=2).repeat(2 if draw.strata else 1)
         job = partial(Job, classes=classes, outputs=outputs, from_distribution=endless, fit_params=self.fit_params)
-        job = partial(job, optional=outputs - needed)
+        job = partial(job, optional=outputs - needed, legacy=self.request.legacy)
         jobs = [
             job(each.rows, draw.test, np.split(each.cuts, edges), seed=int(seed), time=each.time)
             for each, seed in zip(draw.trainings, seeds, strict=False)

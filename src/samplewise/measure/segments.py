@@ -1,7 +1,5 @@
 """Each segment's curve, from the fits that make the whole one."""
 
-import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,6 +11,7 @@ from samplewise.core.findings import Finding
 from samplewise.core.losses import Loss
 from samplewise.core.setup import ENOUGH_GROUPS, Setup
 from samplewise.core.words import counted, listed
+from samplewise.measure.pooling import bias_note
 from samplewise.measure.run import Run
 from samplewise.measure.summary import summarise
 from samplewise.measure.totals import LossTotals
@@ -22,17 +21,14 @@ def with_segments(whole: Curve, totals: Sequence[LossTotals], points: slice, run
     """A segment's sizes are those of the whole training set. Its training risk is not measured."""
     segments = run.source.segments
     assert segments is not None
-    curves, unscored, lonely = {}, defaultdict(list), []
+    curves, unscored, lonely = {}, [], []
     masses = np.array([sum(draw.mass for draw in scores.draws) for scores in totals])
     for label, rows, units, scores, mass in zip(
         segments.labels, segments.counts, segments.units, totals, masses, strict=True
     ):
-        if not mass:
-            unscored[_why_untested(loss)].append(label)
-            continue
-        columns = summarise(scores, points, np.isnan(whole.risk), run, loss, segment_units=int(units))
-        if whole.last_size and np.isnan(columns["risk"]).all():
-            unscored["the loss is not defined on so few test rows"].append(label)
+        columns = summarise(scores, points, np.isnan(whole.risk), run, loss, segment_units=int(units)) if mass else {}
+        if not mass or (whole.last_size and np.isnan(columns["risk"]).all()):
+            unscored.append(label)
             continue
         if not _shows_spread(scores, units, whole.setup):
             lonely.append(label)
@@ -40,27 +36,27 @@ def with_segments(whole: Curve, totals: Sequence[LossTotals], points: slice, run
         facts = replace(
             whole.setup, segment=_saved_form(label), segment_rows=int(rows), segment_share=float(mass / masses.sum())
         )
-        facts = replace(facts, baseline=None, typical_risk=whole.last_risk)
+        facts = replace(facts, baseline=None, perfect_risk=None, typical_risk=whole.last_risk)
         columns |= {"heavy_tail": whole.heavy_tail, "fit_time": whole.fit_time, "setup": facts}
         curves[label] = Curve(**columns, loss=whole.loss, method=whole.method)
     notes = [*whole.findings, *segments.findings()]
-    for why, labels in unscored.items():
-        text = f"No curve for {counted(len(labels), 'segment')} ({listed(map(repr, labels))}): {why}."
-        notes.append(Finding("unscored-segments", text))
+    if unscored:
+        text = (
+            f"No curve for {counted(len(unscored), 'segment')} ({listed(map(repr, unscored))}): {_why_unscored(loss)}."
+        )
+        notes.append(Finding("unscored-segments", text, values={"segments": list(map(_saved_form, unscored))}))
     if lonely:
         needs = f"rows in at least {ENOUGH_GROUPS} {'test blocks' if whole.setup.time else 'groups'}"
         text = f"No interval for {listed(map(repr, lonely))}: a segment needs {needs}."
-        notes.append(Finding("few-groups-in-segments", text))
-    small = [label for label, curve in curves.items() if _may_be_biased(loss, curve.setup)]
-    if small and not _may_be_biased(loss, whole.setup):
-        text = f"The score of {listed(map(repr, small))} is computed on few test rows at a time, which can bias it."
-        notes.append(Finding("small-test-in-segments", text))
+        notes.append(Finding("few-groups-in-segments", text, values={"segments": list(map(_saved_form, lonely))}))
+    if not any(note.kind == "small-test" for note in notes):
+        notes += bias_note(run, loss, min((each.setup.segment_share or 1 for each in curves.values()), default=1))
     return replace(whole, segments=curves, findings=tuple(notes))
 
 
-def _why_untested(loss: Loss) -> str:
+def _why_unscored(loss: Loss) -> str:
     if loss.by_row or loss.task.classes is None:
-        return "a segment needs test rows"
+        return "a segment needs test rows" if loss.by_row else "the loss is not defined on so few test rows"
     return f"{loss.scale.score or loss.name} needs two classes inside it, unlike a loss on single rows such as 'log'"
 
 
@@ -69,13 +65,6 @@ def _shows_spread(scores: LossTotals, units: int, setup: Setup) -> bool:
     if setup.time:
         return sum(draw.mass > 0 for draw in scores.draws) >= min(ENOUGH_GROUPS, len(scores.draws))
     return not setup.groups or units >= ENOUGH_GROUPS
-
-
-def _may_be_biased(loss: Loss, setup: Setup) -> bool:
-    tested = math.ceil((setup.test_rows or 0) * (setup.segment_share or 1))
-    return any(
-        note.kind == "small-test" for note in loss.findings(replace(setup, test_rows=tested), setup.repeats or 1)
-    )
 
 
 def _saved_form(label: Any) -> str | float:

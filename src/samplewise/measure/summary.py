@@ -18,6 +18,9 @@ from samplewise.measure.totals import LossTotals
 _TRAINING_WEIGHT = 0.6
 # How much of the rows' variance is taken out of the spread over draws. At 1, gains were covered under 94% of the time.
 _SHARED_WEIGHT = 0.7
+# A table that is lucky in its rarer class trains a better model and tests it more kindly, and the two effects add up.
+# So the rows' variance of a score such as F1 is raised by this share. At 0, 40 repeats covered as little as 88%.
+_CLASS_LUCK = 0.6
 
 
 def summarise(
@@ -28,11 +31,16 @@ def summarise(
     risks = np.vstack([draw.risk[:, points] for draw in totals.draws])
     blank = np.where(failed | ~np.isfinite(risks).all(axis=0), np.nan, 0.0)
     risks += blank
-    evidence = _evidence(totals, points, risks, run, segment_units)
+    evidence = _evidence(totals, points, risks, run, loss, segment_units)
     risk = evidence.repeat_risks.mean(axis=0)
-    low, high = risk_interval(evidence, loss.scale.ceiling)
+    floor = -np.inf if not loss.scale.score and (risks < 0).any() else 0
+    low, high = risk_interval(evidence, loss.scale.ceiling, floor)
     if loss.scale.ceiling == 1 and source.units:
-        high = np.maximum(high, unseen_share(segment_units or source.units))
+        units: float = segment_units or source.units
+        if not loss.by_row and (counts := loss.task.counts) is not None and len(counts) == 2:
+            units = max(units * counts.min() / counts.sum(), 1)  # such a score rests on the rarer class
+            low = np.where(risk == 1, 1 - unseen_share(units), low)
+        high = np.maximum(high, unseen_share(units))
     if source.describe().few_groups and len(totals.draws) == 1:  # one group cannot show how groups differ
         low, high = np.full((2, len(sizes)), np.nan)
     columns = {
@@ -41,7 +49,7 @@ def summarise(
         "low": low,
         "high": high,
         "train_risk": np.vstack([draw.train_risk[:, points] for draw in totals.draws]).mean(axis=0) + blank,
-        "median": median_risk(totals.draws, points) + blank,
+        "median": np.clip(median_risk(totals.draws, points), floor, loss.scale.ceiling) + blank,
         "heavy_tail": _heavy_tail(risks) & (not loss.scale.bounded),
         "evidence": evidence,
     }
@@ -86,7 +94,9 @@ def _split(risk: Floats, paired: Floats, sizes: Ints, pool: int | None, noise: f
     return split
 
 
-def _evidence(totals: LossTotals, points: slice, risks: Floats, run: Run, segment_units: int | None) -> Evidence:
+def _evidence(
+    totals: LossTotals, points: slice, risks: Floats, run: Run, loss: Loss, segment_units: int | None
+) -> Evidence:
     """Each draw counts by the mass of its test rows, or large groups would count for too little."""
     sizes, source = run.request.sizes, run.source
     masses = np.array([draw.mass for draw in totals.draws for _ in draw.risk])
@@ -106,6 +116,8 @@ def _evidence(totals: LossTotals, points: slice, risks: Floats, run: Run, segmen
     tested, draws = 1.0 if facts.own_test else facts.test_rows / facts.rows, len(totals.draws)
     if run.request.rotate and source.folds > 1:
         kept, shared = 1.0, _SHARED_WEIGHT / _tests_of_a_tested_row(tested, source.folds, draws)
+        if loss.scale.score and loss.task.classes is not None:
+            kept += _CLASS_LUCK * min(tested * draws, 1) ** 2  # until all rows are tested, their own luck outweighs it
     else:
         # Rows are tested unequally often. The spread over draws already counts that.
         kept, shared = tested * draws / _tests_of_a_tested_row(tested, 1, draws) if draws > 1 else 1.0, 0.0

@@ -9,7 +9,7 @@ import numpy as np
 from samplewise.core.arrays import Array, Floats
 from samplewise.learners.fitting import seeded
 from samplewise.measure.run import Run
-from samplewise.measure.scores import MixedScores, Scorer, Scores, SegmentScorer, is_defined
+from samplewise.measure.scores import Keeper, MixedScores, Scorer, Scores, SegmentScorer, scorer_for
 from samplewise.paths.base import Block
 from samplewise.paths.refit import refit_block
 from samplewise.sources.base import Strata
@@ -38,12 +38,9 @@ def tally_draw(run: Run, number: int, watch: Callable[[int], None] | None = None
     watch(0)
     draw = run.source.draw(run.request, number)
     jobs = run.jobs(draw, number)
-    *scorers, calibration = (
-        Scorer(run, loss, draw) if loss and is_defined(loss, run.request.task, draw.test) else None
-        for loss in (*run.losses, run.calibration)
-    )
+    *scorers, calibration = (scorer_for(run, loss, draw) if loss else None for loss in (*run.losses, run.calibration))
     by_segment = [SegmentScorer(run, loss, draw) for loss in run.losses if run.source.segments]
-    active: list[Scorer | SegmentScorer] = [*filter(None, [*scorers, calibration]), *by_segment]
+    active: list[Scorer | Keeper | SegmentScorer] = [*filter(None, [*scorers, calibration]), *by_segment]
     seconds, failed = np.zeros((len(jobs), run.points)), np.zeros((len(jobs), run.points), dtype=bool)
     errors = [""] * len(run.estimators)
     warnings: list[list[str]] = [[] for _ in run.estimators]

@@ -1,11 +1,15 @@
 """Adds up tallies in the order of their draws, so that the sums do not depend on who finished first."""
 
 from collections import defaultdict
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from samplewise.core.arrays import Floats
+from samplewise.core.losses import Loss
+from samplewise.measure.pooling import pooled
+from samplewise.measure.run import Run
 from samplewise.measure.scores import Scores
 from samplewise.measure.tally import Tally
 
@@ -25,6 +29,16 @@ class LossTotals:
             self.influence += scores.mass * scores.influence
             self.relative_influence += scores.mass * scores.relative_influence
         self.draws.append(replace(scores, influence=_NOTHING, relative_influence=_NOTHING))
+
+    def pooled(self, run: Run, loss: Loss, *, whole: bool) -> "LossTotals":
+        """A segment keeps the draws that say nothing of it, so that all segments' draws match."""
+        if not (self.draws and self.draws[0].tested):
+            return self
+        totals = LossTotals()
+        for scores in pooled(self.draws, run, loss):
+            if scores.mass or not whole:
+                totals.add(scores)
+        return totals
 
 
 class Totals:
@@ -47,6 +61,18 @@ class Totals:
                 for segment, scores in enumerate(segments):
                     by_segment[segment].add(scores)
             self.tallies.append(replace(ready, scores=[], segments=[], calibration=None))
+
+    def pooled(self, run: Run) -> "Totals":
+        """A copy in which the predictions that were kept for that are scored."""
+        scored = copy(self)
+        scored.by_loss = [
+            each.pooled(run, loss, whole=True) for each, loss in zip(self.by_loss, run.losses, strict=True)
+        ]
+        scored.by_segment = [
+            defaultdict(LossTotals, {i: each.pooled(run, loss, whole=False) for i, each in segments.items()})
+            for segments, loss in zip(self.by_segment, run.losses, strict=True)
+        ]
+        return scored
 
     def has(self, number: int) -> bool:
         return number < len(self.tallies) or number in self._early

@@ -23,6 +23,7 @@ class Job:
         time: Sorts the training rows for a fit. Prefixes grow into the past, but a model expects the oldest first.
         fit_params: Further arguments for `fit`, for the whole table. Only refitting passes them on.
         optional: Those of `outputs` that are NaN, and no error, where a model cannot give them.
+        legacy: Weights reach the last step alone, as in the draws of the old checkpoint that this run finishes.
     """
 
     train: Rows
@@ -35,6 +36,7 @@ class Job:
     time: Ints | None = None
     fit_params: Mapping[str, Any] = field(default_factory=dict)
     optional: frozenset[Output] = frozenset()
+    legacy: bool = False
 
     @property
     def sizes(self) -> Ints:

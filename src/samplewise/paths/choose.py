@@ -51,7 +51,7 @@ def choose_path(estimators: Sequence[Any], job: Job, budget: float | None = None
         method = next((method for method in METHODS if type(model) in method.models), None)
         if method is None or (budget and budget < method.start_seconds(model)) or not _is_valid(estimator, job, method):
             return None
-        if preparation != Preparation() and job.train.weights is not None and _routes_weights():
+        if preparation != Preparation() and job.train.weights is not None and (job.legacy or _routes_weights()):
             return None
         stays_sparse = issparse(job.train.X) and not densifies(estimator)
         takes_rows = method.any_rows or (method.sparse if stays_sparse else readable(gaps=preparation.impute))
@@ -85,7 +85,7 @@ def _predict(
 
 
 def _routes_weights() -> bool:
-    """With metadata routing, a scaler may be given the weights too."""
+    """With metadata routing, the user says whether a scaler gets the weights."""
     return bool(get_config()["enable_metadata_routing"])
 
 

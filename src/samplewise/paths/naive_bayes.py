@@ -15,7 +15,7 @@ from samplewise.paths.base import Block, Job
 from samplewise.paths.inputs import UnsuitableRows, read, read_sparse
 from samplewise.paths.onepass import Method, Pass, start_alone
 from samplewise.paths.scores import class_scores, tiles, write_classes
-from samplewise.paths.steps import bare, inverse_deviations, unwrap
+from samplewise.paths.steps import RunningColumns, bare, unwrap
 from samplewise.paths.sums import RunningSums, first_rows
 
 # Expanding (x − mean)²/variance loses about 1e-16·mean²/variance. Past these limits it is left unexpanded.
@@ -62,7 +62,14 @@ class _GaussianPass(Pass):
         self._origin = origin = np.nan_to_num(train[np.isnan(train).argmin(axis=0), columns])
         width = 2 * train.shape[1] + len(self._gapped)
         self._within = classes.sums(lambda part: self._terms(train[part] - origins[classes.labels[part]]), width)
-        self._overall = RunningSums(lambda part: self._terms(train[part] - origin), width)
+        self._weighted = job.train.weights is not None
+        self._overall = RunningColumns(
+            lambda part: self._terms(train[part] - origin),
+            width,
+            self._parts,
+            job.train.weights,
+            origin + self._typical,
+        )
         self._sharpest = _SHARPEST_FOR_PROBABILITIES if "probability" in job.outputs else _SHARPEST_FOR_LABELS
         self.footprint = 4 * classes.count * width
 
@@ -99,13 +106,11 @@ class _GaussianPass(Pass):
 
     def _columns(self, sizes: Ints) -> tuple[Floats, Floats, Array]:
         """At each size: the value in a column's gaps, the floor on its variance, and whether a column is empty."""
-        sums, squares, gaps = self._parts(self._overall.at(sizes)[:, 0])
-        observed = sizes[:, None] - gaps
-        offset = sums / np.maximum(observed, 1)
-        variances, units = np.maximum(squares - observed * offset**2, 0) / sizes[:, None], np.ones(sums.shape)
+        observed, offset, variances, _, gain = self._overall.at(sizes)
+        variances, units = np.maximum(variances, 0), np.ones(gain.shape)
         if self._preparation.scale:
-            varying = inverse_deviations(sizes, offset, squares, observed, self._origin + self._typical) > 0
-            variances, units = varying.astype(float), np.where(varying, variances, 1)
+            units = np.where(gain > 0, gain, 1) ** -2.0
+            variances = variances / units * ((gain > 0) | self._weighted)
         floors = self._model.var_smoothing * variances.max(axis=1, keepdims=True) * units
         fills = np.where(observed > 0, offset + self._origin, -self._typical)
         return fills[:, None], floors[:, None], (observed == 0).any(axis=1)

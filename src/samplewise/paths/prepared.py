@@ -12,8 +12,7 @@ from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.learners.sparse import filled_means, shifted
 from samplewise.paths.base import Job
 from samplewise.paths.inputs import read, read_sparse
-from samplewise.paths.steps import densifies, inverse_deviations, unwrap
-from samplewise.paths.sums import RunningSums
+from samplewise.paths.steps import RunningColumns, densifies, unwrap
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,18 +49,18 @@ class PreparedRows:
         self.train, self.test = _Gapped(train), _Gapped(test)
         self.width = self.train.values.shape[1]
         self._origin = np.zeros(self.width) if self.sparse else self.train.first_values()
-        self._sums = RunningSums(self._powers, 3 * self.width)
+        weights = job.train.weights if self._preparation.centre or self._preparation.scale else None
+        self._columns = RunningColumns(
+            self._powers, 3 * self.width, lambda sums: np.hsplit(sums, 3), weights, self._origin
+        )
 
     def scalings(self, sizes: Ints) -> Iterator[Scaling]:
         """Sizes must not fall from call to call."""
         preparation = self._preparation
-        sums, squares, gaps = np.hsplit(self._sums.at(sizes)[:, 0], 3)
-        observed = sizes[:, None] - gaps
-        offset = sums / np.maximum(observed, 1)
-        gain = inverse_deviations(sizes, offset, squares, observed, self._origin)
-        varying, mean = gain > 0, (offset + self._origin) * (observed > 0)
+        observed, fill, _, average, gain = self._columns.at(sizes)
+        varying, mean = gain > 0, (fill + self._origin) * (observed > 0)
         gain = np.where(varying & preparation.scale, gain, 1.0)
-        centre = mean * (preparation.centre and not self.sparse)
+        centre = (average + self._origin) * (observed > 0) * (preparation.centre and not self.sparse)
         complete = (observed.min(axis=1) > 0) | preparation.keep_empty
         return map(Scaling, mean, centre, gain, varying, complete)
 

@@ -51,7 +51,7 @@ def refit_block(estimator: Any, job: Job, sizes: Ints) -> Block:
                     block.test[output][i], block.train[output][i, :size] = fitter.ask(model, output, size)
                 for output in job.optional:
                     block.test[output][i] = fitter.ask_if_able(model, output, size)
-            except Exception as error:
+            except (Exception, SystemExit) as error:  # a script's exit is the end of its fit, and not of the run
                 block.errors[i] = f"{type(error).__name__}: {error}"
                 for predictions in block.test.values():
                     predictions[i] = 0
@@ -88,7 +88,8 @@ class _Fitter:
                 tell_classes(model, job.classes)
             weights = None if rows.weights is None else rows.weights.copy()
             with nullcontext() if self._plain else global_seed(job.seed):
-                fit_rows(model, X, y, weights, None if self._plain else rows.groups, self._fit_params(rows))
+                groups = None if self._plain else rows.groups
+                fit_rows(model, X, y, weights, groups, self._fit_params(rows), last_only=job.legacy)
                 if self._at_once:
                     model.predict(self._speller.spelled(self._all_features(size)))  # it keeps the answer for `ask`
             return model
@@ -119,7 +120,7 @@ class _Fitter:
                 return self.ask(model, output, size)[0]
             X = self._features(self._job.test, size) if self._stacked is None else self._all_features(0)
             return ask(model, output, X, self._job.classes)
-        except Exception:
+        except (Exception, SystemExit):
             return np.nan
 
     def _fit_params(self, rows: Rows) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """Sees through a pipeline whose first steps only impute means and standardise."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.impute import SimpleImputer
@@ -10,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from samplewise.core.arrays import Floats, Ints
 from samplewise.learners.fitting import steps_of
 from samplewise.learners.sparse import Densifier, SparseScaler
+from samplewise.paths.sums import RunningSums
 
 EPSILON = float(np.finfo(float).eps)
 
@@ -53,15 +55,43 @@ def bare(estimator: Any) -> Any:
     return model if preparation == Preparation() else None
 
 
-def inverse_deviations(sizes: Ints, mean: Floats, squares: Floats, observed: Floats, origin: Floats) -> Floats:
-    """One over each prefix's standard deviations, and 0 for a column that the scaler takes for constant.
+class Columns(NamedTuple):
+    """Of each prefix, as (sizes, columns), and measured from the origin.
 
-    The means and the sums of squares are of the observed values, measured from `origin`.
+    The imputer knows no weights, and gives the `fill`. The scaler's `mean` and `gain` are weighted. The gain is one
+    over the standard deviation, and 0 for a column that the scaler takes for constant.
     """
-    rows = sizes[:, None]
-    variance = (squares - observed * mean**2) / rows
-    rounding = 4 * EPSILON * squares / rows + (rows * EPSILON * (mean + origin)) ** 2
-    return np.where(variance > rounding, 1 / np.sqrt(variance), 0.0)
+
+    observed: Floats
+    fill: Floats
+    plain_variance: Floats
+    mean: Floats
+    gain: Floats
+
+
+class RunningColumns:
+    """`rows` hands out terms by slices. From their sums, `parts` takes those of the values, squares and gaps."""
+
+    def __init__(
+        self, rows: Callable[[slice], Any], width: int, parts: Any, weights: Floats | None, origin: Floats
+    ) -> None:
+        self._plain, self._weighted = RunningSums(rows, width), RunningSums(rows, width, weights)
+        self._parts, self._origin, self._totals = parts, origin, None if weights is None else weights.cumsum()
+
+    def at(self, sizes: Ints) -> Columns:
+        """Sizes must not fall from call to call."""
+        total: Any = sizes[:, None]
+        sums, squares, gaps = self._parts(self._plain.at(sizes)[:, 0])
+        observed = total - gaps
+        mean = fill = sums / np.maximum(observed, 1)
+        variance = plain_variance = (squares - observed * fill**2) / total
+        if self._totals is not None:
+            sums, squares, gaps = self._parts(self._weighted.at(sizes)[:, 0])
+            total, squares = np.maximum(self._totals[sizes - 1, None], np.finfo(float).tiny), squares + gaps * fill**2
+            mean = (sums + gaps * fill) / total
+            variance = squares / total - mean**2
+        rounding = 4 * EPSILON * squares / total + (total * EPSILON * (mean + self._origin)) ** 2
+        return Columns(observed, fill, plain_variance, mean, np.where(variance > rounding, 1 / np.sqrt(variance), 0.0))
 
 
 def _imputes_means(step: Any) -> bool:

@@ -15,6 +15,7 @@ from samplewise.measure.engine import measure
 from samplewise.measure.notes import shortened
 from samplewise.measure.options import Options
 from samplewise.measure.running.budget import Budget
+from samplewise.measure.scoring import settled
 from samplewise.questions.enumeration import NotSummed, summed
 from samplewise.sources.base import Source
 
@@ -34,12 +35,13 @@ def summed_curves(
     if source.support and options.fit_params:
         notes.append(_sampled("there are fit_params"))
     elif source.support:
+        named, reasons = settled(losses, models, source)
         outcomes: list[list[Curve] | ValueError] = []
         with tracker(options.label, len(models)) as advance:
             for model in models:
                 try:
-                    first = summed(model, source.support, sizes, losses[0], most_fits)
-                    others = (summed(model, source.support, first.sizes, loss, math.inf) for loss in losses[1:])
+                    first = summed(model, source.support, sizes, named[0], most_fits).noting(*reasons)
+                    others = (summed(model, source.support, first.sizes, loss, math.inf) for loss in named[1:])
                     outcomes.append([first, *others])
                 except ValueError as error:
                     outcomes.append(error)

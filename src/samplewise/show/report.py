@@ -6,12 +6,23 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from samplewise.core.files import PathLike, write_atomically
+from samplewise.core.words import printable
 from samplewise.show.page import Chart, Page
 from samplewise.show.pages import page_of
 from samplewise.show.style import new_figure, svg
 
+
+def _shown(value: Any) -> Any:
+    """A report may be printed to a terminal too."""
+    return value if isinstance(value, Markup) else "\n".join(map(printable, str(value).split("\n")))
+
+
 _TEMPLATES = Environment(
-    loader=PackageLoader("samplewise.show"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    loader=PackageLoader("samplewise.show"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    finalize=_shown,
 )
 
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
@@ -43,17 +44,28 @@ def literal(text: object, longest: int = 60) -> str:
     return (line if len(line) <= longest else line[: longest - 1] + "…").replace("$", r"\$")
 
 
+def picture(figure: Figure, form: str, **options: Any) -> tuple[bytes, bool]:
+    """The file, and whether the font lacked letters for it. In SVG the viewer's own fonts draw them."""
+    import matplotlib
+
+    with (
+        warnings.catch_warnings(record=True, action="always") as caught,
+        matplotlib.rc_context({"svg.fonttype": "none"}),
+    ):
+        figure.savefig(buffer := io.BytesIO(), format=form, **options)
+    return buffer.getvalue(), form != "svg" and any("missing from" in str(each.message) for each in caught)
+
+
 def svg(figure: Figure, alt: str) -> Markup:
     """The figure as inline SVG with a text alternative. What is black follows the page's text colour."""
     import matplotlib
 
-    buffer = io.StringIO()
     unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": alt}):
-        figure.savefig(buffer, format="svg", transparent=True, metadata=unsigned)
-    opening, _, body = buffer.getvalue().partition("<svg ")[2].partition(">")
+    with matplotlib.rc_context({"svg.hashsalt": alt}):
+        drawn, _ = picture(figure, "svg", transparent=True, metadata=unsigned)
+    opening, _, body = drawn.decode().partition("<svg ")[2].partition(">")
     box = re.findall(r'viewBox="([^"]+)"', opening)[0]
     body = re.sub(r"<style.*?</style>", "", body, count=1, flags=re.DOTALL)
     body = re.sub(r"(stroke|fill): #000000", r"\1: currentColor", body)
     tag = '<svg viewBox="{}" role="img" aria-label="{}" fill="currentColor" stroke-linejoin="round">'
-    return Markup(tag).format(box, alt) + Markup(body)
+    return Markup(tag).format(box, printable(alt)) + Markup(body)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -71,10 +71,15 @@ class Request:
     seed: int
     rotate: bool = True
     """False only under a checkpoint of release 0.1.0, which chose every draw's test rows afresh."""
+    legacy: bool = False
+    """True only under a checkpoint of 0.3.0 or earlier, whose draws were scored and weighted as they were then."""
 
     def generator(self, *key: int) -> np.random.Generator:
         """Randomness that depends on the seed and `key` alone, not on what was drawn before."""
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key))
+
+    def by_rules_of(self, other: "Request") -> "Request":
+        return replace(self, rotate=other.rotate, legacy=other.legacy)
 
     def repeats_in_pair(self, number: int) -> int:
         """Two, except for the last draw of an odd number of repeats."""

@@ -220,9 +220,7 @@ class Table(Source):
         if self.time is not None:
             return None
         rows = self.rows if self.test is None else self.test
-        values, which = np.unique(loss.task.encode(rows.y), return_inverse=True)
-        mass = np.bincount(which, rows.weights)
-        return loss.constant_risk(values, mass / mass.sum())
+        return loss.baseline(loss.task.encode(rows.y), rows.weights)
 
     def naive_risk(self, loss: Loss) -> float | None:
         return self._splits.naive_risk(loss, self._series) if isinstance(self._splits, RollingOrigins) else None

@@ -132,7 +132,9 @@ def approximation_error(
     # The same seed gives the curve's own test rows, so their noise cancels in the difference.
     same_draws = Options(repeats=curve.setup.repeats or 1, random_state=curve.setup.seed or 0, fast=False)
     same_draws = replace(same_draws, fit_params=fit_params if best is None else None)
-    run = prepare([estimator if best is None else best], source, [1], [loss], same_draws)
+    run = prepare(
+        [estimator if best is None else best], source, [1], [loss or curve.setup.loss or curve.loss], same_draws
+    )
     models = [_reference_fit(run, source, count) for count in (rows, rows // 4)]
     limit, earlier, noise = np.array(list(_scores(run, models))).T
 

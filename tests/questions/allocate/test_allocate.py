@@ -87,11 +87,14 @@ def test_the_overall_error_keeps_todays_proportions():
     assert (plan.reweighted, plan.overall, plan.advantage.share) == (None, None, pytest.approx(0))
 
 
-def test_rows_go_to_the_segment_that_can_use_them():
-    plan = by_site(sites((200, 200, 200), (110, 1, 1), (1, 1, 1)))
-    assert (plan.strategy, plan.shown_better) == ("tailored", True)
-    assert plan.rows[0] > 400
-    assert sum(plan.rows.values()) == 600
+def test_a_site_that_cannot_be_scored_gets_no_rows():
+    site = np.repeat(["a", "b", "quiet"], [300, 240, 60])
+    X, signal = linear_rows(600)
+    plan = sw.allocate(
+        GaussianNB(), sw.Table(X, (signal > 1) & (site != "quiet"), segments=site), loss="auc", repeats=10
+    )
+    assert plan.rows == {"a": 270, "b": 330, "quiet": 0}
+    assert any("'quiet' would buy" in note for note in plan.notes)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -119,9 +122,9 @@ def test_cheap_rows_do_not_tilt_the_classes():
 
 
 def test_tiny_segments_get_rows_under_their_own_labels():
-    labels = np.repeat(["big", "large", "x", "y"], [100, 90, 6, 4])
+    labels = np.repeat(["big", "large", "x", "y", "z"], [90, 84, 12, 10, 4])
     plan = sw.allocate(sw.LeastSquares(), sw.Table(*linear_rows(200), segments=labels), add=50, repeats=6)
-    assert plan.rows == {"big": 0, "large": 0, "x": 24, "y": 26}
+    assert plan.rows == {"big": 0, "large": 0, "x": 24, "y": 26, "z": 0}
     assert any("counts as much" in note for note in plan.notes)
 
 
@@ -134,7 +137,7 @@ def with_odd_rows(odd, **design):
 
 
 @pytest.mark.parametrize("objective", ["balanced", "worst"])
-@pytest.mark.parametrize("odd", [[None] * 2, [None] * 40, ["smal"] * 3, [None, "smal", "Big"]], ids=str)
+@pytest.mark.parametrize("odd", [[None] * 2, [None] * 40, ["smal"] * 4, [None, "smal", "Big"]], ids=str)
 def test_missing_and_stray_labels_are_neither_bought_nor_counted(odd, objective):
     plan = sw.allocate(sw.LeastSquares(), with_odd_rows(odd), 200, objective, repeats=10)
     assert plan.rows["big"] + plan.rows["small"] == sum(plan.rows.values()) == 200
@@ -155,10 +158,9 @@ def test_missing_labels_in_a_pool_take_no_share_of_it():
     )
 
 
-def test_a_stray_label_with_a_price_is_planned_for_and_named():
+def test_a_stray_label_with_a_price_is_planned_for():
     plan = sw.allocate(sw.LeastSquares(), with_odd_rows(["east"] * 2), 50, costs={"East": 1}, repeats=10)
     assert plan.rows == {"big": 0, "east": 50, "small": 0}
-    assert any("50 rows to 'east'" in note for note in plan.notes)
 
 
 def test_a_missing_label_among_the_test_rows_alone_stops_no_plan():
@@ -212,7 +214,7 @@ def test_a_model_without_weights_is_told_so():
     assert any("takes no row weights" in point for point in page_of(plan).points)
 
 
-@pytest.mark.parametrize(("budget", "runs_out"), [(50, True), (100, True), (300, False)])
+@pytest.mark.parametrize(("budget", "runs_out"), [(70, True), (100, True), (300, False)])
 def test_a_budget_is_kept_and_still_gives_the_simple_plan(clock, budget, runs_out):
     table = sw.Table(*linear_rows(200), segments=np.arange(200) % 4 == 0)
     plan = sw.allocate(Mean(seconds=1), table, add=200, budget=budget)
@@ -228,8 +230,8 @@ def test_a_budget_too_small_for_a_forecast_is_named(clock):
 
 
 @pytest.mark.parametrize("objective", ["balanced", "worst"])
-def test_a_segment_of_three_rows_gets_rows_but_no_interval(objective):
-    plan = sw.allocate(LogisticRegression(), gaussians(counts=(197, 3)), 100, objective, repeats=10)
+def test_a_priced_segment_of_three_rows_gets_rows_but_no_interval(objective):
+    plan = sw.allocate(LogisticRegression(), gaussians(counts=(197, 3)), 100, objective, {1: 1}, repeats=10)
     assert plan.rows == {0: 0, 1: 100}
     assert np.isnan([plan.expected.low, plan.expected.gain.high, plan.proportional.low]).all()
     page = page_of(plan)
@@ -284,3 +286,10 @@ def test_the_result_is_strict_json_a_plot_and_a_page_that_keeps_labels_as_text(t
     page = (tmp_path / "plan.html").read_text(encoding="utf-8")
     assert "<img" not in page and "\x1b" not in page
     assert any("overall error rate worse" in text for text in allocation_section(plan).paragraphs)
+
+
+def test_a_model_by_name_is_tried_on_a_table_with_categories():
+    X, y = linear_rows(200)
+    frame = pd.DataFrame(X).add_prefix("x").assign(site=np.where(np.arange(200) % 4, "town", "village"))
+    plan = sw.allocate(sw.named_model("linear", classify=False), sw.Table(frame, y, segments=frame.site), repeats=4)
+    assert plan.expected and plan.reweighted

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from samplewise.core.segments import Segments
 from samplewise.questions.allocate.market import Market, prices_of
-from samplewise.questions.allocate.tailor import best_factors
 
 COUNTS = st.lists(st.integers(1, 300), min_size=1, max_size=7).map(lambda counts: np.array([50, *counts]))
 
@@ -69,19 +68,3 @@ def test_bad_costs_are_named(costs, message):
 def test_a_label_cannot_be_priced_in_two_spellings():
     with pytest.raises(ValueError, match="two costs"):
         prices_of([0, 1], {1: 2, "1": 3})
-
-
-def test_the_best_mean_follows_lagranges_condition():
-    """Σ a / √f is least, at a fixed Σ s f, where f goes as (a / s) to the power 2/3."""
-    rises, spending = np.array([0.02, 0.03, 0.05]), np.array([0.3, 0.4, 0.3])
-    expected = (rises / spending) ** (2 / 3)
-    found = best_factors(np.array([0.3]), rises[:, None], spending)
-    assert found == pytest.approx(expected / (expected @ spending), abs=0.02)
-
-
-def test_the_best_worst_case_makes_the_risks_equal():
-    risks, rises = np.array([0.3, 0.2]), np.diag([0.1, 0.1])
-    factors = best_factors(risks, rises, np.array([0.5, 0.5]))
-    after = risks + 0.1 * (factors**-0.5 - 1) / (2**0.5 - 1)
-    assert after[0] == pytest.approx(after[1], abs=1e-3)
-    assert factors.sum() == pytest.approx(2)

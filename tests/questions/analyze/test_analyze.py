@@ -96,7 +96,7 @@ def test_the_periodic_distribution():
     assert [row["coef"] for row in cause.evidence["solutions"]] == [1, 10]
     sizes, steep = list(cause.lines.values())[1]
     assert steep[sizes == 11] == pytest.approx(0.9**11)
-    assert found.curve.loss == "absolute"
+    assert found.curve.loss == "absolute" and any("what the model minimises" in note for note in found.curve.notes)
 
 
 def test_rare_rows_are_found_though_the_first_curve_shows_no_rise_and_are_named():

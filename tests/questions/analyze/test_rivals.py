@@ -192,7 +192,7 @@ def test_a_gain_and_the_risk_after_it_agree(risk, share, loss):
         ({"add": 0}, "add must be"),
         ({"cost_per_row": -1}, "cost per row"),
         ({"rivals": ["forest"]}, "rivals must be"),
-        ({"goal": "F1 0.8"}, "measure of the curve"),
+        ({"goal": "F1 0.8", "loss": "squared"}, "measure of the curve"),
     ],
 )
 def test_a_mistake_is_refused_before_any_fit(mistake, message):

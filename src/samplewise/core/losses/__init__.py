@@ -1,6 +1,7 @@
 """Turns what a user passes as `loss` into a `Loss`, and settles the task that goes with it."""
 
 import inspect
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,7 +15,7 @@ from samplewise.core.losses.auc import Auc
 from samplewise.core.losses.base import Buckets, Loss, RowLoss
 from samplewise.core.losses.function import FunctionLoss
 from samplewise.core.losses.labels import Brier, Log, ZeroOne
-from samplewise.core.losses.numbers import Absolute, Squared
+from samplewise.core.losses.numbers import Absolute, Gamma, Poisson, Quantile, Squared, Tweedie
 from samplewise.core.losses.scale import Scale
 from samplewise.core.losses.scorers import from_scorer, scorer_scale
 from samplewise.core.task import Task, find_label, outputs_of
@@ -22,9 +23,14 @@ from samplewise.core.words import nearest
 
 __all__ = ["Buckets", "Loss", "RowLoss", "Scale"]
 
-LOSSES: list[type[Loss]] = [Squared, Absolute, ZeroOne, Brier, Log, Auc]
+LOSSES: list[type[Loss]] = [Squared, Absolute, Quantile, Poisson, Gamma, Tweedie, ZeroOne, Brier, Log, Auc]
 MOST_CLASSES = 1_000
 _FEW_CLASSES = 20  # a regressor's target with more values, seldom repeated or not whole, is a quantity
+_WITH_SETTING = re.compile(r"\s*(?P<name>.*?)[ _:=-]*(?P<setting>\d*\.?\d+(e-\d+)?)?\s*", re.DOTALL)
+_OF_ONE_CLASS = ("f1", "precision", "recall", "jaccard")
+_SHORT_NAMES = dict.fromkeys(("rmse", "mse", "root mean squared error", "typical error"), "squared") | {
+    "mae": "absolute"
+}
 
 
 def make_task(estimator: Any, y: Array, losses: Sequence[Any], positive: Any = None) -> Task:
@@ -52,7 +58,8 @@ def make_task(estimator: Any, y: Array, losses: Sequence[Any], positive: Any = N
             "If it is a quantity, use a regressor with squared or absolute loss."
         )
     if classes is None:
-        return Task(False, None, outputs_of(estimator), extremes=(float(y.min()), float(y.max())))
+        extremes = (y.min(), y.max(where=y <= 0, initial=y.min()), y.min(where=y > 0, initial=y.max()), y.max())
+        return Task(False, None, outputs_of(estimator), extremes=tuple(map(float, extremes)))
     if not classifier and len(classes) > _FEW_CLASSES and ((classes % 1).any() or 4 * len(classes) > len(y)):
         raise ValueError(
             f"This loss is for classes, but the model is a regressor and the target has {len(classes):,} distinct "
@@ -77,7 +84,9 @@ def make_loss(loss: Any, task: Task) -> Loss:
     if loss is None:
         return ZeroOne(task) if task.classifier else Squared(task)
     if kind := _ours(loss):
-        return kind(task).as_asked_by(_as_object(loss)) if is_scorer(loss) else kind(task)
+        return kind(task).as_asked_by(_as_object(loss)) if is_scorer(loss) else kind(task, *_setting(loss))
+    if isinstance(loss, str) and _spelled(loss) in _OF_ONE_CLASS and task.classes is not None and len(task.classes) > 2:
+        loss = f"{_spelled(loss)}_macro"
     if not callable(loss) and not isinstance(loss, str):
         raise ValueError(f"loss must be a name, a scorer or a function (y, prediction), not {loss!r}.")
     return as_scorer(loss, task) if isinstance(loss, str) or is_scorer(loss) else FunctionLoss(task, loss)
@@ -98,6 +107,8 @@ def scale_of(name: str, asked: str | None = None) -> Scale:
     "mean squared error" that and not its root.
     """
     name = str(name)
+    if (ours := _ours(name)) and (setting := _setting(name)):
+        return ours.scale.at(*setting)
     for kind in LOSSES:
         as_scorers = (each.removeprefix("neg_") if "neg_" in each else f"1 − {each}" for each in kind.scorers)
         if name in (kind.scale.name, *as_scorers):
@@ -115,10 +126,31 @@ def wants_labels(name: str) -> bool:
     return not any(mark in _scorer_name(name) for mark in ("error", "deviance", "r2", "explained_variance"))
 
 
+def loss_called(measure: str | None) -> str | None:
+    """The name of the loss behind a measure as people write it in a goal, such as "RMSE" or "F1 macro"."""
+    ours = {words: kind.scale.name for kind in LOSSES for words in (kind.scale.name, kind.scale.risk_name)}
+    known = {name: name for name in get_scorer_names()} | ours | _SHORT_NAMES
+    return next((loss for words, loss in known.items() if _bare(words) == _bare(measure or "")), None)
+
+
+def _bare(words: str) -> str:
+    return re.sub(r"[\s_-]", "", words.casefold())
+
+
+def _setting(name: str) -> list[float]:
+    """The number in a name such as "quantile 0.9"."""
+    found = _WITH_SETTING.fullmatch(name)
+    return [float(found["setting"])] if found and found["setting"] else []
+
+
 def _ours(loss: Any) -> type[Loss] | None:
     """The loss of this name, or the one that this scorer stands for."""
     if isinstance(loss, str):
-        return next((kind for kind in LOSSES if _spelled(loss) in (_spelled(kind.scale.name), *kind.scorers)), None)
+        stem = _spelled(_WITH_SETTING.sub(r"\g<name>", loss))
+        for kind in LOSSES:
+            if (stem if kind.has_setting else _spelled(loss)) in (_spelled(kind.scale.name), *kind.scorers):
+                return kind
+        return None
     if not (settings := getattr(loss, "__dict__", None)):
         return None
     return next((kind for kind in LOSSES if any(vars(twin) == settings for twin in kind.twins())), None)

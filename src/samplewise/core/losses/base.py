@@ -14,10 +14,11 @@ from sklearn.metrics import get_scorer
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.findings import Finding
 from samplewise.core.losses.scale import Scale
-from samplewise.core.setup import Setup
 from samplewise.core.task import Output, Task
 
 _TILE = 2**16
+_CONSTANTS = 50
+"""The most that are tried for a baseline. A risk is flat around the best, so the nearest of these all but ties."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +84,18 @@ class Loss(ABC):
     by_row: ClassVar[bool] = False
     """Whether it is a mean over rows. Any other loss needs both classes among the test rows, and many rows."""
     needs_probabilities: ClassVar[bool] = False
+    has_setting: ClassVar[bool] = False
+    """Whether its name may end in a number, which `__init__` then gets."""
     has_split: ClassVar[bool] = False
     most_buckets: ClassVar[int] = 200
     largest_value: ClassVar[float] = np.inf
     """Where an unbounded loss is clipped."""
     positive: int | None = None
     """The position of the class that it treats as positive, if it has one."""
+    is_total: bool = False
+    """Whether it grows with the number of test rows, as a total profit does."""
+    pools: bool = False
+    """Whether it is biased on few rows, and keeps its meaning on the predictions of several models together."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
@@ -133,27 +140,45 @@ class Loss(ABC):
         for i, size in enumerate(sizes):
             mass = np.ones(size) if weights is None else weights[:size]
             if mass.any():
-                risks[i] = self.score(y[:size], predictions[i : i + 1, :size], mass / mass.sum())[0][0]
+                risks[i] = self.risk(y[:size], predictions[i, :size], mass / mass.sum())
         return risks
 
-    def constant_risk(self, values: Array, shares: Floats) -> float | None:
-        """The risk of the best constant, on targets that take these sorted values in these shares, if it is known."""
-        return None
+    def baseline(self, y: Array, weights: Floats | None) -> float | None:
+        """The risk of the best constant on these encoded targets, if any constant has one."""
+        values, which = np.unique(y, return_inverse=True) if self.by_row else (y, np.arange(len(y)))
+        mass = np.bincount(which, weights)
+        risk = self.constant_risk(values, mass / mass.sum())
+        return risk if np.isfinite(risk) else None
+
+    def constant_risk(self, values: Array, shares: Floats) -> float:
+        """For a loss by row the values are distinct and sorted. One that knows its best constant need not search."""
+        if self.task.classifier and self.task.classes is not None:
+            frequencies = np.bincount(values, shares, len(self.task.classes))
+            sure = self.task.sure_of(np.argsort(-frequencies)[:_CONSTANTS], self.output)
+            constants = [*sure] if self.output == "prediction" else [frequencies, *sure]
+        else:
+            levels = np.linspace(0, 1, _CONSTANTS)
+            constants = [
+                values @ shares,
+                *np.unique(np.quantile(values, levels, weights=shares, method="inverted_cdf")),
+            ]
+        return float(
+            np.fmin.reduce([self.risk(values, np.array([each]).repeat(len(values), 0), shares) for each in constants])
+        )
+
+    def risk(self, y: Array, predictions: Array, shares: Floats) -> float:
+        """That of one model."""
+        with np.errstate(all="ignore"):
+            return float(self.score(y, predictions[None], shares)[0][0])
 
     def typical_risk(self, y: Array, shares: Floats) -> float | None:
-        """The size of a risk on these encoded targets: that of a plain guess, or of 0 if they are all alike."""
-        classes = self.task.classes
-        if classes is None or not self.task.classifier:
-            guess: Any = y @ shares if np.ptp(y) else np.float64(y[0] == 0)
-        else:
-            frequencies = np.bincount(y, shares, len(classes))
-            guess = frequencies.argmax() if self.output == "prediction" else frequencies
-        with np.errstate(all="ignore"):
-            risk = abs(self.score(y, np.broadcast_to(guess, (1, len(y), *np.shape(guess))).copy(), shares)[0][0])
-        return float(risk) if np.isfinite(risk) else None
+        """The size of a risk on these encoded targets: that of the best constant, or of 0 if they are all alike."""
+        varies = self.task.classifier or np.ptp(y)
+        risk = self.baseline(y, shares) if varies else self.risk(y, (y == 0).astype(float), shares)
+        return abs(risk) if risk is not None and np.isfinite(risk) else None
 
-    def findings(self, source: Setup, repeats: int) -> Iterator[Finding]:
-        """What to distrust about this loss on such a source."""
+    def findings(self) -> Iterator[Finding]:
+        """What was assumed for this loss."""
         return iter(())
 
     def between(self, first: Array, second: Array) -> Array:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.special import entr
 from sklearn.metrics import make_scorer, zero_one_loss
 
 from samplewise.core.arrays import Array, Floats
@@ -29,9 +28,6 @@ class ZeroOne(RowLoss):
 
     def per_row(self, y: Array, predictions: Array) -> Array:
         return self.task.nearest_class(y) != self.task.nearest_class(predictions)
-
-    def constant_risk(self, values: Array, shares: Floats) -> float:
-        return float(1 - shares.max())
 
 
 class ProbabilityLoss(RowLoss):
@@ -66,9 +62,6 @@ class Brier(ProbabilityLoss):
         gap = first - second
         return self.scale.ceiling / 2 * np.einsum("...c,...c->...", gap, gap)
 
-    def constant_risk(self, values: Array, shares: Floats) -> float:
-        return float(1 - shares @ shares) * self.scale.ceiling / 2
-
 
 class Log(ProbabilityLoss):
     scale = Scale("log", "log loss", likelihood=True)
@@ -77,6 +70,3 @@ class Log(ProbabilityLoss):
 
     def per_row(self, y: Array, predictions: Array) -> Floats:
         return -np.log(np.clip(predictions[:, np.arange(len(y)), y], _SMALLEST_PROBABILITY, 1))
-
-    def constant_risk(self, values: Array, shares: Floats) -> float:
-        return float(entr(shares).sum())

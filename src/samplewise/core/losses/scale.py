@@ -1,7 +1,7 @@
 """What is known of a loss from its name alone, and so also on a saved or imported curve."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,10 @@ class Scale:
     likelihood: bool = False
     score: str | None = None
     """The name of 1 − risk, where that is what people know, such as "AUC". They are then shown that."""
+
+    def at(self, setting: float) -> "Scale":
+        """For a loss with a number in its name."""
+        return replace(self, name=f"{self.name} {setting:g}", risk_name=f"{self.risk_name} at {setting:g}")
 
     @property
     def bounded(self) -> bool:

@@ -18,15 +18,14 @@ from samplewise.core.findings import Finding
 from samplewise.core.losses.base import Buckets, Loss
 from samplewise.core.losses.formulas import FOR_CLASSES, FOR_QUANTITIES, Formula
 from samplewise.core.losses.scale import Scale
-from samplewise.core.setup import Setup
 from samplewise.core.task import Output, Task, rarer_class
-from samplewise.core.words import counted
 
 SCORED_ROWS = 100
 """A measure of a whole block of rows, such as F1, is badly biased on fewer."""
 _SPELLINGS = {"r2": "R²", "d2": "D²", "unbounded": "loss"} | {
     word: word.upper() for word in ("f1", "roc", "auc", "rmse", "mape", "ovr", "ovo")
 }
+_ABSURD = 1e9  # for errors of 1; scikit-learn divides by 2e-16 in place of 0
 _OUTPUTS: tuple[Output, ...] = ("prediction", "probability", "score")
 
 
@@ -55,8 +54,29 @@ def from_scorer(scorer: Any, task: Task, name: str | None = None) -> "ScorerLoss
             # Any other best score, such as a profit, depends on the rows, so the score is only negated.
             title = f"1 − {name}" if best == 1 else name.removeprefix("neg_") if best == 0 else f"−{name}"
             positive = _positive_class(scorer, output, labels, task)
-            return ScorerLoss(task, scorer_scale(title), output, scorer, labels, best, positive, formula)
+            loss = ScorerLoss(task, scorer_scale(title), output, scorer, labels, best, positive, formula)
+            return _probed(loss, y, perfect)
     raise ValueError(f"The scorer {name!r} does not work with this model and target: {problem}")
+
+
+def _probed(loss: "ScorerLoss", y: Array, perfect: Array) -> "ScorerLoss":
+    """With what a few made-up rows show of how it takes more rows, and predictions or targets at or below 0."""
+    score, task = partial(loss.scored, weights=None), loss.task
+    flawed = np.concatenate([np.roll(perfect, 1, axis=0)[:3], perfect[3:]])
+    once = score(y, flawed)
+    twice, diluted = (score(np.tile(y, 2), np.concatenate([flawed, more])) for more in (flawed, perfect))
+    loss.is_total = bool(np.allclose([twice, diluted], [2 * once, once + loss.perfect_score]) and (once or diluted))
+    # Pooling would change a score that depends on the number of rows, or on the worst one alone, as a maximum does.
+    is_rate = np.isclose(twice, once) and not (loss.is_total or np.isclose(diluted, once))
+    loss.pools = bool(is_rate and (loss.output == "prediction" or loss.formula))
+    if 0 in task.extremes and not abs(score(y - 1, y)) < _ABSURD:
+        raise ValueError(
+            f"The {loss.scale.risk_name} divides by the target, which is 0 in some rows. "
+            "Use the loss absolute, or leave out the rows with zeros."
+        )
+    if task.extremes and np.isnan(score(y, -y)):
+        loss.floor = 0 if np.isfinite(score(y, 0 * y)) else task.least_prediction
+    return loss
 
 
 def output_read_by(scorer: Any, task: Task) -> Output | None:
@@ -84,6 +104,8 @@ class ScorerLoss(Loss):
     perfect_score: float
     positive: int | None = field()
     formula: Formula | None = field(repr=False)
+    floor: float | None = None
+    """What a prediction of 0 or less counts as, if the scorer refuses those."""
 
     most_buckets: ClassVar[int] = 20
 
@@ -109,11 +131,12 @@ class ScorerLoss(Loss):
             with np.errstate(all="ignore"):
                 scores = self.formula(codes, _in_order(given, self.output, self.labels), kept * shares)
         for i in np.flatnonzero(~np.isfinite(scores)):
-            scores[i] = self._scored(y[kept[i]], given[kept[i]], shares[kept[i]] if np.ptp(shares) else None)
+            scores[i] = self.scored(y[kept[i]], given[kept[i]], shares[kept[i]] if np.ptp(shares) else None)
         return scores
 
-    def _scored(self, y: Array, given: Array, weights: Floats | None) -> float:
-        """NaN where the score is undefined, as a logarithm is for a negative prediction."""
+    def scored(self, y: Array, given: Array, weights: Floats | None) -> float:
+        """NaN where the score is undefined."""
+        given = given if self.floor is None else np.where(given <= 0, self.floor, given)
         call = partial(_call, self.scorer, self.output)
         with suppress(ValueError, ArithmeticError):
             return call(self.labels, y, given, weights)
@@ -127,23 +150,19 @@ class ScorerLoss(Loss):
                     return call(*way(absent, self.labels, y, given, weights))
         return np.nan
 
-    def findings(self, source: Setup, repeats: int) -> Iterator[Finding]:
-        tested = source.test_rows or 0
+    def findings(self) -> Iterator[Finding]:
         if self.positive is not None and self.task.classes is not None:
             label = self.task.classes.tolist()[self.positive]
             yield Finding(
                 "positive-class",
                 f"The positive class is {int(label) if isinstance(label, float) else label!r}. "
                 "For the other, give --positive (in Python, Table's positive or the scorer's pos_label).",
+                "info",
+                values={"positive": label},
             )
-        if source.time:
-            yield Finding(
-                "small-test",
-                f"The score is a mean over {counted(repeats, 'block')} of about {tested // repeats:,} rows, "
-                "which can be far from the score of the whole test period.",
-            )
-        elif 0 < tested < SCORED_ROWS:
-            yield Finding("small-test", f"The score is computed on {tested} test rows at a time, which can bias it.")
+        if self.floor is not None:
+            text = f"This loss takes no negative predictions, so any such counts as {self.floor:g}."
+            yield Finding("raised-predictions", text, "detail", values={"floor": self.floor})
 
 
 def _call(scorer: Any, output: Output, labels: Array | None, y: Array, given: Array, weights: Any = None) -> float:

@@ -90,14 +90,23 @@ class CommandModel(Adapter):
 
     def identity(self) -> list[Any]:
         """What its fits depend on. The folder may move, and a longer time limit changes no fit that finished."""
-        program, *arguments = self._words()
-        named = [shutil.which(self._located(program)) or "", *(self._located(_split(word)[1]) for word in arguments)]
-        contents = [_digest(path) for path in named if os.path.isabs(path) and os.path.isfile(path)]
+        contents = list(map(_digest, self.files()))
         return [self._words(), contents, self.classify, self.target, self.settings, self.random_state]
 
+    def files(self) -> list[str]:
+        """The program, and the files among its arguments."""
+        program, *arguments = self._words()
+        named = [shutil.which(self._located(program)) or "", *(self._located(_split(word)[1]) for word in arguments)]
+        return [path for path in named if os.path.isabs(path) and os.path.isfile(path)]
+
     def _words(self) -> list[str]:
+        if not isinstance(self.command, str):
+            return list(map(str, self.command))
+        lexer = shlex.shlex(self.command, posix=True)
+        lexer.whitespace_split, lexer.commenters = True, ""
+        lexer.escape = "" if os.name == "nt" else lexer.escape  # there a backslash is part of a path
         try:
-            return shlex.split(self.command) if isinstance(self.command, str) else list(map(str, self.command))
+            return list(lexer)
         except ValueError as error:
             raise ValueError(f"The command cannot be split into words: {error}.") from None
 
@@ -131,7 +140,9 @@ class CommandModel(Adapter):
         while target in train.columns:
             target += "_"
         train.assign(**{target: self.y_}).to_csv(files["train"], index=False)
-        _as_table(X_new).to_csv(files["new"], index=False)
+        new = _as_table(X_new)
+        # A gap in a lone column would make a line that R skips as blank.
+        new.to_csv(files["new"], index=False, na_rep="NA" if new.shape[1] == 1 else "")
         if not self.why_no_weights:
             weights = np.ones(count_rows(self.X_)) if self.weights_ is None else self.weights_
             pd.DataFrame({"weight": weights}).to_csv(files["weights"], index=False)

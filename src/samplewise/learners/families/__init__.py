@@ -46,6 +46,10 @@ _KERNEL_FEATURES = Family("kernel", ("sklearn.kernel_approximation",))
 FAMILIES = [
     _linear((LeastAbsolute,), one_feature=True, minimises="absolute", scored_by="absolute"),
     _linear((linear_model.HuberRegressor,), minimises="absolute"),
+    _linear((linear_model.QuantileRegressor,), minimises="quantile"),
+    _linear((linear_model.PoissonRegressor,), minimises="poisson"),
+    _linear((linear_model.GammaRegressor,), minimises="gamma"),
+    _linear((linear_model.TweedieRegressor,), minimises="tweedie"),
     _linear((linear_model.RidgeClassifier, linear_model.RidgeClassifierCV), minimises=SQUARED_SCORE),
     _linear((linear_model.LogisticRegression, linear_model.LogisticRegressionCV), self_calibrating=True),
     _linear((linear_model.LinearRegression,), with_penalty=LeastSquares),
@@ -92,7 +96,7 @@ def family_of(estimator: Any) -> Family:
     if (inner := getattr(model, holder, None)) is not None and family.name == "other":
         wrapped = family_of(inner)
         restraints = tuple({f"{holder}__{name}": value for name, value in each.items()} for each in wrapped.restraints)
-        family = replace(family, name=wrapped.name, linear=wrapped.linear, restraints=restraints)
+        family = replace(family, name=wrapped.name, linear=wrapped.linear, restraints=restraints, wraps=wrapped)
     if family.linear and any(part in _KERNEL_FEATURES for part in parts):
         family = replace(family, name=_KERNEL_FEATURES.name)
     inside = [family, *map(_claiming, parts)]

@@ -30,7 +30,7 @@ class Family:
     one_feature: bool = False  # it is a line through the origin, and takes no further feature
     self_calibrating: bool = False  # even where it is wrong, its calibration slope on two classes tends to 1
     minimises: Loss | str | None = None  # or the nearest such loss, where no parameter names it
-    scored_by: str | None = None  # the loss that it is meant for, if that is not the default
+    scored_by: str | None = None  # the loss of its exact curves on the command line, if that is not the usual one
     penalties: tuple[str, ...] = ("reg_param", "C", "alpha")  # the settings that may regularise it
     with_penalty: Callable[[float, bool], Any] | None = None  # if none does: its twin for an alpha and intercept
     restraints: tuple[Mapping[str, float], ...] = ()  # where no ridge penalty suits: ever stronger settings that do
@@ -38,6 +38,7 @@ class Family:
     minimises_a_loss: bool = True  # False if it is fitted for nothing that its predictions could be scored by
     variance_floor: str | None = None  # if it fits a variance to each class and column: the setting that adds to them
     self_tuning: Mapping[str, Any] = field(default_factory=dict)  # settings by which it finds its own penalty
+    wraps: "Family | None" = None  # that of the model inside a search or another wrapper
     model: Any = None
 
     def __contains__(self, model: Any) -> bool:

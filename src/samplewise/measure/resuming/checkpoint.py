@@ -5,29 +5,30 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock, Timeout
 from scipy.sparse import issparse
 from sklearn import get_config
 
-from samplewise.core.files import WriteError, check_writable, write_atomically, writing
+from samplewise.core.files import PathLike, WriteError, check_writable, write_atomically, writing
 from samplewise.core.findings import Finding
 from samplewise.core.words import listed
 from samplewise.learners.fitting import fresh
 from samplewise.measure.options import Options
-from samplewise.measure.prepare import with_only
+from samplewise.measure.prepare import replanned, with_only
 from samplewise.measure.resuming import migrations
 from samplewise.measure.resuming.fingerprint import fingerprint
 from samplewise.measure.run import Run
-from samplewise.measure.scores import Scores
+from samplewise.measure.scores import Scores, Tested
 from samplewise.measure.tally import Tally, has_recovered
 from samplewise.paths.refit import REFIT
 
-FORMAT = 3
+FORMAT = 4
 _KIND = "samplewise checkpoint"
 _LONGEST_HEADER = 2**25
 _ON_DISK = {"influence": "pulls", "relative_influence": "relative_pulls"}
@@ -39,6 +40,31 @@ _CONFIGURATION = ("enable_metadata_routing", "transform_output")
 
 class CheckpointError(ValueError):
     """The file cannot serve this run."""
+
+
+@contextmanager
+def locked(checkpoint: PathLike | None) -> Iterator[None]:
+    """One run at a time, which may ask again. The system lets go of the lock however the process ends."""
+    with ExitStack() as held:
+        if checkpoint:
+            check_writable(checkpoint)
+            path = Path(checkpoint).resolve()
+            lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0, is_singleton=True)
+            try:
+                held.enter_context(lock)
+            except Timeout:
+                remedy = "Wait for that run to end, or choose another path"
+                raise CheckpointError(f"The checkpoint {checkpoint} is in use by another run. {remedy}.") from None
+            except OSError:  # a full disk; each draw still names its run
+                pass
+            if lock.lock_counter == 1:
+                held.callback(_remove, lock.lock_file)
+        yield
+
+
+def _remove(path: str) -> None:
+    with suppress(OSError):  # Windows refuses while it is held, and filelock removes it there
+        os.unlink(path)
 
 
 def resumed(run: Run, options: Options) -> Run:
@@ -56,7 +82,6 @@ class Checkpoint:
     def __init__(self, wanted: Run, options: Options, budget: float | None) -> None:
         assert options.checkpoint
         self.path, self._options, self._budget = Path(options.checkpoint), options, budget
-        check_writable(self.path)
         self._header, self._wanted = _read_header(self.path), wanted
         self._reused, self._failure = 0, ""
         self._lacks_slopes = wanted.calibration is not None
@@ -66,17 +91,21 @@ class Checkpoint:
             self._wanted = wanted = replace(wanted, request=replace(wanted.request, repeats=blocks))
         if not (changed := self._changes(self._header, wanted)):
             return
-        for released in migrations.released_runs(wanted, self._header):
-            if not self._changes(self._header, released):
-                self._wanted = released
-                return
+        if released := self._as_released(self._header, wanted):
+            self._wanted = released
+            return
         other_class = "Name the other class as positive (--positive)"  # the default has changed since 0.1.0
         remedy = other_class if changed == ["positive class"] else "Repeat that run's call"
         remedy += migrations.way_to_released_split(wanted) * ("data" in changed)
+        if "loss" in changed and self._as_released(self._header, plain := migrations.with_plain_loss(wanted)):
+            remedy = f"Give --loss {plain.losses[0].name} to resume it"
         raise CheckpointError(
             f"The checkpoint {self.path} is from a run that differs in its {listed(changed)}. "
             f"{remedy}, or choose another path."
         )
+
+    def _as_released(self, header: dict[str, Any], run: Run) -> Run | None:
+        return next((each for each in migrations.released_runs(run, header) if not self._changes(header, each)), None)
 
     def planned(self) -> Run | None:
         """The run as the first call planned it, whatever the defaults, paths and timings are today."""
@@ -85,35 +114,42 @@ class Checkpoint:
         run = _under_plan(self._wanted, self._header["plan"], self._options)
         if (kept := self._header["plan"]["estimators"]) is not None:
             run = with_only(run, kept)
+        if run.request.legacy and run.source.describe().weights:  # the paths know only today's way to weigh a scaler
+            run = replanned(run, run.request.sizes, run.request.repeats, fast=self._options.fast)
         was_refitted = self._header["identity"][_METHOD] == REFIT.name != run.path.name
         return replace(run, path=REFIT) if was_refitted else run
 
     def begin(self, run: Run) -> Iterator[Tally]:
         """Start the file, or yield the draws in it that `run` needs. One whose failed fit now works is left out."""
         if self._header is not None:
-            for tally in self._stored(run):
+            for tally in self._stored(run, self._header.get("run")):
                 if not has_recovered(run, tally):
                     self._reused += len(tally.failed)
                     self._lacks_slopes &= tally.calibration is None
                     yield tally
         if self._header is None or self._header["format"] < FORMAT:
-            draws = self.path.read_bytes().partition(b"\n")[2] if self._header else b""
+            draws = self.path.read_bytes().splitlines()[1:] if self._header else []
+            self._header = self._new_header(run)
+            lines = [self._header, *({"run": self._header["run"]} | json.loads(line) for line in draws)]
             with self._unless_full():
-                write_atomically(self.path, json.dumps(self._new_header(run)).encode() + b"\n" + draws)
+                write_atomically(self.path, "".join(json.dumps(line) + "\n" for line in lines))
 
     def keep(self, tally: Tally) -> None:
-        if self._failure:
+        if self._failure or self._header is None:
             return
         with self._unless_full(), writing(self.path), self.path.open("a", encoding="ascii") as file:
-            file.write(json.dumps(tally, default=_encode) + "\n")
+            file.write(json.dumps({"run": self._header["run"]} | _encode(tally), default=_encode) + "\n")
             file.flush()
             os.fsync(file.fileno())
 
     def findings(self, repeats: int) -> Iterator[Finding]:
         if self._reused:
-            yield Finding("resumed", f"Resumed from a checkpoint, which held {self._reused:,} of {repeats:,} repeats.")
+            text = f"Resumed from a checkpoint, which held {self._reused:,} of {repeats:,} repeats."
+            yield Finding("resumed", text, "info", values={"reused": self._reused, "repeats": repeats})
         if self._reused >= repeats and self._lacks_slopes:
-            yield Finding("no-slopes", "Those repeats hold no calibration slope. To measure it, choose another path.")
+            yield Finding(
+                "no-slopes", "Those repeats hold no calibration slope. To measure it, choose another path.", "info"
+            )
         if self._failure:
             yield Finding("checkpoint-failed", f"{self._failure} The run went on without its checkpoint.")
 
@@ -142,6 +178,7 @@ class Checkpoint:
             "repeats": run.request.repeats,
             "wanted": wanted.request.repeats,
             "rotate": run.request.rotate,
+            "legacy": run.request.legacy,
             "default_sizes": wanted.default_sizes,
             "estimators": run.positions_in(wanted) if len(run.estimators) < len(wanted.estimators) else None,
         }
@@ -150,13 +187,17 @@ class Checkpoint:
         return {
             "format": FORMAT,
             "kind": _KIND,
+            "run": fingerprint([identity, earlier["plan"]])[:16],
             "sparse": issparse(run.source.example()[0]),
             "identity": identity,
             "plan": earlier["plan"],
         }
 
-    def _stored(self, run: Run) -> Iterator[Tally]:
-        """Of a draw that was measured again, the last line counts. A line cut off by a kill is removed."""
+    def _stored(self, run: Run, owner: str | None) -> Iterator[Tally]:
+        """Of a draw that was measured again, the last line counts. A line cut off by a kill is removed.
+
+        Where a disk ignores locks, another run may have added lines, which count for nothing.
+        """
         starts = {}
         try:
             with self.path.open("r+b") as file:
@@ -165,13 +206,14 @@ class Checkpoint:
                     if line.endswith(b"\n"):
                         saved = json.loads(line)
                         number, repeats = saved["number"], saved["failed"]["shape"][0]
-                        if number < run.draws and repeats == run.repeats_in(number):
+                        if saved.get("run") == owner and number < run.draws and repeats == run.repeats_in(number):
                             starts[number] = whole
                         whole += len(line)
                 file.truncate(whole)
                 for number in sorted(starts):
                     file.seek(starts[number])
-                    yield Tally(**json.loads(file.readline(), object_hook=_decode))
+                    saved = json.loads(file.readline(), object_hook=_decode)
+                    yield Tally(**{name: value for name, value in saved.items() if name != "run"})
         except (ValueError, LookupError, TypeError, zlib.error) as error:
             raise CheckpointError(f"The checkpoint {self.path} is damaged ({error}). Choose another path.") from error
         except OSError as error:
@@ -199,7 +241,9 @@ def _under_plan(run: Run, plan: dict[str, Any], options: Options) -> Run:
     repeats = run.request.repeats
     if plan["wanted"] == repeats or (options.repeats is None and plan["wanted"] > repeats):
         repeats = plan["repeats"]
-    request = replace(run.request, sizes=np.array(plan["sizes"]), repeats=repeats, rotate=plan["rotate"])
+    request = replace(
+        run.request, sizes=np.array(plan["sizes"]), repeats=repeats, rotate=plan["rotate"], legacy=plan["legacy"]
+    )
     return replace(run, request=request)
 
 
@@ -251,7 +295,10 @@ def _encode(value: Any) -> dict[str, Any]:
 
 def _decode(saved: dict[str, Any]) -> Any:
     if "mass" in saved:
-        return Scores(**{item.name: saved[_ON_DISK.get(item.name, item.name)] for item in fields(Scores)})
+        names = {on_disk: name for name, on_disk in _ON_DISK.items()}
+        return Scores(**{names.get(key, key): value for key, value in saved.items()})
+    if "predictions" in saved:
+        return Tested(**saved)
     if "bytes" not in saved:
         return saved
     return np.frombuffer(zlib.decompress(base64.b64decode(saved["bytes"])), saved["dtype"]).reshape(saved["shape"])

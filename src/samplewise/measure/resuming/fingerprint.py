@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from samplewise.core.definitions import as_written, is_installed, values_read
 from samplewise.learners.adapters.command import CommandModel
-from samplewise.measure.resuming.definitions import as_written, is_installed, values_read
 
 _ROWS_PER_CHUNK = 20_000
 _ATOMS = (str, bytes, int, float, date, np.generic, type(None))

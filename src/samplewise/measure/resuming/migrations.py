@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from samplewise.core.frames import kind_of, numbers_of
-from samplewise.core.losses import as_scorer, is_scorer
+from samplewise.core.losses import as_scorer, is_scorer, make_loss
 from samplewise.core.task import AFFIRMATIVE
 from samplewise.learners.encoder import Encoder, after_encoder, encoder_of, has_gaps
 from samplewise.learners.schema import Schema
@@ -35,11 +35,21 @@ def upgraded_header(header: dict[str, Any]) -> dict[str, Any]:
     """In format 1 each draw chose its test rows afresh, and nothing said whether the sizes were the default."""
     if header["format"] == 1:
         header["plan"] |= {"rotate": False, "default_sizes": None, "estimators": None}
+    if header["format"] < 4:
+        header["plan"]["legacy"] = True
     return header
 
 
 def released_runs(run: Run, header: dict[str, Any]) -> Iterator[Run]:
     """The same call as earlier releases may have run it. One that matches a checkpoint finishes in that form."""
+    # Up to 0.3.0 a default loss was marked as such.
+    plain = make_loss(None, run.request.task).name
+    yield from _released_runs(replace(run, asked=tuple(None if x == plain else x for x in run.asked)), header)
+    yield from _released_runs(run, header)
+
+
+def _released_runs(run: Run, header: dict[str, Any]) -> Iterator[Run]:
+    yield run
     # Release 0.1.0 took "accuracy" and its like for scorers, whose draws have another form.
     pairs = zip(run.asked, run.losses, strict=True)
     scorers = tuple(as_scorer(x, loss.task) if is_scorer(x) else loss for x, loss in pairs)
@@ -67,6 +77,12 @@ def way_to_released_split(run: Run) -> str:
     flags = [*(f"--{role.removesuffix('s')} none" for role in roles), *(f"--keep {shlex.quote(str(k))}" for k in kept)]
     python = [*(f'{role}="none"' for role in roles), *[f"keep={kept}"] * bool(kept)]
     return f", with {' '.join(flags)} (in Python, Table's {', '.join(python)}) if release 0.3.0 or earlier wrote it"
+
+
+def with_plain_loss(run: Run) -> Run:
+    """Up to 0.3.0 the default was always the squared error or the error rate."""
+    loss = make_loss(None, run.request.task)
+    return replace(run, losses=(loss, *run.losses[1:]), asked=(loss.name, *run.asked[1:]))
 
 
 def _released_forms(encoder: Encoder, X: Any, sparse: bool) -> Iterator[tuple[Any, list[Any]]]:

@@ -142,7 +142,9 @@ def _in_parallel(run: Any, waiting: dict[int, None], workers: int, expect: Expec
 def _dispatch(run: Any, numbers: list[int], workers: int) -> Generator[Tally, None, None]:
     backend, configuration = joblib.parallel.get_active_backend()[0], get_config()
     is_local = isinstance(backend, joblib.parallel.LokyBackend | joblib.parallel.MultiprocessingBackend)
-    options = {"initializer": _end_with, "initargs": (os.getpid(),)} if is_local else {}
+    own = backend.backend_kwargs if is_local else {}
+    started = (os.getpid(), own.get("initializer"), own.get("initargs", ()))
+    options = {"initializer": _start, "initargs": started} if is_local else {}
     with scratch_folder() if is_local else nullcontext() as scratch:
         work = partial(joblib.delayed(_work_within), scratch)
         if backend.supports_return_generator:
@@ -153,6 +155,12 @@ def _dispatch(run: Any, numbers: list[int], workers: int) -> Generator[Tally, No
         with joblib.Parallel(workers, **options) as parallel:
             for start in range(0, len(numbers), workers):
                 yield from parallel(work(run, n, configuration) for n in numbers[start : start + workers])
+
+
+def _start(parent: int, initializer: Callable[..., object] | None, arguments: Sequence[Any]) -> None:
+    _end_with(parent)
+    if initializer:  # the user's, from joblib.parallel_config
+        initializer(*arguments)
 
 
 def _end_with(parent: int) -> None:

@@ -45,7 +45,9 @@ class _Solver:
         design = self._design
         out = np.zeros((len(self._alphas), len(sizes), design.targets, design.inputs))
         # Centring one weighted row leaves only rounding error, which a relative cut-off would go on to fit.
-        too_few = design.first_counted + (design.recipe.minimum_norm and design.weights is not None)
+        too_few = design.first_counted + (
+            (design.recipe.minimum_norm or design.recipe.preparation.centre) and design.weights is not None
+        )
         i = int(np.searchsorted(sizes, too_few, side="right"))
         out[:, :i] = np.nan
         if self._updates and i < len(sizes) and sizes[i] < design.count:

@@ -29,7 +29,7 @@ class NormalEquations:
             rows = design.weighted(slice(size))
             self._rows, self._right = view.features(rows), view.targets(rows)
             self._matrix = self._rows @ self._rows.T
-            if design.recipe.is_shift_invariant and (design.recipe.intercept or design.weights is None):
+            if design.recipe.is_shift_invariant:
                 # Centring leaves one direction empty. Filling it changes no slope.
                 self._matrix += rows[:, :1] * rows[:, 0] * (self._matrix.trace() / size / (rows[:, 0] ** 2).sum())
             self._magnitude = self._matrix.diagonal()

@@ -7,7 +7,7 @@ import numpy as np
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.paths.linear.design import DesignMatrix
-from samplewise.paths.steps import inverse_deviations
+from samplewise.paths.steps import RunningColumns
 from samplewise.paths.sums import RunningSums
 
 
@@ -51,34 +51,38 @@ class PrefixView:
 
 
 class PrefixViews:
-    """The imputer's and scaler's statistics, which ignore weights, and the model's weighted means."""
+    """The imputer's and scaler's statistics, and the model's weighted means."""
 
     def __init__(self, design: DesignMatrix) -> None:
         self._design = design
-        self._sums = RunningSums(partial(_with_squares, design), design.width + design.count)
-        self._weighted_sums = RunningSums(design.train, design.width, design.weights)
+        terms, width = partial(_with_squares, design), design.width + design.count
+        self._columns = RunningColumns(terms, width, partial(_parts, design), design.weights, design.origin)
+        self._targets = RunningSums(
+            lambda part: design.train(part)[:, [0, *range(design.inputs, design.width)]],
+            1 + design.targets,
+            design.weights,
+        )
 
     def at(self, sizes: Ints) -> PrefixView:
-        design, preparation = self._design, self._design.recipe.preparation
-        flags = slice(design.features.stop, design.inputs)
-        sums, squares = np.hsplit(self._sums.at(sizes)[:, 0], [design.width])
-        observed = np.repeat(sums[:, :1], design.count, axis=1)
-        observed[:, design.gapped] -= sums[:, flags]
-        mean = sums[:, design.features] / np.maximum(observed, 1)
-        fill = mean[:, design.gapped]
-        gain: Array = (
-            inverse_deviations(sizes, mean, squares, observed, design.origin) if preparation.scale else observed > 0
+        design, recipe = self._design, self._design.recipe
+        observed, fill, _, mean, scaled = self._columns.at(sizes)
+        gain: Array = scaled if recipe.preparation.scale else observed > 0
+        centre, target_centre = mean * recipe.is_shift_invariant, np.zeros((len(sizes), design.targets))
+        if recipe.intercept:
+            sums = self._targets.at(sizes)[:, 0]
+            target_centre = sums[:, 1:] / sums[:, :1]
+        usable = (observed.min(axis=1) > 0) | recipe.preparation.keep_empty
+        return PrefixView(
+            design, fill[:, None, design.gapped], centre[:, None], gain[:, None], target_centre[:, None], usable
         )
-        centre, target_centre = mean * preparation.centre, np.zeros((len(sizes), design.targets))
-        if design.recipe.intercept:
-            weighted = sums if design.weights is None else self._weighted_sums.at(sizes)[:, 0]
-            weighted = weighted / weighted[:, :1]
-            centre, target_centre = weighted[:, design.features], weighted[:, design.inputs :]
-            centre[:, design.gapped] += weighted[:, flags] * fill
-        usable = (observed.min(axis=1) > 0) | preparation.keep_empty
-        return PrefixView(design, fill[:, None], centre[:, None], gain[:, None], target_centre[:, None], usable)
 
 
 def _with_squares(design: DesignMatrix, part: slice) -> Floats:
     rows = design.train(part)
     return np.hstack([rows, rows[:, design.features] ** 2])
+
+
+def _parts(design: DesignMatrix, sums: Floats) -> tuple[Floats, Floats, Floats]:
+    gaps = np.zeros((len(sums), design.count))
+    gaps[:, design.gapped] = sums[:, design.features.stop : design.inputs]
+    return sums[:, design.features], sums[:, design.width :], gaps

@@ -29,6 +29,8 @@ _SHARE_OF_MAX_ITER = 0.75
 """Other draws need other numbers of iterations, so a trial must leave some to spare."""
 _MOST_DISAGREEMENT = 0.02
 """Mean total variation between the two fits' probabilities. The default `tol` leaves up to 0.015 on wide tables."""
+_MOST_WITHIN_CLASS = 0.2
+"""The same as a share of each class's mean probability. For a rare class, any two fits are within 0.02."""
 
 
 def _claims(estimator: Any, job: Job) -> bool:
@@ -98,8 +100,9 @@ def _agrees(estimator: Any, job: Job, size: int, probabilities: Any) -> bool:
         except ValueError:
             return False
     model = unwrap(fitted)[1]
-    disagreement = np.abs(probabilities - expected).sum(axis=1).mean() / 2
-    return bool(model.n_iter_.max() <= _SHARE_OF_MAX_ITER * model.max_iter and disagreement <= _MOST_DISAGREEMENT)
+    gaps = np.abs(probabilities - expected).mean(axis=0)
+    close = gaps.sum() / 2 <= _MOST_DISAGREEMENT and (gaps <= _MOST_WITHIN_CLASS * probabilities.mean(axis=0)).all()
+    return bool(close and model.n_iter_.max() <= _SHARE_OF_MAX_ITER * model.max_iter)
 
 
 LOGISTIC = Method(

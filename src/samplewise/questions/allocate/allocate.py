@@ -5,7 +5,6 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from samplewise.core.curve import Curve
 from samplewise.core.files import PathLike
@@ -16,6 +15,7 @@ from samplewise.learners.routing import takes_weights
 from samplewise.measure.engine import measure
 from samplewise.measure.options import Options
 from samplewise.measure.running.budget import Budget
+from samplewise.measure.scoring import segments_are_classes
 from samplewise.questions.allocate.allocation import Allocation
 from samplewise.questions.allocate.choice import Chooser
 from samplewise.questions.allocate.market import MOST_ROWS, Market, labels_to_set_aside, prices_of
@@ -60,8 +60,8 @@ def allocate(
         What to lower: "overall" for the risk over all rows, "balanced" for the mean of the segments' risks, or "worst"
         for the highest of them.
     costs
-        The price of one row, by label. A segment that is left out costs 1. A label on three rows or fewer is
-        taken for a typo, and not planned for, unless it has a price. Rows without a label are never planned for.
+        The price of one row, by label. A segment that is left out costs 1. A label on under ten rows is
+        not planned for, unless it has a price. Rows without a label, or without a score, are never planned for.
     loss, repeats, random_state, n_jobs, fast, checkpoint, budget, progress, fit_params
         As for `learning_curve`. A checkpoint keeps the curve, but not the trials that follow it.
 
@@ -121,6 +121,7 @@ def allocation_from(
     if (unlearned := (market.claims > 0) & (market.segments.counts == 0)).any():
         label = market.segments.labels[unlearned.argmax()]
         raise ValueError(f"The segment {label!r} has test rows alone, so nothing shows what its rows would buy.")
+    market = market if objective == "overall" else market.within(curve.segments)
     aim = Objective(objective, market)
     if objective != "overall" and len(aim.parts(curve)) < 2:
         why = [str(note) for note in curve.findings if note.kind == "unscored-segments"]
@@ -128,18 +129,10 @@ def allocation_from(
             f"The objective {objective!r} needs the risks of at least two segments. "
             f"{' '.join([*why, *on_set_aside(market)])} Choose the objective 'overall', or other segments."
         )
-    chooser = Chooser(market, aim, _by_class(table, curve))
+    chooser = Chooser(market, aim, curve.setup.task == "classification" and segments_are_classes(table))
     study = Study(curve, chooser, Trials(estimator, table, curve, aim.parts(curve), loss, options, budget))
     return study.allocation(can_weigh=takes_weights(estimator) and not _has_own_weights(options))
 
 
 def _has_own_weights(options: Options) -> bool:
     return any(name.endswith("sample_weight") for name in options.fit_params or ())
-
-
-def _by_class(table: Source, curve: Curve) -> bool:
-    """Whether each segment holds one class."""
-    assert table.segments is not None
-    rows = table.population(np.random.default_rng(0))
-    classes = pd.Series(rows.y).groupby(table.segments.original_codes[rows.index]).nunique()
-    return curve.setup.task == "classification" and bool(classes.max() == 1)

@@ -19,9 +19,8 @@ class Allocation(Result):
     rows
         The new rows, by label. Every segment is listed, even a pooled one or one that gets none.
     strategy
-        The simple plans are "proportional" (today's proportions), "top-up" (towards equal counts), "by-cost" (one of
+        One of "proportional" (today's proportions), "top-up" (towards equal counts), "by-cost" (one of
         those two, with more of the cheap rows) and "worst-first" (half for a segment that is clearly the worst).
-        "tailored" follows what each segment's rows were measured to buy.
     shown_better
         Whether the table showed that this plan beats the simple one that is usual for the objective.
     by_class

@@ -11,17 +11,14 @@ from samplewise.core.evidence import Evidence
 from samplewise.core.uncertainty import difference, estimate
 from samplewise.questions.allocate.market import Market
 from samplewise.questions.allocate.objective import Objective, last_evidence
-from samplewise.questions.allocate.tailor import tailored
 from samplewise.questions.allocate.trials import Trials
 
-Strategy = Literal["proportional", "top-up", "by-cost", "worst-first", "tailored"]
+Strategy = Literal["proportional", "top-up", "by-cost", "worst-first"]
 
 _CLEAR = 0.01
 """The p-value that a plan needs. It is chosen on the rows that test it, and in hindsight 0.05 gained nothing."""
 _CLEARLY_WORST = 0.025
 """In hindsight, favouring the segment that looks worst paid from about here on."""
-MOST_TAILORED = 12
-"""Each segment takes a trial of its own, and among more the best-looking changes are noise."""
 
 
 class Candidate(NamedTuple):
@@ -36,10 +33,6 @@ class Chooser:
     market: Market
     objective: Objective
     by_class: bool
-
-    @property
-    def can_tailor(self) -> bool:
-        return int(np.count_nonzero(self.market.claims)) <= MOST_TAILORED
 
     def simple(self) -> list[Candidate]:
         """The first is the one to beat."""
@@ -63,11 +56,7 @@ class Chooser:
         # The trial only has to agree: that a segment stays the worst is the evidence.
         leaning = self._worst_first(trials, best) if self.objective.name == "worst" else None
         if leaning and self._p_value(trials, leaning, best) < 0.5:
-            yield (best := leaning)
-        if self.can_tailor and self.objective.parts(trials.today()):
-            plan = self._tailored(trials, best)
-            if self._p_value(trials, plan, best) < _CLEAR:
-                yield plan
+            yield leaning
 
     def _worst_first(self, trials: Trials, base: Candidate) -> Candidate | None:
         """Half the money goes to a segment that is clearly the worst even under `base`, if there is one."""
@@ -79,12 +68,6 @@ class Chooser:
         chosen = market.wanted & (market.places == market.segments.labels.index(worst))
         rows = (base.rows + chosen * market.money / (chosen @ market.prices)) / 2
         return Candidate("worst-first", market.towards(market.counts + rows))
-
-    def _tailored(self, trials: Trials, base: Candidate) -> Candidate:
-        market, counts, held = self.market, self.market.after(base.rows), self.market.counts + base.rows
-        worth = np.bincount(market.places, held * market.prices).astype(float)
-        factors = tailored(trials, self.objective, counts, worth)
-        return Candidate("tailored", market.towards(held * factors[market.places]))
 
     def _p_value(self, trials: Trials, plan: Candidate, over: Candidate) -> float:
         """Against `plan` being no better. Both are shrunk by one factor, until the table can supply them."""

@@ -1,8 +1,8 @@
 """What rows cost, and the whole numbers of them that a sum of money buys."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -15,8 +15,8 @@ from samplewise.core.task import label_position
 from samplewise.core.words import nearest
 from samplewise.sources.columns import NO_LABEL
 
-MOST_STRAY_ROWS = 3
-"""A label on so few rows is as likely a typo as a segment, and topping it up would take the largest share."""
+MOST_STRAY_ROWS = 9
+"""So few rows put under two in a test set. Their risk is noise, and topping them up would take the largest share."""
 _ROUNDING = 1e-12
 _DEAREST = 1e100  # far inside what a float holds, so that sums of money neither overflow nor vanish
 MOST_ROWS, _WIDEST_PRICES = 10**9, 1e6
@@ -34,6 +34,16 @@ class Market:
     prices: Floats
     add: int
     set_aside: tuple[Any, ...] = ()
+    unscored: tuple[Any, ...] = ()
+    """Those of them for which the loss is not defined."""
+
+    def within(self, scored: Collection[Any]) -> "Market":
+        """With every label set aside whose segment is not among these."""
+        places = zip(self.segments.original_labels, self.places, self.wanted, strict=True)
+        unscored = tuple(
+            label for label, place, wanted in places if wanted and self.segments.labels[place] not in scored
+        )
+        return replace(self, set_aside=(*self.set_aside, *unscored), unscored=unscored)
 
     @cached_property
     def wanted(self) -> Array:
@@ -115,10 +125,10 @@ def prices_of(labels: Sequence[Any], costs: Mapping[Any, float] | None) -> Float
 
 
 def labels_to_set_aside(segments: Segments, costs: Mapping[Any, float] | None) -> tuple[Any, ...]:
-    """Nobody can order rows without a label. A stray label is taken for real if it has a price, or is one of two."""
+    """Nobody can order rows without a label. A stray label is taken for real if it has a price, or is the largest."""
     labels, rows = segments.original_labels, segments.original_rows
     named = np.array([label != NO_LABEL for label in labels])
-    real = rows >= min(MOST_STRAY_ROWS + 1, np.sort(rows[named])[-2:].min())
+    real = rows >= min(MOST_STRAY_ROWS + 1, rows[named].max())
     for label, _ in () if costs is None else costs.items():
         real[_position(labels, label)] = True
     return tuple(labels[i] for i in np.flatnonzero(~(named & real)))

@@ -8,12 +8,12 @@ import numpy as np
 from samplewise.core.arrays import Floats
 from samplewise.core.curve import Curve
 from samplewise.core.setup import ENOUGH_GROUPS
-from samplewise.core.words import counted, listed
+from samplewise.core.words import listed
 from samplewise.insight.forecast import cautions
 from samplewise.insight.forecast.history import read_history
 from samplewise.measure.running.budget import OutOfBudget
 from samplewise.questions.allocate.allocation import Allocation, Outlook
-from samplewise.questions.allocate.choice import MOST_TAILORED, Candidate, Chooser
+from samplewise.questions.allocate.choice import Candidate, Chooser
 from samplewise.questions.allocate.market import MOST_STRAY_ROWS, Market
 from samplewise.questions.allocate.objective import Objective
 from samplewise.questions.allocate.prospects import Change, Prospects
@@ -49,6 +49,7 @@ class Study:
             extra = np.subtract(growth, usual_growth)
             advantage = aim.saving(proportional.risk, effects[0].then(Change(extra[0], *np.abs(extra[1:]))))
             overall = self._overall.outcome(self._overall.growth(bought).then(effects[1]))
+        on_labels = on_set_aside(market) if plan.strategy != "proportional" or objective != "overall" else ()
         priced = bool((market.prices != 1).any())
         return Allocation(
             rows=market.by_label(plan.rows),
@@ -69,7 +70,7 @@ class Study:
             rows_today=market.by_label(market.counts),
             costs=market.by_label(market.prices) if priced else None,
             cost=float(plan.rows @ market.prices) if priced else None,
-            notes=(*self._curve.notes, *self._notes, *self._on_labels(plan), *self._cautions(bought)),
+            notes=(*self._curve.notes, *self._notes, *on_labels, *self._cautions(bought)),
             curve=self._curve,
         )
 
@@ -98,17 +99,6 @@ class Study:
         shares = market.claims / market.claims.sum()
         return np.where(market.wanted, (shares * counts.sum() / np.maximum(counts, 1))[market.places], 1)
 
-    def _on_labels(self, plan: Candidate) -> Iterator[str]:
-        market = self._market
-        if plan.strategy != "proportional" or self._chooser.objective.name != "overall":
-            yield from on_set_aside(market)
-        if len(thin := np.flatnonzero((market.counts < ENOUGH_GROUPS) & (plan.rows > market.proportional))):
-            labels = listed(repr(market.segments.original_labels[i]) for i in thin)
-            yield (
-                f"The plan gives {counted(plan.rows[thin].sum(), 'row')} to {labels}, with fewer than {ENOUGH_GROUPS} "
-                f"today{' each' * (len(thin) > 1)}. Check that the labels are right."
-            )
-
     def _cautions(self, bought: int) -> Iterator[str]:
         market, objective = self._market, self._chooser.objective
         by_segment = objective.name != "overall"
@@ -120,10 +110,6 @@ class Study:
                 f"The expected results are rough guesses and have no intervals: they rest on a segment with fewer than "
                 f"{ENOUGH_GROUPS} {'test blocks' if setup.time else 'groups' if setup.groups else 'rows'}."
             )
-        if by_segment and (unscored := [label for label in objective.stakes if label not in self._curve.segments]):
-            yield f"The expected results leave out {listed(map(repr, unscored))}, which could not be scored."
-        if not self._chooser.can_tailor:
-            yield f"With more than {MOST_TAILORED} segments, only the simple plans are compared."
         if by_segment and market.segments.pooled and (pooled := int(market.claims[-1])):
             yield (
                 f"Each pooled segment ({pooled:,} in the plan) counts as much as a large one, and is "
@@ -143,11 +129,13 @@ class Study:
 def on_set_aside(market: Market) -> Iterator[str]:
     if NO_LABEL in market.set_aside:
         yield "Rows without a label are not planned for: nobody can order them."
-    if strays := [label for label in market.set_aside if label != NO_LABEL]:
+    if strays := [label for label in market.set_aside if label not in (NO_LABEL, *market.unscored)]:
         yield (
-            f"A label on {MOST_STRAY_ROWS} rows or fewer may be a typo, and is not planned for: "
+            f"A label on {MOST_STRAY_ROWS} rows or fewer is too small to judge, and is not planned for: "
             f"{listed(map(repr, strays))}. If you do want such rows, give the label a cost."
         )
+    if market.unscored:
+        yield f"Nothing shows what rows of {listed(map(repr, market.unscored))} would buy, so the plan leaves them out."
 
 
 def _suffices(reweighted: Outlook, expected: Outlook) -> bool:

@@ -48,7 +48,7 @@ class Trials:
         budget: Budget,
     ) -> None:
         assert table.segments and table.pool and curve.setup.repeats and curve.fit_time is not None
-        self.size, self.pool, self._table, self._budget = curve.last_size, table.pool, table, budget
+        self.size, self.pool, self._budget = curve.last_size, table.pool, budget
         self._in_pool = table.segments.counts * table.pool / table.segments.counts.sum()
         per_repeat = float(curve.fit_time[curve.sizes == self.size][0]) / count_workers(options.n_jobs)
         affordable = budget.seconds_left / (_NEEDED_FITS * per_repeat) if per_repeat else np.inf
@@ -81,17 +81,14 @@ class Trials:
     def weighted(self, weights: Floats) -> Curve:
         return self._curve([self.size], weights=weights)
 
-    def afford(self, sizes: int) -> None:
-        if sizes * self._seconds_per_size > self._budget.seconds_left:
-            raise OutOfBudget
-
     def _curve(self, sizes: list[int], mix: Floats | None = None, weights: Floats | None = None) -> Curve:
         key = (sizes[-1], *(None if each is None else tuple(each.round(9)) for each in (mix, weights)))
         if key in self._done and len(self._done[key].sizes) >= len(sizes):
             return self._done[key]
-        self.afford(min(len(sizes), 2))  # halvings cost about as much again
+        if min(len(sizes), 2) * self._seconds_per_size > self._budget.seconds_left:  # halvings cost as much again
+            raise OutOfBudget
         options, started = self._options, time.time()
-        run = replace(self._run, source=Remixed(self._table, mix, weights))
+        run = replace(self._run, source=Remixed(self._run.source, mix, weights))  # its rows are encoded
         shown = options.progress and self._seconds_per_size > _QUIET_SECONDS
         label = shown and f"Trying another mix of rows ({len(self._done) + 1})"
         try:

@@ -12,6 +12,7 @@ from samplewise.insight.advice.window import Window, best_history
 from samplewise.learners.fitting import fresh
 from samplewise.measure.learning import by_loss
 from samplewise.measure.options import Options
+from samplewise.measure.resuming.checkpoint import locked
 from samplewise.measure.running.budget import Budget
 from samplewise.questions.allocate.allocate import allocation_from
 from samplewise.questions.analyze.follow_up import Explained, conclude, explain
@@ -116,7 +117,7 @@ def analyze(
     """
     options, allowance = Options.among(locals()), Budget(budget)
     question = question_of(as_source(data, y, estimator), locals())
-    with tracker(options.label, 0, limited=bool(budget)):
+    with locked(checkpoint), tracker(options.label, 0, limited=bool(budget)):
         if isinstance(summed := _summed(question, options, allowance), Analysis):
             return summed
         for_curves = allowance.part(_SHARE_BEFORE_A_PLAN if question.market else 1)

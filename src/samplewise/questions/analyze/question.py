@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any
 
 from samplewise.core.arrays import Ints
-from samplewise.core.losses import make_loss, make_task, scale_of, wants_labels
+from samplewise.core.losses import loss_called, make_loss, make_task, scale_of, wants_labels
 from samplewise.core.sizes import check_sizes
 from samplewise.core.task import holds_classes
 from samplewise.insight.advice.money import Prices
@@ -58,9 +58,10 @@ class Question:
 def question_of(source: Source, call: Mapping[str, Any]) -> Question:
     """`call` has the arguments of `analyze` by name."""
     _check_counts(call["max_fits"], call["add"])
-    prices, losses = Prices(call["cost_per_row"], call["value_per_point"]), loss_list(call["loss"])
+    prices = Prices(call["cost_per_row"], call["value_per_point"])
     sizes = None if call["sizes"] is None else check_sizes(call["sizes"], source.pool)
     goal = None if call["goal"] is None else read_goal(call["goal"])
+    losses = loss_list(loss_called(goal.measure) if goal and call["loss"] is None else call["loss"])
     given, models = _models(call["estimator"], call["name"], call["rivals"], source, losses)
     if goal:  # one in another measure is refused
         scored = make_loss(losses[0], make_task(next(iter(models.values())), source.example()[1], losses))

@@ -170,8 +170,8 @@ class Race:
         if name == self.given:
             return run
         request = rival_plan(run, self._first, options.repeats)
-        # A checkpoint of release 0.1.0 has other draws, which all must share.
-        return replace(run, request=replace(request, rotate=resumed(run, self._options).request.rotate))
+        # A checkpoint of an earlier release has other draws and scores, which all must share.
+        return replace(run, request=request.by_rules_of(resumed(run, self._options).request))
 
     def _measure(self, name: str, label: str, run: Run, sizes: Ints, budget: Budget) -> Curve:
         if self._curves:
@@ -210,9 +210,7 @@ class Race:
         options = Options(repeats=request.repeats, random_state=request.seed)
         with suppress(ValueError), one_thread():
             run = prepare([model], self._first.source, [first.last_size], self._losses[:1], options)
-            return Measurement(
-                replace(run, request=replace(run.request, rotate=request.rotate)), options, Budget()
-            ).take()[0][0]
+            return Measurement(replace(run, request=run.request.by_rules_of(request)), options, Budget()).take()[0][0]
         return None
 
     def _sum_up(self, name: str) -> None:

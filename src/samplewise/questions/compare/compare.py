@@ -78,7 +78,7 @@ def compare(
     failures: dict[str, str] = {}
     for name, model in models.items():
         try:
-            run = runs[str(name)] = prepare([model], source, sizes, losses, settings)
+            run = runs[str(name)] = prepare([model], source, sizes, losses, settings, peers=[*models.values()])
             settings = replace(settings, random_state=run.request.seed)
         except ValueError as error:
             failures[str(name)] = str(error)

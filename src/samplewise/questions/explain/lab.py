@@ -69,6 +69,7 @@ class Lab:
         default_sizes: bool = False,
     ) -> None:
         (self.model,), self.source = encoded_once([estimator], source)
+        loss = (curve.setup.loss or curve.loss) if loss is None else loss
         self.estimator, self.loss, self.options = as_the_user_knows(estimator), loss, options
         self.own_source = source if encoder_of(self.estimator) else self.source
         self.skips_passed_rises = default_sizes and curve.setup.rows is not None

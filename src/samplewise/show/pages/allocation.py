@@ -18,7 +18,6 @@ _PLANS = {
     "top-up": "tops the smaller segments up towards equal counts",
     "by-cost": "takes more of the cheap rows and fewer of the dear ones",
     "worst-first": "gives more to the segment that would clearly stay the worst",
-    "tailored": "follows what each segment's rows were measured to buy",
 }
 
 
