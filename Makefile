@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs examples
+.PHONY: demo test lint docs examples forecaster benchmark-forecasts
 
 demo: .venv/installed
 	$(BIN)/samplewise analyze --example digits --out report.html
@@ -23,6 +23,12 @@ docs: .venv/installed-dev
 examples: .venv/installed
 	$(BIN)/python -m pip install --quiet torch
 	$(BIN)/python examples/network.py
+
+forecaster: .venv/installed-dev
+	PYTHONPATH=src:scripts OMP_NUM_THREADS=1 $(BIN)/python -m forecasting.train
+
+benchmark-forecasts: .venv/installed-dev
+	PYTHONPATH=src:scripts OMP_NUM_THREADS=1 $(BIN)/python benchmarks/forecasts.py
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

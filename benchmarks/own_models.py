@@ -1,34 +1,19 @@
-"""What a function and a program cost us per fit, and how well a dozen fits forecast.
-
-python benchmarks/own_models.py [overhead] [dozen]
-"""
+"""What a function and a program cost us per fit: python benchmarks/own_models.py"""
 
 import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from forecast_common import print_table
-from hindsight.cases import Truth
-from hindsight.store import Sample
-from hindsight.tasks import MODELS, population, tasks
 from sklearn.dummy import DummyRegressor
 from sklearn.model_selection import ShuffleSplit, learning_curve
 
 import samplewise as sw
 
 COLUMNS, REPEATS = 20, 10
-ROWS, FACTOR = 1_000, 4
-PLANS = {
-    "default": {},
-    "12 fits, as a budget plans them: 4 sizes, 3 repeats": {"sizes": [100, 200, 400, 800], "repeats": 3},
-    "12 fits: 6 sizes, 2 repeats": {"sizes": [25, 50, 100, 200, 400, 800], "repeats": 2},
-}
 ZEROS = ["awk", "-v", "out={out}", 'FILENAME == ARGV[2] { print (FNR == 1 ? "guess" : 0) > out }', "{train}", "{new}"]
 
 
@@ -72,51 +57,6 @@ def by_hand_with_files(X: pd.DataFrame, size: int) -> tuple[float, float]:
         return writing, milliseconds(lambda: subprocess.run(words, check=True), 1)
 
 
-def forecasts() -> Iterator[dict]:
-    """One task of each family that was set aside. The family of the model is hidden, as a function's is."""
-    truth = Truth()
-    for task in {task.family: task for task in tasks() if task.role == "test"}.values():
-        table = population(task)
-        X, y = table.X[:ROWS], table.y[:ROWS]
-        for name in MODELS:
-            model = sw.named_model(name, classify=bool(table.classes), impute=bool(np.isnan(X).any()))
-            for plan, options in PLANS.items():
-                curve = sw.learning_curve(model, X, y, **options)
-                size = FACTOR * curve.last_size
-                logs = truth.logs(Sample(task.name, 0, {MODELS[0]: curve}), np.array([size]))
-                true = curve.scale.error(np.exp(logs[MODELS.index(name), 0]))
-                ahead = sw.forecast(replace(curve, setup=replace(curve.setup, family=None)), size)
-                risk, low, high = (curve.scale.error(line[0]) for line in (ahead.risk, ahead.low, ahead.high))
-                if np.isfinite(true):
-                    yield {
-                        "plan": plan,
-                        "fits": len(curve.sizes) * curve.setup.repeats,
-                        "error": abs(risk / true - 1),
-                        "no change": abs(curve.scale.error(curve.last_risk) / true - 1),
-                        "covered": low <= true <= high,
-                        "width": (high - low) / true,
-                    }
-
-
-def summary(found: pd.DataFrame) -> pd.Series:
-    return pd.Series(
-        {
-            "curves": len(found),
-            "median fits": f"{found['fits'].median():.0f}",
-            "median error": f"{found['error'].median():.1%}",
-            "mean error": f"{found['error'].mean():.1%}",
-            "mean error of no change": f"{found['no change'].mean():.1%}",
-            "covered": f"{found['covered'].mean():.0%}",
-            "median width": f"{found['width'].median():.0%}",
-        }
-    )
-
-
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ["overhead", "dozen"]
-    if "overhead" in parts:
-        overhead(100)  # loads everything
-        table = pd.DataFrame({f"{rows:,}": overhead(rows) for rows in (1_000, 20_000)}).T
-        print_table("Overhead per fit", table.rename_axis("rows"))
-    if "dozen" in parts:
-        print_table("A dozen fits", pd.DataFrame(forecasts()).groupby("plan", sort=False).apply(summary))
+    overhead(100)  # loads everything
+    print(pd.DataFrame({f"{rows:,} rows": overhead(rows) for rows in (1_000, 20_000)}).to_string())

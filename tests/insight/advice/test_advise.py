@@ -165,7 +165,7 @@ def test_measured_curves_with_other_grids_and_repeats():
 def test_only_a_rival_that_is_behind_and_not_closing_in_is_dropped():
     leader = curve(0.05, 0.05, sizes=4 * SIZES)
     assert not can_catch_up(level(), leader)
-    assert can_catch_up(curve(0.0, 0.13, 1), leader)
+    assert can_catch_up(curve(0.0, 0.13, 1, sizes=SIZES[2:]), leader)
     assert can_catch_up(level(sizes=SIZES[:3]), leader)
 
 

@@ -1,4 +1,4 @@
-"""The scripts that fit the forecast, and the shipped fit on real tables that it never saw."""
+"""The scripts that train the forecaster, on a small part of the stored curves."""
 
 from importlib import import_module
 from pathlib import Path
@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import samplewise as sw
-from samplewise.insight.forecast import fan
+from samplewise.insight.advice.standing import standing_of
+from samplewise.insight.forecast import network
+from samplewise.learners.named import USUAL_RIVALS
 
 
 @pytest.fixture
@@ -16,41 +17,36 @@ def script(monkeypatch):
     return lambda name: import_module(f"forecasting.{name}")
 
 
-def at_four_times(records):
-    """The median error as a share of the last value's, and the coverage."""
-    ratios, covered = [], []
-    for curve in (record.curve for record in records if record.curve.loss == "squared"):
-        shown, truth = curve.sizes <= curve.sizes[-1] / 4, curve.risk[-1]
-        part = sw.Curve.from_points(curve.sizes[shown], curve.risk[shown], loss="squared")
-        ahead = sw.forecast(part, curve.sizes[-1])
-        ratios.append(abs(ahead.risk[0] - truth) / abs(part.risk[-1] - truth))
-        covered.append(ahead.low[0] <= truth <= ahead.high[0])
-    return np.median(ratios), np.mean(covered)
+def scores(samples):
+    """The miss of the gain from ten times the rows, as a share of the best constant guess's, and the coverage."""
+    cases = []
+    for sample in samples:
+        prospect = standing_of({name: sample.curves[name] for name in USUAL_RIVALS}, constant=sample.constant).prospect
+        gain = prospect.gain(10 * prospect.today)
+        true = prospect.scale.gain(*sample.true_risk(USUAL_RIVALS, np.array([gain.from_size, gain.to_size])))
+        cases.append((true, gain.share, gain.low, gain.high))
+    true, share, low, high = np.array(cases)[np.isfinite(cases).all(axis=1)].T
+    return np.abs(share - true).mean() / np.abs(np.median(true) - true).mean(), np.mean((low <= true) & (true <= high))
 
 
-def test_the_shipped_fit_holds_on_unseen_regression_tables(script):
-    corpus = script("corpus")
-    unseen = corpus.read_measured("evaluation")
-    assert not {r.family for r in unseen} & {r.family for r in corpus.read_measured("calibration")}
-    ratio, coverage = at_four_times(unseen)
-    assert ratio < 0.5
-    assert 0.85 <= coverage <= 0.97
-
-
-def test_a_small_fit_learns_and_is_calibrated(script, monkeypatch):
-    corpus = script("corpus")
-    records = corpus.read_measured("calibration")[::7]
-    examples = script("examples").cut_examples(records, error_rate=False, variations=0, formulas=50)
-    ensemble = script("training").fit_ensemble(examples, records, np.ones(len(records)), members=2, steps=150)
-    monkeypatch.setattr(fan, "shipped", lambda error_rate: ensemble)
-    ratio, coverage = at_four_times(corpus.read_measured("evaluation"))
-    assert ratio < 0.7
-    assert 0.8 <= coverage < 1
+def test_a_small_fit_holds_on_other_families_and_the_shipped_one_is_closer(script, monkeypatch):
+    stored, examples = script("stored"), script("examples")
+    samples = list(stored.samples())[::5]
+    is_unseen = stored.fold_of([sample.family for sample in samples], 3, seed=0) == 0
+    unseen, seen = ([s for s, out in zip(samples, is_unseen, strict=True) if out == side] for side in (True, False))
+    shipped_miss, _ = scores(unseen)
+    found = examples.gathered(list(examples.of_tables(seen)))
+    train = script("train")
+    monkeypatch.setattr(train, "CALIBRATED", {kind: train.CALIBRATED[kind] for kind in ("race", "alone")})
+    weights = train.fit(found, np.ones(len(found.labels), bool), networks=3, steps=150)
+    monkeypatch.setattr(network, "shipped", lambda: weights)
+    miss, coverage = scores(unseen)
+    assert shipped_miss < miss < 0.8
+    assert 0.8 <= coverage <= 0.97
 
 
 def test_folds_never_split_a_family(script):
-    corpus = script("corpus")
-    records = [corpus.Record(f"family {i % 13}", str(i), "tree", None) for i in range(100)]
-    folds = corpus.deal_families([r.family for r in records], 4, seed=0)
-    assert len({(record.family, fold) for record, fold in zip(records, folds, strict=True)}) == 13
+    families = [f"family {i % 13}" for i in range(100)]
+    folds = script("stored").fold_of(families, 4, seed=0)
+    assert len(set(zip(families, folds, strict=True))) == 13
     assert set(folds) == {0, 1, 2, 3}

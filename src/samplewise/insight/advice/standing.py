@@ -11,10 +11,10 @@ from samplewise.core.curve import Curve
 from samplewise.core.findings import Finding
 from samplewise.insight import moves
 from samplewise.insight.advice.choice import AS_GOOD, can_catch_up, choose, is_ahead
-from samplewise.insight.advice.prospect import Prospect, seen_from
+from samplewise.insight.advice.prospect import Prospect
 from samplewise.insight.advice.window import best_history
-from samplewise.insight.forecast.fan import AHEAD, lowest_falls
-from samplewise.insight.forecast.history import FEWEST_POINTS, TO_90
+from samplewise.insight.forecast.fan import AHEAD, falls_of
+from samplewise.insight.forecast.history import FEWEST_POINTS, TO_90, read_history
 from samplewise.insight.gain import STALLED, Gain, can_be_negative, gain_over, log_gap, recent_gain
 from samplewise.insight.shape import diagnose
 
@@ -102,7 +102,7 @@ def standing_of(
     stopped = {name: curve for name, curve in heights.items() if name not in running and curve.sizes[-1] < measured}
     unfinished = [name for name, curve in stopped.items() if can_catch_up(curve, running[leader])]
     signal = _signal(running[leader], constant and _above_perfect(constant))
-    prospect = _prospect(list(heights.values()), running[model], signal > SIGNAL_Z)
+    prospect = _prospect(list(running.values()), running[model], signal > SIGNAL_Z)
     standing = Standing(
         curves=dict(curves),
         constant=constant,
@@ -154,12 +154,15 @@ def _prospect(curves: Sequence[Curve], advised: Curve, has_signal: bool) -> Pros
     """Today is the whole table. Where the model is no better than the constant, the constant's risk is today's."""
     setup, measured = advised.setup, advised.last_size
     today = max(setup.rows or 0, measured)
-    falls = lowest_falls(curves) if _shows_a_bend(advised) else np.full((3, len(AHEAD)), np.nan)
-    so_far, falls = seen_from(falls, measured, today)
+    so_far, falls = 0.0, np.full((3, len(AHEAD)), np.nan)
+    if _shows_a_bend(advised):
+        histories, start = [read_history(c).descent for c in curves if _shows_a_bend(c)], math.log2(today / measured)
+        so_far = np.interp(start, AHEAD, falls_of(histories, lowest=True)[0])
+        falls = falls_of(histories, lowest=True, start=start)
     if not has_signal:  # nothing shows that there is anything to learn
         falls[1] = np.minimum(falls[1], 0)
     last = np.searchsorted(advised.sizes, measured)
-    risk = min(advised.last_risk * math.exp(-np.nan_to_num(so_far)), setup.baseline or math.inf)
+    risk = min(advised.last_risk * math.exp(-so_far), setup.baseline or math.inf)
     below, above = TO_90 * np.nan_to_num(
         [advised.risk[last] - advised.low[last], advised.high[last] - advised.risk[last]]
     )
@@ -180,7 +183,9 @@ def _obstacle(curve: Curve, standing: Standing) -> Obstacle | None:
     setup = curve.setup
     if _is_at_floor(curve):
         return "no-error"
-    if standing.signal <= SIGNAL_Z:
+    is_rising = _shows_a_bend(curve) and not setup.time and _ends_rising(curve)
+    # A model that rises far above the constant is at fault itself, and says nothing of the features.
+    if standing.signal <= SIGNAL_Z and not (is_rising and standing.signal < -SIGNAL_Z):
         return "wrong-measure" if curve.scale.error_rate and (setup.baseline or 1) < _RARE else "no-signal"
     if not _shows_a_bend(curve):
         return "too-few-sizes"
@@ -188,7 +193,7 @@ def _obstacle(curve: Curve, standing: Standing) -> Obstacle | None:
         rows, hurt = best_history(curve)
         is_idle = rows < curve.last_size and best_history(standing.curves[standing.leader])[0] < curve.last_size
         return "older-rows-hurt" if hurt else "older-rows-idle" if is_idle else None
-    return "rising" if _ends_rising(curve) else None
+    return "rising" if is_rising else None
 
 
 def _is_at_floor(curve: Curve) -> bool:

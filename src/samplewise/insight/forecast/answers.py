@@ -46,9 +46,9 @@ def forecast(curve: Curve, at: ArrayLike) -> Forecast:
     """
     history = read_history(curve)
     sizes = _check_at(at, int(history.sizes[0]))
-    fan = fan_of(history, curve)
+    fan = fan_of(history)
     risk, low, high = fan.at(sizes)
-    backtest = _backtest(history, curve)
+    backtest = _backtest(history)
     notes = (
         *cautions.about_curve(curve, history),
         *cautions.about_reach(history, sizes.max()),
@@ -90,7 +90,7 @@ def rows_needed(curve: Curve, risk: float) -> RowsNeeded:
     """
     history = read_history(curve)
     goal = _check_goal(risk, history, curve.loss)
-    fan = fan_of(history, curve)
+    fan = fan_of(history)
     size, low, high = (fan.size_for(goal, line) for line in (fan.risk, fan.low, fan.high))
     notes = cautions.about_curve(curve, history)
     if math.isfinite(size):
@@ -98,7 +98,7 @@ def rows_needed(curve: Curve, risk: float) -> RowsNeeded:
     if history.risk[-1] <= goal:
         notes.append(f"The curve already meets the goal, with {number(history.risk[-1])} at its last size.")
     else:
-        notes += cautions.about_backtest(_backtest(history, curve))
+        notes += cautions.about_backtest(_backtest(history))
         if (met := history.sizes[history.risk <= goal]).size:
             notes.append(f"The curve met the goal at {met[-1]:,} rows, but is above it at larger sizes.")
     return RowsNeeded(
@@ -110,7 +110,7 @@ def _findings(cautions: Iterable[str]) -> tuple[Finding, ...]:
     return tuple(Finding("forecast", caution) for caution in cautions)
 
 
-def _backtest(history: History, curve: Curve) -> Backtest | None:
+def _backtest(history: History) -> Backtest | None:
     """Hide the last two doublings, or as much of them as leaves enough points on the descent."""
     shown = int(np.searchsorted(history.sizes, history.sizes[-1] / _BACKTEST_REACH, side="right"))
     before_descent = len(history.sizes) - len(history.descent.sizes)
@@ -118,7 +118,7 @@ def _backtest(history: History, curve: Curve) -> Backtest | None:
     if shown >= len(history.sizes):
         return None
     hidden = history.part(slice(shown, None))
-    risk, low, high = fan_of(history.part(slice(shown)), curve).at(hidden.sizes)
+    risk, low, high = fan_of(history.part(slice(shown))).at(hidden.sizes)
     return Backtest(hidden.sizes, risk, low, high, hidden.risk, int(history.sizes[shown - 1]))
 
 

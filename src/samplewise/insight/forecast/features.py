@@ -1,138 +1,148 @@
-"""What the networks see of a window, and the curves that they mix into its continuation."""
+"""What the networks see of one or more curves: their ends on one grid, in units that do not depend on the loss's."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
-from samplewise.core.arrays import Floats
-from samplewise.insight.forecast.power_law import PowerLaws, fit_power_laws
-from samplewise.insight.forecast.window import LAGS, STEP, Windows
+from samplewise.core.arrays import Array, Floats
+from samplewise.insight.forecast.history import History
 
-_FORGETTING = (0.4, 1.0, 2.5)
-# Slopes are set at these doublings ahead. They are linear in between, and fade out after the last.
-_KNOTS = (0.0, 1.0, 2.0, 4.0, 7.0)
-_FADE = 3.0
-_SETTLING = 0.3
-CENTRE_TERMS = len(_FORGETTING) + len(_KNOTS) + 1
-SPREAD_TERMS = len(_KNOTS) + 1
+_STEP = 0.5
+_LAGS = np.arange(17) * _STEP
+"""Doublings back from the last size."""
+_FORGETTING = np.array([[0.4], [1.0], [2.5]])
+"""For each of three power laws, how many times a point's weight halves per doubling back."""
+_RATES = np.exp2(np.arange(-36, 9) / 8)
+_POWERS = np.exp2(np.outer(_LAGS, _RATES))
+_MOVE = 0.1
+"""A typical move of the log risk over a doubling. Larger ones are compressed."""
 
 
-@dataclass(frozen=True, eq=False)
-class Description:
-    """One row per window. `scale` is the size of its recent moves, the unit of most features."""
-
+class Description(NamedTuple):
     features: Floats
-    scale: Floats
-    laws: list[PowerLaws]
-
-    def terms(self, octaves: Floats) -> tuple[Floats, Floats]:
-        """Curves that start at 0, as (windows, octaves, terms): the forecast's, and its spread's.
-
-        The spread's terms only grow, so any positive mix of them does.
-        """
-        spread = self.scale[:, None, None] * _ramps(octaves)
-        laws = np.stack([law.change(octaves) for law in self.laws], axis=-1)
-        return np.concatenate([laws, spread], axis=-1), spread
+    unit: float
+    """The size of the recent moves."""
+    luck: float
+    """How far the last log risk lies below its close neighbours' trend."""
+    share: Floats
+    """For each power law, the share of the risk that can go, and the `rate` at which it does."""
+    rate: Floats
 
 
-def describe(windows: Windows) -> Description:
-    z = windows.logs
-    scale = np.minimum(np.abs(z[:, [1, 2, 4]]).mean(axis=1) + windows.wobble[:, 0], 1.0) + 0.01
-    laws = [fit_power_laws(windows, forgetting) for forgetting in _FORGETTING]
-    unit = scale[:, None]
+def describe(histories: Sequence[History], *, lowest: bool) -> Description:
+    """They end at one size. `lowest` asks about the best of them and the constant, and not about the curve itself.
+
+    Models have no names here. Each counts towards a role, such as the leader's, as far as it acts that way.
+    """
+    best = min(histories, key=lambda history: history.risk[-1])
+    logs, train, traits = map(np.array, zip(*(_sketch(each, best) for each in histories), strict=True))
+    leading = softmax(-3 * logs[:, 0] / _MOVE)
+    z, last = leading @ (logs - logs[:, :1]), leading @ logs[:, 0]
+    span, spacing, wobble, early_wobble, error, variance = leading @ traits
+    unit = min(np.abs(z[[1, 2, 4]]).mean() + wobble + np.nan_to_num(error) / 2, 1) + 0.01
+    seen, zero = span + _STEP / 4 >= _LAGS, (best.bottom - best.origin) / (best.risk[-1] - best.origin)
+    share, rate, misfit = _power_laws(np.exp(z.clip(-30, 30)), seen, zero)
     columns = [
-        np.log(scale),
-        *_of_risk(windows, unit),
-        *_of_setting(windows),
-        *_of_training(windows, unit),
-        *_of_noise(windows, unit),
-        *(column for law in laws for column in _of_law(law, unit)),
+        [lowest, math.log(unit), math.log(min(max(span, 1), 10)), min(span, 3), math.log(min(spacing, 3)), zero],
+        np.arcsinh(np.array([3 * last, 3 * wobble, early_wobble, error, variance, z[seen].min()]) / unit),
+        [np.isnan(error), np.isnan(variance), variance, math.log(error + 0.01)],
+        *_of_shape(z, leading @ train - zero, zero, unit),
+        *(np.arcsinh(np.log1p(share * (np.exp2(-ahead * rate) - 1)) / unit) for ahead in (1, 4)),
+        np.log(rate),
+        np.log(misfit / unit + 0.003),
+        *_of_roles(logs - last, train, traits[:, -1]),
+        *_of_setting(best, error, z[-1]),
     ]
     # Whatever a curve lacks is NaN up to here. It becomes 0, beside a feature that says it is missing.
-    features = np.column_stack(columns)
-    return Description(np.where(np.isnan(features), 0, features).clip(-8, 8), scale, laws)
+    return Description(np.nan_to_num(np.hstack(columns)).clip(-8, 8), unit, last, share, rate)
 
 
-def settled(octaves: Floats) -> Floats:
-    """How much of the last point's own noise has worn off, so many doublings later."""
-    return -np.expm1(-octaves / _SETTLING)
+def _sketch(history: History, best: History) -> tuple[Floats, Floats, Floats]:
+    """The log height over the last of `best`, the training risk as a share of its own last, and single figures."""
+    x, heights = history.octaves, np.maximum(history.risk, best.bottom) - best.origin
+    known, train = np.isfinite(history.train_risk), np.full(len(_LAGS), np.nan)
+    if known[-2:].all():
+        train = _on_grid(x[known], np.clip((history.train_risk[known] - best.origin) / heights[-1], 0, 3))
+    recent, nearness = min(len(x) - 1, 3), np.exp2(np.outer([1, 0.25], x[1:-1] - x[-2]))
+    variances = (history.variance / heights)[np.isfinite(history.variance)]
+    traits = (
+        -x[0],
+        max(-x[-1 - recent] / recent, _STEP),
+        *nearness @ history.wobbles / nearness.sum(axis=1),
+        min(history.error[-1] / heights[-1], 1) or np.nan,
+        variances[-1].clip(0, 1) if len(variances) else np.nan,
+    )
+    return _on_grid(x, np.log(heights / (best.risk[-1] - best.origin))), train, np.array(traits)
 
 
-def _of_risk(windows: Windows, unit: Floats) -> list[Floats]:
-    z = windows.logs
-    marks = [0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 16]
-    seen = windows.span[:, None] + STEP / 4 >= LAGS
-    steps = np.diff(z[:, marks]) / np.diff(marks)
-    lowest = np.where(seen, z, 0).min(axis=1, keepdims=True)
-    return [
-        np.arcsinh(3 * steps / unit),
-        np.arcsinh(z[:, [2, 3, 4, 6, 8]] / unit),
-        np.arcsinh(2 * z[:, [2, 6, 16]]),
-        np.arcsinh(lowest / unit),
-    ]
+def _on_grid(x: Floats, values: Floats) -> Floats:
+    """Average the points nearest to each lag, so that a dense grid lends its precision, then interpolate."""
+    nearest = np.rint(-x / _STEP).astype(int)
+    counts = np.bincount(nearest)
+    lags, means = (np.bincount(nearest, column)[counts > 0] / counts[counts > 0] for column in (-x, values))
+    if counts[0] > 1:
+        # Those points all lie on one side of the last size, so their mean would trail behind the curve.
+        near = counts[:2].sum()
+        centred = x[-near:] - x[-near:].mean()
+        slope = centred @ values[-near:] / (centred @ centred)
+        lags, means = np.append(0, lags), np.append(means[0] + slope * lags[0], means)
+    # The first point seldom falls on a lag. Carry its slope past the next one.
+    slope, further = (means[-1] - means[-2]) / max(lags[-1] - lags[-2], _STEP / 8), max(_STEP, 1 - lags[-1])
+    return np.interp(_LAGS, np.append(lags, lags[-1] + further), np.append(means, means[-1] + slope * further))
 
 
-def _of_setting(windows: Windows) -> list[Floats]:
-    level = np.clip(windows.level, 0, 1)
-    return [
-        np.log(np.clip(windows.span, 1, 10)),
-        np.clip(windows.span, 1, 3),
-        np.log(np.minimum(windows.spacing, 3)),
-        np.clip(windows.log_size, 4, 18) / 4,
-        level,
-        np.log(level),
-        np.log(1.02 - level),
-        np.log(1.02 - np.minimum(level * np.exp(np.minimum(windows.logs[:, -1], 10)), 1)),
-        windows.zero,
-    ]
+def _power_laws(heights: Floats, seen: Array, zero: float) -> tuple[Floats, Floats, Floats]:
+    """Fits of floor + excess · n^−rate by relative least squares: the excess's share, the rate and the misfit."""
+    trust = np.exp2(-_FORGETTING * _LAGS) * (seen | (_LAGS <= _STEP))
+    weights, y = trust / heights**2, heights - zero
+    total = weights.sum(axis=1, keepdims=True)
+    moments = _POWERS, _POWERS**2, y[:, None] * _POWERS, y[:, None], y[:, None] ** 2
+    mean_x, mean_xx, mean_xy, mean_y, mean_yy = (weights @ each / total for each in moments)
+    excess = np.maximum((mean_xy - mean_x * mean_y) / np.maximum(mean_xx - mean_x**2, 1e-12), 0)
+    floor = np.maximum(mean_y - excess * mean_x, 0)
+    excess = np.where(floor > 0, excess, np.maximum(mean_xy, 0) / mean_xx)
+    squares = np.maximum(mean_yy - floor * mean_y - excess * mean_xy, 0) * total / trust.sum(axis=1, keepdims=True)
+    # The small penalty settles ties, as when two points fit every rate, in favour of a typical one.
+    best = np.arange(len(trust)), (squares + 1e-12 * np.log2(2 * _RATES) ** 2).argmin(axis=1)
+    return (excess / (floor + excess + zero))[best], _RATES[best[1]], np.sqrt(squares[best])
 
 
-def _of_training(windows: Windows, unit: Floats) -> list[Floats]:
-    train = np.clip(windows.train - windows.zero[:, None], 0, 3)
-    gap = np.exp(np.minimum(windows.logs, 10)) - windows.zero[:, None] - train
+def _of_shape(z: Floats, train: Floats, zero: float, unit: float) -> list[Any]:
+    marks, near, train = [0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 16], [0, 1, 2, 4, 8], np.maximum(train, 0)
+    gap = np.exp(np.minimum(z, 10)) - zero - train
     log_gap = np.log(np.maximum(gap, 0) + 0.02)
     return [
-        np.isnan(train[:, 0]).astype(float),
-        train[:, [0, 4]],
-        np.log1p(train[:, [0, 2]] / 0.005) / 3,
-        np.arcsinh(gap[:, :1] / unit),
-        log_gap[:, 0],
-        np.arcsinh(3 * np.diff(train[:, [0, 1, 2, 4, 8]]) / unit),
-        np.arcsinh(2 * np.diff(log_gap[:, [0, 1, 2, 4, 8]])),
+        np.arcsinh(np.hstack([3 * np.diff(z[marks]) / np.diff(marks), z[[2, 3, 4, 6, 8]]]) / unit),
+        np.arcsinh(2 * z[[2, 6, 16]]),
+        [np.isnan(train[0]), train[0], train[4], log_gap[0], np.arcsinh(gap[0] / unit)],
+        np.log1p(train[[0, 2]] / 0.005) / 3,
+        np.arcsinh(3 * np.diff(train[near]) / unit),
+        np.arcsinh(2 * np.diff(log_gap[near])),
     ]
 
 
-def _of_noise(windows: Windows, unit: Floats) -> list[Floats]:
-    share, lag = windows.variance[:, :1].clip(0, 1), windows.variance[:, 1]
+def _of_roles(logs: Floats, train: Floats, variance: Floats) -> list[Any]:
+    """The average model, the one that would lead two doublings on, and those that fit their rows least and best."""
+    logs = logs[:, :7:2]
+    moves = np.arcsinh(np.hstack([logs[:, :2], np.diff(logs)]) / _MOVE)
+    each = np.column_stack([moves, train[:, 0], train[:, 0] - train[:, 2], variance])
+    fit = np.nan_to_num(train[:, 0] * np.exp(logs[:, 0].clip(0, 1)), nan=0.5)
+    roles = softmax(np.array([0 * fit, logs[:, 2] - 2 * logs[:, 0], fit, -fit]) / _MOVE, axis=1)
+    return [math.log(len(logs)), (roles @ np.nan_to_num(each)).ravel() * (len(logs) > 1)]
+
+
+def _of_setting(best: History, error: float, first: float) -> list[Any]:
+    setup, scale, size, height = best.setup, best.scale, best.sizes[-1], best.risk[-1] - best.origin
+    level = min(height, 1) if scale.bounded else np.nan
+    lead = math.log((max(setup.baseline, best.bottom) - best.origin) / height) if setup.baseline else np.nan
+    events = size * setup.minority_rows / setup.rows if setup.minority_rows and setup.rows else np.nan
     return [
-        np.log(windows.wobble / unit + 0.01),
-        np.isnan(windows.jitter).astype(float),
-        np.arcsinh(3 * windows.jitter[:, None] / unit),
-        np.isnan(lag).astype(float),
-        share,
-        np.arcsinh(share / unit),
-        np.minimum(lag, 2),
+        [scale.error_rate, scale.bounded, scale.noise_is_floor, scale.power == 1, scale.likelihood],
+        [bool(setup.rows), bool(setup.time), bool(setup.groups), np.clip(math.log2(size), 4, 18) / 4],
+        [level, math.log(level), math.log(1.02 - level), math.log(1.02 - min(level * math.exp(min(first, 10)), 1))],
+        [math.log(min(setup.features or np.nan, 100) / 15)],
+        [np.isnan(lead), np.arcsinh(lead / _MOVE), np.tanh(lead / (3 * error)), math.log(min(events, 200) / 200)],
     ]
-
-
-def _of_law(law: PowerLaws, unit: Floats) -> list[Floats]:
-    return [
-        np.arcsinh(law.change(np.array([1.0, 4.0])) / unit),
-        np.arcsinh(3 * np.log(law.floor + law.excess)[:, None] / unit),
-        np.log(law.rate),
-        np.log(law.misfit[:, None] / unit + 0.003),
-    ]
-
-
-def _ramps(octaves: Floats) -> Floats:
-    """A quick step, then the integral of each knot's share of the slope."""
-    knots = np.array(_KNOTS)
-    widths = np.diff(knots)
-    into = np.clip(octaves[..., None] - knots[:-1], 0, widths)
-    rising = into**2 / (2 * widths)
-    ramps = np.zeros((*octaves.shape, SPREAD_TERMS))
-    ramps[..., 0] = settled(octaves)
-    ramps[..., 1:-1] = into - rising
-    ramps[..., 2:] += rising
-    ramps[..., -1] -= _FADE * np.expm1(-np.maximum(octaves - knots[-1], 0) / _FADE)
-    return ramps / 2

@@ -6,20 +6,22 @@ from functools import cached_property
 
 import numpy as np
 
-from samplewise.core.arrays import Array, Floats, Ints, deviation
+from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.curve import Curve
+from samplewise.core.losses import Scale
+from samplewise.core.setup import Setup
 from samplewise.core.words import counted
+from samplewise.insight.gain import Z90
 from samplewise.insight.moves import wobbles
 from samplewise.insight.peaks import tallest_peak
 
 FEWEST_POINTS = 4
 _FEWEST_AFTER_PEAK = 3
-_Z95 = 1.96
-TO_90 = 1.6449 / _Z95
-"""A 90% margin over a 95% one."""
+TO_90 = Z90 / 1.96
+"""A 90% interval is this share of a 95% one."""
 # Moves of the log risk: one under the first is never a peak, and one over the second is never noise.
 _SMALLEST_MOVE, _CERTAIN_MOVE = 0.04, 0.4
-_COLUMNS = ("sizes", "risk", "low", "high", "train_risk", "jitter", "variance")
+_COLUMNS = ("sizes", "risk", "low", "high", "train_risk", "variance")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +34,9 @@ class History:
     """With `high`, a 90% interval; equal to `risk` where the curve has none."""
     high: Floats
     train_risk: Floats
-    jitter: Floats
-    """Standard error over repeats: the noise that makes neighbouring points differ."""
     variance: Floats
-    error_rate: bool
+    scale: Scale
+    setup: Setup
     bottom: float
     ceiling: float
     noise: float
@@ -44,10 +45,14 @@ class History:
     def part(self, index: slice | Array) -> "History":
         return replace(self, **{name: getattr(self, name)[index] for name in _COLUMNS})
 
+    @property
+    def error(self) -> Floats:
+        return (self.high - self.low) / (2 * Z90)
+
     @cached_property
     def origin(self) -> float:
         """Logs are taken of the height above this point, which lies just under `bottom` so that 0 has one."""
-        if self.error_rate:
+        if self.scale.error_rate:
             return -0.004
         heights = self.risk - self.bottom
         return self.bottom - max(0.004 * float(heights[-1] or heights.max()), 1e-300)
@@ -69,7 +74,7 @@ class History:
     def clear_move(self) -> Floats:
         """For each point, the least change of the log that noise is unlikely to explain."""
         scatter = np.sort(self.wobbles)[(len(self.wobbles) - 1) // 2] / 0.6745
-        noise = np.fmax(scatter, self.jitter / (self.risk - self.origin) / 2)
+        noise = np.fmax(scatter, self.error / (self.risk - self.origin) / 2)
         return np.clip(2 * math.sqrt(2 * math.log(len(noise))) * noise, _SMALLEST_MOVE, _CERTAIN_MOVE)
 
     @cached_property
@@ -116,19 +121,11 @@ def read_history(curve: Curve) -> History:
         low=curve.risk - shrink * np.abs(below),
         high=curve.risk + shrink * np.abs(above),
         train_risk=curve.train_risk,
-        jitter=_jitter(curve),
         variance=np.full(len(usable), np.nan) if curve.variance is None else curve.variance,
-        error_rate=curve.scale.error_rate,
+        scale=curve.scale,
+        setup=curve.setup,
         # A custom loss can be negative. Its true bottom is unknown, so leave ample room.
         bottom=0.0 if lowest >= 0 else float(lowest - 4 * (spread or -lowest)),
         ceiling=max(curve.scale.ceiling, float(curve.risk[usable].max())),
         noise=-math.inf if curve.noise is None else float(np.fmax(curve.noise[usable][-1], -math.inf)),
     ).part(usable)
-
-
-def _jitter(curve: Curve) -> Floats:
-    if curve.evidence is not None and len(runs := curve.evidence.repeat_risks) > 1:
-        return deviation(runs, ddof=1) / math.sqrt(len(runs))
-    if curve.method == "imported":
-        return np.fmax(curve.high - curve.risk, curve.risk - curve.low) / _Z95
-    return np.full(len(curve.sizes), np.nan)
