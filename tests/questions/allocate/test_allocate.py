@@ -221,7 +221,7 @@ def test_a_budget_is_kept_and_still_gives_the_simple_plan(clock, budget, runs_ou
     assert clock[0] <= budget
     assert plan.rows == {False: 50, True: 150}
     assert any("the budget ran out" in note for note in plan.notes) == runs_out
-    assert page_of(plan).headline.startswith("Get 200 rows")
+    assert "If you do collect, get 200 rows" in page_of(plan).headline  # a mean has nothing left to learn
 
 
 def test_a_budget_too_small_for_a_forecast_is_named(clock):
