@@ -1,6 +1,6 @@
 """What a source hands to a path: rows in order, not yet copied."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,13 @@ class Rows:
             return np.concatenate([first, second])
         parts = [part.to_pandas() if hasattr(part, "to_pandas") else part for part in (first, second)]
         return pd.concat(parts, ignore_index=True)
+
+    def followed_by(self, others: "Rows") -> "Rows":
+        """Of the same X. Weights and groups are kept where both have them."""
+        pairs: Any = (self.weights, others.weights), (self.groups, others.groups)
+        weights, groups = (None if own is None or more is None else np.append(own, more) for own, more in pairs)
+        index, y = np.append(self.index, others.index), np.append(self.y, others.y)
+        return replace(self, index=index, y=y, weights=weights, groups=groups)
 
     def select(self, positions: Ints | slice) -> "Rows":
         weights = None if self.weights is None else self.weights[positions]

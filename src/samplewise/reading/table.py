@@ -1,7 +1,7 @@
 """A user's file as one typed DataFrame."""
 
 from collections.abc import Collection, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -105,9 +105,9 @@ def typed(
     return pd.DataFrame({name: columns[name] for name in names}, copy=False)
 
 
-def written(sheet: Sheet) -> pd.DataFrame:
+def written(sheet: Sheet, rows: Any = slice(None)) -> pd.DataFrame:
     """After `typed`, its rows as the text that the file has. A gap is "". Dropped columns and row names are kept."""
-    cells = sheet.original().loc[sheet.cells.index].apply(_spelled)
+    cells = sheet.original().loc[sheet.cells.index[rows]].apply(_spelled)
     return cells[[name for name in cells if name in sheet.cells or (cells[name] != "").any()]]
 
 

@@ -113,10 +113,16 @@ class Table(Source):
     def _follow_design(self, groups: Any, time: Any, keep: Sequence[Any]) -> None:
         """Takes the groups, the time, the rows and the columns that the user and the checks have settled on."""
         design = checked_design(self.rows, self.test, groups, time, keep, self.target or "y", self._test_rows())
+        self.picked = (
+            None if design.picked is None else np.isin(range(count_rows(self.rows.X)), self.rows.index[design.picked])
+        )
         kept, tested = (np.flatnonzero(~part) for part in np.split(design.dropped, [len(self.rows)]))
         self.groups = None if design.groups is None else pd.factorize(design.groups[kept])[0]
         self.rows = replace(self.rows.select(kept), groups=self.groups)
         self.test = self.test and self.test.select(tested)
+        column = design.automatic.get("groups")
+        labels = groups if column is None else as_frame(self.rows.X)[column]
+        self.group_labels = None if isinstance(labels, str | None) else np.asarray(labels).ravel()[self.rows.index]
         self.time: Ints | None = None
         if design.time is not None:
             time = as_frame(self.rows.X)[design.automatic["time"]] if time is None else time
@@ -188,7 +194,16 @@ class Table(Source):
         return table
 
     def draw(self, request: Request, number: int) -> Draw:
-        return self._splits.draw(request, number)
+        draw = self._splits.draw(request, number)
+        if self.picked is None or self.test is not None or self.picked[draw.test.index].all():
+            return draw
+        fair = np.flatnonzero(~self.picked[draw.test.index])
+        units = None if draw.test_units is None else draw.test_units[fair]
+        return replace(draw, test=draw.test.select(fair), test_units=units)
+
+    def fair_rows(self) -> Rows:
+        """Those that are a sample of the population."""
+        return self.rows if self.picked is None else self.rows.select(np.flatnonzero(~self.picked[self.rows.index]))
 
     def describe(self) -> Setup:
         only_copies = (self._chosen.automatic or {}).get("groups", "") is None
@@ -219,7 +234,7 @@ class Table(Source):
         """With `time` there is no single best constant."""
         if self.time is not None:
             return None
-        rows = self.rows if self.test is None else self.test
+        rows = self.fair_rows() if self.test is None else self.test
         return loss.baseline(loss.task.encode(rows.y), rows.weights)
 
     def naive_risk(self, loss: Loss) -> float | None:

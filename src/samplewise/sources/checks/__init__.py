@@ -16,10 +16,12 @@ from samplewise.sources.checks.design import Design
 from samplewise.sources.checks.drift import split_by_date
 from samplewise.sources.checks.leaks import name_leaks
 from samplewise.sources.checks.oversampling import name_oversampling
+from samplewise.sources.checks.picked import train_on_picked_rows
 from samplewise.sources.checks.row_numbers import leave_out_row_numbers
 from samplewise.sources.checks.units import group_by_identifier
 
 CHECKS: list[Callable[[Cells, Design], None]] = [
+    train_on_picked_rows,
     leave_out_row_numbers,
     split_by_date,
     group_by_identifier,

@@ -19,6 +19,7 @@ class Design:
 
     Attributes:
         series: Units that go on through time, and so are no groups.
+        picked: Which of the table's own rows are not to be tested on.
         left_out: The name of each column that no model is to use, by its position.
         independent, automatic: As in `Setup`.
     """
@@ -31,6 +32,7 @@ class Design:
     keep: list[Any]
     independent: list[str]
     series: Ints | None = None
+    picked: Array | None = None
     copies: int = 0
     automatic: dict[str, Any] = field(default_factory=dict)
     left_out: dict[int, Any] = field(default_factory=dict)
