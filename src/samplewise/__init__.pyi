@@ -25,7 +25,10 @@ from .measure.learning import learning_curves as learning_curves
 from .questions.allocate.allocate import allocate as allocate
 from .questions.analyze.analyze import analyze as analyze
 from .questions.compare.compare import compare as compare
+from .questions.pick.pick import pick as pick
 from .questions.plan.plan import plan as plan
+from .questions.recheck.recheck import recheck as recheck
+from .questions.review.review import review as review
 from .questions.sweep.complexity import complexity_curve as complexity_curve
 from .questions.sweep.complexity import complexity_map as complexity_map
 from .questions.sweep.model_size import minimum_norm_sweep as minimum_norm_sweep

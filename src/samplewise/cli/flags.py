@@ -68,15 +68,20 @@ def add_columns(group: Any) -> None:
     once("--weight", help="A column of row weights, used in the fit and in the loss.")
 
 
-def add_effort(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("effort").add_argument
-    add("--repeats", metavar="N", type=int, help="Training sets per size. The default suits the table's size.")
+def add_workers(parser: ArgumentParser) -> Any:
+    add = (group := parser.add_argument_group("effort")).add_argument
     add("--seed", metavar="N", type=int, default=0, help="The seed of all draws; 0 by default.")
     add("--jobs", metavar="N", type=int, help="Worker processes. By default a long run uses every core.")
     add("--budget", metavar="SECONDS", type=float, help="Cut sizes and repeats to fit this time.")
     add("--timeout", metavar="SECONDS", type=float, help="End any one fit of a --command after this time.")
-    add("--checkpoint", metavar="PATH", type=Path, help="Keep finished repeats, so that the same command resumes.")
     add("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+    return group
+
+
+def add_effort(parser: ArgumentParser) -> None:
+    add = add_workers(parser).add_argument
+    add("--repeats", metavar="N", type=int, help="Training sets per size. The default suits the table's size.")
+    add("--checkpoint", metavar="PATH", type=Path, help="Keep finished repeats, so that the same command resumes.")
     add("--refit", action="store_true", help="Refit at every size, even where one pass would give the same curve.")
 
 

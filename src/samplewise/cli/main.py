@@ -13,6 +13,7 @@ from samplewise.cli.parser import build_parser
 from samplewise.core.progress import heartbeat, silence, tell
 
 _MODULES = dict.fromkeys(("analyze", "compare", "sweep"), "measuring")
+_MODULES |= dict.fromkeys(("pick", "recheck", "review"), "labels")
 
 
 class _Terminated(KeyboardInterrupt):

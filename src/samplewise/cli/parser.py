@@ -18,6 +18,7 @@ from samplewise.cli.flags import (
     add_model,
     add_output,
     add_reading,
+    add_workers,
     repeated,
 )
 from samplewise.core.version import VERSION
@@ -69,7 +70,20 @@ def build_parser() -> ArgumentParser:
     parser = _Parser(prog="samplewise", description="Will more data help my model, and if not, why?")
     parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(dest="name", title="commands", metavar="COMMAND")
-    for add in (_analyze, _predict, _compare, _sweep, _forecast, _plan, _exact, _search, _gallery):
+    for add in (
+        _analyze,
+        _predict,
+        _pick,
+        _recheck,
+        _review,
+        _compare,
+        _sweep,
+        _forecast,
+        _plan,
+        _exact,
+        _search,
+        _gallery,
+    ):
         add(commands)
     return parser
 
@@ -152,6 +166,42 @@ def _predict(commands: Any) -> None:
         add("--quiet", action="store_true", help="Show no progress.")
         add_columns(parser.add_argument_group("data"))
         parser.set_defaults(**dict.fromkeys(("example", "test", "positive", "stratify", "timeout", "out", "plot")))
+
+
+@contextmanager
+def _on_labels(commands: Any, name: str, summary: str, usage: str) -> Iterator[ArgumentParser]:
+    shared = add_workers, add_output, add_reading
+    with _command(commands, name, summary, f"FILE {usage} [options]", *shared) as parser:
+        add_data(parser)
+        add_model(parser, "blend", "The one that you will train; by default blend.")
+        add_changes(parser)
+        parser.add_argument("--loss", metavar="NAME", action="append", default=[], help=_LOSSES)
+        parser.set_defaults(repeats=None, refit=False, checkpoint=None)
+        yield parser
+
+
+def _pick(commands: Any) -> None:
+    with _on_labels(commands, "pick", "Choose the rows to label next.", "--target COL --add ROWS") as parser:
+        add = parser.add_argument
+        add("--add", metavar="ROWS", required=True, help="How many rows to pick.")
+        text = "The unlabelled rows. By default they are those of FILE whose target is empty."
+        add("--from", dest="new", metavar="FILE", type=Path, action=Once, help=text)
+        add("--save-rows", metavar="FILE", type=Path, help="Write the rows to this CSV file, best first.")
+
+
+def _recheck(commands: Any) -> None:
+    with _on_labels(commands, "recheck", "List the labels that are worth a second look.", "--target COL") as parser:
+        add = parser.add_argument
+        add("--count", metavar="ROWS", help="How many rows to recheck; by default a tenth.")
+        add("--cost-per-check", metavar="X", type=float, help="The price of a second look.")
+        add("--cost-per-row", metavar="X", type=float, help="The price of a new row, to compare for the same money.")
+        add("--save-rows", metavar="FILE", type=Path, help="Write the rows to this CSV file, most suspect first.")
+
+
+def _review(commands: Any) -> None:
+    summary = "Say whether a new batch is as good as the old rows."
+    with _on_labels(commands, "review", summary, "BATCH --target COL") as parser:
+        parser.add_argument("new", metavar="BATCH", type=Path, help="The new rows, with the columns of FILE.")
 
 
 def _compare(commands: Any) -> None:

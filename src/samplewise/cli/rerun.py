@@ -1,8 +1,10 @@
-"""The command that applies a remedy."""
+"""The commands to run next: one that applies a remedy, and another question about the same table."""
 
 import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+
+from samplewise.cli.flags import Command, add_changes, add_data, add_reading
 
 
 def command_with(given: Namespace, model: str, arguments: Sequence[tuple[str, str]]) -> str:
@@ -24,3 +26,20 @@ def command_with(given: Namespace, model: str, arguments: Sequence[tuple[str, st
     added = [word for flag, value in arguments for word in ([f"{flag}={value}"] if value[:1] == "-" else [flag, value])]
     end = kept.index("--") if "--" in kept else len(kept)
     return shlex.join(["samplewise", *kept[:end], *added, *kept[end:]])
+
+
+def on_this_table(given: Namespace, command: str) -> str:
+    """With the file, the model, the loss and the flags that read the table, where `command` has a placeholder."""
+    before, placeholder, after = command.partition("FILE --target COL")
+    if not placeholder:
+        return command
+    parser = ArgumentParser()
+    for add in (add_data, add_reading, add_changes):
+        add(parser)
+    flags = {name.replace("_", "-"): getattr(given, name) for name in vars(parser.parse_args([]))}
+    flags |= {"command" if isinstance(given.model, Command) else "model": given.model, "loss": given.loss[:1]}
+    words = [str(file)] if (file := flags.pop("file")) else []
+    for flag, value in flags.items():
+        values = value if isinstance(value, list) else [value]
+        words += [f"--{flag}" if each is True else f"--{flag}={each}" for each in values if each]
+    return before + shlex.join(words) + after

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from samplewise.cli.rerun import command_with
+from samplewise.cli.rerun import command_with, on_this_table
 from samplewise.core.files import WriteError, write_atomically, writing
 from samplewise.core.progress import silence, tell
 from samplewise.core.words import printable
@@ -36,7 +36,9 @@ def deliver(
         from samplewise.show import pages
 
         call_with = partial(command_with, given, model) if model else None
-        return replace(page() if page else pages.page_of(result), call=given.command, call_with=call_with)
+        found = page() if page else pages.page_of(result)
+        steps = [replace(step, code=on_this_table(given, step.code)) for step in found.steps]
+        return replace(found, steps=steps, call=given.command, call_with=call_with)
 
     failures: list[str] = []
     if getattr(given, "save", None):

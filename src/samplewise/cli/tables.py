@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from samplewise.core.arrays import Array
+from samplewise.core.arrays import Array, Ints
 from samplewise.core.frames import kind_of, labels_of, numbers_of, spelled
 from samplewise.core.losses import wants_labels
 from samplewise.core.progress import tell
@@ -20,6 +20,7 @@ from samplewise.reading.examples import example_sheet
 from samplewise.reading.options import ReadOptions
 from samplewise.reading.sheet import Sheet
 from samplewise.reading.table import open_table, typed, written
+from samplewise.sources.checks.picked import MARK
 from samplewise.sources.columns import group_numbers, known_rows
 from samplewise.sources.table import Table
 
@@ -41,10 +42,10 @@ class Columns:
     role_names: dict[str, str] = field(default_factory=dict)
     sheet: Sheet | None = None
 
-    def written(self) -> pd.DataFrame:
+    def written(self, rows: Ints | slice = slice(None)) -> pd.DataFrame:
         """The rows as the file has them, for a command that saves some. Others let go of the file."""
         assert self.sheet is not None
-        return written(self.sheet)
+        return written(self.sheet, rows)
 
     def rows(self) -> Rows:
         """Those with a target, as the file has them."""
@@ -114,6 +115,9 @@ def _roles(sheet: Sheet, frame: pd.DataFrame, names: dict[str, str], y: pd.Serie
 
 def _read_second(given: Namespace, path: Path, like: Columns, as_test: bool) -> Columns:
     target, role_names = str(like.y.name), like.role_names if as_test else {}
+    if MARK in like.X:  # no model reads it, so a second file need not have it
+        second = _read_second(given, path, replace(like, X=like.X.drop(columns=MARK)), as_test)
+        return replace(second, X=second.X.assign(**{MARK: like.X[MARK].iloc[:0]})[like.X.columns])
     kinds = {name: kind_of(column) for name, column in like.X.items()}
     texts = [name for name, kind in kinds.items() if kind in ("identifier", "prose")]
     labels = [name for name, kind in kinds.items() if kind == "category"]

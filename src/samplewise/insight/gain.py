@@ -51,6 +51,10 @@ class Gain:
         share, low, high = (0.0 - np.expm1(-falls)).tolist()
         return cls(share, low, high, *sizes)
 
+    def falls(self) -> Floats:
+        """The amounts that `of_falls` takes."""
+        return -np.log1p(-np.array([self.share, self.low, self.high]))
+
     def __str__(self) -> str:
         return f"{self.share:z.0%} (90%: {self.low:z.0%} to {self.high:z.0%})"
 

@@ -19,12 +19,15 @@ from samplewise.questions.allocate.allocation import Allocation
 from samplewise.questions.analyze.result import Analysis
 from samplewise.questions.compare.comparison import Comparison
 from samplewise.questions.explain.results import Cause, Remedy
+from samplewise.questions.pick.pick import Pick
 from samplewise.questions.plan.plan import Plan
+from samplewise.questions.recheck.recheck import Recheck
+from samplewise.questions.review.review import Review
 from samplewise.questions.sweep.complexity import ComplexityMap
 from samplewise.show.charts import curve as one
 from samplewise.show.charts import several, theory
 from samplewise.show.charts.advice import draw_advice, draw_models
-from samplewise.show.charts.allocation import draw_gains, draw_rows
+from samplewise.show.charts.allocation import draw_courses, draw_gains, draw_rows
 from samplewise.show.charts.calibration import draw_instability, draw_slope
 from samplewise.show.charts.plan import draw_assurance, draw_slopes
 from samplewise.show.charts.segments import draw_ranking, draw_segment
@@ -145,7 +148,8 @@ _PANELS: dict[type, Callable[[Any], dict[str, Panel]]] = {
     Curve: _of_curve,
     Analysis: _of_analysis,
     Advice: _of_advice,
-    Allocation: lambda plan: {"rows": lambda ax: draw_rows(ax, plan), "gain": lambda ax: draw_gains(ax, plan)},
+    Allocation: lambda plan: {"rows": lambda ax: draw_rows(ax, plan), "gain": lambda ax: draw_courses(ax, plan)},
+    **dict.fromkeys((Pick, Recheck, Review), lambda found: {"gain": partial(draw_gains, gains=found.gains())}),
     Comparison: _of_comparison,
     Calibration: _of_calibration,
     Cause: _of_cause,

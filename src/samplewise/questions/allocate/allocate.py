@@ -18,6 +18,7 @@ from samplewise.measure.running.budget import Budget
 from samplewise.measure.scoring import segments_are_classes
 from samplewise.questions.allocate.allocation import Allocation
 from samplewise.questions.allocate.choice import Chooser
+from samplewise.questions.allocate.harm import hurting
 from samplewise.questions.allocate.market import MOST_ROWS, Market, labels_to_set_aside, prices_of
 from samplewise.questions.allocate.objective import OBJECTIVES, USUAL_OBJECTIVE, Objective
 from samplewise.questions.allocate.study import Study, on_set_aside
@@ -129,8 +130,10 @@ def allocation_from(
             f"The objective {objective!r} needs the risks of at least two segments. "
             f"{' '.join([*why, *on_set_aside(market)])} Choose the objective 'overall', or other segments."
         )
-    chooser = Chooser(market, aim, curve.setup.task == "classification" and segments_are_classes(table))
-    study = Study(curve, chooser, Trials(estimator, table, curve, aim.parts(curve), loss, options, budget))
+    trials = Trials(estimator, table, curve, aim.parts(curve), loss, options, budget)
+    by_class = curve.setup.task == "classification" and segments_are_classes(table)
+    market = market if by_class else market.shunning(list(hurting(table, curve, trials)))
+    study = Study(curve, Chooser(market, Objective(objective, market), by_class), trials)
     return study.allocation(can_weigh=takes_weights(estimator) and not _has_own_weights(options))
 
 

@@ -38,7 +38,8 @@ class Chooser:
         """The first is the one to beat."""
         market = self.market
         even = np.ones(len(market.counts))
-        plans = [Candidate("top-up", market.towards(even)), Candidate("proportional", market.proportional)]
+        alike = market.towards(even * market.counts) if market.shunned else market.proportional
+        plans = [Candidate("top-up", market.towards(even)), Candidate("proportional", alike)]
         if self.objective.name == "overall":
             plans.reverse()
         if np.ptp(market.prices[market.wanted]):
@@ -62,6 +63,8 @@ class Chooser:
         """Half the money goes to a segment that is clearly the worst even under `base`, if there is one."""
         market, counts = self.market, self.market.after(base.rows)
         curves = self.objective.parts(trials.mixed(counts * trials.reach(counts)))
+        if len(curves) < 2:
+            return None
         second, worst = sorted(curves, key=lambda label: curves[label].last_risk)[-2:]
         if _p_above(last_evidence(curves[worst]), last_evidence(curves[second])) >= _CLEARLY_WORST:
             return None

@@ -36,14 +36,23 @@ class Market:
     set_aside: tuple[Any, ...] = ()
     unscored: tuple[Any, ...] = ()
     """Those of them for which the loss is not defined."""
+    shunned: tuple[Any, ...] = ()
+    """Those of them whose rows hurt, which do not even come along."""
 
     def within(self, scored: Collection[Any]) -> "Market":
         """With every label set aside whose segment is not among these."""
-        places = zip(self.segments.original_labels, self.places, self.wanted, strict=True)
-        unscored = tuple(
-            label for label, place, wanted in places if wanted and self.segments.labels[place] not in scored
-        )
+        unscored = self._wanted_in(set(self.segments.labels) - set(scored))
         return replace(self, set_aside=(*self.set_aside, *unscored), unscored=unscored)
+
+    def shunning(self, segments: Collection[Any]) -> "Market":
+        """With these measured segments shunned, unless no other would be left."""
+        shunned = self._wanted_in(segments)
+        market = replace(self, set_aside=(*self.set_aside, *shunned), shunned=shunned)
+        return market if market.wanted.any() else self
+
+    def _wanted_in(self, segments: Collection[Any]) -> tuple[Any, ...]:
+        places = zip(self.segments.original_labels, self.places, self.wanted, strict=True)
+        return tuple(label for label, place, wanted in places if wanted and self.segments.labels[place] in segments)
 
     @cached_property
     def wanted(self) -> Array:

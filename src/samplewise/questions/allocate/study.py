@@ -102,6 +102,11 @@ class Study:
     def _cautions(self, bought: int) -> Iterator[str]:
         market, objective = self._market, self._chooser.objective
         by_segment = objective.name != "overall"
+        if market.shunned:
+            yield (
+                f"The plan buys nothing from {listed(map(repr, market.shunned))}: those labels are worse than the "
+                "rest, and the model does better without them. To see how much, give them to review as a batch."
+            )
         size = self._trials.pool + max(bought, market.add)
         yield from cautions.about_reach(read_history(self._curve), size)
         if not self._aim.has_interval:
@@ -129,7 +134,7 @@ class Study:
 def on_set_aside(market: Market) -> Iterator[str]:
     if NO_LABEL in market.set_aside:
         yield "Rows without a label are not planned for: nobody can order them."
-    if strays := [label for label in market.set_aside if label not in (NO_LABEL, *market.unscored)]:
+    if strays := [label for label in market.set_aside if label not in (NO_LABEL, *market.unscored, *market.shunned)]:
         yield (
             f"A label on {MOST_STRAY_ROWS} rows or fewer is too small to judge, and is not planned for: "
             f"{listed(map(repr, strays))}. If you do want such rows, give the label a cost."

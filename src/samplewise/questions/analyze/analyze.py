@@ -16,6 +16,7 @@ from samplewise.measure.resuming.checkpoint import locked
 from samplewise.measure.running.budget import Budget
 from samplewise.questions.allocate.allocate import allocation_from
 from samplewise.questions.analyze.follow_up import Explained, conclude, explain
+from samplewise.questions.analyze.leads import leads
 from samplewise.questions.analyze.question import Question, question_of
 from samplewise.questions.analyze.race import Race
 from samplewise.questions.analyze.result import Analysis
@@ -155,6 +156,8 @@ def _answer(question: Question, race: Race, options: Options, budget: Budget) ->
     race.calibrate(advised)
     subject = question.given or advised
     found = _concluded(question, race, _explained(question, subject, race.curves(subject)[0], options, budget))
+    if question.follow_up and budget.seconds_left > 0:
+        found = replace(found, findings=(*found.findings, *leads(question.source, race.standing())))
     if question.market is None:
         return found
     curve, model, own = race.curves(advised)[0], question.models[advised], advised == question.given

@@ -62,7 +62,7 @@ def question_of(source: Source, call: Mapping[str, Any]) -> Question:
     sizes = None if call["sizes"] is None else check_sizes(call["sizes"], source.pool)
     goal = None if call["goal"] is None else read_goal(call["goal"])
     losses = loss_list(loss_called(goal.measure) if goal and call["loss"] is None else call["loss"])
-    given, models = _models(call["estimator"], call["name"], call["rivals"], source, losses)
+    given, models = models_of(call["estimator"], call["name"], call["rivals"], source, losses)
     if goal:  # one in another measure is refused
         scored = make_loss(losses[0], make_task(next(iter(models.values())), source.example()[1], losses))
         goal.risk(scale_of(scored.name, losses[0] if isinstance(losses[0], str) else None))
@@ -93,7 +93,7 @@ def _check_counts(max_fits: Any, add: Any) -> None:
         raise ValueError(f"add can be at most {_MOST_ADDED:,} rows, not {add:,}.")
 
 
-def _models(
+def models_of(
     estimator: Any, name: str | None, rivals: Any, source: Source, losses: list[Any]
 ) -> tuple[str | None, dict[str, Any]]:
     """The one that is likeliest to win goes first, so that the others can be dropped against it."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from samplewise.insight.gain import Gain
 from samplewise.questions.allocate.allocation import Allocation, Outlook
 from samplewise.show.charts.axes import legend, percent_tick, tick
 from samplewise.show.style import COLORS, GREY, Axes, literal
@@ -44,15 +45,19 @@ def draw_rows(ax: Axes, allocation: Allocation) -> None:
     legend(ax)
 
 
-def draw_gains(ax: Axes, allocation: Allocation) -> None:
-    outcomes = courses(allocation)
-    for place, (name, outcome) in enumerate(outcomes.items()):
-        gain, color = outcome.gain, COLORS[0 if name == "this plan" else 1]
+def draw_courses(ax: Axes, allocation: Allocation) -> None:
+    draw_gains(ax, {name: outcome.gain for name, outcome in courses(allocation).items()})
+
+
+def draw_gains(ax: Axes, gains: dict[str, Gain]) -> None:
+    """The first stands out."""
+    for place, gain in enumerate(gains.values()):
+        color = COLORS[min(place, 1)]
         ax.plot([gain.low, gain.high], [place, place], color=color, linewidth=2)
         ax.plot(gain.share, place, "o", color=color)
     ax.plot([], [], "o-", color=GREY, label="expected, with its 90% interval")
     ax.axvline(0, color=GREY, linestyle=":", linewidth=1.2, label="today")
-    _name_lines(ax, list(outcomes))
+    _name_lines(ax, list(gains))
     ax.locator_params("x", nbins=5, steps=[1, 2, 5, 10])
     ax.xaxis.set_major_formatter(percent_tick)
     ax.set_xlabel("share of today's error that goes")

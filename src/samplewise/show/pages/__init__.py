@@ -11,13 +11,17 @@ from samplewise.questions.allocate.allocation import Allocation
 from samplewise.questions.analyze.follow_up import Explained, conclude
 from samplewise.questions.analyze.result import Analysis
 from samplewise.questions.compare.comparison import Comparison
+from samplewise.questions.pick.pick import Pick
 from samplewise.questions.plan.plan import Plan
+from samplewise.questions.recheck.recheck import Recheck
+from samplewise.questions.review.review import Review
 from samplewise.questions.sweep.complexity import ComplexityMap
 from samplewise.show.page import Chart, Page, Section
 from samplewise.show.pages.advice import advice_page
 from samplewise.show.pages.allocation import allocation_page
 from samplewise.show.pages.analysis import analysis_page
 from samplewise.show.pages.comparison import comparison_page
+from samplewise.show.pages.labels import pick_page, recheck_page, review_page
 from samplewise.show.pages.outlook import forecast_page, goal_page
 from samplewise.show.pages.plan import plan_page
 from samplewise.show.pages.search import search_page
@@ -36,7 +40,10 @@ _PAGES: dict[type, Callable[[Any], Page]] = {
     ),
     Diagnosis: lambda diagnosis: page_of(diagnosis.curve),
     Forecast: forecast_page,
+    Pick: pick_page,
     Plan: plan_page,
+    Recheck: recheck_page,
+    Review: review_page,
     RowsNeeded: goal_page,
     Search: search_page,
 }

@@ -5,7 +5,7 @@ import math
 from samplewise.core.words import capitalised, counted, listed, number, printable
 from samplewise.insight.gain import WORTHWHILE
 from samplewise.questions.allocate.allocation import Allocation, Outlook
-from samplewise.show.charts.allocation import courses, draw_gains, draw_rows, measure_name
+from samplewise.show.charts.allocation import courses, draw_courses, draw_rows, measure_name
 from samplewise.show.page import Chart, Grid, Page, Section
 from samplewise.show.pages import parts
 from samplewise.show.units import Units, percent
@@ -159,5 +159,5 @@ def _outcomes_grid(allocation: Allocation) -> Grid:
 def _charts(allocation: Allocation) -> list[Chart]:
     return [
         Chart("Rows by segment", lambda ax: draw_rows(ax, allocation), f"Bar chart. Get {_order(allocation)}."),
-        Chart("What each course should gain", lambda ax: draw_gains(ax, allocation), lead(allocation)),
+        Chart("What each course should gain", lambda ax: draw_courses(ax, allocation), lead(allocation)),
     ]

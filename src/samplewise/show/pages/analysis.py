@@ -11,6 +11,7 @@ from samplewise.show.page import Chart, Page, Section
 from samplewise.show.pages import advice, outlook, parts, rises
 from samplewise.show.pages.allocation import allocation_section
 from samplewise.show.pages.calibration import calibration_grid, calibration_section, on_calibration
+from samplewise.show.pages.labels import lead_steps
 from samplewise.show.pages.segments import segments_section
 from samplewise.show.plot import panels
 from samplewise.show.units import Units, percent
@@ -43,6 +44,7 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
             *([on_calibration(trust, name)] if trust and trust.needs_attention else ()),
             *map(_other_loss, others),
         ],
+        steps=[*lead_steps(analysis), *page.steps],
         further=[
             *([segments_section(analysis.segments, curve, name)] if analysis.segments else ()),
             *([allocation_section(analysis.allocation)] if analysis.allocation else ()),

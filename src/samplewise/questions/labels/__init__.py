@@ -1,0 +1,1 @@
+"""What a table says about its own labels. Several questions ask."""

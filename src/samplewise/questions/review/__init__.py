@@ -1,0 +1,1 @@
+"""Whether a new batch is as good as the old rows."""
