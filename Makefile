@@ -29,6 +29,9 @@ forecaster: .venv/installed-dev
 
 benchmark-forecasts: .venv/installed-dev
 	PYTHONPATH=src:scripts OMP_NUM_THREADS=1 $(BIN)/python benchmarks/forecasts.py
+# Such as `make benchmark-blend ARGS=speed`. docs/accuracy.md has the figures.
+benchmark-%: .venv/installed-dev
+	$(BIN)/python benchmarks/$*.py $(ARGS)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,6 +1,5 @@
-"""Plans for new rows against what they truly buy: python benchmarks/allocation.py hindsight|simulated [TABLES]"""
+"""Plans for new rows against what they truly buy: make benchmark-allocation [ARGS=TASKS]"""
 
-import itertools
 import sys
 import tempfile
 import warnings
@@ -8,13 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
-from sklearn.naive_bayes import GaussianNB
 
 import samplewise as sw
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "scripts"))
-from hindsight.segments import GIVEN, cases
+from hindsight.segments import cases
 from hindsight.tasks import tasks
 
 ADD = 600
@@ -95,7 +92,7 @@ def coverage(found):
     return {name: f"{found[name].mean():.0%}" for name in found if name.endswith((" risk", " gain"))}
 
 
-def hindsight(count=None):
+def on_real_tables(count=None):
     chosen = [case for task in [task for task in tasks() if task.role == "test"][:count] for case in cases(task)]
     records = []
     for number, case in enumerate(chosen):
@@ -120,47 +117,6 @@ def summarise(found):
     )
 
 
-def two_classes(rng):
-    """Unit normals, two apart. With one feature, the fit is as good as Bayes' rule for the training set's prior."""
-    y = (rng.random(GIVEN) < 0.15).astype(int)
-
-    def risks(counts):
-        cut = 1 + np.log(counts[0] / counts[1]) / 2
-        return np.array([norm.sf(cut), norm.cdf(cut - 2)])
-
-    return GaussianNB(), sw.Table(rng.normal(2 * y)[:, None], y, segments=y), np.array([0.85, 0.15]), risks
-
-
-def three_sites(rng):
-    """Each site has ten features of its own, so least squares has a closed form in each site's rows."""
-    shares, noise = np.array([0.6, 0.25, 0.15]), np.array([1, 1.5, 1])
-    site = rng.choice(3, GIVEN, p=shares)
-    X = rng.normal(size=(GIVEN, 30)) * (np.arange(30) // 10 == site[:, None])
-    table = sw.Table(X, rng.normal(X.sum(axis=1), noise[site]), segments=site)
-    return sw.LeastSquares(fit_intercept=False), table, shares, lambda counts: noise**2 * (1 + 10 / (counts - 11))
-
-
-def simulated(count=100):
-    """Here the truth is exact and the tables are independent."""
-    lines = []
-    for draw, objective in itertools.product((two_classes, three_sites), OBJECTIVES):
-        records = []
-        for seed in range(count):
-            model, table, shares, risks = draw(np.random.default_rng(seed))
-            plan = sw.allocate(model, table, ADD, objective, repeats=10, random_state=seed)
-            weigh = {"balanced": np.mean, "overall": shares.dot, "worst": np.max}[objective]
-            today, found = np.array(list(plan.rows_today.values())), {}
-            for name, rows, outcome in (
-                ("advised", plan.rows, plan.expected),
-                ("proportional", plan.proportional_rows, plan.proportional),
-            ):
-                risk = weigh(risks(today + list(rows.values())))
-                found |= held(name, outcome, risk, plan.curve.scale.gain(weigh(risks(today)), risk))
-            records.append(found)
-        lines.append({"table": draw.__name__, "objective": objective} | coverage(pd.DataFrame(records)))
-    show("How often the 90% interval holds", lines)
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    {"hindsight": hindsight, "simulated": simulated}[sys.argv[1]](*map(int, sys.argv[2:]))
+    on_real_tables(*map(int, sys.argv[1:]))

@@ -1,8 +1,6 @@
-"""The calibration slope against plain refits: python benchmarks/calibration.py simulated|real [TABLES] [ROLE]"""
+"""The calibration slope against plain refits: make benchmark-calibration [ARGS=TABLES]"""
 
 import sys
-from functools import partial
-from pathlib import Path
 
 import numpy as np
 from scipy.special import expit, logit
@@ -46,7 +44,7 @@ def true_slopes(model, draw, fits):
 
 def score(model, X, y, true):
     """Whether the last slope's interval holds, whether that of the rows does, and their ratio to the true rows."""
-    if (found := sw.analyze(model, X, y, follow_up=False).calibration) is None:
+    if (found := sw.analyze(model, X, y, rivals=False, follow_up=False).calibration) is None:
         return [np.nan] * 3
     held = found.low[-1] <= np.interp(np.log(found.sizes[-1]), np.log(SIZES), true) <= found.high[-1]
     last_short = np.flatnonzero(true < 0.9).max(initial=-1)
@@ -74,27 +72,7 @@ def simulated(tables):
         show(f"{name}, {draw.__name__}", [score(model, X, y, true) for X, y in drawn])
 
 
-def some_rows(X, y, n, rng):
-    chosen = rng.permutation(len(y))[:n]
-    return X[chosen], y[chosen]
-
-
-def real(tables, role="test"):
-    sys.path.insert(0, str(Path(__file__).parents[1] / "scripts"))
-    from hindsight.tasks import population, tasks
-
-    scores = {"linear": [], "lda": []}
-    for task in [task for task in tasks() if task.role == role][:tables]:
-        X, y, classes = population(task)
-        if classes == 2 and len(y) >= SIZES[-1] + TEST_ROWS / 2:
-            for name, found in scores.items():
-                model = sw.named_model(name, classify=True, impute=bool(np.isnan(X).any()))
-                found.append(score(model, X[:GIVEN], y[:GIVEN], true_slopes(model, partial(some_rows, X, y), 20)))
-    for name, found in scores.items():
-        show(f"{name}, real tables", found)
-
-
 if __name__ == "__main__":
     print("| model, data | tables | slope's 95% holds | rows' 90% holds | rows over the truth (middle 80%) |")
     print("| --- | --- | --- | --- | --- |")
-    {"simulated": simulated, "real": real}[sys.argv[1]](int(sys.argv[2]) if sys.argv[2:] else 100, *sys.argv[3:])
+    simulated(int(sys.argv[1]) if sys.argv[1:] else 20)

@@ -1,4 +1,4 @@
-"""Whether compare finds a known crossing, and invents none: python benchmarks/crossing.py [TABLES]"""
+"""Whether compare finds a known crossing, and invents none: make benchmark-crossing [ARGS=TABLES]"""
 
 import sys
 
@@ -35,7 +35,7 @@ def true_crossing():
 
 
 if __name__ == "__main__":
-    tables = int(sys.argv[1]) if len(sys.argv) > 1 else 50
+    tables = int(sys.argv[1]) if len(sys.argv) > 1 else 20
     truth, found, false = true_crossing(), [], 0
     for seed in range(tables):
         rows = draw(4000, np.random.default_rng([1, seed]))

@@ -1,6 +1,6 @@
 """Times and errors of exact curves, and what the search finds.
 
-Run: python benchmarks/exact.py [sums] [integral] [search] [learners]
+make benchmark-exact [ARGS="sums integral search"]
 """
 
 import json
@@ -13,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 from scipy import special, stats
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 from threadpoolctl import threadpool_limits
 
@@ -67,33 +66,6 @@ def rising() -> None:
         print(f"| full sum, weights from {name} | {seconds:.1f} | {seconds / ours:.0f} | {difference:.0e} |")
 
 
-def others() -> None:
-    periodic = sw.Discrete([1, "1/10"], [1, 1], [0.1, 0.9])
-    three = sw.Discrete([1, "1/10", "1/2"], [1, 1, 2], [0.1, 0.6, 0.3])
-    four = sw.Discrete([1, 2, 3, "1/10"], [1, 0, 4, 2], [0.25] * 4)
-    cases = {
-        "periodic curve, every n ≤ 100,000": (sw.LeastAbsolute(), periodic, range(1, 100_001), "absolute"),
-        "three points, least absolute, every n ≤ 1,000": (sw.LeastAbsolute(), three, range(1, 1001), "absolute"),
-        "four points, least squares, n = 200": (sw.LeastSquares(), four, [200], "squared"),
-        "four points, least absolute, n = 200": (sw.LeastAbsolute(), four, [200], "absolute"),
-        "four points, least squares, every n ≤ 200": (sw.LeastSquares(), four, range(1, 201), "squared"),
-    }
-    print("\n| curve | seconds | rises proved | falls proved | not proved |\n| --- | --- | --- | --- | --- |")
-    for name, (estimator, points, sizes, loss) in cases.items():
-        seconds, curve = timed(partial(sw.exact_curve, estimator, points, sizes=sizes, loss=loss))
-        signs = curve.step_signs
-        counts = " | ".join(f"{found.sum():,}" for found in (signs == 1, signs == -1, np.isnan(signs)))
-        print(f"| {name} | {seconds:.2f} | {counts} |")
-
-
-def refusal() -> str:
-    try:
-        sw.exact_curve(LINE, sw.Discrete(range(10), range(10), [0.1] * 10), sizes=range(1, 1001), method="sum")
-    except ValueError as error:
-        return str(error)
-    raise AssertionError("The enumeration was not refused.")
-
-
 def reference_error() -> tuple[float, int]:
     errors = []
     for case in json.loads((Path(__file__).parents[1] / "tests/exact/reference.json").read_text()):
@@ -111,8 +83,6 @@ def reference_error() -> tuple[float, int]:
 
 def sums() -> None:
     rising()
-    others()
-    print(f"\nTen points at every n ≤ 1,000 are refused in {timed(refusal)[0]:.3f} s.")
     print("The largest relative error is {:.1e}, over {:,} reference values.".format(*reference_error()))
 
 
@@ -175,20 +145,8 @@ def search() -> None:
     searches({"ridge, α = 1, no intercept": (Ridge(fit_intercept=False), 2, 40, "squared")}, range(100, 110))
 
 
-def learners() -> None:
-    cases = {
-        "ridge, α = 1, with an intercept": (Ridge(), 3, 24, "squared"),
-        "the same on two points": (Ridge(), 2, 40, "squared"),
-        "least squares, no intercept": (LINE, 2, 40, "squared"),
-        "least absolute": (sw.LeastAbsolute(), 2, 40, "absolute"),
-        "tree (refitted)": (sw.named_model("tree", classify=False), 3, 10, "squared"),
-        "kernel ridge (refitted)": (KernelRidge(kernel="rbf"), 3, 10, "squared"),
-    }
-    searches(cases, range(100, 103))
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (sums, integral, search, learners)}
+    parts = {part.__name__: part for part in (sums, integral, search)}
     with threadpool_limits(1):
         for name in sys.argv[1:] or parts:
             parts[name]()

@@ -1,4 +1,4 @@
-"""Intervals, the variance and false rises against known truth: python benchmarks/intervals.py [TABLES] [WORD]
+"""Intervals, the variance and false rises against known truth: make benchmark-intervals [ARGS="TABLES WORD"]
 
 With WORD, only the settings whose name holds it: "repeats:" for coverage by the number of repeats, "pooled:" for F1
 and its like on few rows.

@@ -1,7 +1,4 @@
-"""Is a plan right, is its interval honest, and is it quick? python benchmarks/plan.py [PART ...]
-
-The parts are published, speed, refits, spread, theory and features. All of them take about 10 minutes.
-"""
+"""Plans against published sizes and plain refits: make benchmark-plan [ARGS="published refits theory features"]"""
 
 import json
 import resource
@@ -29,7 +26,7 @@ JUST_TOO_LARGE = [
     (6, 0.001, 0.95, 0.95, 0.95),
     (200, 0.2, 0.8, 0.9, 0.5),
 ]
-SEEDS, DRAWN_CASES = 4, 10
+DRAWN_CASES = 10
 
 
 def table(*header):
@@ -58,17 +55,6 @@ def drawn_plans(seed, most_cells):
             yield case, plan
 
 
-def plain_search(features, prevalence, auc, slope, assurance):
-    """The peer: bisect on the rows, with 300 refits at each of 6 sizes."""
-    population = DrawnFeatures(lambda rows, rng: rng.standard_normal((rows, features)), prevalence, auc)
-    rng, low, high = np.random.default_rng(0), 10 * features, 200 * features
-    for _ in range(6):
-        middle = round(np.sqrt(low * high))
-        enough = np.mean(refitted_slopes(population, middle, 300, rng) >= slope) >= assurance
-        low, high = (low, middle) if enough else (middle, high)
-    return round(np.sqrt(low * high))
-
-
 def command(case, seed):
     """The rows, and the CPU and wall seconds of the whole command, with its imports."""
     names = ("features", "prevalence", "auc", "slope", "assurance", "seed")
@@ -89,14 +75,6 @@ def published():
         row(case, known, span, miss, f"{np.median(cpu):.1f}", f"{np.median(wall):.1f}")
 
 
-def speed():
-    table("case", "plan: rows", "CPU s", "plain loop: rows", "CPU s", "ratio")
-    case = next(iter(PUBLISHED))
-    (rows, cpu, _), start = command(case, 0), time.process_time()
-    theirs, seconds = plain_search(*case), time.process_time() - start
-    row(case, rows, f"{cpu:.1f}", theirs, f"{seconds:.0f}", f"{seconds / cpu:.0f}×")
-
-
 def refits():
     """The miss is in standard errors of the refits and of the plan together, so about 1 in 20 should pass 2."""
     table("case", "rows", "refits", "share asked", "share of refits", "standard errors off")
@@ -107,18 +85,6 @@ def refits():
         stated = np.ptp(np.interp([plan.low, plan.high], plan.sizes, plan.reached)) / (2 * 1.96)
         off = (share - asked) / np.sqrt(asked * (1 - asked) / repeats + stated**2)
         row(case, f"{plan.rows:,}", repeats, f"{asked:.0%}", f"{share:.1%}", f"{off:+.1f}")
-
-
-def spread():
-    """An honest standard error is the standard deviation of the rows over seeds, so their ratio is near 1."""
-    table("case", "rows over seeds", "stated interval", "spread / standard error")
-    ratios = []
-    for case, first in drawn_plans(seed=404, most_cells=1_500_000):
-        plans = [first, *(sw.plan(*case, random_state=seed) for seed in range(1, SEEDS))]
-        rows, errors = np.array([(plan.rows, plan.simulation_error) for plan in plans]).T
-        ratios.append(rows.std(ddof=1) / np.sqrt(np.mean((errors / 1.96) ** 2)))
-        row(case, f"{rows.min():,.0f} to {rows.max():,.0f}", f"±{np.mean(errors / rows):.1%}", f"{ratios[-1]:.2f}")
-    print(f"\nOver all cases: {np.sqrt(np.mean(np.square(ratios))):.2f}.")
 
 
 def theory():
@@ -147,7 +113,7 @@ def features():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (published, speed, refits, spread, theory, features)}
+    parts = {part.__name__: part for part in (published, refits, theory, features)}
     with threadpool_limits(1):
         for name in sys.argv[1:] or parts:
             parts[name]()

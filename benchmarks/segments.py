@@ -1,8 +1,6 @@
-"""Curves by segment against known truth: python benchmarks/segments.py coverage|findings|time|forecast [TABLES]"""
+"""Curves by segment against known truth: make benchmark-segments [ARGS=TABLES]"""
 
 import sys
-import time
-from pathlib import Path
 
 import numpy as np
 from sklearn.base import clone
@@ -101,54 +99,6 @@ def findings(tables):
             print(f"| {name} | {len(shares)} | {np.mean(false):.1%} |", flush=True)
 
 
-def seconds(model, table):
-    started = time.process_time()
-    sw.learning_curve(model, table)
-    return time.process_time() - started
-
-
-def overhead(rounds):
-    print("| model | rows | seconds | with 5 segments | with 30 |\n| --- | --- | --- | --- | --- |")
-    for name, draw in (("linear", sites), ("linear", markets), ("naive-bayes", markets), ("forest", markets)):
-        for rows in (2_000, 20_000)[: 2 - (name == "forest")]:
-            X, y, segment = draw(rows, rng := np.random.default_rng(4))
-            model, labels = (
-                sw.named_model(name, classify=draw is not sites),
-                (None, segment, rng.integers(30, size=rows)),
-            )
-            times = [[seconds(model, sw.Table(X, y, segments=each)) for each in labels] for _ in range(rounds)]
-            plain, *others = np.min(times, axis=0)
-            added = " | ".join(f"{other / plain - 1:+.0%}" for other in others)
-            print(f"| {name}, {draw.__name__} | {rows:,} | {plain:.2f} | {added} |", flush=True)
-
-
-def forecasts(tables, role="test"):
-    """From 600 rows of a real table, against the same segment's curve on 8,000."""
-    sys.path.insert(0, str(Path(__file__).parents[1] / "scripts"))
-    from hindsight.segments import GIVEN, cases
-    from hindsight.tasks import tasks
-
-    found = {}
-    for task in [task for task in tasks() if task.role == role][:tables]:
-        for case in (case for case in cases(task) if len(case.y) >= 6_000):
-            model, large = case.model("linear"), slice(GIVEN, GIVEN + 8_000)
-            segments = judge_segments(sw.learning_curve(model, case.table()))
-            table = sw.Table(case.X[large], case.y[large], segments=case.segments[large], test_size=0.1)
-            later = sw.learning_curve(model, table, sizes=[960, 4_800], repeats=10).segments
-            for label in segments.keys() & later.keys():
-                ahead, true = segments[label].forecast, later[label].risk
-                kind = "classes" if case.by == "classes" else "another column"
-                found.setdefault(kind, []).append((ahead.low <= true) & (true <= ahead.high))
-    print("| segments by | forecasts | 90% interval holds at 2× | at 10× |\n| --- | --- | --- | --- |")
-    for kind, held in found.items():
-        print(f"| {kind} | {len(held)} | " + " | ".join(f"{share:.0%}" for share in np.mean(held, axis=0)) + " |")
-
-
 if __name__ == "__main__":
-    part, count = {
-        "coverage": (coverage, 100),
-        "findings": (findings, 200),
-        "time": (overhead, 5),
-        "forecast": (forecasts, 60),
-    }[sys.argv[1]]
-    part(int(sys.argv[2]) if len(sys.argv) > 2 else count)
+    for part in (coverage, findings):
+        part(int(sys.argv[1]) if sys.argv[1:] else 40)

@@ -1,4 +1,4 @@
-"""Estimated over true variance, beside mlxtend's bootstrap: python benchmarks/variance.py"""
+"""Estimated over true variance, beside mlxtend's bootstrap: make benchmark-variance"""
 
 import numpy as np
 from mlxtend.evaluate import bias_variance_decomp

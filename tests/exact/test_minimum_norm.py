@@ -39,7 +39,7 @@ def test_the_measured_split_agrees_with_the_closed_form():
             assert (np.abs(getattr(measured, term) - getattr(theory, term)) < 0.1 * theory.risk).all(), term
         assert measured.bias + measured.variance + measured.noise == pytest.approx(measured.risk)
         covered.append((measured.low <= theory.risk) & (theory.risk <= measured.high))
-    assert np.sum(covered) >= 10  # of 12; benchmarks/theory.py measures the rate
+    assert np.sum(covered) >= 10  # of 12
 
 
 def test_the_sweep_agrees_with_measurement_and_peaks_at_the_number_of_rows():
