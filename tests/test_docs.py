@@ -4,6 +4,8 @@ import inspect
 import re
 import runpy
 import shlex
+import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -14,35 +16,60 @@ from samplewise.cli.main import main
 from samplewise.cli.parser import build_parser
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RUN_IN_FULL = ("tutorial.md",)
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
+ONLY_PARSED = ("README.md", "forecast.md")
 
 
 def blocks(page):
     return re.findall(r"^```(python|sh)\n(.*?)^```", page.read_text(encoding="utf-8"), flags=re.S | re.M)
 
 
+def commands(code):
+    lines = (shlex.split(line, comments=True) for line in code.replace("\\\n", " ").splitlines())
+    return [words[1:] for words in lines if words[:1] == ["samplewise"]]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), flags=re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.fixture(scope="module")
+def tutorial_files(tmp_path_factory):
+    """What the tutorial's first example writes. The commands of every page read them."""
+    with chdir(folder := tmp_path_factory.mktemp("tutorial")):
+        exec(blocks(ROOT / "docs" / "tutorial.md")[0][1], {})
+    return folder
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_run(page, tmp_path, monkeypatch):
-    """Python always runs. Commands run in the tutorial; elsewhere they name the reader's files, so they are parsed."""
-    monkeypatch.chdir(tmp_path)
+def test_the_examples_run_as_printed(page, tutorial_files, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(tutorial_files, tmp_path / "reader"))
+    shutil.copytree(ROOT / "examples", "examples")
     names = {}
     for language, code in blocks(page):
         if language == "python":
             exec(compile(code, str(page), "exec"), names)
             continue
-        for words in (shlex.split(line, comments=True) for line in code.replace("\\\n", " ").splitlines()):
-            if words[:1] == ["samplewise"] and page.name in RUN_IN_FULL:
-                assert main(words[1:]) == 0
-            elif words[:1] == ["samplewise"]:
-                build_parser().parse_args(words[1:])
+        for words in commands(code):
+            build_parser().parse_args(words)
+            if page.name not in ONLY_PARSED and ("Rscript" not in code or shutil.which("Rscript")):
+                assert main(words) == 0, words
     pyplot.close("all")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), (name, anchor)
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+def test_the_benchmarks_that_are_named_exist(page):
+    names = re.findall(r"make benchmark-([a-z_]+)", page.read_text(encoding="utf-8"))
+    assert [name for name in names if not (ROOT / "benchmarks" / f"{name}.py").exists()] == []
 
 
 def test_the_reference_is_generated_from_todays_docstrings():
