@@ -16,7 +16,12 @@ TWO_CLASSES_ONLY = ("precision", "recall", "f1", "jaccard")
 
 def assert_agrees(loss, y, predictions, rng, weighted):
     shares = rng.uniform(0.1, 3, len(y)) if weighted else np.ones(len(y))
-    arguments = y, predictions, shares / shares.sum(), Buckets(np.array([0, 2, 3]), np.array([0, 1, len(y) // 2]), 5)
+    arguments = (
+        y,
+        predictions,
+        shares / shares.sum(),
+        Buckets(np.repeat([0, 2, 3], np.diff([0, 1, len(y) // 2, len(y)])), 5),
+    )
     assert loss.formula
     for ours, theirs in zip(loss.score(*arguments), replace(loss, formula=None).score(*arguments), strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-9)

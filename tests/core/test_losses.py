@@ -88,7 +88,7 @@ def test_auc_counts_ties_as_half_and_its_pulls_sum_to_zero(rows):
     probabilities = np.column_stack([1 - score / 4, score / 4])[None]
     each = np.arange(len(y))
     risk, influence = make_loss("auc", BINARY).score(
-        y, probabilities, np.full(len(y), 1 / len(y)), Buckets(each, each, len(y))
+        y, probabilities, np.full(len(y), 1 / len(y)), Buckets(each, len(y))
     )
     assert risk[0] == pytest.approx(1 - metrics.roc_auc_score(y, score))
     assert influence.sum() == pytest.approx(0)

@@ -1,11 +1,14 @@
 """The paired draws behind a measured curve, from which any difference gets its uncertainty."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from samplewise.core.arrays import Floats
+
+MATRICES = ("repeat_risks", "row_effects", "relative_row_effects", "training_effects")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,28 +38,17 @@ class Evidence:
     """The share of the rows' variance that the spread over draws holds too, and that must not count twice."""
 
     def columns(self, index: Sequence[int] | np.ndarray | slice) -> "Evidence":
-        return Evidence(
-            self.repeat_risks[:, index],
-            self.repeats_per_draw,
-            self.row_effects[:, index],
-            self.relative_row_effects[:, index],
-            self.training_effects[:, index],
-            repeat_weights=self.repeat_weights,
-            shared_row_variance=self.shared_row_variance,
-        )
+        return Evidence.of([self], lambda matrix: matrix[:, index])
+
+    @staticmethod
+    def of(parts: Sequence["Evidence"], join: Callable[..., Floats]) -> "Evidence":
+        """For curves that were measured on the same draws. `join` makes each matrix from the same one of each part."""
+        matrices: dict[str, Any] = {name: join(*(getattr(part, name) for part in parts)) for name in MATRICES}
+        weights = parts[0].repeat_weights[: len(matrices["repeat_risks"])]
+        shared = min(part.shared_row_variance for part in parts)
+        return replace(parts[0], **matrices, second_look=None, repeat_weights=weights, shared_row_variance=shared)
 
     @staticmethod
     def side_by_side(parts: Sequence["Evidence"]) -> "Evidence":
-        """Join the columns of curves that were measured on the same draws, as far as all have them."""
-        repeats, trainings = (
-            min(len(getattr(part, name)) for part in parts) for name in ("repeat_risks", "training_effects")
-        )
-        return Evidence(
-            np.hstack([part.repeat_risks[:repeats] for part in parts]),
-            parts[0].repeats_per_draw,
-            np.hstack([part.row_effects for part in parts]),
-            np.hstack([part.relative_row_effects for part in parts]),
-            np.hstack([part.training_effects[:trainings] for part in parts]),
-            repeat_weights=parts[0].repeat_weights[:repeats],
-            shared_row_variance=min(part.shared_row_variance for part in parts),
-        )
+        """Their columns, with as many repeats as all have."""
+        return Evidence.of(parts, lambda *matrices: np.hstack([each[: min(map(len, matrices))] for each in matrices]))

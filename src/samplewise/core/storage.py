@@ -9,7 +9,7 @@ import numpy as np
 from samplewise.core.arrays import Array
 from samplewise.core.calibration import Slopes
 from samplewise.core.curve import RISK_COLUMNS, Curve, NoiseFloor, Sweep
-from samplewise.core.evidence import Evidence
+from samplewise.core.evidence import MATRICES, Evidence
 from samplewise.core.files import PathLike
 from samplewise.core.findings import Finding
 from samplewise.core.migrations import upgraded_curve
@@ -104,16 +104,13 @@ def _restored(value: Any) -> Any:
 
 
 def _evidence(saved: dict[str, Any], points: int) -> Evidence:
-    def matrix(name: str) -> Array:
-        return np.array(saved[name], dtype=float).reshape(len(saved[name]), points)
-
+    matrices: dict[str, Any] = {
+        name: np.array(saved[name], float).reshape(len(saved[name]), points) for name in MATRICES
+    }
     return Evidence(
-        matrix("repeat_risks"),
-        int(saved["repeats_per_draw"]),
-        matrix("row_effects"),
-        matrix("relative_row_effects"),
-        matrix("training_effects"),
-        _evidence(saved["second_look"], points) if saved["second_look"] else None,
-        tuple(map(float, saved["repeat_weights"])),
-        float(saved.get("shared_row_variance", 0)),
+        **matrices,
+        repeats_per_draw=int(saved["repeats_per_draw"]),
+        second_look=saved["second_look"] and _evidence(saved["second_look"], points),
+        repeat_weights=tuple(map(float, saved["repeat_weights"])),
+        shared_row_variance=float(saved.get("shared_row_variance", 0)),
     )

@@ -1,6 +1,6 @@
 """Standard errors and intervals from a curve's evidence, for a risk or for a paired difference."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -39,15 +39,7 @@ def difference(first: Evidence, second: Evidence) -> Evidence:
     """Column by column, first minus second. Both must come from the same draws."""
     if first.repeat_weights != second.repeat_weights:
         return combined([first, second], [1, -1])
-    return Evidence(
-        first.repeat_risks - second.repeat_risks,
-        first.repeats_per_draw,
-        first.row_effects - second.row_effects,
-        first.relative_row_effects - second.relative_row_effects,
-        first.training_effects - second.training_effects,
-        repeat_weights=first.repeat_weights,
-        shared_row_variance=min(first.shared_row_variance, second.shared_row_variance),
-    )
+    return Evidence.of([first, second], np.subtract)
 
 
 def combined(parts: Sequence[Evidence], factors: Sequence[float] | Floats) -> Evidence:
@@ -55,18 +47,8 @@ def combined(parts: Sequence[Evidence], factors: Sequence[float] | Floats) -> Ev
 
     The parts may weigh the draws differently, so each repeat enters by how far it moves its own part's mean.
     """
-
-    def total(values: Callable[[Evidence], Floats]) -> Floats:
-        return np.tensordot(factors, [values(part) for part in parts], axes=1)
-
-    return Evidence(
-        total(lambda part: _deviations(part) + part.repeat_risks.mean(axis=0)),
-        parts[0].repeats_per_draw,
-        total(lambda part: part.row_effects),
-        total(lambda part: part.relative_row_effects),
-        total(lambda part: part.training_effects),
-        shared_row_variance=min(part.shared_row_variance for part in parts),
-    )
+    moves = [replace(part, repeat_risks=_deviations(part) + part.repeat_risks.mean(axis=0)) for part in parts]
+    return replace(Evidence.of(moves, lambda *matrices: np.tensordot(factors, matrices, axes=1)), repeat_weights=())
 
 
 def estimate(evidence: Evidence, *, training: bool = True) -> Estimate:

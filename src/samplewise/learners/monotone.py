@@ -126,7 +126,7 @@ class _Judge:
         self._classes = task.classes if task.classifier else None
         mass = np.ones(len(held)) if weights is None else weights[held]
         self._shares = mass / mass.sum()
-        self._buckets = Buckets(np.arange(len(held)), np.arange(len(held)), len(held))
+        self._buckets = Buckets(np.arange(len(held)), len(held))
 
     def score(self, model: Any) -> tuple[float, Floats]:
         answers = ask(model, self._loss.output, self._X, self._classes)

@@ -29,13 +29,11 @@ def _scored(draws: list[Scores], loss: Loss, count: int) -> Iterator[Scores]:
     owners = np.arange(len(repeats)).repeat([len(rows.y) for rows, _ in repeats])
     risks, influence = np.zeros((len(repeats), len(predictions))), np.zeros((len(predictions), count))
     defined = is_defined(loss, y, weights) and np.ptp(y) > 0  # one row, tested twice, has no R²
-    shares, risk = weights / (weights.sum() or 1), risks[0]
+    shares, counted, risk = weights / (weights.sum() or 1), weights > 0, risks[0]
 
     def by(labels: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        order = np.argsort(labels, kind="stable")
-        order = order[weights[order] > 0]
-        parts = Buckets(*np.unique(labels[order], return_index=True), count)
-        return loss.score(y[order], predictions[:, order], shares[order], parts)  # type: ignore[return-value]
+        parts = Buckets(labels[counted], count)
+        return loss.score(y[counted], predictions[:, counted], shares[counted], parts)  # type: ignore[return-value]
 
     if defined:
         risk, moves = by(owners, len(repeats))

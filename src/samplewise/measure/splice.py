@@ -50,26 +50,17 @@ def overlaid(curve: Curve, closer: Curve) -> Curve:
     assert curve.evidence is not None and closer.evidence is not None
     places = np.searchsorted(curve.sizes, closer.sizes)
 
-    def placed(base: Array | None, values: Array | None) -> Array | None:
+    def placed(base: Any, values: Array | None) -> Any:
         if base is None or values is None:
             return base
         joined = np.array(base)
         joined[..., places] = values
         return joined
 
-    blank = closer.evidence.columns(np.zeros(len(curve.sizes), dtype=int))
-    matrices: dict[str, Any] = {
-        name: placed(np.full_like(matrix, np.nan), getattr(closer.evidence, name))
-        for name, matrix in vars(blank).items()
-        if isinstance(matrix, np.ndarray)
-    }
-    columns: dict[str, Any] = {name: placed(getattr(curve, name), getattr(closer, name)) for name in _COLUMNS}
-    return replace(
-        curve,
-        **columns,
-        findings=_findings(curve, closer),
-        evidence=replace(curve.evidence, second_look=replace(blank, **matrices)),
-    )
+    look = Evidence.of([closer.evidence], lambda own: placed(np.full((len(own), len(curve.sizes)), np.nan), own))
+    columns = {name: placed(getattr(curve, name), getattr(closer, name)) for name in _COLUMNS}
+    evidence = replace(curve.evidence, second_look=look)
+    return replace(curve, **columns, findings=_findings(curve, closer), evidence=evidence)
 
 
 def superseded(curve: Curve, closer: Curve) -> Curve:

@@ -9,7 +9,7 @@ import numpy as np
 from samplewise.core.arrays import Array, Floats
 from samplewise.learners.fitting import seeded
 from samplewise.measure.run import Run
-from samplewise.measure.scores import Keeper, MixedScores, Scorer, Scores, SegmentScorer, scorer_for
+from samplewise.measure.scores import MixedScores, Scorer, Scores
 from samplewise.paths.base import Block
 from samplewise.paths.refit import refit_block
 from samplewise.sources.base import Strata
@@ -38,9 +38,9 @@ def tally_draw(run: Run, number: int, watch: Callable[[int], None] | None = None
     watch(0)
     draw = run.source.draw(run.request, number)
     jobs = run.jobs(draw, number)
-    *scorers, calibration = (scorer_for(run, loss, draw) if loss else None for loss in (*run.losses, run.calibration))
-    by_segment = [SegmentScorer(run, loss, draw) for loss in run.losses if run.source.segments]
-    active: list[Scorer | Keeper | SegmentScorer] = [*filter(None, [*scorers, calibration]), *by_segment]
+    scorers = [Scorer(run, loss, draw) for loss in run.losses]
+    by_segment = [Scorer(run, loss, draw, run.source.segments) for loss in run.losses if run.source.segments]
+    calibration = run.calibration and Scorer(run, run.calibration, draw)
     seconds, failed = np.zeros((len(jobs), run.points)), np.zeros((len(jobs), run.points), dtype=bool)
     errors = [""] * len(run.estimators)
     warnings: list[list[str]] = [[] for _ in run.estimators]
@@ -55,14 +55,14 @@ def tally_draw(run: Run, number: int, watch: Callable[[int], None] | None = None
             errors[estimator] = errors[estimator] or next(iter(block.errors.values()), "")
             warnings[estimator] += block.warnings
         with np.errstate(all="ignore"):
-            for scorer in active:
+            for scorer in filter(None, [*scorers, *by_segment, calibration]):
                 scorer.add(points, [block for block, _ in timed_blocks], jobs, part)
         if start < run.points:
             watch(start)
     unswapped = np.zeros(len(run.request.sizes), dtype=bool)
     tally = Tally(
         number,
-        [scorer.scores if scorer else None for scorer in scorers],
+        [scorer.whole for scorer in scorers],
         seconds,
         failed,
         errors,
@@ -70,7 +70,7 @@ def tally_draw(run: Run, number: int, watch: Callable[[int], None] | None = None
         np.array([training.cuts for training in draw.trainings]),
         np.array([unswapped if training.swapped is None else training.swapped for training in draw.trainings]),
         [scorer.scores for scorer in by_segment],
-        calibration.scores if calibration else None,
+        calibration.whole if calibration else None,
     )
     return tally if draw.strata is None else _mixed(tally, draw.strata)
 

@@ -1,14 +1,13 @@
 """The interface of a loss. Predictions always come in blocks: one leading row per fitted model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.linalg import blas
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csc_array
 from sklearn.metrics import get_scorer
 
 from samplewise.core.arrays import Array, Floats, Ints
@@ -23,26 +22,14 @@ _CONSTANTS = 50
 
 @dataclass(frozen=True, eq=False)
 class Buckets:
-    """A partition of test rows that are sorted by bucket: bucket `labels[i]` begins at row `starts[i]`."""
+    """A partition of test rows: each row's bucket, out of `count`."""
 
     labels: Ints
-    starts: Ints
     count: int
 
     def total(self, values: Floats) -> Floats:
         """Sums of (models, rows) values, as (models, buckets)."""
-        return self.adder(np.ones(values.shape[1]))(values)
-
-    def adder(self, shares: Floats) -> Callable[[Floats], Floats]:
-        """Like `total`, with each row's values multiplied by its share."""
-        ends = np.zeros(self.count + 1, dtype=np.int64)
-        ends[self.labels + 1] = np.diff(self.starts, append=len(shares))
-        matrix = csr_array((shares, np.arange(len(shares)), ends.cumsum()), shape=(self.count, len(shares)))
-        return lambda values: (matrix @ values.T).T
-
-    def by_segment(self, codes: Ints, segments: int, shares: Floats) -> "Cells":
-        buckets = self.labels.repeat(np.diff(self.starts, append=len(codes)))
-        return Cells(codes, buckets, shares, (segments, self.count))
+        return (_adder(self.labels, self.count, np.ones(len(self.labels))) @ values.T).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +56,12 @@ class Cells:
 
     @cached_property
     def _matrix(self) -> csc_array:
-        rows, cells = len(self.shares), self.segments * self.shape[1] + self.buckets
-        return csc_array((self.shares, cells, np.arange(rows + 1)), shape=(self.shape[0] * self.shape[1], rows))
+        return _adder(self.segments * self.shape[1] + self.buckets, self.shape[0] * self.shape[1], self.shares)
+
+
+def _adder(labels: Ints, count: int, shares: Floats) -> csc_array:
+    """The matrix that adds up rows by their labels, each row times its share."""
+    return csc_array((shares, labels, np.arange(len(labels) + 1)), shape=(count, len(labels)))
 
 
 class Loss(ABC):
@@ -129,7 +120,7 @@ class Loss(ABC):
         risk, influence = np.zeros((cells.shape[0], len(predictions))), np.zeros((*cells.shape, len(predictions)))
         for segment in np.unique(cells.segments[cells.shares > 0]):
             rows = np.flatnonzero(cells.segments == segment)
-            buckets = Buckets(*np.unique(cells.buckets[rows], return_index=True), cells.shape[1])
+            buckets = Buckets(cells.buckets[rows], cells.shape[1])
             risk[segment], found = self.score(y[rows], predictions[:, rows], cells.shares[rows], buckets)
             influence[segment] = 0 if found is None else found.T
         return risk, influence
@@ -208,16 +199,12 @@ class RowLoss(Loss):
     def score(
         self, y: Array, predictions: Array, shares: Floats, buckets: Buckets | None = None
     ) -> tuple[Floats, Floats | None]:
-        losses = (self.per_row(y, predictions[models]).astype(float, copy=False) for models in tiles(predictions))
         if buckets is None:
-            return np.concatenate([tile @ shares for tile in losses]), None
-        total = buckets.adder(shares)
-        influence = np.empty((len(predictions), buckets.count))
-        for models, tile in zip(tiles(predictions), losses, strict=True):
-            influence[models] = total(tile)
-        risk = influence @ np.ones(buckets.count)
-        bucket_shares = total(np.ones((1, len(shares))))[0]
-        return risk, blas.dger(-1.0, bucket_shares, risk, a=influence.T, overwrite_a=1).T  # subtracts in place
+            return np.concatenate(
+                [self.per_row(y, predictions[models]) @ shares for models in tiles(predictions)]
+            ), None
+        risk = (losses := self.per_row(y, predictions)) @ shares
+        return risk, buckets.total((losses - risk[:, None]) * shares)
 
     def score_segments(self, y: Array, predictions: Array, cells: Cells) -> tuple[Floats, Floats]:
         sums = np.dstack([cells.total(self.per_row(y, predictions[models])) for models in tiles(predictions)])

@@ -113,14 +113,13 @@ class ScorerLoss(Loss):
         self, y: Array, predictions: Array, shares: Floats, buckets: Buckets | None = None
     ) -> tuple[Floats, Floats | None]:
         kept = np.ones((1, len(y)), dtype=bool)
-        if buckets is not None and len(buckets.starts) > 1:
-            bucket = np.arange(len(buckets.starts)).repeat(np.diff(buckets.starts, append=len(y)))
-            kept = bucket != np.arange(-1, len(buckets.starts))[:, None]
+        if buckets is not None and len(filled := np.unique(buckets.labels)) > 1:
+            kept = buckets.labels != np.append(-1, filled)[:, None]
         risks = (self.perfect_score == 1) - np.array([self._scores(y, given, shares, kept) for given in predictions])
         if buckets is None:
             return risks[:, 0], None
         influence = np.zeros((len(predictions), buckets.count))
-        influence[:, buckets.labels[: len(kept) - 1]] = (risks[:, :1] - risks[:, 1:]) * (kept[1:] @ shares)
+        influence[:, filled[: len(kept) - 1]] = (risks[:, :1] - risks[:, 1:]) * (kept[1:] @ shares)
         return risks[:, 0], np.nan_to_num(influence)
 
     def _scores(self, y: Array, given: Array, shares: Floats, kept: Array) -> Floats:
