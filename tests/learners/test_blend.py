@@ -204,3 +204,20 @@ def test_a_fit_on_typed_rows_is_the_fit_on_the_users_own():
     typed = encoder.expand(X, encoder.schema_of(X))
     own, once = (blend().fit(rows[:150], y[:150]).predict(rows[150:]) for rows in (X, typed))
     np.testing.assert_allclose(own, once, rtol=1e-9)
+
+
+def test_words_that_no_training_row_had_do_not_sway_the_known_ones():
+    rng = np.random.default_rng(0)
+    glad = rng.random(300) < 0.5
+    X = pd.DataFrame({"note": [f"a {('bad', 'good')[int(g)]} day for order n{i}" for i, g in enumerate(glad)]})
+    y = glad ^ (rng.random(300) < 0.1)
+    assert log_loss(y[200:], blend(True).fit(X[:200], y[:200]).predict_proba(X[200:])) < 0.5
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_a_new_gap_in_a_wide_table_counts_as_the_mean_and_not_as_zero(form):
+    X = np.random.default_rng(0).normal(size=(300, 120))
+    y = X[:, :20].sum(axis=1)
+    X[:, 0] += 2000
+    X[250:, 0] = np.nan
+    assert rmse(blend().fit(form(X[:250]), y[:250]).predict(form(X[250:])), y[250:]) < y.std() / 2

@@ -39,13 +39,17 @@ class SparseScaler(StandardScaler):
         return super().transform(shifted(csr_array(X, dtype=float), self.centre_), copy=False)
 
 
-def filled_means(rows: Any) -> Floats:
-    """The mean of each column that is stored in most rows, and 0 for the others. Gaps are left out."""
+def column_means(rows: Any) -> Floats:
+    """Gaps are left out."""
     count, width = rows.shape
     gaps = np.isnan(rows.data)
     observed = np.maximum(count - np.bincount(rows.indices[gaps], minlength=width), 1)
-    means = np.bincount(rows.indices, np.where(gaps, 0, rows.data), width) / observed
-    return means * (2 * np.bincount(rows.indices, minlength=width) > count)
+    return np.bincount(rows.indices, np.where(gaps, 0, rows.data), width) / observed
+
+
+def filled_means(rows: Any) -> Floats:
+    """The mean of each column that is stored in most rows, and 0 for the others."""
+    return column_means(rows) * (2 * np.bincount(rows.indices, minlength=rows.shape[1]) > rows.shape[0])
 
 
 def shifted(rows: Any, centre: Floats) -> Any:

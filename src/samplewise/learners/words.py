@@ -17,6 +17,8 @@ _LENGTH = 3.0
 class Words(TransformerMixin, BaseEstimator):
     """Sparse TF-IDF weights for one column of texts. `most` keeps only the words that tell most about the target."""
 
+    _norm: str | None = "l2"
+
     def __init__(self, classify: bool = True, most: int | None = None) -> None:
         self.classify, self.most = classify, most
 
@@ -25,20 +27,34 @@ class Words(TransformerMixin, BaseEstimator):
         return self
 
     def fit_transform(self, X: Any, y: Any) -> Any:
-        self.vectorizer_ = TfidfVectorizer(sublinear_tf=True, max_features=_MOST_WORDS, token_pattern=r"(?u)\w+")
+        self.vectorizer_ = TfidfVectorizer(
+            norm=self._norm, sublinear_tf=True, max_features=_MOST_WORDS, token_pattern=r"(?u)\w+"
+        )
         weights = self.vectorizer_.fit_transform(_texts(X))
         self.kept_: Any = slice(None)
         if self.most is not None and weights.shape[1] > self.most:
             with np.errstate(all="ignore"):
                 scores = (f_classif if self.classify else f_regression)(weights, y)[0]
             self.kept_ = np.sort(np.argsort(-scores, kind="stable")[: self.most])
-        return self._scaled(weights)
+        return self._scaled(weights, X)
 
     def transform(self, X: Any) -> Any:
-        return self._scaled(self.vectorizer_.transform(_texts(X)))
+        return self._scaled(self.vectorizer_.transform(_texts(X)), X)
 
-    def _scaled(self, weights: Any) -> Any:
+    def _scaled(self, weights: Any, X: Any) -> Any:
         return sparse.csr_matrix(weights)[:, self.kept_] * _LENGTH
+
+
+class WordRates(Words):
+    """For a model that standardises its columns. A text's length counts all its words, known or not.
+
+    At unit length, the known words of a new text would weigh more than those of any that was trained on.
+    """
+
+    _norm = None
+
+    def _scaled(self, weights: Any, X: Any) -> Any:
+        return sparse.diags([len(text.split()) ** -0.5 for text in _texts(X)], format="csr") @ weights
 
 
 def _texts(X: Any) -> list[str]:

@@ -15,7 +15,7 @@ from samplewise.core.frames import as_frame
 from samplewise.learners.blend.model import Model
 from samplewise.learners.encoder import Encoder
 from samplewise.learners.weights import check_weights
-from samplewise.learners.words import Words
+from samplewise.learners.words import WordRates
 
 _MATRIX: dict[str, Any] = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": "allow-nan"}
 
@@ -59,7 +59,7 @@ class Blend(BaseEstimator):
             return validate_data(self, X, reset=y is not None, **_MATRIX)
         numbers, texts = self.schema_.coded(as_frame(X))
         if y is not None:
-            self.n_features_in_, self.words_ = len(self.schema_.names), [Words().fit(text, y) for text in texts]
+            self.n_features_in_, self.words_ = len(self.schema_.names), [WordRates().fit(text, y) for text in texts]
         words = [words.transform(text) for words, text in zip(self.words_, texts, strict=True)]
         return check_array(sparse.hstack([sparse.csr_matrix(numbers), *words]) if words else numbers, **_MATRIX)
 

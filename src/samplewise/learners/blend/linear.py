@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, issparse
 from samplewise.core.arrays import Array
 from samplewise.learners.blend.features import View
 from samplewise.learners.blend.folds import Folds
+from samplewise.learners.sparse import column_means
 
 _KNOTS = (0.2, 0.4, 0.6, 0.8)
 _PENALTIES = (0.03, 0.5, 5, 20, 60, 200, 2000)
@@ -53,7 +54,8 @@ class Linear:
     """Partial least squares on every column of a wide table, stopped where it does best on the held-out rows."""
 
     def __init__(self, X: Any, categories: list[int], folds: Folds) -> None:
-        X, Y = _without_gaps(X), folds.Y
+        self._fills = column_means(X) if issparse(X) else X.mean(axis=0)  # dense rows come filled
+        X, Y = _filled(X, self._fills), folds.Y
         mean, squares, filled = (np.asarray(each.mean(axis=0)).ravel() for each in (X, X * X, X != 0))
         variance = squares - mean**2
         variance[categories] = 0
@@ -76,10 +78,10 @@ class Linear:
             self._fits.append((steps[errors.argmin()], offset - centre @ steps[errors.argmin()]))
 
     def predict(self, fold: int, X: Any) -> Array:
-        return _without_gaps(X) @ self._fits[fold][0] + self._fits[fold][1]
+        return _filled(X, self._fills) @ self._fits[fold][0] + self._fits[fold][1]
 
 
-def _without_gaps(X: Any) -> Any:
+def _filled(X: Any, fills: Array) -> Any:
     if issparse(X):
-        return csr_array((np.nan_to_num(X.data), X.indices, X.indptr), X.shape)
-    return np.nan_to_num(X) if np.isnan(X).any() else X
+        return csr_array((np.where(np.isnan(X.data), fills[X.indices], X.data), X.indices, X.indptr), X.shape)
+    return np.where(np.isnan(X), fills, X) if np.isnan(X).any() else X
