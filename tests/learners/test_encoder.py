@@ -96,3 +96,16 @@ def test_python_and_the_command_give_the_same_json(target, tmp_path, capsys):
         return json.loads(text, object_hook=lambda record: {k: v for k, v in record.items() if k != "fit_time"})
 
     assert untimed(json.dumps(found.to_dict())) == untimed(capsys.readouterr().out)
+
+
+def test_a_lone_column_to_drop_is_not_read_letter_by_letter():
+    X = pd.DataFrame({"size": [1.0, 2, 3], "leak": [4.0, 5, 6]})
+    assert sw.named_model("tree", classify=False, drop="leak")[0].fit_transform(X).shape == (3, 1)
+
+
+def test_models_that_differ_late_in_a_long_list_of_dropped_columns_do_not_share_their_rows():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 42))).add_prefix("x")
+    table, many = sw.Table(X, X["x41"], keep=["x41"]), list(X.columns[:40])
+    models = (sw.named_model("linear", classify=False, drop=[*many, last]) for last in ("x40", "x41"))
+    seeing, blind = (sw.learning_curve(model, table, sizes=[40], repeats=2).risk[0] for model in models)
+    assert seeing < blind / 100

@@ -194,3 +194,7 @@ def test_an_extreme_value_is_no_code(read_cells, cells):
 
 def test_a_spelling_of_missing_may_be_called_a_value(read_cells):
     assert read_cells(["NA", "EU"] * 2, not_missing=["NA"]).tolist() == ["NA", "EU"] * 2
+
+
+def test_a_lone_spelling_of_missing_is_not_read_letter_by_letter(read_cells):
+    assert read_cells(["9", "19", "1", "5"], missing="19").fillna(0).tolist() == [9, 0, 1, 5]

@@ -4,6 +4,7 @@ import difflib
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 _IN_WORDS = "\u200b\u200c\u200d\u200e\u200f\u2060"
 """Invisible, but part of ordinary spelling, as in Persian or Hindi. No mark that reverses a line is here."""
@@ -37,6 +38,13 @@ def listed(items: Iterable[object], most: int = 8) -> str:
     if len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def one_or_more(names: Any) -> tuple[Any, ...]:
+    """A lone name is not a list of its letters."""
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return tuple(names)
+    return () if names is None else (names,)
 
 
 def nearest(name: str, known: Sequence[str]) -> str:

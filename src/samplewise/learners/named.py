@@ -26,7 +26,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from samplewise.core.result import one_line
 from samplewise.core.task import Task
-from samplewise.core.words import nearest
+from samplewise.core.words import nearest, one_or_more
 from samplewise.learners.blend.estimator import Blend, BlendClassifier, BlendRegressor
 from samplewise.learners.boosters import BOOSTERS, booster
 from samplewise.learners.encoder import Encoder, encoder_of
@@ -122,13 +122,10 @@ def named_model(
     ['a', 'b']
     """
     key = spelled_plainly(name)
-    columns: dict[str, Any] = {
-        "free_text": tuple(free_text),
-        "drop": tuple(drop),
-        "words": "classes" if classify else "quantity",
-    }
+    columns: dict[str, Any] = {"free_text": one_or_more(free_text), "drop": one_or_more(drop)}
     if key == "blend":
-        return (BlendClassifier if classify else BlendRegressor)(free_text=tuple(free_text), drop=tuple(drop))
+        return (BlendClassifier if classify else BlendRegressor)(**columns)
+    columns["words"] = "classes" if classify else "quantity"
     if key in BOOSTERS:
         return make_pipeline(Encoder(impute=False, categories=True, **columns), booster(key, classify=classify))
     if key not in MODEL_NAMES:
@@ -162,12 +159,8 @@ def name_of(estimator: Any) -> str | None:
         return None
     classify, steps = encoder.words == "classes", [step for _, step in estimator.steps[1:]]
     library = type(getattr(steps[-1], "estimator", None)).__module__.partition(".")[0]
-    known = (
-        {library: lambda: [booster(library, classify=classify)]}
-        if library in BOOSTERS
-        else _CLASSIFIERS
-        if classify
-        else _REGRESSORS
-    )
+    known = _CLASSIFIERS if classify else _REGRESSORS
+    if library in BOOSTERS:
+        known = {library: lambda: [booster(library, classify=classify)]}
     alike = {name: own for name, make in known.items() if list(map(type, own := make())) == list(map(type, steps))}
     return next((name for name, own in alike.items() if one_line(own) == one_line(steps)), None)

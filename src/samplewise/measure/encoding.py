@@ -7,7 +7,8 @@ from typing import Any
 from sklearn.base import clone
 
 from samplewise.learners.blend.estimator import Blend
-from samplewise.learners.encoder import after_encoder, encoder_of, has_gaps
+from samplewise.learners.changes import without_columns
+from samplewise.learners.encoder import Encoder, after_encoder, encoder_of, has_gaps
 from samplewise.sources.base import Source
 
 
@@ -15,9 +16,7 @@ def without_left_out(model: Any, source: Source) -> Any:
     """One of ours drops the columns that the source has blanked. A user's own may count on them."""
     if not (source.left_out and (encoder := encoder_of(model)) and encoder.words):
         return model
-    return clone(model).set_params(
-        **{f"{model.steps[0][0]}__drop": tuple(dict.fromkeys((*encoder.drop, *source.left_out)))}
-    )
+    return without_columns(model, [name for name in source.left_out if name not in encoder.drop]).estimator
 
 
 def encoded_once(estimators: Sequence[Any], source: Source) -> tuple[tuple[Any, ...], Source]:
@@ -26,21 +25,26 @@ def encoded_once(estimators: Sequence[Any], source: Source) -> tuple[tuple[Any, 
     The models of one run share their rows, so all must begin with the same encoder.
     """
     encoder, *others = (each.encoder() if isinstance(each, Blend) else encoder_of(each) for each in estimators)
-    if encoder is None or any(repr(other) != repr(encoder) for other in others):
+    if encoder is None or any(_settings(other) != _settings(encoder) for other in others):
         return tuple(estimators), source
-    schema = source.remembered(("schema", repr(encoder)), lambda: encoder.schema_of(source.example()[0]))
+    schema = source.remembered(("schema", _settings(encoder)), lambda: encoder.schema_of(source.example()[0]))
     expanded: Any = source
     if schema is not None:
-        expand = partial(
-            source.with_features, partial(encoder.expand, schema=schema), schema.findings, lossy=schema.is_lossy
+        change, key = (
+            partial(encoder.expand, schema=schema),
+            (schema, encoder.sparse and schema.mostly_zeros, encoder.categories),
         )
-        if (
-            expanded := source.remembered((schema, encoder.sparse and schema.mostly_zeros, encoder.categories), expand)
-        ) is None:
-            return tuple(estimators), source
+        expanded = source.remembered(key, lambda: source.with_features(change, schema.findings, lossy=schema.is_lossy))
+    if expanded is None:
+        return tuple(estimators), source
     if isinstance(estimators[0], Blend):  # it finds the rows typed already, but for prose
         prose = tuple(feature.name for feature in schema.prose) if schema else ()
         return tuple(clone(each).set_params(free_text=prose) for each in estimators), expanded
     gaps = expanded.remembered("gaps", lambda: any(map(has_gaps, expanded.all_features())))
     steps = partial(encoder.learned_steps, expanded.example()[0], schema, has_gaps=gaps)
     return tuple(after_encoder(estimator, steps()) for estimator in estimators), expanded
+
+
+def _settings(encoder: Encoder | None) -> str:
+    """Its own repr leaves out the end of a long list of columns."""
+    return repr(encoder and encoder.get_params())

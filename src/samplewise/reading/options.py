@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Literal, Self
 
+from samplewise.core.words import one_or_more
+
 
 @dataclass(frozen=True)
 class Flags:
@@ -27,6 +29,10 @@ class ReadOptions(Flags):
     not_missing: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        for name in ("text", "missing", "not_missing"):
+            object.__setattr__(self, name, tuple(map(str, one_or_more(getattr(self, name)))))
+        if self.date_order not in (None, "dmy", "mdy", "ymd"):
+            raise ValueError(f"--date-order must be dmy, mdy or ymd, not {self.date_order!r}.")
         if self.decimal is not None:
             mark = {"point": ".", "dot": ".", "comma": ","}.get(self.decimal.lower(), self.decimal)
             if mark not in (".", ","):
