@@ -14,8 +14,6 @@ MaybeNone: TypeAlias = Any
 
 def take(X: Any, index: Ints) -> Any:
     """A copy of the given rows, in the form of `X`: array, DataFrame, sparse matrix or list."""
-    if isinstance(X, np.ndarray):
-        return X[index]
     if hasattr(X, "iloc") or hasattr(X, "num_rows"):  # pandas or Arrow
         return X.take(index)
     if isinstance(X, list | tuple):

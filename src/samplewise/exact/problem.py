@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from numbers import Integral
@@ -43,25 +44,24 @@ class Problem:
         self.loss = make_loss(loss, self.task)
         self.scale = self.loss.scale
         first: dict[Any, int] = {}
-        merged: defaultdict[int, int] = defaultdict(int)
-        for row, point in enumerate(zip(source.ratios_X, source.ratios_y or source.y, strict=True)):
-            weight, whole = source.ratios_p[row]
-            if weight:
-                merged[first.setdefault(point, row)] += weight
+        merged: defaultdict[int, Fraction] = defaultdict(Fraction)
+        for row, point in enumerate(zip(source.exact_X, source.exact_y or source.y, strict=True)):
+            if share := source.exact_p[row]:
+                merged[first.setdefault(point, row)] += share
         self.rows = np.array(list(merged))
-        self.exact_p = [fmpq(weight, whole) for weight in merged.values()]
-        self.p: Floats = np.array([weight / whole for weight in merged.values()])
+        self.exact_p = list(map(to_fmpq, merged.values()))
+        self.p: Floats = np.array(list(merged.values()), float)
         self.y = self.task.encode(source.y[self.rows])
         self.points = len(self.rows)
 
     @cached_property
     def exact_X(self) -> list[list[fmpq]]:
-        return [[fmpq(*value) for value in self.source.ratios_X[row]] for row in self.rows.tolist()]
+        return [list(map(to_fmpq, self.source.exact_X[row])) for row in self.rows.tolist()]
 
     @cached_property
     def exact_y(self) -> list[fmpq]:
-        assert self.source.ratios_y is not None
-        return [fmpq(*self.source.ratios_y[row]) for row in self.rows.tolist()]
+        assert self.source.exact_y is not None
+        return [to_fmpq(self.source.exact_y[row]) for row in self.rows.tolist()]
 
     @cached_property
     def largest_y(self) -> float:

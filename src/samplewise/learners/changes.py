@@ -24,7 +24,6 @@ from samplewise.learners.fitting import final_step, fresh, route_to_last
 
 _CLONE = "from sklearn.base import clone"
 _PIPELINE = "from sklearn.pipeline import make_pipeline"
-_PREPROCESSING = "from sklearn.preprocessing import"
 _CLIP = {"a_min": -3, "a_max": 3}  # interquartile ranges, which are four standard deviations of a normal feature
 
 
@@ -40,29 +39,18 @@ class Changed(NamedTuple):
     arguments: Arguments = ()
 
 
-class _Preparation(NamedTuple):
-    steps: tuple[Any, ...]
-    code: str
-    imports: tuple[str, ...]
-
-
-PREPARATIONS = {
-    "scale": _Preparation((StandardScaler(),), "StandardScaler()", (f"{_PREPROCESSING} StandardScaler",)),
-    "clip": _Preparation(
-        (RobustScaler(), FunctionTransformer(np.clip, kw_args=_CLIP)),
+# Each one's code, and its steps.
+PREPARATIONS: dict[str, tuple[str, list[Any]]] = {
+    "scale": ("StandardScaler()", [StandardScaler()]),
+    "clip": (
         f"RobustScaler(), FunctionTransformer(np.clip, kw_args={_CLIP})",
-        ("import numpy as np", f"{_PREPROCESSING} FunctionTransformer, RobustScaler"),
+        [RobustScaler(), FunctionTransformer(np.clip, kw_args=_CLIP)],
     ),
-    "ranks": _Preparation(
-        (QuantileTransformer(n_quantiles=50), StandardScaler()),
+    "ranks": (
         "QuantileTransformer(n_quantiles=50), StandardScaler()",
-        (f"{_PREPROCESSING} QuantileTransformer, StandardScaler",),
+        [QuantileTransformer(n_quantiles=50), StandardScaler()],
     ),
-    "squares": _Preparation(
-        (PolynomialFeatures(2, include_bias=False),),
-        "PolynomialFeatures(2, include_bias=False)",
-        (f"{_PREPROCESSING} PolynomialFeatures",),
-    ),
+    "squares": ("PolynomialFeatures(2, include_bias=False)", [PolynomialFeatures(2, include_bias=False)]),
 }
 
 
@@ -77,7 +65,9 @@ def prepared(model: Any, name: str, settings: Mapping[str, Any] | None = None) -
     """With the steps of a preparation just before the last step, which may get other settings too."""
     if name not in PREPARATIONS:
         raise ValueError(f"There is no preparation named {name!r}. {nearest(name, tuple(PREPARATIONS))}")
-    steps, code, imports = PREPARATIONS[name]
+    code, steps = PREPARATIONS[name]
+    kinds = ", ".join(sorted(type(step).__name__ for step in steps))
+    imports = (*["import numpy as np"] * ("np." in code), f"from sklearn.preprocessing import {kinds}")
     last, last_code = Changed(clone(final_step(model), safe=False), ""), _code_of_last(model)
     if settings:
         last, last_code = with_settings(last.estimator, settings), _code_to_set(last_code, settings)
@@ -87,7 +77,7 @@ def prepared(model: Any, name: str, settings: Mapping[str, Any] | None = None) -
     return changed._replace(arguments=(("--prepare", name), *last.arguments))
 
 
-def _for_dense_numbers(model: Any) -> dict[str, bool]:
+def _for_dense_numbers(model: Any) -> dict[str, Any]:
     """The settings by which its encoder gives what the steps of a preparation need."""
     if (encoder := encoder_of(model)) is None:
         return {}

@@ -196,7 +196,7 @@ def _rows_for_every_class(shares: Floats, most: int) -> int:
 
 def trial_error(run: Run, size: int) -> str:
     """Why no estimator can be fitted on this many rows; empty if one can."""
-    trial = replace(run, request=replace(run.request, sizes=np.array([size])))
+    trial = run.asking(sizes=np.array([size]))
     jobs = trial.jobs(trial.source.draw(trial.request, 0), 0)
     few_rows = [replace(job, test=job.test.select(slice(10))) for job in jobs]
     error = ""

@@ -12,7 +12,7 @@ import scipy
 import sklearn
 
 from samplewise.core.calibration import CalibrationSlope
-from samplewise.core.curve import Curve, NoiseFloor
+from samplewise.core.curve import Curve
 from samplewise.core.findings import Finding
 from samplewise.core.losses import as_scorer, is_scorer
 from samplewise.core.progress import tell, tracker
@@ -95,9 +95,7 @@ class Measurement:
         """Measure the planned repeats, or go on to so many. An estimator that the budget leaves out has no curves."""
         is_first, options = not self.totals.tallies, self._options
         if repeats:
-            self._wanted, self.run = (
-                replace(run, request=replace(run.request, repeats=repeats)) for run in (self._wanted, self.run)
-            )
+            self._wanted, self.run = self._wanted.asking(repeats=repeats), self.run.asking(repeats=repeats)
             options = replace(options, repeats=repeats)
         with locked(options.checkpoint), self._keeping_fits() as kept:
             with one_thread():
@@ -115,7 +113,7 @@ class Measurement:
 
     def curves(self) -> list[list[Curve]]:
         """Indexed [estimator][loss], from the draws so far."""
-        run, wanted, totals = self.run, self._wanted, self.totals.pooled(self.run)
+        run, wanted, totals = self.run, self._wanted, self.totals
         starts_late = run.request.sizes[0] != wanted.request.sizes[0]
         shared = [*self._on_source, *notes.draw_notes(run, totals, chosen_by_budget=starts_late), *self._on_checkpoint]
         if seconds := self._budget.seconds:
@@ -123,11 +121,58 @@ class Measurement:
             shared += budget_notes(seconds, wanted.request, run.request.sizes, totals.repeats, left_out)
         shared += _on_kernel_limit(wanted)
         with one_thread():
-            by_loss = [
-                _curves(run, totals, number, shared, self._on_models, *each) for number, each in enumerate(self._facts)
-            ]
+            by_loss = [self._under(number, shared) for number in range(len(run.losses))]
         found = dict(zip(run.positions_in(wanted), zip(*by_loss, strict=True), strict=True))
         return [list(found.get(position, ())) for position in range(len(wanted.estimators))]
+
+    def _under(self, number: int, shared: list[Finding]) -> list[Curve]:
+        """Every estimator's curve under one loss."""
+        run, totals, (floor, setup) = self.run, self.totals, self._facts[number]
+        loss, sizes = run.losses[number], run.request.sizes
+        whole = totals.by_loss[number].pooled(run, loss, whole=True)
+        by_segment = [each.pooled(run, loss, whole=False) for each in totals.by_segment[number].values()]
+        if not whole.draws:
+            raise ValueError(
+                f"The loss {loss.name!r} is undefined: no test set held more than one class. "
+                "Give more repeats, or a loss on single rows, such as brier or zero-one."
+            )
+        failures = np.vstack([tally.failed for tally in totals.tallies]).sum(axis=0)
+        seconds = np.vstack([tally.seconds for tally in totals.tallies]).mean(axis=0)
+        setup = replace(setup, repeats=totals.repeats, perfect_risk=perfect_risk(run, loss, len(totals.tallies)))
+        curves = []
+        for i, estimator in enumerate(run.given):
+            points = slice(i * len(sizes), (i + 1) * len(sizes))
+            columns = summarise(whole, points, failures[points] > 0, run, loss)
+            if any(each.severity == "critical" for each in self._on_models[id(estimator)]):
+                columns["high"] = np.full(len(sizes), np.nan)  # nothing bounds what a leak hides
+            own = [
+                *self._on_models[id(estimator)],
+                *notes.fit_notes(totals, i, failures[points], run),
+                *notes.curve_notes(columns, failures[points], totals.repeats, run),
+            ]
+            refuted = floor is not None and (columns["high"] < floor.value).any()
+            curve = Curve(
+                **columns,
+                fit_time=seconds[points],
+                loss=loss.name,
+                method=run.path.name,
+                findings=(*shared, *loss.findings(), *bias_note(run, loss), *own),
+                noise_floor=None if refuted else floor,
+                setup=replace(
+                    setup,
+                    estimator=one_line(estimator),
+                    model=(name := name_of(estimator)) and f"Model {name!r}",
+                    family=(family := family_of(estimator)).name,
+                    self_calibrating=family.self_calibrating and not (setup.time or setup.own_test),
+                ),
+                slopes=slopes_of(totals.calibration, points, failures[points] > 0, run),
+            )
+            curves.append(with_segments(curve, by_segment, points, run, loss) if by_segment else curve)
+        if all(np.isnan(curve.risk).all() for curve in curves):
+            if not failures.all():
+                refuse_label_scorers(run.request.task, [run.asked[number]])
+            raise _every_size_failed(notes.first_error(totals, 0) or "the predictions or losses were not finite")
+        return curves
 
     @contextmanager
     def _keeping_fits(self) -> Iterator[Path | None]:
@@ -174,62 +219,6 @@ def _add(tally: Tally, totals: Totals) -> None:
     if tally.number == 0 and tally.failed.any(axis=0).all():
         raise _every_size_failed(tally.errors[0])
     totals.add(tally)
-
-
-def _curves(
-    run: Run,
-    totals: Totals,
-    number: int,
-    shared: list[Finding],
-    on_models: dict[int, list[Finding]],
-    floor: NoiseFloor | None,
-    setup: Setup,
-) -> list[Curve]:
-    """Every estimator's curve under one loss."""
-    loss, sizes = run.losses[number], run.request.sizes
-    if not totals.by_loss[number].draws:
-        raise ValueError(
-            f"The loss {loss.name!r} is undefined: no test set held more than one class. "
-            "Give more repeats, or a loss on single rows, such as brier or zero-one."
-        )
-    failures = np.vstack([tally.failed for tally in totals.tallies]).sum(axis=0)
-    seconds = np.vstack([tally.seconds for tally in totals.tallies]).mean(axis=0)
-    setup = replace(setup, repeats=totals.repeats, perfect_risk=perfect_risk(run, loss, len(totals.tallies)))
-    curves = []
-    for i, estimator in enumerate(run.given):
-        points = slice(i * len(sizes), (i + 1) * len(sizes))
-        columns = summarise(totals.by_loss[number], points, failures[points] > 0, run, loss)
-        if any(each.severity == "critical" for each in on_models[id(estimator)]):
-            columns["high"] = np.full(len(sizes), np.nan)  # nothing bounds what a leak hides
-        own = [
-            *on_models[id(estimator)],
-            *notes.fit_notes(totals, i, failures[points], run),
-            *notes.curve_notes(columns, failures[points], totals.repeats, run),
-        ]
-        refuted = floor is not None and (columns["high"] < floor.value).any()
-        curve = Curve(
-            **columns,
-            fit_time=seconds[points],
-            loss=loss.name,
-            method=run.path.name,
-            findings=(*shared, *loss.findings(), *bias_note(run, loss), *own),
-            noise_floor=None if refuted else floor,
-            setup=replace(
-                setup,
-                estimator=one_line(estimator),
-                model=(name := name_of(estimator)) and f"Model {name!r}",
-                family=(family := family_of(estimator)).name,
-                self_calibrating=family.self_calibrating and not (setup.time or setup.own_test),
-            ),
-            slopes=slopes_of(totals.calibration, points, failures[points] > 0, run),
-        )
-        by_segment = list(totals.by_segment[number].values())
-        curves.append(with_segments(curve, by_segment, points, run, loss) if by_segment else curve)
-    if all(np.isnan(curve.risk).all() for curve in curves):
-        if not failures.all():
-            refuse_label_scorers(run.request.task, [run.asked[number]])
-        raise _every_size_failed(notes.first_error(totals, 0) or "the predictions or losses were not finite")
-    return curves
 
 
 def _every_size_failed(cause: str) -> ValueError:

@@ -80,9 +80,7 @@ def learning_curve(
     options = Options.among(locals())
     if isinstance(loss, list | tuple):
         raise ValueError("learning_curve takes one loss. For several, call learning_curves(..., losses=[...]).")
-    return _warning(
-        measure([estimator], as_source(data, y, estimator), sizes=sizes, losses=[loss], options=options)[0]
-    )[0]
+    return _curves(estimator, data, y, sizes, [loss], options)[0]
 
 
 def learning_curves(
@@ -121,14 +119,12 @@ def learning_curves(
     ['squared', 'absolute']
     """
     losses = loss_list(losses)
-    found = measure(
-        [estimator], as_source(data, y, estimator), sizes=sizes, losses=losses, options=Options.among(locals())
-    )
-    return by_loss(losses, _warning(found[0]))
+    return by_loss(losses, _curves(estimator, data, y, sizes, losses, Options.among(locals())))
 
 
-def _warning(curves: list[Curve]) -> list[Curve]:
+def _curves(estimator: Any, data: Any, y: Any, sizes: Any, losses: Sequence[Any], options: Options) -> list[Curve]:
     """A caller who reads only the numbers must hear that the model may have seen its test rows."""
+    curves = measure([estimator], as_source(data, y, estimator), sizes=sizes, losses=losses, options=options)[0]
     for finding in curves[0].findings:
         if finding.kind == "trained" and finding.severity == "critical":
             warnings.warn(str(finding), stacklevel=3)

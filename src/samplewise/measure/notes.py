@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from samplewise.core.arrays import Array, Ints
-from samplewise.core.findings import Finding
+from samplewise.core.findings import Finding, Severity
 from samplewise.core.sizes import FAR_BELOW
 from samplewise.core.words import counted, listed
 from samplewise.learners.adapters.program import LONGEST_ENDING, STANDARD_ERROR
@@ -31,9 +31,11 @@ def at_sizes(sizes: Ints) -> str:
     return f"at size{'s' * (len(sizes) > 1)} {listed(f'{size:,}' for size in sizes)}"
 
 
-def _about(sizes: Ints, run: Run, kind: str, text: str) -> Finding:
-    is_far_below = FAR_BELOW * sizes[-1] <= (run.source.pool or 0)
-    return Finding(kind, text, "detail" if is_far_below else "warning", values={"sizes": sizes.tolist()})
+def _about(sizes: Ints, run: Run, kind: str, before: str, after: str) -> Iterator[Finding]:
+    """If there are any such sizes, a sentence with them in its middle."""
+    if len(sizes):
+        severity: Severity = "detail" if FAR_BELOW * sizes[-1] <= (run.source.pool or 0) else "warning"
+        yield Finding(kind, f"{before} {at_sizes(sizes)}{after}", severity, values={"sizes": sizes.tolist()})
 
 
 def shortened(message: str) -> str:
@@ -66,23 +68,14 @@ def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[
         text = f"The curve starts at {sizes[0]:,} rows, as fits on fewer failed: {shortened(error)}."
         yield Finding("late-start", text, "info", values={"size": int(sizes[0])})
     swapped = np.vstack([tally.swapped for tally in totals.tallies]).any(axis=0)
-    if swapped.any():
-        yield _about(
-            sizes[swapped],
-            run,
-            "swapped-class",
-            f"Some subsets {at_sizes(sizes[swapped])} would have lacked a class, so one row of it was swapped in.",
-        )
+    text = " would have lacked a class, so one row of it was swapped in."
+    yield from _about(sizes[swapped], run, "swapped-class", "Some subsets", text)
     used = np.vstack([tally.cuts for tally in totals.tallies]).mean(axis=0)
     facts = run.source.describe()
-    if (facts.groups or facts.copies) and (off := np.abs(used / sizes - 1) > 0.25).any():
-        yield _about(
-            sizes[off],
-            run,
-            "whole-groups",
-            f"Subsets grow by whole groups, so {at_sizes(sizes[off])} they hold on average "
-            f"{listed(f'{rows:,.0f}' for rows in used[off])} rows.",
-        )
+    if facts.groups or facts.copies:
+        off = np.abs(used / sizes - 1) > 0.25
+        text = f" they hold on average {listed(f'{rows:,.0f}' for rows in used[off])} rows."
+        yield from _about(sizes[off], run, "whole-groups", "Subsets grow by whole groups, so", text)
     if facts.few_groups and (extra := len(totals.tallies) % (groups := run.source.folds)):
         tested = "fewer tests than the rest" if len(totals.tallies) > groups else "no test, which the interval ignores"
         tested = "no test, so there is no interval" if len(totals.tallies) == 1 else tested
@@ -93,43 +86,26 @@ def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[
             "detail" if len(totals.tallies) > groups else "critical",
             values={"groups": groups, "tests": len(totals.tallies)},
         )
-    if run.source.most_repeats == 1:
-        yield Finding(
-            "one-repeat",
-            "The test period has one distinct time, so there is one repeat and no interval. Use a finer time column.",
-            "critical",
-        )
-    elif totals.repeats == 1:
-        yield Finding(
-            "one-repeat",
-            "With one repeat, the luck of the training set is unknown: there is no split and no full interval.",
-            "critical",
-        )
+    if totals.repeats == 1:
+        text = "With one repeat, the luck of the training set is unknown: there is no split and no full interval."
+        if run.source.most_repeats == 1:
+            text = "The test period has one distinct time, so there is one repeat and no interval."
+            text += " Use a finer time column."
+        yield Finding("one-repeat", text, "critical")
 
 
 def fit_notes(totals: Totals, estimator: int, failures: Array, run: Run) -> Iterator[Finding]:
-    sizes = run.request.sizes
-    if failures.any():
-        yield _about(
-            sizes[failures > 0],
-            run,
-            "failed-fits",
-            f"{counted(int(failures.sum()), 'fit')} failed {at_sizes(sizes[failures > 0])}, so the risk there is "
-            f"NaN. The first error: {shortened(first_error(totals, estimator))}.",
-        )
+    failed, count = run.request.sizes[failures > 0], counted(int(failures.sum()), "fit")
+    text = f", so the risk there is NaN. The first error: {shortened(first_error(totals, estimator))}."
+    yield from _about(failed, run, "failed-fits", f"{count} failed", text)
     if warned := next((tally.warnings[estimator] for tally in totals.tallies if tally.warnings[estimator]), None):
         yield Finding("warned", f"The model warned in some fits: {shortened(warned[0])}.")
 
 
 def curve_notes(columns: dict[str, Any], failures: Array, repeats: int, run: Run) -> Iterator[Finding]:
     sizes, risks = columns["sizes"], columns["evidence"].repeat_risks
-    if (broken := np.isnan(columns["risk"]) & (failures == 0)).any():
-        yield _about(
-            sizes[broken],
-            run,
-            "not-finite",
-            f"Some predictions or losses {at_sizes(sizes[broken])} were not finite, so the risk there is NaN.",
-        )
+    broken, text = np.isnan(columns["risk"]) & (failures == 0), " were not finite, so the risk there is NaN."
+    yield from _about(sizes[broken], run, "not-finite", "Some predictions or losses", text)
     if len(risks) < repeats:
         yield Finding(
             "undefined-repeats",
@@ -137,20 +113,11 @@ def curve_notes(columns: dict[str, Any], failures: Array, repeats: int, run: Run
             "info",
             values={"left_out": repeats - len(risks), "repeats": repeats},
         )
-    if columns["heavy_tail"].any():
-        yield _about(
-            sizes[columns["heavy_tail"]],
-            run,
-            "heavy-tails",
-            f"Heavy tails {at_sizes(sizes[columns['heavy_tail']])}: a few repeats carry the mean, which may be "
-            "far too low, and so may its interval. The median is steadier.",
-        )
-    if run.source.pool is None and len(risks) > 1 and (same := np.ptp(risks, axis=0) == 0).any():
-        yield Finding(
-            "repeats-agree",
-            f"All repeats agree {at_sizes(sizes[same])}, so the interval there misses any rare training set.",
-            values={"sizes": sizes[same].tolist()},
-        )
+    text = ": a few repeats carry the mean, which may be far too low, and so may its interval. The median is steadier."
+    yield from _about(sizes[columns["heavy_tail"]], run, "heavy-tails", "Heavy tails", text)
+    if run.source.pool is None and len(risks) > 1:
+        text = ", so the interval there misses any rare training set."
+        yield from _about(sizes[np.ptp(risks, axis=0) == 0], run, "repeats-agree", "All repeats agree", text)
 
 
 def first_error(totals: Totals, estimator: int) -> str:

@@ -86,12 +86,12 @@ def prepare(
         return replanned(run, defaults.brief_grid(run), request.repeats, fast=options.fast)
     dense, sparse = defaults.default_grids(run, try_fits=not options.budget or not family_of(estimators[0]).costly)
     quick = replanned(run, dense, request.repeats, fast=options.fast)
-    return quick if quick.path.has_cheap_sizes else replace(quick, request=replace(quick.request, sizes=sparse))
+    return quick if quick.path.has_cheap_sizes else quick.asking(sizes=sparse)
 
 
 def replanned(run: Run, sizes: Ints, repeats: int, *, fast: bool) -> Run:
     """`run` at other sizes and repeats, on the fastest path for those."""
-    run = replace(run, request=replace(run.request, sizes=sizes, repeats=repeats), path=REFIT)
+    run = replace(run.asking(sizes=sizes, repeats=repeats), path=REFIT)
     if not fast or run.fit_params:
         return run
     return replace(run, path=choose_path(run.estimators, run.jobs(run.source.draw(run.request, 0), 0)[0], run.budget))

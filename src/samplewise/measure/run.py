@@ -1,7 +1,7 @@
 """Everything that a worker needs to measure one draw."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -50,6 +50,10 @@ class Run:
     @property
     def draws(self) -> int:
         return -(-self.request.repeats // self.source.repeats_per_draw)
+
+    def asking(self, **changes: Any) -> "Run":
+        """With other sizes, repeats or rules in its request."""
+        return replace(self, request=replace(self.request, **changes))
 
     def repeats_in(self, number: int) -> int:
         return 1 if self.source.repeats_per_draw == 1 else self.request.repeats_in_pair(number)

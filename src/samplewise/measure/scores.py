@@ -1,7 +1,7 @@
 """Scores the predictions of one draw under one loss, block by block, keeping only sums."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
@@ -11,7 +11,7 @@ from samplewise.core.losses.base import Cells, Loss
 from samplewise.core.segments import Segments
 from samplewise.measure.run import Run
 from samplewise.paths.base import Block, Job
-from samplewise.sources.base import Draw, Strata
+from samplewise.sources.base import Draw
 
 # All segments together get about this many buckets, but each enough that a t-interval is at most 3% wider for it.
 _SEGMENT_BUCKETS, _FEWEST_BUCKETS = 200, 40
@@ -45,16 +45,10 @@ class Scores:
     noise: float | None
     mass: float
     bucket_shares: Floats
-    tested: Tested | None = field(default=None, kw_only=True)
+    tested: Tested | None = None
     """If set, the test risks and the influence are yet to be found from it."""
-
-
-@dataclass(frozen=True, eq=False)
-class MixedScores(Scores):
-    """The scores of a draw with strata, and the risk of each of its trainings before they were mixed."""
-
-    unmixed: Floats
-    strata: Strata
+    unmixed: tuple[Floats, Floats, Ints] | None = None
+    """For a draw with strata: each training's own risk, its chance and its count of rare rows."""
 
 
 def is_defined(loss: Loss, y: Array, weights: Floats | None) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from samplewise.core.arrays import Floats, Ints
-from samplewise.measure.scores import MixedScores, Scores
+from samplewise.measure.scores import Scores
 
 
 def median_risk(draws: Sequence[Scores], points: slice) -> Floats:
@@ -30,10 +30,7 @@ def rarity_effects(draws: Sequence[Scores], points: slice, sizes: Ints, rows: in
 
 def _unmixed(draws: Sequence[Scores], points: slice) -> tuple[Floats, Floats, Ints] | None:
     """Each training's risk, chance and count of rare rows; None for plain draws."""
-    if not (mixed := [draw for draw in draws if isinstance(draw, MixedScores)]):
+    if not (parts := [draw.unmixed for draw in draws if draw.unmixed]):
         return None
-    return (
-        np.vstack([draw.unmixed[:, points] for draw in mixed]),
-        np.vstack([draw.strata.probabilities for draw in mixed]),
-        np.vstack([draw.strata.rare_counts for draw in mixed]),
-    )
+    risks, probabilities, counts = map(np.vstack, zip(*parts, strict=True))
+    return risks[:, points], probabilities, counts

@@ -9,7 +9,7 @@ import numpy as np
 from samplewise.core.arrays import Array, Floats
 from samplewise.learners.fitting import seeded
 from samplewise.measure.run import Run
-from samplewise.measure.scores import MixedScores, Scorer, Scores
+from samplewise.measure.scores import Scorer, Scores
 from samplewise.paths.base import Block
 from samplewise.paths.refit import refit_block
 from samplewise.sources.base import Strata
@@ -40,7 +40,7 @@ def tally_draw(run: Run, number: int, watch: Callable[[int], None] | None = None
     jobs = run.jobs(draw, number)
     scorers = [Scorer(run, loss, draw) for loss in run.losses]
     by_segment = [Scorer(run, loss, draw, run.source.segments) for loss in run.losses if run.source.segments]
-    calibration = run.calibration and Scorer(run, run.calibration, draw)
+    calibration = Scorer(run, run.calibration, draw) if run.calibration else None
     seconds, failed = np.zeros((len(jobs), run.points)), np.zeros((len(jobs), run.points), dtype=bool)
     errors = [""] * len(run.estimators)
     warnings: list[list[str]] = [[] for _ in run.estimators]
@@ -94,9 +94,9 @@ def _mixed(tally: Tally, strata: Strata) -> Tally:
         weighted = values * np.tile(strata.probabilities, values.shape[1] // strata.probabilities.shape[1])
         return weighted[0::2] + weighted[1::2]
 
-    def mixed(scores: Scores) -> MixedScores:
-        means = replace(scores, risk=mean(scores.risk), train_risk=mean(scores.train_risk))
-        return MixedScores(**vars(means), unmixed=scores.risk, strata=strata)
+    def mixed(scores: Scores) -> Scores:
+        unmixed = scores.risk, strata.probabilities, strata.rare_counts
+        return replace(scores, risk=mean(scores.risk), train_risk=mean(scores.train_risk), unmixed=unmixed)
 
     return replace(
         tally,

@@ -1,7 +1,6 @@
 """Adds up tallies in the order of their draws, so that the sums do not depend on who finished first."""
 
 from collections import defaultdict
-from copy import copy
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -31,7 +30,10 @@ class LossTotals:
         self.draws.append(replace(scores, influence=_NOTHING, relative_influence=_NOTHING))
 
     def pooled(self, run: Run, loss: Loss, *, whole: bool) -> "LossTotals":
-        """A segment keeps the draws that say nothing of it, so that all segments' draws match."""
+        """With the predictions that were kept for that scored together.
+
+        A segment keeps the draws that say nothing of it, so that all segments' draws match.
+        """
         if not (self.draws and self.draws[0].tested):
             return self
         totals = LossTotals()
@@ -61,18 +63,6 @@ class Totals:
                 for segment, scores in enumerate(segments):
                     by_segment[segment].add(scores)
             self.tallies.append(replace(ready, scores=[], segments=[], calibration=None))
-
-    def pooled(self, run: Run) -> "Totals":
-        """A copy in which the predictions that were kept for that are scored."""
-        scored = copy(self)
-        scored.by_loss = [
-            each.pooled(run, loss, whole=True) for each, loss in zip(self.by_loss, run.losses, strict=True)
-        ]
-        scored.by_segment = [
-            defaultdict(LossTotals, {i: each.pooled(run, loss, whole=False) for i, each in segments.items()})
-            for segments, loss in zip(self.by_segment, run.losses, strict=True)
-        ]
-        return scored
 
     def has(self, number: int) -> bool:
         return number < len(self.tallies) or number in self._early

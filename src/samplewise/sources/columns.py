@@ -10,7 +10,7 @@ from scipy import sparse
 from samplewise.core.arrays import Array, Floats, Ints, count_rows
 from samplewise.core.frames import as_frame
 from samplewise.core.rows import Rows
-from samplewise.core.survival import signed_times
+from samplewise.core.survival import fields_of, signed_times
 
 NO_LABEL = "(missing)"
 _MOST_CODES, _BANDS = 20, 4
@@ -86,7 +86,7 @@ def flat(values: Any, name: str, rows: int) -> "pd.Series[Any]":
 
 def known_targets(y: Any, rows: int, name: str = "y") -> tuple[Ints, Array]:
     """The positions of the rows that have a target, and those targets as numbers, booleans or strings."""
-    y = signed_times(y) if getattr(getattr(y, "dtype", None), "names", None) else y
+    y = signed_times(y) if fields_of(y) else y
     if isinstance(y, np.ndarray) and y.shape == (rows,) and y.dtype.kind in "fiub" and np.isfinite(y).all():
         return np.arange(rows), y
     column = flat(y, name, rows)

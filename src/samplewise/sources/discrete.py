@@ -1,13 +1,9 @@
 """A distribution on a few points, held exactly."""
 
-import math
 from collections.abc import Callable, Iterable
-from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
-from itertools import starmap
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -21,9 +17,7 @@ from samplewise.core.words import counted
 from samplewise.sources.base import Distribution, Draw, Request, Training
 from samplewise.sources.nesting import encoded
 
-Ratio: TypeAlias = tuple[int, int]
-"""A numerator and a denominator. Fractions take ten times as long to build and to hash."""
-_LARGEST = 10**300
+_LARGEST, _SMALLEST = 10**300, Fraction(1, 10**300)
 _SUM_TOLERANCE = Fraction(1, 10**9)
 
 
@@ -71,30 +65,18 @@ class Discrete(Distribution):
                 f"X, y and p must have the same length, one entry per point, but their lengths are "
                 f"{len(rows)}, {len(targets)} and {len(shares)}."
             )
-        self.ratios_X = tuple(_numbers("X", row) for row in rows)
-        self.ratios_y, self.y = _targets(targets)
-        self.ratios_p = _probabilities(shares)
-        self.X: Floats = _floats(ratio for row in self.ratios_X for ratio in row).reshape(len(rows), -1)
-        self.p: Floats = _floats(self.ratios_p)
-        firsts: dict[tuple[Ratio, ...], int] = {}
+        self.exact_X = tuple(_numbers("X", row) for row in rows)
+        self.exact_y, self.y = _targets(targets)
+        self.exact_p = _probabilities(shares)
+        self.X: Floats = np.array(self.exact_X, float)
+        self.p: Floats = np.array(self.exact_p, float)
+        firsts: dict[tuple[Fraction, ...], int] = {}
         self._possible = np.flatnonzero(self.p)
-        self._first_at_x = np.array([firsts.setdefault(self.ratios_X[i], i) for i in self._possible.tolist()])
+        self._first_at_x = np.array([firsts.setdefault(self.exact_X[i], i) for i in self._possible.tolist()])
         for array in (self.X, self.y, self.p):
             array.flags.writeable = False
         # A pipeline may pick columns by name.
         self._features = type(X)(self.X, columns=X.columns) if hasattr(X, "iloc") and X.ndim == 2 else self.X
-
-    @cached_property
-    def exact_X(self) -> tuple[tuple[Fraction, ...], ...]:
-        return tuple(tuple(starmap(Fraction, row)) for row in self.ratios_X)
-
-    @cached_property
-    def exact_y(self) -> tuple[Fraction, ...] | None:
-        return None if self.ratios_y is None else tuple(starmap(Fraction, self.ratios_y))
-
-    @cached_property
-    def exact_p(self) -> tuple[Fraction, ...]:
-        return tuple(starmap(Fraction, self.ratios_p))
 
     @property
     def support(self) -> "Discrete":
@@ -110,7 +92,7 @@ class Discrete(Distribution):
         y = request.task.encode(self.y)
         edges = np.cumsum(self.p)
         trainings = []
-        for side in range(1 if 2 * number + 1 == request.repeats else 2):
+        for side in range(request.repeats_in_pair(number)):
             uniform = request.generator(number, side).random(request.sizes[-1])
             index = np.searchsorted(edges / edges[-1], uniform, side="right")
             trainings.append(Training(Rows(self._features, index, y[index]), request.sizes))
@@ -199,28 +181,17 @@ def _flat(name: str, values: Any) -> list[Any]:
     return [row[0] for row in rows]
 
 
-def _ratio(value: Any) -> Ratio:
-    if isinstance(value, float) and math.isfinite(value):
-        return Decimal(float.__repr__(value)).as_integer_ratio()
-    return rational(value).as_integer_ratio()
-
-
-def _floats(ratios: Iterable[Ratio]) -> Floats:
-    return np.array([top / bottom for top, bottom in ratios])
-
-
-def _numbers(name: str, values: list[Any]) -> tuple[Ratio, ...]:
+def _numbers(name: str, values: list[Any]) -> tuple[Fraction, ...]:
     try:
-        numbers = tuple(map(_ratio, values))
+        numbers = tuple(map(rational, values))
     except ValueError as error:
         raise ValueError(f"{name} must hold numbers, but {error}") from None
-    for top, bottom in numbers:
-        if abs(top) > _LARGEST and abs(top) > _LARGEST * bottom:
-            raise ValueError(f"{name} holds a number beyond ±1e300; rescale it.")
+    if any(abs(number) > _LARGEST for number in numbers):
+        raise ValueError(f"{name} holds a number beyond ±1e300; rescale it.")
     return numbers
 
 
-def _targets(values: list[Any]) -> tuple[tuple[Ratio, ...] | None, Array]:
+def _targets(values: list[Any]) -> tuple[tuple[Fraction, ...] | None, Array]:
     try:
         exact = _numbers("y", values)
     except ValueError:
@@ -228,23 +199,20 @@ def _targets(values: list[Any]) -> tuple[tuple[Ratio, ...] | None, Array]:
             raise
         return None, np.array(values)
     whole = all(isinstance(value, Integral | np.bool_) and abs(int(value)) < 2**53 for value in values)
-    return exact, np.array(values) if whole else _floats(exact)
+    return exact, np.array(values) if whole else np.array(exact, float)
 
 
-def _probabilities(values: list[Any]) -> tuple[Ratio, ...]:
-    """Over one common denominator."""
+def _probabilities(values: list[Any]) -> tuple[Fraction, ...]:
     p = _numbers("p", values)
-    for point, (top, bottom) in enumerate(p, start=1):
-        if top < 0:
-            raise ValueError(f"Probabilities cannot be negative, but point {point} has {top / bottom:g}.")
-        if 0 < top * _LARGEST < bottom:
+    for point, share in enumerate(p, start=1):
+        if share < 0:
+            raise ValueError(f"Probabilities cannot be negative, but point {point} has {float(share):g}.")
+        if share and share < _SMALLEST:
             raise ValueError(f"The probability of point {point} is below 1e-300; write 0 instead.")
-    common = math.lcm(*{bottom for _, bottom in p})
-    weights = [top * (common // bottom) for top, bottom in p]
-    total = Fraction(whole := sum(weights), common)
+    total = sum(p)
     if abs(total - 1) > _SUM_TOLERANCE:
         raise ValueError(
             f"The probabilities p must sum to 1, but they sum to {float(total):.12g}. Divide them by their "
             "sum, or write fractions such as '1/3'."
         )
-    return tuple((weight, whole) for weight in weights)
+    return tuple(share / total for share in p)

@@ -12,6 +12,7 @@ from samplewise.core.arrays import Array, Floats, count_features, deviation, num
 from samplewise.core.curve import NoiseFloor
 from samplewise.core.losses import Loss
 from samplewise.core.rows import Rows
+from samplewise.sources.checks.cells import neighbouring
 
 _FEWEST_ROWS = 100
 _BASE_ROWS, _QUERY_ROWS, _TRIAL_ROWS = 10_000, 3_000, 50
@@ -58,9 +59,8 @@ def _repeated_rows(hashes: Array | None) -> tuple[Array, Array] | None:
     if hashes is None or len(pd.unique(hashes)) > 0.6 * len(hashes):
         return None
     shuffled = np.random.default_rng(0).permutation(len(hashes))
-    order = shuffled[np.argsort(hashes[shuffled], kind="stable")]
-    same = np.diff(hashes[order]) == 0
-    return order[:-1][same], order[1:][same]
+    first, second = neighbouring(hashes[shuffled])
+    return shuffled[first], shuffled[second]
 
 
 def _neighbours(rows: Rows) -> tuple[Array, Array, Floats] | None:

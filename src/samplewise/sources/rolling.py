@@ -64,11 +64,9 @@ class RollingOrigins:
         last = latest.reindex(pd.MultiIndex.from_arrays([series, self.time])).to_numpy(float)
         scored = np.isfinite(last) & (self.time >= self.first_tested)
         mass, guess = (np.ones(len(y)) if self.rows.weights is None else self.rows.weights)[scored], last[scored]
-        if loss.task.classifier:
-            guess = guess.astype(int) if loss.output == "prediction" else np.eye(y.max() + 1)[guess.astype(int)]
-        with np.errstate(all="ignore"):
-            risk = loss.score(y[scored], guess[None], mass / mass.sum())[0][0] if mass.any() else np.nan
-        return float(risk) if np.isfinite(risk) else None
+        guess = loss.task.sure_of(guess.astype(int), loss.output) if loss.task.classifier else guess
+        risk = loss.risk(y[scored], guess, mass / mass.sum()) if mass.any() else np.nan
+        return risk if np.isfinite(risk) else None
 
     def _before(self, moment: int, tested: np.ndarray) -> Ints:
         allowed = self.time < moment

@@ -73,7 +73,7 @@ def resumed(run: Run, options: Options) -> Run:
     if header is None:
         return run
     planned = _under_plan(run, header["plan"], options)
-    return planned if run.default_sizes else replace(planned, request=replace(planned.request, sizes=run.request.sizes))
+    return planned if run.default_sizes else planned.asking(sizes=run.request.sizes)
 
 
 class Checkpoint:
@@ -88,7 +88,7 @@ class Checkpoint:
         if self._header is None:
             return
         if options.repeats is None and (blocks := self._header["identity"].get(_TIME_BLOCKS)):
-            self._wanted = wanted = replace(wanted, request=replace(wanted.request, repeats=blocks))
+            self._wanted = wanted = wanted.asking(repeats=blocks)
         if not (changed := self._changes(self._header, wanted)):
             return
         if released := self._as_released(self._header, wanted):
@@ -241,10 +241,7 @@ def _under_plan(run: Run, plan: dict[str, Any], options: Options) -> Run:
     repeats = run.request.repeats
     if plan["wanted"] == repeats or (options.repeats is None and plan["wanted"] > repeats):
         repeats = plan["repeats"]
-    request = replace(
-        run.request, sizes=np.array(plan["sizes"]), repeats=repeats, rotate=plan["rotate"], legacy=plan["legacy"]
-    )
-    return replace(run, request=request)
+    return run.asking(sizes=np.array(plan["sizes"]), repeats=repeats, rotate=plan["rotate"], legacy=plan["legacy"])
 
 
 def _identity(run: Run, budget: float | None) -> dict[str, Any]:

@@ -42,27 +42,25 @@ def upgraded_header(header: dict[str, Any]) -> dict[str, Any]:
 
 def released_runs(run: Run, header: dict[str, Any]) -> Iterator[Run]:
     """The same call as earlier releases may have run it. One that matches a checkpoint finishes in that form."""
-    # Up to 0.3.0 a default loss was marked as such.
-    plain = make_loss(None, run.request.task).name
-    yield from _released_runs(replace(run, asked=tuple(None if x == plain else x for x in run.asked)), header)
-    yield from _released_runs(run, header)
-
-
-def _released_runs(run: Run, header: dict[str, Any]) -> Iterator[Run]:
-    yield run
     # Release 0.1.0 took "accuracy" and its like for scorers, whose draws have another form.
     pairs = zip(run.asked, run.losses, strict=True)
     scorers = tuple(as_scorer(x, loss.task) if is_scorer(x) else loss for x, loss in pairs)
-    # The command's linear model once came first, and so settled the default loss that it is now told.
-    scorings: list[dict[str, Any]] = [{}, {"losses": scorers}, {"asked": (None,) * len(scorers)}]
-    yield from (replace(run, **scoring) for scoring in scorings[1:])
+    # Up to 0.3.0 a default loss was marked as such. The command's linear model once came first, and so settled the
+    # default loss that it is now told.
+    plain = make_loss(None, run.request.task).name
+    marks = (tuple(None if x == plain else x for x in run.asked), run.asked, (None,) * len(scorers))
+    for form in _in_released_forms(run, header):
+        yield from (replace(form, losses=losses, asked=asked) for asked in marks for losses in (run.losses, scorers))
+
+
+def _in_released_forms(run: Run, header: dict[str, Any]) -> Iterator[Run]:
+    yield run
     table, request = run.source.unencoded or run.source, run.request
     encoder = encoder_of(run.given[0])
     for form, steps in _released_forms(encoder or Encoder(), table.example()[0], bool(header.get("sparse"))):
         models = [_with_steps(model, steps, header) for model in run.given] if encoder else run.estimators
         released = replace(run, estimators=tuple(models), source=table.with_features(form, (), lossy=False) or table)
-        released = replanned(released, request.sizes, request.repeats, fast=run.path is not REFIT)
-        yield from (replace(released, **scoring) for scoring in scorings)
+        yield replanned(released, request.sizes, request.repeats, fast=run.path is not REFIT)
 
 
 def way_to_released_split(run: Run) -> str:

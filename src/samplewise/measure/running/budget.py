@@ -3,7 +3,6 @@
 import math
 import time
 from copy import copy
-from dataclasses import replace
 
 import numpy as np
 
@@ -109,7 +108,7 @@ def within_budget(run: Run, budget: Budget, workers: int) -> Run:
     # A pass is quicker than its pilot, which draws the rows anew for each timing. So it goes on to the deadline.
     repeats = wanted if run.path.has_cheap_sizes else int(min(wanted, max(2, affordable // 2 * 2)))
     share = seconds / (cost[kept].sum() * min(wanted, 2))
-    run = replace(run, request=replace(run.request, sizes=sizes[kept], repeats=repeats))
+    run = run.asking(sizes=sizes[kept], repeats=repeats)
     return _with_estimators(run, max(2, int(share * len(run.estimators)))) if share < 1 else run
 
 
@@ -129,8 +128,7 @@ def _for_a_forecast(run: Run, timed: list[tuple[float, float]], seconds: float, 
     each = min(each if workers == 1 else each // 2 * 2, wanted)  # a pair stays on one worker
     smaller = grid[grid < sizes[0]][::-1]
     smaller = smaller[each * (cost + _extended(timed, smaller).cumsum()) <= allowed]
-    request = replace(run.request, sizes=np.union1d(smaller, sizes), repeats=min(each * workers, wanted))
-    return replace(run, request=request)
+    return run.asking(sizes=np.union1d(smaller, sizes), repeats=min(each * workers, wanted))
 
 
 def _keeps_timings(run: Run) -> bool:
@@ -215,6 +213,6 @@ def _timed(run: Run, sizes: Ints) -> tuple[float, bool]:
     """The seconds of one repeat at these sizes, and whether every fit failed."""
     started = time.perf_counter()
     repeats = run.request.repeats if run.source.repeats_per_draw == 1 else 1
-    tally = tally_draw(replace(run, request=replace(run.request, sizes=sizes, repeats=repeats)), 0)
+    tally = tally_draw(run.asking(sizes=sizes, repeats=repeats), 0)
     # A fit that was kept by a stopped run comes back at once, with the time that it took then.
     return max(time.perf_counter() - started, float(tally.seconds.sum())), bool(tally.failed.all())

@@ -158,12 +158,6 @@ def _dispatch(run: Any, numbers: list[int], workers: int) -> Generator[Tally, No
 
 
 def _start(parent: int, initializer: Callable[..., object] | None, arguments: Sequence[Any]) -> None:
-    _end_with(parent)
-    if initializer:  # the user's, from joblib.parallel_config
-        initializer(*arguments)
-
-
-def _end_with(parent: int) -> None:
     """A parent that is killed cannot stop its workers, so each looks out for that itself."""
 
     def watch() -> None:
@@ -176,6 +170,8 @@ def _end_with(parent: int) -> None:
     starter = os.getppid()
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
+    if initializer:  # the user's, from joblib.parallel_config
+        initializer(*arguments)
 
 
 def _on_cluster(client: Any, run: Run, waiting: dict[int, None], expect: Expect) -> Iterator[Tally]:
