@@ -215,9 +215,10 @@ def test_words_that_no_training_row_had_do_not_sway_the_known_ones():
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
-def test_a_new_gap_in_a_wide_table_counts_as_the_mean_and_not_as_zero(form):
+@pytest.mark.parametrize("cell", [np.nan, 1e6])
+def test_a_new_gap_or_far_value_in_a_wide_table_does_little_harm(form, cell):
     X = np.random.default_rng(0).normal(size=(300, 120))
     y = X[:, :20].sum(axis=1)
     X[:, 0] += 2000
-    X[250:, 0] = np.nan
+    X[250::5, 0] = cell
     assert rmse(blend().fit(form(X[:250]), y[:250]).predict(form(X[250:])), y[250:]) < y.std() / 2

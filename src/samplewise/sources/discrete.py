@@ -17,7 +17,7 @@ from samplewise.core.words import counted
 from samplewise.sources.base import Distribution, Draw, Request, Training
 from samplewise.sources.nesting import encoded
 
-_LARGEST, _SMALLEST = 10**300, Fraction(1, 10**300)
+_LARGEST = 10**300
 _SUM_TOLERANCE = Fraction(1, 10**9)
 
 
@@ -207,7 +207,7 @@ def _probabilities(values: list[Any]) -> tuple[Fraction, ...]:
     for point, share in enumerate(p, start=1):
         if share < 0:
             raise ValueError(f"Probabilities cannot be negative, but point {point} has {float(share):g}.")
-        if share and share < _SMALLEST:
+        if 0 < share * _LARGEST < 1:
             raise ValueError(f"The probability of point {point} is below 1e-300; write 0 instead.")
     total = sum(p)
     if abs(total - 1) > _SUM_TOLERANCE:

@@ -14,7 +14,7 @@ LANES, TOP = 32, 2**15 - 1  # trees read blocks of so many features, as whole nu
 _DENSE_COLUMNS, _DENSE_CELLS = 1000, 20_000_000  # of a sparse matrix; the other columns reach the linear member alone
 _SAMPLE = 10_000  # rows that suffice for quantiles, and for choosing among columns
 _QUANTILES = np.linspace(0, 1, 33)
-_BEYOND = 0.25  # of a column's range: how far outside it a line is followed
+BEYOND = 0.25  # of a column's range: how far outside it a line is followed
 _FLAGS, _FEWEST_FLAGGED = 8, 3  # of a category's commonest levels, or of a column's gaps
 _MEANS, _CLASSES = 4, 32  # the commonest classes whose share in a level is a feature, and that choose among columns
 _PRIOR_ROWS = 10  # a level's mean is drawn to the overall mean as if by so many rows
@@ -86,7 +86,7 @@ class Features:
     def __call__(self, X: Floats, lots: Ints | int = -1, kind: Any = float) -> View:
         """`lots` are those of training rows. A gap in a column that had none counts as its mean."""
         values = (self._expanded(X, lots) - self._low) / self._span
-        values = np.where(np.isnan(values), self._mean, values).clip(-_BEYOND, 1 + _BEYOND)
+        values = np.where(np.isnan(values), self._mean, values).clip(-BEYOND, 1 + BEYOND)
         positions = values.clip(0, 1)
         for j in self._curved:
             positions[:, j] = (positions[:, j] + np.interp(values[:, j], self._knots[:, j], self._ranks[:, j])) / 2

@@ -8,7 +8,7 @@ from scipy.linalg.lapack import dposv
 from scipy.sparse import csr_array, issparse
 
 from samplewise.core.arrays import Array
-from samplewise.learners.blend.features import View
+from samplewise.learners.blend.features import BEYOND, View
 from samplewise.learners.blend.folds import Folds
 from samplewise.learners.sparse import column_means
 
@@ -54,8 +54,11 @@ class Linear:
     """Partial least squares on every column of a wide table, stopped where it does best on the held-out rows."""
 
     def __init__(self, X: Any, categories: list[int], folds: Folds) -> None:
-        self._fills = column_means(X) if issparse(X) else X.mean(axis=0)  # dense rows come filled
-        X, Y = _filled(X, self._fills), folds.Y
+        fills = column_means(X) if issparse(X) else X.mean(axis=0)  # dense rows come filled
+        low, high = (X.nanmin(axis=0).toarray(), X.nanmax(axis=0).toarray()) if issparse(X) else (X.min(0), X.max(0))
+        low, high = np.nan_to_num([low, high]).reshape(2, -1)
+        self._limits = fills, low - BEYOND * (high - low), high + BEYOND * (high - low)
+        X, Y = _within(X, *self._limits) if issparse(X) else X, folds.Y
         mean, squares, filled = (np.asarray(each.mean(axis=0)).ravel() for each in (X, X * X, X != 0))
         variance = squares - mean**2
         variance[categories] = 0
@@ -78,10 +81,12 @@ class Linear:
             self._fits.append((steps[errors.argmin()], offset - centre @ steps[errors.argmin()]))
 
     def predict(self, fold: int, X: Any) -> Array:
-        return _filled(X, self._fills) @ self._fits[fold][0] + self._fits[fold][1]
+        return _within(X, *self._limits) @ self._fits[fold][0] + self._fits[fold][1]
 
 
-def _filled(X: Any, fills: Array) -> Any:
-    if issparse(X):
-        return csr_array((np.where(np.isnan(X.data), fills[X.indices], X.data), X.indices, X.indptr), X.shape)
-    return np.where(np.isnan(X), fills, X) if np.isnan(X).any() else X
+def _within(X: Any, fills: Array, low: Array, high: Array) -> Any:
+    """Without gaps, and without values far outside those of a column, which a line would follow without end."""
+    if not issparse(X):
+        return np.where(np.isnan(X), fills, X).clip(low, high)
+    data = _within(X.data, fills[X.indices], low[X.indices], high[X.indices])
+    return csr_array((data, X.indices, X.indptr), X.shape)
