@@ -2,9 +2,10 @@
 
 import json
 from dataclasses import dataclass, field, fields, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from samplewise.core.arrays import Array, Floats, Ints, MaybeNone
@@ -17,9 +18,6 @@ from samplewise.core.points import average_points
 from samplewise.core.result import plain, unlisted
 from samplewise.core.setup import Setup
 from samplewise.core.words import counted, listed, number, spread_out
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 RISK_COLUMNS = (
     *("risk", "low", "high", "train_risk", "median", "variance", "bias_plus_noise"),
@@ -209,8 +207,6 @@ class Curve(Noted):
 
     def to_frame(self) -> "pd.DataFrame":
         """One row per point, with every column that the curve has."""
-        import pandas as pd
-
         columns = {"value": self.values, "size": self.sizes}
         columns |= {name: getattr(self, name) for name in (*RISK_COLUMNS, "fit_time", "heavy_tail")}
         if self.sweep:

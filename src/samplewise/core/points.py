@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -30,20 +31,16 @@ def average_points(
         risks <= ceiling, risks, f"Under {loss} loss a risk is at most {ceiling:g} (for another kind, name the loss)"
     )
 
-    order = np.lexsort((risks, n))
-    distinct, starts, counts = np.unique(n[order], return_index=True, return_counts=True)
-    risks = risks[order]
-    mean = np.add.reduceat(risks, starts) / counts
-    degrees_of_freedom = np.where(counts > 1, counts - 1, np.nan)
-    squares = np.add.reduceat((risks - np.repeat(mean, counts)) ** 2, starts)
-    margin = special.stdtrit(degrees_of_freedom, 0.975) * np.sqrt(squares / degrees_of_freedom / counts)
+    runs = pd.DataFrame({"risk": risks, "training": training}, n).sort_values("risk").groupby(level=0)
+    counts, mean, error, median = runs["risk"].agg(["size", "mean", "sem", "median"]).to_numpy().T
+    margin = special.stdtrit(counts - 1, 0.975) * error
     columns = {
-        "sizes": distinct.astype(np.int64),
+        "sizes": np.unique(n).astype(np.int64),
         "risk": mean,
         "low": np.maximum(mean - margin, 0),
         "high": np.minimum(mean + margin, ceiling),
-        "train_risk": np.add.reduceat(training[order], starts) / counts,
-        "median": (risks[starts + (counts - 1) // 2] + risks[starts + counts // 2]) / 2,
+        "train_risk": runs["training"].mean().to_numpy(),
+        "median": median,
     }
     note = "Repeated sizes were averaged. Their intervals cover the spread of those runs, not of the data."
     return columns, (Finding("averaged", note, "info"),) if counts.max() > 1 else ()

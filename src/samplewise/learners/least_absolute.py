@@ -6,15 +6,15 @@ from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from samplewise.core.arrays import Array, Floats
 from samplewise.core.rationals import rational
+from samplewise.learners.least_squares import LinearRegressor
 from samplewise.learners.weights import check_weights
 
 
-class LeastAbsolute(RegressorMixin, BaseEstimator):
+class LeastAbsolute(LinearRegressor):
     """Minimises Σ weight·|y − βx| for one feature, and among tied slopes takes the smallest.
 
     Ties are decided in rational arithmetic, with each float read as the decimal that it prints as. If every
@@ -38,16 +38,9 @@ class LeastAbsolute(RegressorMixin, BaseEstimator):
             )
         weights = check_weights(sample_weight, len(y))
         influence = (X[:, 0] != 0) & (weights > 0)
-        slope = (
-            _median_slope(X[influence, 0], y[influence].astype(float), weights[influence]) if influence.any() else 0.0
-        )
-        self.coef_ = np.array([slope])
-        self.intercept_ = 0.0
+        x, y, weights = X[influence, 0], y[influence].astype(float), weights[influence]
+        self.coef_, self.intercept_ = np.array([_median_slope(x, y, weights) if len(x) else 0.0]), 0.0
         return self
-
-    def predict(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_
 
 
 def _median_slope(x: Array, y: Floats, weights: Floats) -> float:

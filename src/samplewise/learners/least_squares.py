@@ -11,7 +11,18 @@ from samplewise.core.arrays import Floats
 from samplewise.learners.weights import check_weights
 
 
-class LeastSquares(RegressorMixin, BaseEstimator):
+class LinearRegressor(RegressorMixin, BaseEstimator):
+    """What our linear models share."""
+
+    coef_: Floats
+    intercept_: float
+
+    def predict(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_ + self.intercept_
+
+
+class LeastSquares(LinearRegressor):
     """Minimises Σ weight·(y − β·x − intercept)² + alpha·‖β‖², and among ties takes the smallest ‖β‖.
 
     It drops only directions that are zero to machine precision. `LinearRegression` cuts off earlier, which
@@ -55,11 +66,7 @@ class LeastSquares(RegressorMixin, BaseEstimator):
         kept = singular > singular[0] * max(X.shape) * np.finfo(float).eps
         kept[np.count_nonzero(weights) - bool(self.fit_intercept) :] = False  # centring uses up one row
         gain = singular[kept] / (singular[kept] ** 2 + float(self.alpha))
-        self.coef_: Floats = right[kept].T @ (gain * (left[:, kept].T @ ((y - y_mean) * root)))
-        self.intercept_: float = float(y_mean - x_mean @ self.coef_)
+        self.coef_ = right[kept].T @ (gain * (left[:, kept].T @ ((y - y_mean) * root)))
+        self.intercept_ = float(y_mean - x_mean @ self.coef_)
         self.rank_ = int(kept.sum())
         return self
-
-    def predict(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_ + self.intercept_

@@ -1,6 +1,6 @@
 """Carries row weights and groups to the parts of a model that need them, however deep those lie."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any
@@ -44,8 +44,7 @@ def fit_rows(
     given: dict[str, Any] = {} if weights is None else {"sample_weight": weights}
     if groups is not None:
         _split_beforehand(model, X, y, groups)
-    if groups is not None and _group_users(model):
-        given["groups"] = groups
+        given |= {"groups": groups} if _group_users(model) else {}
     routed = bool(given or own) and get_config()["enable_metadata_routing"]
     finders: dict[str, Any] = {
         "sample_weight": partial(_weight_keywords, last_only=last_only),
@@ -168,8 +167,9 @@ def _can_route(model: Any) -> bool:
 
 
 def _request_weights(model: Any, *, wanted: bool, last_only: bool) -> None:
-    for part, last in _with_roles(model):
-        _request_weights(part, wanted=wanted and (last or not last_only), last_only=last_only)
+    for part in (part for part in children(model) if hasattr(part, "fit")):
+        predicts = part is model.steps[-1][1] if isinstance(model, Pipeline) else hasattr(part, "predict")
+        _request_weights(part, wanted=wanted and (predicts or not last_only), last_only=last_only)
     for method in ("fit", "score"):
         with suppress(AttributeError, TypeError):  # it has no such method, or that takes no weights
             getattr(model, f"set_{method}_request")(sample_weight=wanted)
@@ -179,14 +179,6 @@ def _request_weights(model: Any, *, wanted: bool, last_only: bool) -> None:
         names = {name: name for name in scoring} if isinstance(scoring, list | tuple) else scoring
         several = isinstance(names, dict)
         model.scoring = {k: _weighted(v, wanted) for k, v in names.items()} if several else _weighted(names, wanted)
-
-
-def _with_roles(model: Any) -> Iterator[tuple[Any, bool]]:
-    """Each part, and whether it predicts the target."""
-    for part in children(model):
-        last = part is model.steps[-1][1] if isinstance(model, Pipeline) else hasattr(part, "predict")
-        if hasattr(part, "fit"):
-            yield part, last
 
 
 def _weighted(scoring: Any, wanted: bool) -> Any:

@@ -3,17 +3,17 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from samplewise.core.arrays import Floats
+from samplewise.learners.least_squares import LinearRegressor
 from samplewise.learners.weights import check_weights
 
 _PENALTIES = np.logspace(-12, 2, 57)
 """As shares of the largest squared singular value, so that the units of X play no part."""
 
 
-class TunedRidge(RegressorMixin, BaseEstimator):
+class TunedRidge(LinearRegressor):
     """Averages the ridge fits of many penalties, each weighted by its evidence (marginal likelihood).
 
     Picking one penalty by leave-one-out now and then picks almost none near n = d, which leaves a hump. The
@@ -58,10 +58,6 @@ class TunedRidge(RegressorMixin, BaseEstimator):
             self.alpha_ = float(alphas[np.argmax(shares)])
         self.intercept_ = float(y_mean - x_mean @ self.coef_)
         return self
-
-    def predict(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_ + self.intercept_
 
 
 def _evidence(alphas: Floats, singular: Floats, along: Floats, unexplained: float, rows: float) -> Floats:

@@ -34,7 +34,6 @@ from samplewise.measure.running.workers import count_workers, tallies
 from samplewise.measure.scoring import baseline_of, perfect_risk
 from samplewise.measure.segments import with_segments
 from samplewise.measure.summary import slopes_of, summarise
-from samplewise.measure.tally import Tally
 from samplewise.measure.threads import one_thread
 from samplewise.measure.totals import Totals
 from samplewise.paths.base import Path
@@ -198,7 +197,7 @@ def _collect(run: Run, totals: Totals, store: Checkpoint | None, budget: Budget,
     with one_thread():
         for tally in store.begin(run) if store else ():
             if not totals.has(tally.number):
-                _add(tally, totals)
+                totals.add(tally)
     missing = [number for number in range(run.draws) if not totals.has(number)]
     started = time.monotonic()
     with (
@@ -206,19 +205,15 @@ def _collect(run: Run, totals: Totals, store: Checkpoint | None, budget: Budget,
         closing(tallies(run, missing, options.n_jobs, lambda s: advance.expect(min(s, budget.seconds_left)))) as found,
     ):
         for done, tally in enumerate(found, 1):
+            if tally.number == 0 and tally.failed.any(axis=0).all():
+                raise _every_size_failed(tally.errors[0])
             if store:
                 store.keep(tally)
-            _add(tally, totals)
+            totals.add(tally)
             advance(1)
             per_draw = (time.monotonic() - started) / max(done, count_workers(options.n_jobs))
             if totals.tallies and done < len(missing) and per_draw / 2 > budget.seconds_left:
                 break
-
-
-def _add(tally: Tally, totals: Totals) -> None:
-    if tally.number == 0 and tally.failed.any(axis=0).all():
-        raise _every_size_failed(tally.errors[0])
-    totals.add(tally)
 
 
 def _every_size_failed(cause: str) -> ValueError:

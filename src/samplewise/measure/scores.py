@@ -81,39 +81,32 @@ class Scorer:
         weights = np.ones(len(test)) if test.weights is None else test.weights
         codes, counts = (segments.of_test(test), segments.counts) if segments else (np.zeros(len(test), int), [1])
         count, most = len(counts), min(loss.most_buckets, max(_SEGMENT_BUCKETS // len(counts), _FEWEST_BUCKETS))
-        self._buckets = 0 if draw.test_units is None else bucket_count(units, most)
-        buckets = (
-            np.zeros(len(test), int) if draw.test_units is None else draw.test_units * self._buckets // (units or 1)
-        )
+        self._buckets, buckets = 0, np.zeros(len(test), int)
+        if draw.test_units is not None and units:
+            self._buckets = bucket_count(units, most)
+            buckets = draw.test_units * self._buckets // units
 
         self._kept: dict[int, Tested] = {}
         self._masses, shares = np.zeros(count), np.zeros(len(test))
         for i, inside in enumerate(codes == np.arange(count)[:, None]):
+            y, own = test.y[inside], weights[inside]
             if draw.strata is None and is_pooled(run, loss, counts[i] / sum(counts)):
-                self._kept[i] = Tested(
-                    test.y[inside], weights[inside], buckets[inside], _blank(loss, *shape, inside.sum())
-                )
-                self._masses[i] = weights[inside].sum()
-            elif is_defined(loss, test.y[inside], weights[inside]):
-                self._masses[i] = weights[inside].sum()
-                shares[inside] = weights[inside] / self._masses[i]
+                self._masses[i] = own.sum()
+                self._kept[i] = Tested(y, own, buckets[inside], _blank(loss, *shape, len(y)))
+            elif is_defined(loss, y, own):
+                self._masses[i], shares[inside] = own.sum(), own / own.sum()
 
         self._loss, self._y, self._cells = loss, test.y, Cells(codes, buckets, shares, (count, max(self._buckets, 1)))
         self._is_whole, self._noise = not segments, None if segments else run.source.noise(loss, test)
-        self._chances = (
-            np.ones(shape) if draw.strata is None else np.tile(draw.strata.probabilities, len(run.estimators))
-        )
+        self._chances = np.tile(draw.strata.probabilities, len(run.estimators)) if draw.strata else np.ones(shape)
         self._per_repeat = 2 if draw.strata else 1  # trainings
         self._risk, self._train_risk = np.empty((count, *shape)), np.full(shape, np.nan)
         self._disagreement = np.full((count, run.points), np.nan)
         self._influence = np.zeros((2, *self._cells.shape, run.points))
 
     def add(self, points: slice, blocks: Sequence[Block], jobs: Sequence[Job], part: int) -> None:
-        loss, answers, chances = (
-            self._loss,
-            [block.test[self._loss.output] for block in blocks],
-            self._chances[:, points],
-        )
+        loss, chances = self._loss, self._chances[:, points]
+        answers = [block.test[loss.output] for block in blocks]
         for repeat, (predictions, block, job) in enumerate(zip(answers, blocks, jobs, strict=True)):
             for segment, kept in self._kept.items():
                 kept.predictions[repeat, points] = predictions[:, self._cells.segments == segment]

@@ -91,8 +91,7 @@ def perfect_risk(run: Run, loss: Loss, draws: int) -> float | None:
     for number in range(min(draws, _PERFECT_DRAWS)):
         test = run.source.draw(run.request, number).test
         weights = np.ones(len(test)) if test.weights is None else test.weights
-        if (weight := weights.sum()) and np.isfinite(
-            risk := loss.risk(test.y, loss.task.sure_of(test.y, loss.output), weights / weight)
-        ):
+        weight, perfect = weights.sum(), loss.task.sure_of(test.y, loss.output)
+        if weight and np.isfinite(risk := loss.risk(test.y, perfect, weights / weight)):
             total, mass = total + risk * weight, mass + weight
     return float(round(total / (mass or 1), 12)) or None

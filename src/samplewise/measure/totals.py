@@ -54,9 +54,8 @@ class Totals:
     def add(self, tally: Tally) -> None:
         self._early[tally.number] = tally
         while (ready := self._early.pop(len(self.tallies), None)) is not None:
-            for totals, scores in zip(
-                [*self.by_loss, self.calibration], [*ready.scores, ready.calibration], strict=True
-            ):
+            whole = zip([*self.by_loss, self.calibration], [*ready.scores, ready.calibration], strict=True)
+            for totals, scores in whole:
                 if scores is not None:
                     totals.add(scores)
             for by_segment, segments in zip(self.by_segment, ready.segments, strict=False):

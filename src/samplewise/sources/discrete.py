@@ -209,7 +209,7 @@ def _probabilities(values: list[Any]) -> tuple[Fraction, ...]:
             raise ValueError(f"Probabilities cannot be negative, but point {point} has {float(share):g}.")
         if 0 < share * _LARGEST < 1:
             raise ValueError(f"The probability of point {point} is below 1e-300; write 0 instead.")
-    total = sum(p)
+    total = sum(p, Fraction())
     if abs(total - 1) > _SUM_TOLERANCE:
         raise ValueError(
             f"The probabilities p must sum to 1, but they sum to {float(total):.12g}. Divide them by their "
