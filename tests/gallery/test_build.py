@@ -15,7 +15,8 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 @pytest.fixture
 def quick_entry(monkeypatch):
-    exhibit = Exhibit("a <b> title", ["n < d & <script>"], new_figure()[0], 'an "alt" text')
+    exhibit = Exhibit(new_figure()[0], "n < d & <script>", alt='an "alt" text')
+    monkeypatch.setattr(averaging, "__doc__", "a <b> title")
     monkeypatch.setattr(averaging, "run", lambda: exhibit)
     return "averaging"
 

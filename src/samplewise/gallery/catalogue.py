@@ -22,6 +22,7 @@ _ORDER = (
 @dataclass(frozen=True)
 class Entry:
     name: str
+    title: str
     exhibit: Exhibit
     script: str
 
@@ -46,7 +47,7 @@ def run_entries(names: Sequence[str], progress: Progress | None = None) -> Itera
         if progress:
             progress(name)
         module = import_module(f"{entries.__name__}.{name}")
-        yield Entry(name, module.run(), inspect.getsource(module))
+        yield Entry(name, str(module.__doc__).removesuffix("."), module.run(), inspect.getsource(module))
 
 
 def _place(name: str) -> tuple[int, str]:

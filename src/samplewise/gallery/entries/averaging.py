@@ -1,4 +1,4 @@
-"""Many small data sets: fit each and average the fits, or pool them and fit once?"""
+"""Averaging fits against pooling data."""
 
 from typing import Any, Self
 
@@ -7,9 +7,7 @@ from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.tree import DecisionTreeRegressor
 
 import samplewise as sw
-from samplewise.core.words import number
-from samplewise.gallery.exhibit import Exhibit
-from samplewise.show.style import COLORS, GREY, new_figure
+from samplewise.gallery.exhibit import COLORS, GREY, Exhibit, number, panels
 
 ROWS, SETS = 25, np.array([1, 2, 4, 8, 16])
 
@@ -31,7 +29,7 @@ class Averaged(RegressorMixin, BaseEstimator):
 def run() -> Exhibit:
     stiff = sw.BayesianLinear(bumps=12, width=0.1, prior_precision=3, noise_precision=1, standardize=False)
     models = {"Penalised bumps": stiff, "Fully grown tree": DecisionTreeRegressor()}
-    figure, axes = new_figure(1, 2)
+    figure, axes = panels(2, xlabel=f"data sets of {ROWS} rows")
     ends = []
     for ax, (title, model) in zip(axes, models.items(), strict=True):
         pooled, averaged = (
@@ -43,22 +41,19 @@ def run() -> Exhibit:
         ax.plot(SETS, averaged.risk, marker="o", color=COLORS[1], label="averaged")
         ax.plot(SETS, predicted, color=COLORS[3], linestyle="--", label="noise + bias² + variance / sets")
         ax.axhline(pooled.noise[0], color=GREY, linestyle=":", label="noise")
-        ax.set(title=title, xlabel=f"data sets of {ROWS} rows", xticks=SETS, ylim=(0, 0.24))
+        ax.set(title=title, xticks=SETS, ylim=(0, 0.24))
         ends.append((number(averaged.risk[-1]), number(pooled.risk[-1])))
     axes[0].set_ylabel("squared loss")
     axes[0].legend(frameon=False, ncols=2, loc="lower center")
 
     bumps, tree = ends
     return Exhibit(
-        "Averaging fits against pooling data",
-        [
-            "Averaging the fits from m independent data sets divides the variance by m, and keeps the bias "
-            f"of a fit on {ROWS} rows. Pooling the rows lowers the bias too, because a fixed penalty weighs "
-            f"less against more data. So for penalised bumps on a noisy sine, {SETS[-1]} sets give a risk "
-            f"of {bumps[0]} averaged and {bumps[1]} pooled.",
-            "A fully grown tree is the opposite case. It has little bias, and copies the noise of the "
-            f"nearest row however many rows there are. Averaging gives {tree[0]}, and pooling {tree[1]}.",
-        ],
         figure,
-        "Risk against the number of data sets: pooling wins for a penalised model, averaging for a tree",
+        "Averaging the fits from m independent data sets divides the variance by m, and keeps the bias of a fit on "
+        f"{ROWS} rows. Pooling the rows lowers the bias too, because a fixed penalty weighs less against more data. "
+        f"So for penalised bumps on a noisy sine, {SETS[-1]} sets give a risk of {bumps[0]} averaged and {bumps[1]} "
+        "pooled.",
+        "A fully grown tree is the opposite case. It has little bias, and copies the noise of the nearest row however "
+        f"many rows there are. Averaging gives {tree[0]}, and pooling {tree[1]}.",
+        alt="Risk against the number of data sets: pooling wins for a penalised model, averaging for a tree",
     )

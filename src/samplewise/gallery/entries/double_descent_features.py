@@ -1,4 +1,4 @@
-"""The risk peaks where the model has as many features as rows, and falls again beyond."""
+"""Double descent in model size."""
 
 import numpy as np
 from sklearn.datasets import load_breast_cancer
@@ -8,9 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import samplewise as sw
-from samplewise.core.words import number
-from samplewise.gallery.exhibit import Exhibit
-from samplewise.show.style import COLORS, GREY, new_figure
+from samplewise.gallery.exhibit import COLORS, GREY, Exhibit, number, panels
 
 ROWS = 40
 
@@ -30,7 +28,7 @@ def run() -> Exhibit:
     measured = sw.complexity_curve(first_features, source, param="k", values=counts, size=ROWS, repeats=30)
     theory = sw.minimum_norm_sweep(source, size=ROWS)
 
-    figure, (left, right) = new_figure(1, 2)
+    figure, (left, right) = panels(2)
     left.loglog(widths, table.risk, marker=".", label="mean")
     left.loglog(widths, table.median, marker=".", label="median")
     left.set(title="Random features of the breast cancer table", xlabel="random features", ylabel="squared loss")
@@ -40,24 +38,19 @@ def run() -> Exhibit:
     for ax in (left, right):
         ax.axvline(ROWS, color=GREY, linestyle=":", label=f"{ROWS} rows")
         ax.set_ylim(0.25, 100)  # the mean at the peak is far above, and says little
-        ax.legend(frameon=False)
 
     calm = np.abs(np.array(counts) - ROWS) >= 10
     gap = np.abs(measured.risk / theory.risk[np.array(counts) - 1] - 1)[calm].max()
     return Exhibit(
-        "Double descent in model size",
-        [
-            f"Least squares is fitted to {ROWS} rows of scikit-learn's breast cancer table, with labels ±1, "
-            "through more and more random features. The training error reaches zero at "
-            f"{table.interpolation_threshold} features, and the median risk peaks at "
-            f"{widths[table.median.argmax()]}, where it is {number(table.median.max())}. Only one fit "
-            "passes through every row there, however wild it is. With more features many do, the one of "
-            f"smallest norm is tamer, and at {widths[-1]} the risk is down to {number(table.risk[-1])}, "
-            f"against {number(table.risk[table.values < ROWS].min())} for the best small model.",
-            "For Gaussian features the curve has a closed form. It is infinite within one feature of the "
-            "number of rows, where a measured mean never settles. Ten or more features away, the measured "
-            f"points are within {gap:.0%} of it.",
-        ],
         figure,
-        f"Risk against the number of features, with a sharp peak at {ROWS} on real and on simulated data",
+        f"Least squares is fitted to {ROWS} rows of scikit-learn's breast cancer table, with labels ±1, through more "
+        f"and more random features. The training error reaches zero at {table.interpolation_threshold} features, and "
+        f"the median risk peaks at {widths[table.median.argmax()]}, where it is {number(table.median.max())}. Only "
+        "one fit passes through every row there, however wild it is. With more features many do, the one of smallest "
+        f"norm is tamer, and at {widths[-1]} the risk is down to {number(table.risk[-1])}, against "
+        f"{number(table.risk[table.values < ROWS].min())} for the best small model.",
+        "For Gaussian features the curve has a closed form. It is infinite within one feature of the number of rows, "
+        f"where a measured mean never settles. Ten or more features away, the measured points are within {gap:.0%} of "
+        "it.",
+        alt=f"Risk against the number of features, with a sharp peak at {ROWS} on real and on simulated data",
     )

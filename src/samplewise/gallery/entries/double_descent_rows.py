@@ -1,9 +1,7 @@
-"""More rows make least squares worse until they outnumber the features. A penalty prevents it."""
+"""Double descent in the number of rows."""
 
 import samplewise as sw
-from samplewise.core.words import number
-from samplewise.gallery.exhibit import Exhibit
-from samplewise.show.style import COLORS, GREY, new_figure
+from samplewise.gallery.exhibit import COLORS, GREY, Exhibit, number, panels
 
 FEATURES, NOISE_SD = 20, 0.5
 
@@ -17,26 +15,21 @@ def run() -> Exhibit:
     plain, ridge = grid.curves
     theory = sw.minimum_norm_curve(source, sizes=range(1, 61))
 
-    figure, ax = new_figure(width=7)
+    figure, ax = panels(1, width=7)
     ax.semilogy(theory.sizes, theory.risk, color=COLORS[2], label="least squares, closed form")
     ax.semilogy(plain.sizes, plain.risk, "o", markersize=4, color=COLORS[0], label="least squares, measured")
     ax.semilogy(ridge.sizes, ridge.risk, color=COLORS[1], label=f"ridge, α = {alpha:g}")
-    ax.set(xlabel="training rows", ylabel="squared loss", ylim=(0.3, 10))
+    ax.set(ylabel="squared loss", ylim=(0.3, 10))
     ax.set_yticks([0.3, 0.5, 1, 2, 5, 10], ["0.3", "0.5", "1", "2", "5", "10"])
     ax.axvspan(FEATURES - 1, FEATURES + 1, color=GREY, alpha=0.2, linewidth=0, label="infinite risk")
-    ax.legend(frameon=False)
 
     peak = plain.risk.argmax()
     return Exhibit(
-        "Double descent in the number of rows",
-        [
-            f"With {FEATURES} Gaussian features, least squares first improves, then gets worse with every "
-            f"new row. The measured risk peaks at {plain.sizes[peak]} rows, far above the chart, where the "
-            "true one is infinite, and the rise is all variance: the fit passes through every noisy row "
-            f"with no freedom to spare. Ridge with α = dσ²/‖β‖² = {alpha:g} has a risk of "
-            f"{number(ridge.risk[peak])} there. The diagnosis of the first curve is "
-            f"“{sw.diagnose(plain).shape}”, and that of the second “{sw.diagnose(ridge).shape}”."
-        ],
         figure,
-        f"Risk against rows: least squares peaks at {FEATURES} rows, and ridge falls throughout",
+        f"With {FEATURES} Gaussian features, least squares first improves, then gets worse with every new row. The "
+        f"measured risk peaks at {plain.sizes[peak]} rows, far above the chart, where the true one is infinite, and "
+        "the rise is all variance: the fit passes through every noisy row with no freedom to spare. Ridge with α = "
+        f"dσ²/‖β‖² = {alpha:g} has a risk of {number(ridge.risk[peak])} there. The diagnosis of the first curve is "
+        f"“{sw.diagnose(plain).shape}”, and that of the second “{sw.diagnose(ridge).shape}”.",
+        alt=f"Risk against rows: least squares peaks at {FEATURES} rows, and ridge falls throughout",
     )

@@ -1,13 +1,11 @@
-"""Likelihood always prefers the larger model. The evidence does not."""
+"""Evidence against maximum likelihood."""
 
 import numpy as np
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 import samplewise as sw
-from samplewise.core.words import number
-from samplewise.gallery.exhibit import Exhibit
-from samplewise.show.style import COLORS, GREY, new_figure
+from samplewise.gallery.exhibit import COLORS, GREY, Exhibit, number, panels
 
 ROWS, DEGREES = 15, range(10)
 
@@ -22,7 +20,7 @@ def run() -> Exhibit:
     evidences = [model.log_evidence_ for model in bayesian]
     by_likelihood, by_evidence = np.argmax(likelihoods), np.argmax(evidences)
 
-    figure, (left, right) = new_figure(1, 2)
+    figure, (left, right) = panels(2)
     left.plot(DEGREES, likelihoods, marker="o", color=COLORS[1], label="maximum likelihood")
     left.plot(DEGREES, evidences, marker="o", color=COLORS[0], label="evidence")
     left.set(title="What each criterion prefers", xlabel="degree", ylabel="log probability of the rows")
@@ -34,23 +32,17 @@ def run() -> Exhibit:
     right.plot(grid, source.truth(grid[:, None]), color=COLORS[3], linestyle="--", label="truth")
     right.plot(X, y, "o", color=GREY, markersize=4)
     right.set(title="The fits that they choose", xlabel="x", ylabel="y", ylim=(-2.4, 2.4))
-    for ax in (left, right):
-        ax.legend(frameon=False)
 
     largest, automatic = (
         sw.learning_curve(model, source, sizes=[ROWS], repeats=40).median[0]
         for model in (likeliest[-1], sw.BayesianLinear("polynomial"))
     )
     return Exhibit(
-        "Evidence against maximum likelihood",
-        [
-            f"Polynomials are fitted to {ROWS} points of a noisy sine. The likelihood of the best weights "
-            f"can only grow with the degree, so it picks {by_likelihood}, the largest on offer. The "
-            "evidence averages the likelihood over the prior, which charges for weights that the data does "
-            f"not need, and picks {by_evidence} without any held-out rows. Over 40 fresh training sets, the "
-            f"median risk is {number(largest)} for the likeliest polynomial and {number(automatic)} for "
-            "BayesianLinear, which goes by the evidence."
-        ],
         figure,
-        "Likelihood rises with the degree while the evidence peaks, and the fit that each one chooses",
+        f"Polynomials are fitted to {ROWS} points of a noisy sine. The likelihood of the best weights can only grow "
+        f"with the degree, so it picks {by_likelihood}, the largest on offer. The evidence averages the likelihood "
+        f"over the prior, which charges for weights that the data does not need, and picks {by_evidence} without any "
+        f"held-out rows. Over 40 fresh training sets, the median risk is {number(largest)} for the likeliest "
+        f"polynomial and {number(automatic)} for BayesianLinear, which goes by the evidence.",
+        alt="Likelihood rises with the degree while the evidence peaks, and the fit that each one chooses",
     )

@@ -1,9 +1,7 @@
-"""The probability of the points sets the height of the jumps, never their places."""
+"""The sawtooth under other probabilities."""
 
 import samplewise as sw
-from samplewise.core.words import listed, number
-from samplewise.gallery.exhibit import Exhibit
-from samplewise.show.style import new_figure
+from samplewise.gallery.exhibit import Exhibit, listed, number, panels
 
 SIZES = range(1, 51)
 
@@ -18,27 +16,22 @@ def run() -> Exhibit:
     curve = sw.exact_curve(learner, worlds[0.05], sizes=SIZES, loss="absolute")
     flat, steep = sw.solutions(learner, worlds[0.05], size=1, loss="absolute").risk
 
-    figure, ((first, mirror), (rare, common)) = new_figure(2, 2, height=3.1)
+    figure, ((first, mirror), (rare, common)) = panels(2, rows=2, height=3.1)
     for ax, name, p_a in ((first, "6", 0.05), (rare, "7a", 0.01), (common, "7b", 0.2)):
         ax.plot(SIZES, probabilities[p_a], ".-")
         ax.set(title=f"Figure {name}: P(n) for p(a) = {p_a}", ylabel="chance of the steep slope")
     mirror.plot(SIZES, curve.risk, ".-")
     mirror.set(title="Figure 6: the risk for p(a) = 0.05", ylabel="absolute error")
-    for ax in figure.axes:
-        ax.set_xlabel("training rows")
 
     drops = curve.sizes[1:][curve.step_signs == -1]
     return Exhibit(
-        "The sawtooth under other probabilities",
-        [
-            f"With p(a) = 0.05 the steep slope is the better one: its risk is {number(steep)} against "
-            f"{number(flat)}. P(n) jumps as before, so the risk is its mirror image. It drops at "
-            f"{listed(drops)} rows, and any other new row makes the model worse.",
-            "Which counts win depends on the two x alone, so the jumps stay in place whatever p(a) is. What "
-            "p(a) decides is the trend. Below 1/11 the steep slope wins in the long run, and above it the "
-            f"other does: after {SIZES[-1]} rows P(n) is {probabilities[0.01][-1]:.4f} for p(a) = 0.01, and "
-            f"{probabilities[0.2][-1]:.4f} for p(a) = 0.2.",
-        ],
         figure,
-        "The chance of the steep slope for three probabilities of the point a, and one mirrored risk curve",
+        f"With p(a) = 0.05 the steep slope is the better one: its risk is {number(steep)} against {number(flat)}. "
+        f"P(n) jumps as before, so the risk is its mirror image. It drops at {listed(drops)} rows, and any other new "
+        "row makes the model worse.",
+        "Which counts win depends on the two x alone, so the jumps stay in place whatever p(a) is. What p(a) decides "
+        "is the trend. Below 1/11 the steep slope wins in the long run, and above it the other does: after "
+        f"{SIZES[-1]} rows P(n) is {probabilities[0.01][-1]:.4f} for p(a) = 0.01, and {probabilities[0.2][-1]:.4f} "
+        "for p(a) = 0.2.",
+        alt="The chance of the steep slope for three probabilities of the point a, and one mirrored risk curve",
     )

@@ -1,11 +1,9 @@
-"""A density estimate gets worse with more data: the variance of a normal, by maximum likelihood."""
+"""A density estimate that gets worse."""
 
 import numpy as np
 
 import samplewise as sw
-from samplewise.core.words import number
-from samplewise.gallery.exhibit import Exhibit
-from samplewise.show.style import COLORS, GREY, new_figure
+from samplewise.gallery.exhibit import GREY, Exhibit, number, panels, shade_rise
 
 RARE, SHOWN, LAST = 0.0001, 100, 2_000
 
@@ -23,30 +21,27 @@ def run() -> Exhibit:
     n, risk = curve.sizes, curve.risk
     best = points.p @ log_loss(points.y, points.p @ points.y)
 
-    figure, (left, right) = new_figure(1, 2)
+    figure, (left, right) = panels(2)
     left.plot(n[:SHOWN], risk[:SHOWN])
-    left.axvspan(rise.from_size, rise.to_size, color=COLORS[3], alpha=0.12, lw=0, label="risk rises")
-    left.set(title="The log loss rises", xlabel="training rows", ylabel="log loss")
+    shade_rise(left, rise, "risk rises")
+    left.set(title="The log loss rises", ylabel="log loss")
     left.legend(frameon=False, loc="lower right")
     right.semilogx(n, risk)
     right.axhline(best, color=GREY, linestyle="--", label="best variance")
-    right.set(title="The long way back", xlabel="training rows")
+    right.set(title="The long way back")
     right.legend(frameon=False, loc=(0.03, 0.07))
     for ax in (left, right):
         ax.ticklabel_format(axis="y", useOffset=False)
 
     return Exhibit(
-        "A density estimate that gets worse",
-        [
-            "Loog, Viering and Mey (2019) show that a rise needs no features and no labels. A normal density with mean "
-            "0 gets its variance by maximum likelihood, and is scored by its log loss on a new point. The data are "
-            "z = 0.1, but for z = 1 once in 10,000 draws.",
-            "One copy of z = 1 makes the fitted density far too wide. Each new row is one more chance to draw it, and "
-            "the harm of that copy shrinks only slowly as rows are added.",
-            f"The risk rises at every step up to {rise.to_size} rows, by {number(rise.height, 2)} in all. It needs "
-            f"{n[risk < risk[0]][0]:,} rows to get back under its start. The log loss of a density can be negative, as "
-            "it is here. Its logarithms are floating point, so these steps are numerical and not proved.",
-        ],
         figure,
-        f"The log loss of a fitted normal density rising up to {rise.to_size} rows, and then falling",
+        "Loog, Viering and Mey (2019) show that a rise needs no features and no labels. A normal density with mean 0 "
+        "gets its variance by maximum likelihood, and is scored by its log loss on a new point. The data are z = 0.1, "
+        "but for z = 1 once in 10,000 draws.",
+        "One copy of z = 1 makes the fitted density far too wide. Each new row is one more chance to draw it, and the "
+        "harm of that copy shrinks only slowly as rows are added.",
+        f"The risk rises at every step up to {rise.to_size} rows, by {number(rise.height, 2)} in all. It needs "
+        f"{n[risk < risk[0]][0]:,} rows to get back under its start. The log loss of a density can be negative, as it "
+        "is here. Its logarithms are floating point, so these steps are numerical and not proved.",
+        alt=f"The log loss of a fitted normal density rising up to {rise.to_size} rows, and then falling",
     )

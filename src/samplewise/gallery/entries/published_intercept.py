@@ -1,9 +1,7 @@
-"""An intercept cures the rising curve on two points, but not on three."""
+"""A rise with an intercept."""
 
 import samplewise as sw
-from samplewise.core.words import number
-from samplewise.gallery.exhibit import Exhibit
-from samplewise.show.style import COLORS, new_figure
+from samplewise.gallery.exhibit import Exhibit, number, panels, plot_split, shade_rise
 
 PAPER, LAST = 40, 400
 
@@ -14,27 +12,23 @@ def run() -> Exhibit:
     (rise,) = sw.diagnose(curve).evidence
     n, risk = curve.sizes, curve.risk
 
-    figure, (left, right) = new_figure(1, 2)
+    figure, (left, right) = panels(2)
     left.plot(n[:PAPER], risk[:PAPER], ".-")
-    left.set(title="The risk rises, with an intercept", xlabel="training rows", ylabel="squared error")
-    for name, part in {"risk": risk, "bias²": curve.bias, "variance": curve.variance}.items():
-        right.plot(n, part, label=name)
-    right.axvspan(rise.from_size, rise.to_size, color=COLORS[3], alpha=0.12, lw=0, label="proved rise")
-    right.set(title="Variance carries the rise", xlabel="training rows", ylim=(0, None))
+    left.set(title="The risk rises, with an intercept", ylabel="squared error")
+    plot_split(right, curve)
+    shade_rise(right, rise, "proved rise")
+    right.set(title="Variance carries the rise", ylim=(0, None))
     right.legend(frameon=False, loc="upper right")
 
     return Exhibit(
-        "A rise with an intercept",
-        [
-            "This is Figure 1d of Loog, Viering and Mey (2019). The point (−1, 1) is drawn 98 times in 100, and "
-            "(1, 1) and (1/10, −1) once each. Least squares fits a line with an intercept.",
-            "Most small training sets give the flat line y = 1, which is right at two of the three points. A set that "
-            "holds (1/10, −1) but not (1, 1) gives a steep line, which misses (1, 1) by far. At first, each new row "
-            "makes such a set more likely.",
-            f"The risk rises at every step from {rise.from_size} rows to {rise.to_size}, from "
-            f"{number(risk[rise.from_size - 1])} to {number(risk[rise.to_size - 1])}. It falls once a training set "
-            f"tends to hold both rare points, and is {number(risk[-1])} at {LAST} rows.",
-        ],
         figure,
-        f"The risk of a line with an intercept rising up to {rise.to_size} rows, and its bias and variance",
+        "This is Figure 1d of Loog, Viering and Mey (2019). The point (−1, 1) is drawn 98 times in 100, and (1, 1) "
+        "and (1/10, −1) once each. Least squares fits a line with an intercept.",
+        "Most small training sets give the flat line y = 1, which is right at two of the three points. A set that "
+        "holds (1/10, −1) but not (1, 1) gives a steep line, which misses (1, 1) by far. At first, each new row makes "
+        "such a set more likely.",
+        f"The risk rises at every step from {rise.from_size} rows to {rise.to_size}, from "
+        f"{number(risk[rise.from_size - 1])} to {number(risk[rise.to_size - 1])}. It falls once a training set tends "
+        f"to hold both rare points, and is {number(risk[-1])} at {LAST} rows.",
+        alt=f"The risk of a line with an intercept rising up to {rise.to_size} rows, and its bias and variance",
     )

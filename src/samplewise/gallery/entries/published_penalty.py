@@ -1,12 +1,10 @@
-"""Ridge can get worse with a second row, even with the best penalty at each size."""
+"""Even the best penalty can fail."""
 
 import numpy as np
 from scipy import optimize
 
 import samplewise as sw
-from samplewise.core.words import counted
-from samplewise.gallery.exhibit import Exhibit
-from samplewise.show.style import COLORS, new_figure
+from samplewise.gallery.exhibit import COLORS, Exhibit, counted, panels
 
 SIZES = range(1, 9)
 ALPHAS = np.geomspace(0.02, 20, 61)
@@ -26,26 +24,23 @@ def run() -> Exhibit:
     least = np.array([found.fun for found in best])
     peak = SIZES[int(least.argmax())]
 
-    figure, (left, right) = new_figure(1, 2)
+    figure, (left, right) = panels(2)
     for n, color in zip((1, 2), COLORS, strict=False):
         left.semilogx(ALPHAS, table[:, n - 1], color=color, label=counted(n, "row"))
         left.plot(best[n - 1].x, best[n - 1].fun, "o", color=color)
     left.set(title="Every penalty, and the best", xlabel="penalty α", ylabel="squared error", ylim=(8.14, 8.34))
     left.legend(frameon=False, loc="lower right")
     right.plot(SIZES, least, "o-", color=COLORS[2])
-    right.set(title="The risk with the best penalty at each size", xlabel="training rows")
+    right.set(title="The risk with the best penalty at each size")
 
     return Exhibit(
-        "Even the best penalty can fail",
-        [
-            "This is Theorem 4 of Nakkiran and others (2021). In 98 rows of 100, x = (1, 0) and y = 1. In the others, "
-            "x = (0, 1) and y is 20 or −20, which is pure noise. Ridge has no intercept.",
-            "The first coefficient needs no penalty, and the second needs an endless one, but one α must serve both. "
-            "A second row doubles the chance to draw the noise.",
-            f"With one row the best α is {best[0].x:.4f}, for a risk of {least[0]:.6f}. With two it is "
-            f"{best[1].x:.4f}, for {least[1]:.6f}. So no way of choosing α for each size can match with two rows what "
-            f"the best α does with one. The best risk is highest at {counted(peak, 'row')}.",
-        ],
         figure,
-        "The risk against the penalty for one row and for two, and the least risk at each size, which rises at first",
+        "This is Theorem 4 of Nakkiran and others (2021). In 98 rows of 100, x = (1, 0) and y = 1. In the others, x = "
+        "(0, 1) and y is 20 or −20, which is pure noise. Ridge has no intercept.",
+        "The first coefficient needs no penalty, and the second needs an endless one, but one α must serve both. A "
+        "second row doubles the chance to draw the noise.",
+        f"With one row the best α is {best[0].x:.4f}, for a risk of {least[0]:.6f}. With two it is {best[1].x:.4f}, "
+        f"for {least[1]:.6f}. So no way of choosing α for each size can match with two rows what the best α does with "
+        f"one. The best risk is highest at {counted(peak, 'row')}.",
+        alt="The risk against the penalty for one row and for two, and the least risk at each size, which rises at first",
     )

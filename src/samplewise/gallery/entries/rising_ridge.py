@@ -1,9 +1,7 @@
-"""A ridge penalty trades variance for bias, and hides the rise."""
+"""Ridge against the rise."""
 
 import samplewise as sw
-from samplewise.core.words import listed, number
-from samplewise.gallery.exhibit import Exhibit
-from samplewise.show.style import COLORS, new_figure
+from samplewise.gallery.exhibit import COLORS, Exhibit, listed, number, panels
 
 ALPHAS = (0, 0.05, 0.1, 0.25, 0.5)
 
@@ -14,7 +12,7 @@ def run() -> Exhibit:
     curves = {alpha: sw.exact_curve(model, points, sizes=range(1, 101)) for alpha, model in models.items()}
     plain, n = curves[0], curves[0].sizes
 
-    figure, ((variance, bias), (risk, zoom)) = new_figure(2, 2, height=3.3)
+    figure, ((variance, bias), (risk, zoom)) = panels(2, rows=2, height=3.3)
     for (alpha, curve), color in zip(curves.items(), COLORS, strict=False):
         style = {"color": color, "label": f"α = {alpha}"}
         risk.plot(n[:40], curve.risk[:40], **style)
@@ -27,24 +25,17 @@ def run() -> Exhibit:
     bias.set(title="Figure 3b: and adds bias", ylabel="bias²", ylim=(0, None))
     risk.set(title="Figure 4a: the risk under five penalties", ylabel="squared error", ylim=(0, None))
     zoom.set(title="Figure 4b: where ridge wins", ylabel="squared error", ylim=(0.085, 0.105))
-    for ax in figure.axes:
-        ax.set_xlabel("training rows")
-        ax.legend(frameon=False)
 
     falling = [alpha for alpha, curve in curves.items() if (curve.step_signs[:39] == -1).all()]
     wins = {alpha: n[curves[alpha].risk < plain.risk][0] for alpha in (0.05, 0.1)}
     return Exhibit(
-        "Ridge against the rise",
-        [
-            "Ridge adds αβ² to the summed training loss. It pulls the slope 10 of a small set of b down, "
-            "towards the slope that a would give, so it matters less whether a was drawn. With α = 0.1 the "
-            f"variance at 40 rows is {number(curves[0.1].variance[39], 2)}, against "
-            f"{number(plain.variance[39], 2)} without a penalty.",
-            f"Up to 40 rows, the curves for α = {listed(falling)} fall at every step. Much of that fall is "
-            f"the repayment of a bad start: with one row, α = 0.1 has the risk {number(curves[0.1].risk[0])} "
-            f"where no penalty has {number(plain.risk[0])}. The penalty is a real gain only later, from "
-            f"{wins[0.05]} rows for α = 0.05 and from {wins[0.1]} for α = 0.1.",
-        ],
         figure,
-        "Variance, bias and risk of ridge regression on the rising distribution under several penalties",
+        "Ridge adds αβ² to the summed training loss. It pulls the slope 10 of a small set of b down, towards the "
+        "slope that a would give, so it matters less whether a was drawn. With α = 0.1 the variance at 40 rows is "
+        f"{number(curves[0.1].variance[39], 2)}, against {number(plain.variance[39], 2)} without a penalty.",
+        f"Up to 40 rows, the curves for α = {listed(falling)} fall at every step. Much of that fall is the repayment "
+        f"of a bad start: with one row, α = 0.1 has the risk {number(curves[0.1].risk[0])} where no penalty has "
+        f"{number(plain.risk[0])}. The penalty is a real gain only later, from {wins[0.05]} rows for α = 0.05 and "
+        f"from {wins[0.1]} for α = 0.1.",
+        alt="Variance, bias and risk of ridge regression on the rising distribution under several penalties",
     )

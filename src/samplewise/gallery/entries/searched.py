@@ -1,9 +1,7 @@
-"""A rising curve that nobody designed: the search looks for the worst two points for ridge."""
+"""A curve that the search found."""
 
 import samplewise as sw
-from samplewise.core.words import counted, number
-from samplewise.gallery.exhibit import Exhibit
-from samplewise.show.style import GREY, new_figure
+from samplewise.gallery.exhibit import GREY, Exhibit, counted, number, panels, plot_split
 
 
 def run() -> Exhibit:
@@ -14,32 +12,25 @@ def run() -> Exhibit:
     n = curve.sizes
     without = n * x_b * y_b / (n * x_b**2 + 1)  # the slope fitted to n copies of the common point
 
-    figure, (left, right) = new_figure(1, 2)
-    left.plot(n, curve.risk, ".-", label="risk")
-    left.plot(n, curve.bias, label="bias²")
-    left.plot(n, curve.variance, label="variance")
-    left.set(title=f"The risk rises {found.rise}", xlabel="training rows", ylabel="squared error")
-    left.legend(frameon=False)
+    figure, (left, right) = panels(2)
+    plot_split(left, curve)
+    left.set(title=f"The risk rises {found.rise}", ylabel="squared error")
     right.plot(n, without, ".-", label="fitted without the rare point")
     right.axhline(y_a / x_a, color=GREY, linestyle="--", label="right for the rare point")
-    right.set(title="The penalty loses its hold", xlabel="training rows", ylabel="slope")
-    right.legend(frameon=False)
+    right.set(title="The penalty loses its hold", ylabel="slope")
 
     return Exhibit(
-        "A curve that the search found",
-        [
-            "The command “samplewise search --alpha 1” looks for the two points on which ridge through the origin "
-            f"gets worst with data. Among {found.tried:,} distributions it chose ({x_a:g}, {y_a:g}), with probability "
-            f"{rare:g}, and ({x_b:g}, {y_b:g}). The risk goes from {number(curve.risk[found.from_size - 1])} with "
-            f"{counted(found.from_size, 'row')} to {number(curve.risk[found.to_size - 1])} with {found.to_size}, "
-            "and the rise is proved.",
-            f"The common point asks for the slope {y_b / x_b:g}. With one copy of it, the penalty shrinks that to "
-            f"{number(without[0], 2)}, which happens to be close to the {number(y_a / x_a, 2)} that the far point "
-            "needs. With more copies the penalty loses its hold, and the line misses the far point by more and more.",
-            "So the harm comes from the training sets that lack the rare point. In the first rising curve it comes "
-            f"from those that hold it. At {found.to_size} rows, {(1 - rare) ** found.to_size:.0%} of sets still lack "
-            "it. As they die out, the risk falls.",
-        ],
         figure,
-        f"The risk of ridge rising {found.rise}, and the fitted slope drifting from the one that the rare point needs",
+        "The command “samplewise search --alpha 1” looks for the two points on which ridge through the origin gets "
+        f"worst with data. Among {found.tried:,} distributions it chose ({x_a:g}, {y_a:g}), with probability "
+        f"{rare:g}, and ({x_b:g}, {y_b:g}). The risk goes from {number(curve.risk[found.from_size - 1])} with "
+        f"{counted(found.from_size, 'row')} to {number(curve.risk[found.to_size - 1])} with {found.to_size}, and the "
+        "rise is proved.",
+        f"The common point asks for the slope {y_b / x_b:g}. With one copy of it, the penalty shrinks that to "
+        f"{number(without[0], 2)}, which happens to be close to the {number(y_a / x_a, 2)} that the far point needs. "
+        "With more copies the penalty loses its hold, and the line misses the far point by more and more.",
+        "So the harm comes from the training sets that lack the rare point. In the first rising curve it comes from "
+        f"those that hold it. At {found.to_size} rows, {(1 - rare) ** found.to_size:.0%} of sets still lack it. As "
+        "they die out, the risk falls.",
+        alt=f"The risk of ridge rising {found.rise}, and the fitted slope drifting from the one that the rare point needs",
     )
