@@ -28,7 +28,7 @@ from samplewise.cli.main import main
 from samplewise.core import files, progress
 from samplewise.measure.running import workers
 from samplewise.measure.running.budget import Budget
-from samplewise.paths.onepass import Method
+from samplewise.paths import choose
 
 X, y = linear_rows(200)
 FEW = {"sizes": [10, 40], "repeats": 6}
@@ -186,8 +186,8 @@ def test_a_short_budget_does_not_even_check_most_values_of_a_long_sweep(sweep, c
 
 
 def test_a_one_pass_run_keeps_its_budget(clock, monkeypatch):
-    predict = Method.predict
-    monkeypatch.setattr(Method, "predict", lambda *given: time.sleep(given[2].largest / 10) or predict(*given))
+    predict = choose._predict
+    monkeypatch.setattr(choose, "_predict", lambda *given: time.sleep(given[-1].largest / 10) or predict(*given))
     curve = sw.learning_curve(Ridge(), X, y, budget=20)
     assert curve.method == "ridge" and 10 < clock[0] < 23 and 16 <= curve.sizes[-1] < 160
 

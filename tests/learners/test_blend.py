@@ -189,8 +189,8 @@ def test_a_curve_is_that_of_refitting(kind, loss, monkeypatch):
     table = sw.Table(
         X, y if loss == "squared" else np.array(["a", "b", "c"])[np.digitize(y, [6, 10])], time="none", **more
     )
-    model, blocks, block = sw.named_model("blend", classify=loss != "squared"), [], path._block
-    monkeypatch.setattr(path, "_block", lambda *call: blocks.append(call) or block(*call))
+    model, blocks, fresh = sw.named_model("blend", classify=loss != "squared"), [], path.fresh
+    monkeypatch.setattr(path, "fresh", lambda blend: blocks.append(blend) or fresh(blend))
     quick, slow = (
         sw.learning_curve(model, table, sizes=[12, 80], repeats=2, loss=loss, fast=fast) for fast in (True, False)
     )

@@ -23,7 +23,7 @@ from samplewise.learners.fitting import final_step
 from samplewise.learners.routing import takes_weights
 from samplewise.paths import inputs, kernel, nearest, neighbours, onepass, refit, scores
 from samplewise.paths.choose import choose_path
-from samplewise.paths.linear import design, method
+from samplewise.paths.linear import design
 
 
 def scaled(model, **options):
@@ -136,9 +136,7 @@ def test_small_workspaces_change_nothing(model, kind, monkeypatch):
         (onepass, "WORKSPACE", 150),
         (scores, "CACHE", 1),
         (design, "LARGEST_KEPT", 0),
-        (method, "LARGEST_KEPT", 0),
         (kernel, "_PANEL", 32),
-        (kernel, "_KEPT_TEST_KERNEL", 32 * 150),
         (kernel, "_SHORTEST_STAGE", 8),
         (neighbours, "_QUERIES", 32),
         (nearest, "_LONGEST_STAGE", 40),

@@ -26,7 +26,6 @@ from samplewise.core.rows import Rows
 from samplewise.paths import kernel
 from samplewise.paths.base import Job
 from samplewise.paths.choose import choose_path
-from samplewise.paths.linear import method
 
 
 class Shifted(Ridge):
@@ -140,8 +139,7 @@ def test_the_default_grid_is_dense_only_where_sizes_are_cheap():
 @pytest.mark.parametrize("model", [Ridge(), KernelRidge()])
 def test_the_first_block_does_not_wait_for_the_last(model, monkeypatch):
     """A run can be stopped between blocks, so a large job must not work ahead."""
-    for module, name in [(kernel, "_SHORTEST_STAGE"), (method, "LARGEST_KEPT"), (method, "_MOST_WORK_AHEAD")]:
-        monkeypatch.setattr(module, name, 0)
+    monkeypatch.setattr(kernel, "_SHORTEST_STAGE", 0)
     X = np.random.default_rng(0).random((1_000, 30))
     job = make_job(model, X, X[:, 0], sizes=[40, 900], blocks=2, tested=1)
     blocks, factored, factor = choose_path([model], job).predict([model], job), [], lapack.dpotrf

@@ -39,8 +39,8 @@ MODELS = {
 @pytest.fixture
 def refitted(monkeypatch):
     """The sizes that were left to the estimator itself."""
-    sizes, refit = [], method.refit_block
-    monkeypatch.setattr(method, "refit_block", lambda *call: sizes.extend(call[2]) or refit(*call))
+    sizes, answers = [], method._answers
+    monkeypatch.setattr(method, "_answers", lambda *call: answers(*call) or sizes.append(call[-1]))
     return sizes
 
 

@@ -14,6 +14,8 @@ MaybeNone: TypeAlias = Any
 
 def take(X: Any, index: Ints) -> Any:
     """A copy of the given rows, in the form of `X`: array, DataFrame, sparse matrix or list."""
+    if isinstance(X, np.ndarray):  # `take` is twice as fast, but first copies an array in any other order
+        return X.take(index, axis=0) if X.flags.c_contiguous else X[index]
     if hasattr(X, "iloc") or hasattr(X, "num_rows"):  # pandas or Arrow
         return X.take(index)
     if isinstance(X, list | tuple):

@@ -46,6 +46,10 @@ class Job:
     def largest(self) -> int:
         return int(self.blocks[-1][-1])
 
+    def order(self, size: int) -> Ints:
+        """The first training rows, as a fit takes them."""
+        return np.arange(size) if self.time is None else np.argsort(self.time[:size], kind="stable")
+
 
 @dataclass(frozen=True, eq=False)
 class Block:
@@ -67,18 +71,46 @@ class Block:
     warnings: Sequence[str] = ()
 
 
+Predict = Callable[[Sequence[Any], Job], Iterator[Block]]
+"""Yields every block of the first estimator, then of the second, and so on."""
+
+
 @dataclass(frozen=True)
 class Path:
-    """One way to answer a job.
+    """One way to answer a job. With `has_cheap_sizes`, further sizes cost so little that the default grid is dense."""
+
+    name: str
+    predict: Predict
+    has_cheap_sizes: bool = False
+
+
+@dataclass(frozen=True)
+class Method:
+    """A quicker way to what refitting predicts, for some kinds of estimator.
 
     Attributes:
-        predict: Yields every block of the first estimator, then of the second, and so on.
-        has_cheap_sizes: Whether further sizes cost so little that the default grid should be dense.
+        models: The exact types that it stands for, alone or after the steps that `unwrap` knows.
+        claims: Whether it supports such an estimator on this job, and would not be slower than refitting.
+        family: Neighbours in a sweep that agree on this are predicted together; None if they share no work.
+        sparse: Whether it also reads sparse matrices.
+        any_rows: Whether it takes rows in any form, as the model itself does.
+        has_cheap_sizes: Whether, on this job, a size costs a small part of a refit.
+        size_cost: The least work that a size adds, in fits of a bare model on a few rows. A rough ratio of timings.
+        trial_classes: How many classes show that an estimator's settings are valid; None if one may list them all.
+        start_seconds: What it may take to get ready for a model. A run with a smaller budget does without it.
     """
 
     name: str
-    predict: Callable[[Sequence[Any], Job], Iterator[Block]]
-    has_cheap_sizes: bool = False
+    models: tuple[type, ...]
+    predict: Predict
+    claims: Callable[[Any, Job], bool] = lambda estimator, job: True
+    family: Callable[[Any], Any] | None = None
+    sparse: bool = False
+    any_rows: bool = False
+    has_cheap_sizes: Callable[[Any, Job], bool] = lambda estimator, job: True
+    size_cost: float = 0.05
+    trial_classes: int | None = None
+    start_seconds: Callable[[Any], float] = lambda model: 0
 
 
 def blank_block(job: Job, sizes: Ints) -> Block:

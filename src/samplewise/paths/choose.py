@@ -12,7 +12,7 @@ from sklearn import get_config
 from sklearn.base import is_classifier
 
 from samplewise.learners.routing import fit_rows
-from samplewise.paths.base import Block, Job, Path
+from samplewise.paths.base import Block, Job, Method, Path
 from samplewise.paths.blend import BLEND
 from samplewise.paths.inputs import WORKSPACE, Matrices, is_readable, width_of
 from samplewise.paths.kernel import GAUSSIAN_PROCESS, KERNEL_RIDGE, check_rows
@@ -21,7 +21,6 @@ from samplewise.paths.linear.method import LEAST_SQUARES, RIDGE
 from samplewise.paths.logistic.method import LOGISTIC
 from samplewise.paths.naive_bayes import GAUSSIAN_NAIVE_BAYES, MULTINOMIAL_NAIVE_BAYES
 from samplewise.paths.neighbours import NEAREST_NEIGHBOURS
-from samplewise.paths.onepass import Method
 from samplewise.paths.refit import REFIT
 from samplewise.paths.steps import Preparation, densifies, unwrap
 from samplewise.paths.trees.method import TREES, for_trial
@@ -51,19 +50,21 @@ def choose_path(estimators: Sequence[Any], job: Job, budget: float | None = None
         method = next((method for method in METHODS if type(model) in method.models), None)
         if method is None or (budget and budget < method.start_seconds(model)) or not _is_valid(estimator, job, method):
             return None
-        if preparation != Preparation() and job.train.weights is not None and (job.legacy or _routes_weights()):
+        routed = get_config()["enable_metadata_routing"]  # the user then says whether a scaler gets the weights
+        if preparation != Preparation() and job.train.weights is not None and (job.legacy or routed):
             return None
         stays_sparse = issparse(job.train.X) and not densifies(estimator)
         takes_rows = method.any_rows or (method.sparse if stays_sparse else readable(gaps=preparation.impute))
         return method if takes_rows and method.claims(estimator, job) else None
 
-    methods = tuple(method_for(estimator) for estimator in estimators)
+    methods = [method_for(estimator) for estimator in estimators]
     if not any(methods):
         return REFIT
     names = dict.fromkeys((method or REFIT).name for method in methods)
     pairs = zip(methods, estimators, strict=True)
     cheap = all(method.has_cheap_sizes(estimator, job) for method, estimator in pairs if method)
-    return Path(" + ".join(names), partial(_predict, methods, Matrices()), cheap)
+    places = [METHODS.index(method) if method else None for method in methods]
+    return Path(" + ".join(names), partial(_predict, places, Matrices()), cheap)
 
 
 def size_cost(path: str) -> float:
@@ -71,9 +72,10 @@ def size_cost(path: str) -> float:
     return next((method.size_cost for method in METHODS if method.name == path), Method.size_cost)
 
 
-def _predict(
-    methods: Sequence[Method | None], matrices: Matrices, estimators: Sequence[Any], job: Job
-) -> Iterator[Block]:
+def _predict(places: list[int | None], matrices: Matrices, estimators: Sequence[Any], job: Job) -> Iterator[Block]:
+    """The methods come as their `places` in METHODS, which any pickler can send to a worker."""
+    methods = [None if place is None else METHODS[place] for place in places]
+
     def family(position: int) -> Any:
         method = methods[position]
         return (method, method.family(estimators[position])) if method and method.family else position
@@ -81,12 +83,7 @@ def _predict(
     for _, group in groupby(range(len(estimators)), family):
         positions = list(group)
         method, chosen = methods[positions[0]], [estimators[i] for i in positions]
-        yield from method.predict(chosen, matrices.in_job(job)) if method else REFIT.predict(chosen, job)
-
-
-def _routes_weights() -> bool:
-    """With metadata routing, the user says whether a scaler gets the weights."""
-    return bool(get_config()["enable_metadata_routing"])
+        yield from (method or REFIT).predict(chosen, matrices.in_job(job) if method and not method.any_rows else job)
 
 
 def _is_valid(estimator: Any, job: Job, method: Method) -> bool:

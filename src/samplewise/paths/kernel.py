@@ -1,8 +1,7 @@
 """Kernel ridge and fixed-kernel Gaussian processes: one Cholesky factor serves every prefix."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -14,10 +13,10 @@ from sklearn.metrics.pairwise import pairwise_kernels
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.learners.fitting import parts_of
-from samplewise.paths.base import Block, Job
+from samplewise.paths.base import Block, Job, Method
 from samplewise.paths.cholesky import NestedSystems, prefixes
-from samplewise.paths.inputs import WORKSPACE, UnsuitableRows, first_counted, pieces, read, require_ordinary
-from samplewise.paths.onepass import Method, Pass, start_alone
+from samplewise.paths.inputs import UnsuitableRows, first_counted, pieces, read, require_ordinary
+from samplewise.paths.onepass import Pass, alone
 from samplewise.paths.steps import bare
 
 MOST_ROWS = 15_000
@@ -25,7 +24,6 @@ MOST_ROWS = 15_000
 
 _PANEL = 256
 _SHORTEST_STAGE = 1024
-_KEPT_TEST_KERNEL = 16 * WORKSPACE
 _RIDGE_KERNELS = ("linear", "rbf", "laplacian", "poly", "polynomial", "sigmoid", "cosine")
 
 
@@ -36,14 +34,14 @@ class _StagedPass(Pass):
         self._estimator, self._job, self._reach, self.footprint = estimator, job, 0, job.largest
         self._stage: Pass | None = None
 
-    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
+    def fill(self, sizes: Ints, out: Block) -> Array:
         job = self._job
         if self._stage is None or sizes[-1] > self._reach:
             self._reach, self._stage = job.largest, None
             while self._reach // 2 >= max(sizes[-1], _SHORTEST_STAGE):
                 self._reach //= 2
             self._stage = _KernelPass(self._estimator, replace(job, blocks=[job.sizes[job.sizes <= self._reach]]))
-        return self._stage.fill(sizes, outs)
+        return self._stage.fill(sizes, out)
 
 
 class _KernelPass(Pass):
@@ -65,10 +63,8 @@ class _KernelPass(Pass):
         self._systems = NestedSystems(matrix, right, job.sizes, magnitude=_magnitude(model, self._train) * weights)
         self._weightless = np.flatnonzero(weights == 0)
         self._first_counted = first_counted(job)
-        self._kept: dict[int, Floats] = {}
 
-    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
-        (out,) = outs
+    def fill(self, sizes: Ints, out: Block) -> Array:
         doubted = (sizes > self._systems.trusted) | (sizes <= self._first_counted)
         sizes = sizes[sizes <= self._systems.trusted]
         if not len(sizes):
@@ -80,7 +76,7 @@ class _KernelPass(Pass):
             forward -= means[:, None] * prefixes(self._systems.forward[:, 1:], sizes)
         duals = self._systems.backward(forward)[:, 0] * self._roots[:count]
         for part in pieces(len(self._test), _PANEL):
-            test[:, part] = duals @ self._test_kernel(part, count).T + (means + self._origin)
+            test[:, part] = duals @ self._kernel(self._test[part], self._train[:count]).T + (means + self._origin)
         # A training row's residual is its dual coefficient times what was added to the diagonal.
         train[:, :count] = self._y[:count] - duals * self._noise[:count]
         weightless = self._weightless[self._weightless < count]
@@ -106,13 +102,6 @@ class _KernelPass(Pass):
             if not np.isfinite(panel.sum()):
                 raise UnsuitableRows
         return matrix, white
-
-    def _test_kernel(self, part: slice, count: int) -> Floats:
-        if part.stop * len(self._train) > _KEPT_TEST_KERNEL:
-            return self._kernel(self._test[part], self._train[:count])
-        if part.start not in self._kept:
-            self._kept[part.start] = self._kernel(self._test[part], self._train[: self._systems.trusted])
-        return self._kept[part.start][:, :count]
 
 
 def _kernel_of(model: Any) -> Callable[[Floats, Floats | None], Floats]:
@@ -165,7 +154,5 @@ def check_rows(estimator: Any, job: Job) -> None:
             )
 
 
-KERNEL_RIDGE = Method("kernel-ridge", (KernelRidge,), _claims_ridge, partial(start_alone, _StagedPass))
-GAUSSIAN_PROCESS = Method(
-    "gaussian-process", (GaussianProcessRegressor,), _claims_process, partial(start_alone, _StagedPass)
-)
+KERNEL_RIDGE = Method("kernel-ridge", (KernelRidge,), alone(_StagedPass), _claims_ridge)
+GAUSSIAN_PROCESS = Method("gaussian-process", (GaussianProcessRegressor,), alone(_StagedPass), _claims_process)

@@ -1,6 +1,5 @@
 """Linear discriminant analysis from running class means and a running within-class scatter matrix."""
 
-from collections.abc import Sequence
 from functools import cache, partial
 from numbers import Real
 from typing import Any
@@ -10,10 +9,10 @@ from scipy.special import expit, softmax
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from samplewise.core.arrays import Array, Floats, Ints
-from samplewise.paths.base import Block, Job
+from samplewise.paths.base import Block, Job, Method
 from samplewise.paths.cholesky import SMALLEST_EIGENVALUE, Cholesky
 from samplewise.paths.inputs import read, width_of
-from samplewise.paths.onepass import Method, Pass, start_alone
+from samplewise.paths.onepass import Pass, alone
 from samplewise.paths.scores import class_scores, has_few_classes, tiles, write_classes
 from samplewise.paths.steps import Preparation, unwrap
 from samplewise.paths.sums import RunningGram, RunningSums, first_rows
@@ -45,7 +44,7 @@ class _DiscriminantPass(Pass):
         )
         self.footprint = (4 * classes + width) * (width + 1)
 
-    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
+    def fill(self, sizes: Ints, out: Block) -> Array:
         sums = self._sums.at(sizes)
         counts, seen = sums[:, :, 0], sums[:, :, 0] > 0
         means = sums[:, :, 1:] / counts[:, :, None] + self._origins
@@ -63,7 +62,7 @@ class _DiscriminantPass(Pass):
             difference = terms[models, second] - terms[models, first]
             terms[models, first], terms[models, second] = -difference, difference
         test, train = self._test.__getitem__, self._train.__getitem__
-        for rows, tile, views in tiles(outs, sizes, test, train, *means.shape[1:]):
+        for rows, tile, views in tiles(out, sizes, test, train, *means.shape[1:]):
             scores = class_scores(slopes[tile], rows)
             scores += offsets[tile, :, None]
             write_classes(views, scores, partial(_probabilities, seen[tile]))
@@ -179,4 +178,4 @@ def _claims(estimator: Any, job: Job) -> bool:
     return quicker and width <= MOST_FEATURES and not preparation.impute
 
 
-LDA = Method("lda", (LinearDiscriminantAnalysis,), _claims, partial(start_alone, _DiscriminantPass))
+LDA = Method("lda", (LinearDiscriminantAnalysis,), alone(_DiscriminantPass), _claims)

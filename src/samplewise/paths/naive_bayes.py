@@ -1,6 +1,5 @@
 """Naive Bayes from running sums. Log-likelihoods are linear in x and x², so all sizes share one product."""
 
-from collections.abc import Sequence
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -11,11 +10,11 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.rows import Rows
-from samplewise.paths.base import Block, Job
+from samplewise.paths.base import Block, Job, Method
 from samplewise.paths.inputs import UnsuitableRows, read, read_sparse
-from samplewise.paths.onepass import Method, Pass, start_alone
+from samplewise.paths.onepass import Pass, alone
 from samplewise.paths.scores import class_scores, tiles, write_classes
-from samplewise.paths.steps import RunningColumns, bare, unwrap
+from samplewise.paths.steps import RunningColumns, bare, split_terms, unwrap
 from samplewise.paths.sums import RunningSums, first_rows
 
 # Expanding (x − mean)²/variance loses about 1e-16·mean²/variance. Past these limits it is left unexpanded.
@@ -64,19 +63,15 @@ class _GaussianPass(Pass):
         self._within = classes.sums(lambda part: self._terms(train[part] - origins[classes.labels[part]]), width)
         self._weighted = job.train.weights is not None
         self._overall = RunningColumns(
-            lambda part: self._terms(train[part] - origin),
-            width,
-            self._parts,
-            job.train.weights,
-            origin + self._typical,
+            lambda part: self._terms(train[part] - origin), self._gapped, job.train.weights, origin + self._typical
         )
         self._sharpest = _SHARPEST_FOR_PROBABILITIES if "probability" in job.outputs else _SHARPEST_FOR_LABELS
         self.footprint = 4 * classes.count * width
 
-    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
+    def fill(self, sizes: Ints, out: Block) -> Array:
         seen, mass, log_prior, doubted = self._classes.at(sizes)
         fills, floors, empty = self._columns(sizes)
-        sums, squares, gaps = self._parts(self._within.at(sizes) / np.where(seen, mass, 1)[:, :, None])
+        sums, squares, gaps = split_terms(self._within.at(sizes) / np.where(seen, mass, 1)[:, :, None], self._gapped)
         filled = fills - self._origins
         means = sums + gaps * filled
         variances = np.maximum(squares + gaps * filled**2 - means**2, 0) + floors
@@ -92,7 +87,7 @@ class _GaussianPass(Pass):
         offsets = log_prior - (0.5 * np.log(2 * np.pi * variances) + means**2 * expanded).sum(axis=2)
         unexpanded = [(i, c, np.flatnonzero(sharp[i, c])) for i, c in np.argwhere(sharp.any(axis=2))]
         test, train = self._test.__getitem__, self._train.__getitem__
-        for rows, models, views in tiles(outs, sizes, test, train, *coefficients.shape[1:]):
+        for rows, models, views in tiles(out, sizes, test, train, *coefficients.shape[1:]):
             scores = class_scores(coefficients[models], self._terms(rows))
             scores += offsets[models, :, None]
             for i, c, columns in unexpanded:
@@ -121,12 +116,6 @@ class _GaussianPass(Pass):
         values = np.where(np.isnan(rows), 0, rows) if gaps.any() else rows
         return np.hstack([values, values**2, gaps])
 
-    def _parts(self, sums: Floats) -> tuple[Floats, Floats, Floats]:
-        width = len(self._typical)
-        gaps = np.zeros((*sums.shape[:-1], width))
-        gaps[..., self._gapped] = sums[..., 2 * width :]
-        return sums[..., :width], sums[..., width : 2 * width], gaps
-
 
 class _MultinomialPass(Pass):
     def __init__(self, estimator: Any, job: Job) -> None:
@@ -138,7 +127,7 @@ class _MultinomialPass(Pass):
         self._counts = self._classes.sums(self._train.__getitem__, self._train.shape[1])
         self.footprint = self._classes.count * self._train.shape[1]
 
-    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
+    def fill(self, sizes: Ints, out: Block) -> Array:
         seen, _, log_prior, doubted = self._classes.at(sizes)
         if not self._model.fit_prior and self._model.class_prior is None:
             log_prior = np.where(seen, -np.log(seen.sum(axis=1, keepdims=True)), -np.inf)
@@ -146,7 +135,7 @@ class _MultinomialPass(Pass):
         log_shares = np.log(counts) - np.log(counts.sum(axis=2, keepdims=True))
         width = 1 if issparse(self._train) else counts.shape[2]
         test, train = self._test.__getitem__, self._train.__getitem__
-        for rows, models, views in tiles(outs, sizes, test, train, counts.shape[1], width):
+        for rows, models, views in tiles(out, sizes, test, train, counts.shape[1], width):
             write_classes(views, class_scores(log_shares[models], rows) + log_prior[models, :, None], _posterior)
         return doubted
 
@@ -163,22 +152,12 @@ def _posterior(scores: Floats) -> Floats:
     return np.exp(scores - (np.log1p(others) + top))
 
 
-def _claims_gaussian(estimator: Any, job: Job) -> bool:
-    return True
-
-
 def _claims_multinomial(estimator: Any, job: Job) -> bool:
     model = bare(estimator)
     return model is not None and isinstance(model.alpha, Real) and float(model.alpha) >= 1e-10
 
 
-GAUSSIAN_NAIVE_BAYES = Method(
-    "gaussian-naive-bayes", (GaussianNB,), _claims_gaussian, partial(start_alone, _GaussianPass)
-)
+GAUSSIAN_NAIVE_BAYES = Method("gaussian-naive-bayes", (GaussianNB,), alone(_GaussianPass))
 MULTINOMIAL_NAIVE_BAYES = Method(
-    "multinomial-naive-bayes",
-    (MultinomialNB,),
-    _claims_multinomial,
-    partial(start_alone, _MultinomialPass),
-    sparse=True,
+    "multinomial-naive-bayes", (MultinomialNB,), alone(_MultinomialPass), _claims_multinomial, sparse=True
 )

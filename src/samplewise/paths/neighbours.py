@@ -3,8 +3,6 @@
 A query's k best change only about k·ln(n/k) times in n rows, so a vote is taken only when they do.
 """
 
-from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +10,10 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.task import Output
-from samplewise.paths.base import Block, Job, part_of
+from samplewise.paths.base import Block, Job, Method, part_of
 from samplewise.paths.inputs import WORKSPACE, pieces, read, require_ordinary, width_of
 from samplewise.paths.nearest import Distances, RunningNearest
-from samplewise.paths.onepass import Method, Pass, start_alone
+from samplewise.paths.onepass import Pass, alone
 from samplewise.paths.prepared import PreparedRows
 from samplewise.paths.steps import bare, unwrap
 
@@ -45,8 +43,7 @@ class _NeighbourPass(Pass):
         self._fewest_rows = 2 * self._k + 2 if rounds else self._k
         self.footprint = _QUERIES * (self._classes or 1) // 4
 
-    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
-        (out,) = outs
+    def fill(self, sizes: Ints, out: Block) -> Array:
         for side, groups in ((out.test, self._test), (out.train, self._train)):
             for part, nearest in groups:
                 done = int(np.searchsorted(sizes, max(self._k, part.start + 1 if side is out.train else 0)))
@@ -83,14 +80,13 @@ class _PreparedPass(Pass):
         self._rows = PreparedRows(estimator, job, shift=True)
         self.footprint = 8 * self._rows.width
 
-    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
-        (out,) = outs
+    def fill(self, sizes: Ints, out: Block) -> Array:
         doubted = np.ones(len(sizes), dtype=bool)
         for i, scaling in enumerate(self._rows.scalings(sizes)):
             if scaling.complete:
                 test, train = self._rows.dense_features(sizes[i], scaling)
                 search, one = _NeighbourPass(self._model, self._job, test, train, self._by_products), slice(i, i + 1)
-                (doubted[i],) = search.fill(sizes[one], [part_of(out, one)])
+                (doubted[i],) = search.fill(sizes[one], part_of(out, one))
         return doubted
 
 
@@ -117,8 +113,6 @@ def _uses_tree(model: Any, job: Job) -> bool:
 
 def _claims(estimator: Any, job: Job) -> bool:
     model = unwrap(estimator)[1]
-    if not isinstance(model.metric, str):
-        return False
     if model.metric_params or model.weights not in (None, "uniform", "distance"):
         return False
     if model.n_neighbors is None or _power(model) is None or _power(model) < 1:
@@ -149,7 +143,7 @@ def _shares_distances(estimator: Any, job: Job) -> bool:
 NEAREST_NEIGHBOURS = Method(
     "nearest-neighbours",
     (KNeighborsClassifier, KNeighborsRegressor),
+    alone(_start),
     _claims,
-    partial(start_alone, _start),
     has_cheap_sizes=_shares_distances,
 )

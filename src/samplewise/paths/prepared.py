@@ -50,9 +50,7 @@ class PreparedRows:
         self.width = self.train.values.shape[1]
         self._origin = np.zeros(self.width) if self.sparse else self.train.first_values()
         weights = job.train.weights if self._preparation.centre or self._preparation.scale else None
-        self._columns = RunningColumns(
-            self._powers, 3 * self.width, lambda sums: np.hsplit(sums, 3), weights, self._origin
-        )
+        self._columns = RunningColumns(self._powers, np.arange(self.width), weights, self._origin)
 
     def scalings(self, sizes: Ints) -> Iterator[Scaling]:
         """Sizes must not fall from call to call."""

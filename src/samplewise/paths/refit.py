@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import replace
@@ -29,15 +29,22 @@ from samplewise.paths.base import Block, Job, Path, blank_block
 from samplewise.paths.inputs import WORKSPACE, as_numbers, columns_agree, width_of
 from samplewise.sources.unlabelled import takes_unlabelled
 
+Answers = dict[Output, Array]
+"""Each output, for the training rows and then the test rows."""
+QuickFit = Callable[[int], Answers | None]
+"""The estimator's own fit at a size, made in a quicker way; None where only the estimator can say."""
+Shortcut = Callable[[Any, Job, int], QuickFit | None]
+"""Gets ready for quick fits of an estimator up to some size, if it can."""
 
-def predict(estimators: Sequence[Any], job: Job) -> Iterator[Block]:
+
+def predict(estimators: Sequence[Any], job: Job, shortcut: Shortcut | None = None) -> Iterator[Block]:
     for estimator in estimators:
         template = seeded(estimator, job.seed)
         for sizes in job.blocks:
-            yield refit_block(template, job, sizes)
+            yield refit_block(template, job, sizes, shortcut(template, job, sizes[-1]) if shortcut else None)
 
 
-def refit_block(estimator: Any, job: Job, sizes: Ints) -> Block:
+def refit_block(estimator: Any, job: Job, sizes: Ints, quick_fit: QuickFit | None = None) -> Block:
     """Fit a fresh copy of `estimator` at each size."""
     block, seconds = blank_block(job, sizes), np.zeros(len(sizes))
     fitter = _Fitter(estimator, job, sizes[-1])
@@ -45,6 +52,11 @@ def refit_block(estimator: Any, job: Job, sizes: Ints) -> Block:
         for i, size in enumerate(sizes.tolist()):
             try:
                 started = time.perf_counter()
+                if quick_fit and (answers := quick_fit(size)):
+                    seconds[i] = time.perf_counter() - started
+                    for output in job.outputs:
+                        block.train[output][i, :size], block.test[output][i] = np.split(answers[output], [size])
+                    continue
                 model = fitter.fit(size)
                 seconds[i] = time.perf_counter() - started
                 for output in job.outputs - job.optional:
@@ -70,11 +82,9 @@ class _Fitter:
         self._stacked = _stack(job, largest) if self._plain and not self._pairwise else None
 
     def fit(self, size: int) -> Any:
-        job, rows = self._job, self._job.train.select(self._order(size))
-        if self._stacked is None:
-            X = self._features(rows, size)
-        else:
-            X = self._stacked[len(job.test) :][self._order(size)].copy()
+        job, order = self._job, self._job.order(size)
+        rows = job.train.select(order)
+        X = self._features(rows, size) if self._stacked is None else self._stacked[len(job.test) + order]
         labels = rows.y.copy() if job.classes is None else job.classes[rows.y]
         if rows.unlabelled is not None and takes_unlabelled(self._estimator):
             more = np.random.default_rng(job.seed).permutation(rows.unlabelled)[
@@ -141,14 +151,11 @@ class _Fitter:
             return job.test.features_with(job.train.select(slice(size)))
         return self._stacked[: len(job.test) + size].copy()
 
-    def _order(self, size: int) -> Ints | slice:
-        return slice(size) if self._job.time is None else np.argsort(self._job.time[:size], kind="stable")
-
     def _features(self, rows: Rows, size: int) -> Any:
         """A precomputed kernel keeps only the columns of the training rows."""
         if not self._pairwise:
             return rows.features()
-        X, columns = rows.features(), self._job.train.index[self._order(size)]
+        X, columns = rows.features(), self._job.train.index[self._job.order(size)]
         return (X if issparse(X) else np.asarray(X))[:, columns]
 
 

@@ -1,6 +1,6 @@
 """From the coefficients of many linear models to a block's outputs, one cache-sized tile at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -17,28 +17,20 @@ Reader = Callable[[slice], Any]
 Tile = tuple[Any, slice, dict[Output, Array]]
 
 
-def tiles(outs: Sequence[Block], sizes: Ints, test: Reader, train: Reader, scores: int, width: int) -> Iterator[Tile]:
+def tiles(out: Block, sizes: Ints, test: Reader, train: Reader, scores: int, width: int) -> Iterator[Tile]:
     """Runs of rows, the models that must predict them, and the views of a block to write to.
 
     Args:
         scores: How many scores each model makes for a row, to be kept in the cache.
         width: The numbers in a row.
     """
-    shapes = [next(iter(out.test.values())).shape for out in outs]
-    edges = np.cumsum([0] + [shape[0] for shape in shapes]).tolist()
-    length = max(CACHE // max(max(shapes)[0] * scores, width), 128)
-    for part in pieces(shapes[0][1], length):
-        rows = test(part)
-        for out, first, stop in zip(outs, edges, edges[1:], strict=False):
-            yield rows, slice(first, stop), {output: array[:, part] for output, array in out.test.items()}
+    length = max(CACHE // max(len(sizes) * scores, width), 128)
+    for part in pieces(next(iter(out.test.values())).shape[1], length):
+        yield test(part), slice(0, len(sizes)), {output: array[:, part] for output, array in out.test.items()}
     # Short runs skip more of the training rows that lie past a model's own size.
     for part in pieces(sizes[-1], min(length, max(sizes[-1] // 8, 128))):
-        rows, needed = train(part), int(np.searchsorted(sizes, part.start, side="right"))
-        for out, first, stop in zip(outs, edges, edges[1:], strict=False):
-            if needed < stop:
-                models, inside = (slice(max(first, needed), stop), slice(part.start, min(part.stop, sizes[stop - 1])))
-                views = {output: array[models.start - first :, inside] for output, array in out.train.items()}
-                yield rows if inside == part else rows[: inside.stop - inside.start], models, views
+        models = slice(int(np.searchsorted(sizes, part.start, side="right")), len(sizes))
+        yield train(part), models, {output: array[models, part] for output, array in out.train.items()}
 
 
 def has_few_classes(job: Job) -> bool:

@@ -70,28 +70,35 @@ class Columns(NamedTuple):
 
 
 class RunningColumns:
-    """`rows` hands out terms by slices. From their sums, `parts` takes those of the values, squares and gaps."""
+    """`terms` hands out, by slices of rows: the values, their squares, and a flag for each of the `gapped` columns."""
 
-    def __init__(
-        self, rows: Callable[[slice], Any], width: int, parts: Any, weights: Floats | None, origin: Floats
-    ) -> None:
-        self._plain, self._weighted = RunningSums(rows, width), RunningSums(rows, width, weights)
-        self._parts, self._origin, self._totals = parts, origin, None if weights is None else weights.cumsum()
+    def __init__(self, terms: Callable[[slice], Any], gapped: Ints, weights: Floats | None, origin: Floats) -> None:
+        width = 2 * len(origin) + len(gapped)
+        self._plain, self._weighted = RunningSums(terms, width), RunningSums(terms, width, weights)
+        self._gapped, self._origin, self._totals = gapped, origin, None if weights is None else weights.cumsum()
 
     def at(self, sizes: Ints) -> Columns:
         """Sizes must not fall from call to call."""
         total: Any = sizes[:, None]
-        sums, squares, gaps = self._parts(self._plain.at(sizes)[:, 0])
+        sums, squares, gaps = split_terms(self._plain.at(sizes)[:, 0], self._gapped)
         observed = total - gaps
         mean = fill = sums / np.maximum(observed, 1)
         variance = plain_variance = (squares - observed * fill**2) / total
         if self._totals is not None:
-            sums, squares, gaps = self._parts(self._weighted.at(sizes)[:, 0])
+            sums, squares, gaps = split_terms(self._weighted.at(sizes)[:, 0], self._gapped)
             total, squares = np.maximum(self._totals[sizes - 1, None], np.finfo(float).tiny), squares + gaps * fill**2
             mean = (sums + gaps * fill) / total
             variance = squares / total - mean**2
         rounding = 4 * EPSILON * squares / total + (total * EPSILON * (mean + self._origin)) ** 2
         return Columns(observed, fill, plain_variance, mean, np.where(variance > rounding, 1 / np.sqrt(variance), 0.0))
+
+
+def split_terms(sums: Floats, gapped: Ints) -> tuple[Floats, Floats, Floats]:
+    """Each column's values, squares and gaps."""
+    width = (sums.shape[-1] - len(gapped)) // 2
+    gaps = np.zeros((*sums.shape[:-1], width))
+    gaps[..., gapped] = sums[..., 2 * width :]
+    return sums[..., :width], sums[..., width : 2 * width], gaps
 
 
 def _imputes_means(step: Any) -> bool:

@@ -58,7 +58,8 @@ class DesignMatrix:
         return np.nan_to_num(origin), np.flatnonzero(gapped)
 
     def _reader(self, rows: Rows, stop: int) -> Callable[[slice], Floats]:
-        if stop * self.width <= LARGEST_KEPT:
+        # Every block reads all the test rows, so they are kept unless they are many beside the training rows.
+        if stop * self.width <= LARGEST_KEPT or stop <= self._job.largest // 2:
             return self._table(rows.select(slice(stop))).__getitem__
         return lambda part: self._table(rows.select(part))
 

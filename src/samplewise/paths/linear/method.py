@@ -1,6 +1,7 @@
 """Gives each size to the cheapest solver that is accurate there."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -9,15 +10,15 @@ from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.learners.least_squares import LeastSquares
-from samplewise.paths.base import Block, Job
+from samplewise.paths.base import Block, Job, Method
 from samplewise.paths.inputs import WORKSPACE, width_of
-from samplewise.paths.linear.design import LARGEST_KEPT, DesignMatrix
+from samplewise.paths.linear.design import DesignMatrix
 from samplewise.paths.linear.normal import NormalEquations, solve_together
 from samplewise.paths.linear.orthogonal import RunningTriangle, fits_rounding, minimum_norm_slopes
 from samplewise.paths.linear.recipe import alpha_of, recipe_of
 from samplewise.paths.linear.updates import FewRows, solve_window
 from samplewise.paths.linear.views import PrefixView, PrefixViews
-from samplewise.paths.onepass import Method, Pass
+from samplewise.paths.onepass import Pass, predict
 from samplewise.paths.scores import class_scores, has_few_classes, tiles, write_classes
 from samplewise.paths.sums import RunningGram, first_rows
 
@@ -25,8 +26,6 @@ MOST_UNKNOWNS = 2_500
 """The smaller of rows and features. The few square matrices of a solve then take 50 MB each."""
 _MOST_CHEAP_COLUMNS = 500
 """With more, a size's own solve is no longer small beside a refit."""
-_MOST_WORK_AHEAD = 1e10
-"""Operations, about a second's worth. A run cannot be stopped while it works ahead."""
 
 
 class _Solver:
@@ -95,17 +94,13 @@ class _LinearPass(Pass):
         self._design, self._solve = design, solve
         self._first = None if job.classes is None else first_rows(job.train.y[: job.largest], len(job.classes))
         self.footprint = design.targets * design.inputs
-        # Reading a large table once for many blocks costs less memory than keeping a copy of it.
-        cells = job.largest * design.width
-        if cells > LARGEST_KEPT and cells * design.width <= _MOST_WORK_AHEAD:
-            self.lookahead = job.largest * design.count // 2
 
-    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
+    def fill(self, sizes: Ints, out: Block) -> Array:
         design = self._design
-        coefficients = self._solve(sizes)
+        (coefficients,) = self._solve(sizes)
         doubted = ~np.isfinite(coefficients.sum(axis=(1, 2)))
         scores_held = 0 if self._first is None else design.targets
-        parts = tiles(outs, sizes, design.test, design.train, scores_held, design.width)
+        parts = tiles(out, sizes, design.test, design.train, scores_held, design.width)
         if self._first is None:
             for rows, models, views in parts:
                 np.matmul(coefficients[models, 0], rows[:, : design.inputs].T, out=views["prediction"])
@@ -128,15 +123,11 @@ def _start(estimators: Sequence[Any], job: Job) -> Iterator[Pass]:
     if len(alphas) > 1 and len(alphas) * len(sizes) * design.targets * design.inputs <= 16 * WORKSPACE:
         tables = _Solver(design, job, alphas).coefficients(sizes)
         return (_LinearPass(design, job, partial(_look_up, table, sizes)) for table in tables)
-    return (_LinearPass(design, job, partial(_solve_alone, _Solver(design, job, [alpha]))) for alpha in alphas)
+    return (_LinearPass(design, job, _Solver(design, job, [alpha]).coefficients) for alpha in alphas)
 
 
 def _look_up(table: Floats, all_sizes: Ints, sizes: Ints) -> Floats:
-    return table[np.searchsorted(all_sizes, sizes)]
-
-
-def _solve_alone(solver: _Solver, sizes: Ints) -> Floats:
-    return solver.coefficients(sizes)[0]
+    return table[None, np.searchsorted(all_sizes, sizes)]
 
 
 def _claims(estimator: Any, job: Job) -> bool:
@@ -149,7 +140,7 @@ def _has_cheap_sizes(estimator: Any, job: Job) -> bool:
     return width_of(job) <= _MOST_CHEAP_COLUMNS
 
 
-RIDGE = Method("ridge", (Ridge, RidgeClassifier), _claims, _start, recipe_of, has_cheap_sizes=_has_cheap_sizes)
-LEAST_SQUARES = Method(
-    "least-squares", (LinearRegression, LeastSquares), _claims, _start, recipe_of, has_cheap_sizes=_has_cheap_sizes
+RIDGE = Method(
+    "ridge", (Ridge, RidgeClassifier), partial(predict, _start), _claims, recipe_of, has_cheap_sizes=_has_cheap_sizes
 )
+LEAST_SQUARES = replace(RIDGE, name="least-squares", models=(LinearRegression, LeastSquares))

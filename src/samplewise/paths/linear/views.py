@@ -55,8 +55,7 @@ class PrefixViews:
 
     def __init__(self, design: DesignMatrix) -> None:
         self._design = design
-        terms, width = partial(_with_squares, design), design.width + design.count
-        self._columns = RunningColumns(terms, width, partial(_parts, design), design.weights, design.origin)
+        self._columns = RunningColumns(partial(_terms, design), design.gapped, design.weights, design.origin)
         self._targets = RunningSums(
             lambda part: design.train(part)[:, [0, *range(design.inputs, design.width)]],
             1 + design.targets,
@@ -77,12 +76,7 @@ class PrefixViews:
         )
 
 
-def _with_squares(design: DesignMatrix, part: slice) -> Floats:
+def _terms(design: DesignMatrix, part: slice) -> Floats:
     rows = design.train(part)
-    return np.hstack([rows, rows[:, design.features] ** 2])
-
-
-def _parts(design: DesignMatrix, sums: Floats) -> tuple[Floats, Floats, Floats]:
-    gaps = np.zeros((len(sums), design.count))
-    gaps[:, design.gapped] = sums[:, design.features.stop : design.inputs]
-    return sums[:, design.features], sums[:, design.width :], gaps
+    values = rows[:, design.features]
+    return np.hstack([values, values**2, rows[:, design.features.stop : design.inputs]])

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,11 @@ from sklearn.linear_model import LogisticRegression
 
 from samplewise.core.outputs import ask
 from samplewise.learners.routing import fit_rows
-from samplewise.paths.base import Job, blank_block
+from samplewise.paths.base import Job, Method, blank_block
 from samplewise.paths.inputs import UnsuitableRows, in_double_precision, width_of
 from samplewise.paths.logistic.objective import MOST_FACTORED
 from samplewise.paths.logistic.walk import FELT_PENALTY, LogisticPass
-from samplewise.paths.onepass import Method, start_alone
+from samplewise.paths.onepass import alone
 from samplewise.paths.scores import has_few_classes
 from samplewise.paths.steps import unwrap
 
@@ -83,7 +82,7 @@ def _passes_trials(estimator: Any, job: Job) -> bool:
     block = blank_block(trial, sizes)
     try:
         with np.errstate(all="ignore"):
-            doubted = LogisticPass(estimator, trial).fill(sizes, [block])
+            doubted = LogisticPass(estimator, trial).fill(sizes, block)
     except UnsuitableRows:
         return False
     vouched = zip(sizes[~doubted], block.test["probability"][~doubted], strict=True)
@@ -108,8 +107,8 @@ def _agrees(estimator: Any, job: Job, size: int, probabilities: Any) -> bool:
 LOGISTIC = Method(
     "logistic",
     (LogisticRegression,),
+    alone(LogisticPass),
     _claims,
-    partial(start_alone, LogisticPass),
     sparse=True,
     has_cheap_sizes=_has_cheap_sizes,
     size_cost=0.7,

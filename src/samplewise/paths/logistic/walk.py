@@ -1,6 +1,5 @@
 """Solves each size from the coefficients of the size before it."""
 
-from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -58,8 +57,7 @@ class LogisticPass(Pass):
         self._in_use = b""
         self.footprint = 8 * self._rows.width
 
-    def fill(self, sizes: Ints, outs: Sequence[Block]) -> Array:
-        (out,) = outs
+    def fill(self, sizes: Ints, out: Block) -> Array:
         doubted = np.ones(len(sizes), dtype=bool)
         for i, (size, scaling) in enumerate(zip(sizes.tolist(), self._rows.scalings(sizes), strict=True)):
             seen = self._first < size

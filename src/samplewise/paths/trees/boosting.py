@@ -7,14 +7,15 @@ from scipy.special import expit, logit, softmax
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from samplewise.core.arrays import Array, Floats
-from samplewise.paths.trees.ensemble import NO_LIMIT, Answers, Ensemble, Sample
+from samplewise.paths.refit import Answers
+from samplewise.paths.steps import EPSILON
+from samplewise.paths.trees.ensemble import NO_LIMIT, Ensemble, Sample
 
 _STOPS_EARLY_ABOVE = 10_000
 _BINS_A_SUBSAMPLE_ABOVE = 200_000
 """Past these numbers of rows scikit-learn draws some of them at random, and is left to do so itself."""
 _MOST_LEAVES = 256
 """Each leaf has a histogram set aside for it."""
-_EPSILON = float(np.finfo(float).eps)
 
 
 def _fit(model: Any, sample: Sample) -> Answers | None:
@@ -54,7 +55,7 @@ def _thresholds(values: Floats, weights: Floats | None, most_bins: int) -> Float
     values, below = values[order], np.cumsum(weights[order])
     wanted = percents / 100 * below[-1]
     reached = np.searchsorted(below, wanted)
-    following = np.where(below[reached] - wanted > _EPSILON, reached, np.minimum(reached + 1, len(values) - 1))
+    following = np.where(below[reached] - wanted > EPSILON, reached, np.minimum(reached + 1, len(values) - 1))
     return np.unique((values[reached] + values[following]) / 2)
 
 
@@ -62,8 +63,8 @@ def _best_constant(y: Floats, weights: Floats | None, classes: int) -> Floats:
     """The score that each tree of a round starts from."""
     if classes <= 2:
         mean = np.atleast_1d(np.average(y, weights=weights))
-        return logit(np.clip(mean, 10 * _EPSILON, 1 - 10 * _EPSILON)) if classes else mean
-    shares = np.clip([np.average(y == k, weights=weights) for k in range(classes)], _EPSILON, 1 - _EPSILON)
+        return logit(np.clip(mean, 10 * EPSILON, 1 - 10 * EPSILON)) if classes else mean
+    shares = np.clip([np.average(y == k, weights=weights) for k in range(classes)], EPSILON, 1 - EPSILON)
     return np.log(shares / np.exp(np.log(shares).mean()))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from samplewise.core.arrays import Array, Floats
-from samplewise.core.task import Output
+from samplewise.paths.refit import Answers
 
 NO_LIMIT = 2**31 - 1
 
@@ -24,10 +24,6 @@ class Sample:
     y: Array
     weights: Floats | None
     classes: int
-
-
-Answers = dict[Output, Array]
-"""Each output that the model has, for every row of a sample."""
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from samplewise.core.arrays import Array, Floats, Ints
-from samplewise.paths.trees.ensemble import NO_LIMIT, Answers, Ensemble, Sample, has_defaults
+from samplewise.paths.refit import Answers
+from samplewise.paths.trees.ensemble import NO_LIMIT, Ensemble, Sample, has_defaults
 
 _COMPILED = frozenset(
     {"n_estimators", "max_features", "max_depth", "min_samples_split", "min_samples_leaf", "random_state", "n_jobs"}

@@ -1,11 +1,8 @@
 """Answers a job with one quick fit at each size. These are refits, and go by that name."""
 
-import time
 import warnings
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,16 +12,15 @@ from sklearn.base import is_classifier
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import StandardScaler
 
-from samplewise.core.arrays import Array, Ints
+from samplewise.core.arrays import Array
 from samplewise.core.outputs import ask
 from samplewise.learners.fitting import final_step, seeded
-from samplewise.paths.base import Block, Job, blank_block
+from samplewise.paths.base import Job, Method
 from samplewise.paths.inputs import as_dense, columns_agree
-from samplewise.paths.onepass import Method
-from samplewise.paths.refit import REFIT, refit_block
+from samplewise.paths.refit import REFIT, Answers, QuickFit, predict
 from samplewise.paths.steps import Preparation, unwrap
 from samplewise.paths.trees.boosting import BOOSTING
-from samplewise.paths.trees.ensemble import Answers, Ensemble, Sample, has_defaults
+from samplewise.paths.trees.ensemble import Ensemble, Sample, has_defaults
 from samplewise.paths.trees.forest import FOREST
 
 _ENSEMBLES = {model: ensemble for ensemble in (FOREST, BOOSTING) for model in ensemble.models}
@@ -34,59 +30,31 @@ _SECONDS_TO_COMPILE = 10
 _KEPT_KERNELS = Path(__file__).with_name("__pycache__")
 
 
-@dataclass(frozen=True)
-class _Trees(Method):
-    def predict(self, estimators: Sequence[Any], job: Job) -> Iterator[Block]:
-        for estimator in estimators:
-            template = seeded(estimator, job.seed)
-            for sizes in job.blocks:
-                yield _block(template, job, sizes)
+def _shortcut(estimator: Any, job: Job, largest: int) -> QuickFit | None:
+    train, test = as_dense(job.train.features(0, largest)), as_dense(job.test.features())
+    readable = train is not None and test is not None and columns_agree(job)
+    return partial(_answers, estimator, job, train, test) if readable else None
 
 
-def _block(estimator: Any, job: Job, sizes: Ints) -> Block:
-    train, test = as_dense(job.train.features(0, sizes[-1])), as_dense(job.test.features())
-    if train is None or test is None or not columns_agree(job):
-        return refit_block(estimator, job, sizes)
-    block, seconds, warned = blank_block(job, sizes), np.zeros(len(sizes)), list[str]()
-    for i, size in enumerate(sizes.tolist()):
-        started = time.perf_counter()
-        with np.errstate(all="ignore"):
-            answers = _answers(estimator, job, train[:size], test)
-        if answers is None:
-            refitted = refit_block(estimator, job, sizes[i : i + 1])
-            answers = {name: np.concatenate([refitted.train[name][0], refitted.test[name][0]]) for name in job.outputs}
-            if refitted.errors:
-                block.errors[i] = refitted.errors[0]
-            warned += refitted.warnings
-        seconds[i] = time.perf_counter() - started
-        for output in job.outputs:
-            block.train[output][i, :size], block.test[output][i] = np.split(answers[output], [size])
-    return replace(block, seconds=seconds, warnings=warned)
-
-
-def _answers(estimator: Any, job: Job, train: Array, test: Array) -> Answers | None:
-    """The job's outputs for the training rows and then the test rows; None if only the estimator can say."""
-    (preparation, model), size = unwrap(estimator), len(train)
-    order = np.arange(size) if job.time is None else np.argsort(job.time[:size], kind="stable")
+@np.errstate(all="ignore")
+def _answers(estimator: Any, job: Job, train: Array, test: Array, size: int) -> Answers | None:
+    (preparation, model), order = unwrap(estimator), job.order(size)
     y, weights = job.train.y[order], None if job.train.weights is None else job.train.weights[order]
-    seen = None
-    if job.classes is not None:
-        seen, y = np.unique(y, return_inverse=True)
+    seen, y = (np.arange(0), y) if job.classes is None else np.unique(y, return_inverse=True)
     X = _prepared(preparation, np.vstack([train[order], test]), size)
-    if X is None or size < 2 or (seen is not None and len(seen) < 2) or (weights is not None and not weights.any()):
+    if X is None or size < 2 or len(seen) == 1 or (weights is not None and not weights.any()):
         return None
-    found = _ENSEMBLES[type(model)].fit(model, Sample(X, y, weights, 0 if seen is None else len(seen)))
+    found = _ENSEMBLES[type(model)].fit(model, Sample(X, y, weights, len(seen)))
     if found is None or not job.outputs <= found.keys():
         return None
     answers: Answers = {}
     for output in job.outputs:
         values = found[output]
-        if job.classes is not None and seen is not None:
-            if output == "prediction":
-                values = seen[values]
-            else:
-                values = np.full((len(X), len(job.classes)), 0.0 if output == "probability" else -np.inf)
-                values[:, seen] = found[output]
+        if job.classes is not None and output == "prediction":
+            values = seen[values]
+        elif job.classes is not None:
+            values = np.full((len(X), len(job.classes)), 0.0 if output == "probability" else -np.inf)
+            values[:, seen] = found[output]
         values[order] = values[:size].copy()
         answers[output] = values
     return answers
@@ -167,11 +135,11 @@ def _agrees(ensemble: Ensemble, model: Any, sample: Sample) -> bool:
     )
 
 
-TREES = _Trees(
+TREES = Method(
     REFIT.name,
     tuple(_ENSEMBLES),
+    partial(predict, shortcut=_shortcut),
     _claims,
-    start=lambda estimators, job: iter(()),
     has_cheap_sizes=lambda *_: False,
     trial_classes=3,
     start_seconds=_seconds_to_compile,
