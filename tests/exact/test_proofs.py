@@ -115,6 +115,6 @@ def test_a_sign_that_is_not_proved_is_reported(monkeypatch):
 
 @pytest.mark.parametrize(("size", "points"), [(3, 1), (5, 2), (2, 30), (90, 4)])
 def test_every_vector_comes_once(size, points):
-    vectors = np.hstack(list(every_vector(size, points)))
+    vectors = np.array(list(every_vector(size, points))).T
     assert (vectors.sum(axis=0) == size).all()
     assert vectors.shape[1] == len(set(map(tuple, vectors.T.tolist()))) == count_vectors(size, points)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 ROUNDING = 2.0**-53
 """The most that one float operation can be off, as a share of its result."""
@@ -29,15 +29,6 @@ def refusing_overflow() -> Iterator[None]:
             yield
     except (OverflowError, FloatingPointError) as error:
         raise ValueError("Some fits have a loss too large for floating point; rescale X or y.") from error
-
-
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    previous, ctx.prec = ctx.prec, bits
-    try:
-        yield
-    finally:
-        ctx.prec = previous
 
 
 def sign(value: arb | fmpq) -> float:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, combinations, pairwise
 
 import numpy as np
 from flint import fmpq
@@ -17,7 +17,6 @@ NEGLIGIBLE = 1e-18
 VANISHING = 1e-280
 """The cutoff when nothing should be pruned: floats cannot hold much smaller weights."""
 _BATCH = 20_000
-_CHUNK_CELLS = 300_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,35 +80,21 @@ def _many_points(order: list[int], odds: list[float], size: int, cutoff: float) 
         count = table.counts.astype(np.int32)[row][kept]
         left, weights = left[parent] - count, joint[kept]
         links.append((parent, count))
-    counts = _trace(order, links, left)
-    return Batch(np.array([size]), counts[:, None], weights[None], np.array([dropped]), rounding)
-
-
-def _trace(order: Sequence[int], links: list[tuple[Array, Array]], left: Array) -> Array:
-    """Count vectors from a tree with one level per point: each node's parent and its count."""
+    # The links are a tree with one level per point: each node's parent and its count.
     counts = np.empty((len(order), len(left)), dtype=np.int32)
     counts[order[-1]] = left
     nodes: Array | slice = slice(None)
     for point, (parent, count) in zip(order[-2::-1], reversed(links), strict=True):
         counts[point], nodes = count[nodes], parent[nodes]
-    return counts
+    return Batch(np.array([size]), counts[:, None], weights[None], np.array([dropped]), rounding)
 
 
 def count_vectors(size: int, points: int) -> int:
     return math.comb(size + points - 1, points - 1)
 
 
-def every_vector(size: int, points: int) -> Iterator[Array]:
-    """All count vectors, in chunks of shape (points, vectors)."""
-    if points > 2 and count_vectors(size, points) * points > _CHUNK_CELLS and size > 2:
-        for first in range(size + 1):
-            for rest in every_vector(size - first, points - 1):
-                yield np.vstack([np.full(rest.shape[1], first, dtype=np.int32), rest])
-        return
-    left, links = np.array([size]), []
-    for _ in range(points - 1):
-        parent = np.repeat(np.arange(len(left)), left + 1)
-        count = np.arange(len(parent)) - (np.cumsum(left + 1) - left - 1)[parent]
-        left = left[parent] - count
-        links.append((parent, count))
-    yield _trace(range(points), links, left)
+def every_vector(size: int, points: int) -> Iterator[list[int]]:
+    """All count vectors: the ways to put bars between the points' rows."""
+    places = size + points - 1
+    for bars in combinations(range(places), points - 1):
+        yield [after - before - 1 for before, after in pairwise((-1, *bars, places))]

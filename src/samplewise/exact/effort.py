@@ -12,7 +12,6 @@ from samplewise.exact.counts import count_vectors
 
 MOST_SECONDS = 300
 MOST_CELLS = 40_000_000
-_SECONDS_PER_LEVEL = 1e-4
 
 
 def expected_vectors(p: Floats, sizes: Ints, cutoff: float) -> Floats:
@@ -33,11 +32,6 @@ def expected_vectors(p: Floats, sizes: Ints, cutoff: float) -> Floats:
     every = special.gammaln(grid + len(p)) - special.gammaln(grid + 1) - special.gammaln(len(p))
     logs = np.minimum(volumes.max(axis=1, initial=0), every)
     return np.exp(np.minimum(np.interp(np.log(sizes), np.log(grid), logs), 300))
-
-
-def expected_seconds(vectors: Floats, per_vector: Floats | float, points: int) -> float:
-    overhead = _SECONDS_PER_LEVEL * points * len(vectors) if points > 2 else 0
-    return float(np.sum(vectors * per_vector)) + overhead
 
 
 def too_large(points: int, sizes: Ints) -> ValueError:

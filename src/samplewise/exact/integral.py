@@ -21,6 +21,7 @@ from samplewise.exact.arithmetic import ROUNDING, UNDERFLOW, refusing_overflow
 from samplewise.exact.effort import MOST_SECONDS
 from samplewise.exact.rules.base import Rule
 from samplewise.exact.rules.squares import Squares
+from samplewise.paths.inputs import pieces
 
 NUMERICAL = (
     "This curve comes from an integral in floating point, not from a sum over training sets. Its bounds and the "
@@ -118,8 +119,9 @@ class Integral:
         """Those of a sum, and the `excess` over the least risk, whose `error` is far below the risk's last digit."""
         if self.seconds > MOST_SECONDS:
             raise ValueError(f"The integral would take too long at {len(self.sizes):,} sizes. Ask for fewer.")
-        rows = _Tilted(*np.hstack([self._tilt(t[:, None]) for t in _chunks(self.t, len(self.p))]))
-        parts = [self._at(rows, n) for n in _chunks(self.sizes.astype(float), len(self.t))]
+        nodes, n = pieces(len(self.t), _CHUNK_CELLS // len(self.p)), self.sizes.astype(float)
+        rows = _Tilted(*np.hstack([self._tilt(self.t[part, None]) for part in nodes]))
+        parts = [self._at(rows, n[part]) for part in pieces(len(n), _CHUNK_CELLS // len(self.t))]
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     def _tilt(self, t: Floats) -> Floats:
@@ -189,8 +191,3 @@ def in_place_of_sum(rule: Rule, patience: float) -> Integral | None:
         with suppress(ValueError), refusing_overflow():  # the sum takes a wider range of numbers
             return Integral(rule)
     return None
-
-
-def _chunks(values: Floats, width: int) -> list[Floats]:
-    step = max(1, _CHUNK_CELLS // width)
-    return [values[start : start + step] for start in range(0, len(values), step)]

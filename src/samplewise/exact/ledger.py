@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from flint import arb
+from flint import arb, ctx
 
 from samplewise.core.result import Result
 from samplewise.core.words import number
-from samplewise.exact.arithmetic import precision
 from samplewise.exact.effort import MOST_SECONDS
 from samplewise.exact.problem import Problem, check_size
 from samplewise.exact.rules.absolute import TwoSlopes
@@ -101,7 +100,7 @@ def step_ledger(discrete: Discrete, *, size: int) -> Ledger:
             "distribution, compare solutions(...) at the two sizes."
         )
     old, new = largest_count(rule.threshold, n - 1), largest_count(rule.threshold, n)
-    with precision(128):
+    with ctx.workprec(128):
         p = arb(rule.problem.exact_p[rule.order[0]])
 
         def probability(count: int, rows: int) -> arb:

@@ -8,10 +8,10 @@ p·pmf(k; n − 1). If a new k joins, it rises by (1 − p)·pmf(k; n − 1).
 from dataclasses import dataclass
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from samplewise.core.arrays import Floats, Ints
-from samplewise.exact.arithmetic import precision, sign
+from samplewise.exact.arithmetic import sign
 
 SECONDS_PER_STEP = 1e-5
 _BITS = 1152
@@ -41,7 +41,7 @@ def largest_count(threshold: fmpq, size: int) -> int:
 def walk(probability: fmpq, threshold: fmpq, sizes: Ints) -> Walk:
     top, bottom = int(threshold.p), int(threshold.q)
     rows, signs = [], []
-    with precision(_BITS):
+    with ctx.workprec(_BITS):
         p, q = arb(probability), arb(1 - probability)
         # `edge` is pmf(k; n). The chances are kept apart, so that neither is 1 minus a rounded number.
         n, k, edge, lesser, steep = 1, 0, q, p, q

@@ -10,6 +10,7 @@ import numpy as np
 from samplewise.core.arrays import Floats, Ints
 from samplewise.core.curve import Curve
 from samplewise.core.files import PathLike
+from samplewise.core.outputs import ask
 from samplewise.core.result import Result
 from samplewise.core.uncertainty import estimate
 from samplewise.core.words import number, spread_out
@@ -19,7 +20,6 @@ from samplewise.measure.notes import at_sizes, shortened
 from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare
 from samplewise.measure.run import Run
-from samplewise.paths.refit import ask
 from samplewise.questions.curves import best_known_curves
 from samplewise.sources.base import Distribution
 from samplewise.sources.resolve import as_distribution

@@ -1,21 +1,19 @@
 """The no-free-lunch theorem, computed by fitting every possible training set."""
 
-import itertools
 import warnings
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.losses import make_task
+from samplewise.core.outputs import ask
 from samplewise.core.result import Result
 from samplewise.core.sizes import check_sizes
 from samplewise.core.words import counted, listed, number
-from samplewise.learners.fitting import seeded, unseeded_parameters
-from samplewise.paths.refit import ask
-from samplewise.textbook.labellings import check_domain, check_labellings, check_work, samples_covering
+from samplewise.learners.fitting import fresh, seeded, unseeded_parameters
+from samplewise.textbook.labellings import check_domain, check_labellings, check_work, training_sets
 
 _CLASSES = np.array([0, 1])
 _ORDER_PROBES = 40
@@ -144,12 +142,10 @@ class _Learner:
 
     def risks(self, labellings: Ints, size: int) -> Floats:
         """The risk on each labelling."""
-        inputs = range(len(self.X))
-        subsets = (itertools.combinations(inputs, count) for count in range(1, min(size, len(inputs)) + 1))
+        samples = training_sets(len(self.X), size, self.ordered)
         try:
             with warnings.catch_warnings(action="ignore"):  # thousands of fits on a handful of rows each
-                shares = (self._share(labellings, np.array(s), size) for s in itertools.chain(*subsets))
-                risks = sum(shares, np.zeros(len(labellings)))
+                risks = np.asarray(sum(chance * self._error_rates(labellings, rows) for rows, chance in samples))
                 if not self.ordered:
                     self._probe_order(labellings, size)
         except _FitError as error:
@@ -157,20 +153,18 @@ class _Learner:
             return np.full(len(labellings), np.nan)
         return risks
 
-    def _share(self, labellings: Ints, seen: Ints, size: int) -> Floats:
-        """The part of each risk from samples of exactly these inputs. Labellings alike on them share fits."""
+    def _error_rates(self, labellings: Ints, rows: Ints) -> Floats:
+        """On each labelling, after training on these rows. Labellings that are alike on them share a fit."""
+        seen = np.unique(rows)
         patterns = labellings[:, seen] @ (1 << np.arange(len(seen)))
         _, examples, alike = np.unique(patterns, return_index=True, return_inverse=True)
-        ones, mass = np.zeros((len(examples), len(self.X))), 0.0
-        for rows, probability in samples_covering(seen, size, len(self.X), self.ordered):
-            ones += probability * np.array([self._predict(rows, labellings[i]) for i in examples])
-            mass += probability
-        return np.abs(ones[alike] - mass * labellings).mean(axis=1)
+        predictions = np.array([self._predict(rows, labellings[i]) for i in examples])
+        return (predictions[alike] != labellings).mean(axis=1)
 
     def _predict(self, rows: Ints, labelling: Ints) -> Array:
         y = labelling[rows]
         try:
-            model = clone(self.estimator, safe=False)
+            model = fresh(self.estimator)
             model.fit(self.X[rows], y.copy())
             return ask(model, "prediction", self.X.copy(), _CLASSES).reshape(len(self.X))
         except Exception as error:

@@ -75,17 +75,14 @@ def check_work(labellings: Ints, sizes: Ints, ordered: bool) -> None:
                 )
 
 
-def samples_covering(seen: Ints, size: int, inputs: int, ordered: bool) -> Iterator[tuple[Ints, float]]:
-    """Each sample of `size` rows that holds all of `seen` and nothing else, with its probability."""
+def training_sets(inputs: int, size: int, ordered: bool) -> Iterator[tuple[Ints, float]]:
+    """Each sample of `size` rows, with its probability. Unless `ordered`, the sorted one stands for all its orders."""
     if ordered:
-        for rows in itertools.product(seen, repeat=size):
-            if len(set(rows)) == len(seen):
-                yield np.array(rows), 1 / inputs**size
+        yield from ((np.array(rows), 1 / inputs**size) for rows in itertools.product(range(inputs), repeat=size))
         return
-    for cuts in itertools.combinations(range(1, size), len(seen) - 1):
-        counts = np.diff([0, *cuts, size])
-        orders = math.factorial(size) // math.prod(map(math.factorial, counts))
-        yield np.repeat(seen, counts), orders / inputs**size
+    for rows in itertools.combinations_with_replacement(range(inputs), size):
+        orders = math.factorial(size) // math.prod(map(math.factorial, np.bincount(rows)))
+        yield np.array(rows), orders / inputs**size
 
 
 def _onto(size: int, seen: int) -> int:

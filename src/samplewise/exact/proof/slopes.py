@@ -9,12 +9,12 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 from scipy import optimize, special
 
 from samplewise.core.arrays import Floats, Ints
 from samplewise.core.rationals import rational
-from samplewise.exact.arithmetic import ROUNDING, UNDERFLOW, dot, precision, sign, to_fmpq
+from samplewise.exact.arithmetic import ROUNDING, UNDERFLOW, dot, sign, to_fmpq
 from samplewise.exact.counts import NEGLIGIBLE, VANISHING, count_vectors, likely_vectors
 from samplewise.exact.effort import MOST_CELLS, MOST_SECONDS, expected_vectors
 from samplewise.exact.proof.base import Prover
@@ -86,20 +86,18 @@ class Slopes(Prover):
 
     def __init__(self, rule: WeightedMedian) -> None:
         risks = rule.exact_risks
-        with precision(_BITS):
+        with ctx.workprec(_BITS):
             borders = [Border(rule, i) for i in range(len(risks) - 1) if risks[i] != risks[i + 1]]
         self.borders = sorted(borders, key=lambda border: -float(border.rate))
 
     def seconds(self, sizes: Ints) -> Floats:
-        if not self.borders:
-            return np.zeros(len(sizes))
         tilted = np.array([border.tilted for border in self.borders], dtype=float)
         cells = np.array([expected_vectors(p, sizes, NEGLIGIBLE) * len(p) for p in tilted])
         return np.where(cells.max(axis=0) > MOST_CELLS, np.inf, 3e-4 + 4e-8 * cells[0])
 
     def sign(self, earlier: int, later: int) -> float:
         """Borders are summed properly one by one, the least rare first, until the rest cannot matter."""
-        with precision(_BITS):
+        with ctx.workprec(_BITS):
             changes = [border.rough_change(earlier, later) for border in self.borders]
             for i, border in enumerate(self.borders):
                 changes[i] = border.change(earlier, later)

@@ -4,10 +4,10 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from flint import arb, fmpq, fmpz
+from flint import arb, ctx, fmpq, fmpz
 
 from samplewise.core.arrays import Floats, Ints
-from samplewise.exact.arithmetic import as_integers, precision, sign
+from samplewise.exact.arithmetic import as_integers, sign
 from samplewise.exact.counts import VANISHING, count_vectors, every_vector, likely_vectors
 from samplewise.exact.effort import expected_vectors
 from samplewise.exact.proof.base import Prover
@@ -31,7 +31,7 @@ class Balls(Prover):
         return np.where(pays & self.rule.bounded, vectors * self.rule.seconds_per_solve, np.inf)
 
     def sign(self, earlier: int, later: int) -> float:
-        with precision(self.bits):
+        with ctx.workprec(self.bits):
             before = self.risk(earlier)
             return sign(self.risk(later) - before)
 
@@ -71,8 +71,7 @@ class Rationals(Prover):
         base = self.rule.exact_risk([max(1, round(size * p)) for p in self.rule.problem.p])
         terms = [
             excess * self._weight(counts)
-            for chunk in every_vector(size, self.rule.problem.points)
-            for counts in chunk.T.tolist()
+            for counts in every_vector(size, self.rule.problem.points)
             if (excess := self.rule.exact_risk(counts) - base)
         ]
         # Adding in pairs keeps the denominators short for as long as possible.

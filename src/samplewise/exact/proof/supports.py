@@ -4,21 +4,19 @@ The fit then depends only on which points were drawn. By inclusion and exclusion
 exponentials, Σ c(T)·p(T)ⁿ over the sets T of points, which is cheap at any size.
 """
 
-import math
 from collections import defaultdict
 from functools import cached_property
 from itertools import compress
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb, ctx, fmpq
 
 from samplewise.core.arrays import Floats, Ints
-from samplewise.exact.arithmetic import precision, sign
+from samplewise.exact.arithmetic import sign
 from samplewise.exact.proof.base import Prover
 from samplewise.exact.rules.squares import Squares
 
 _MOST_POINTS = 16
-_LARGEST_RATIONAL_SIZE = 20_000
 
 
 def depends_on_support_alone(rule: Squares) -> bool:
@@ -53,8 +51,5 @@ class Supports(Prover):
         return np.full(len(sizes), 3e-6 * len(self.terms) if affordable else np.inf)
 
     def sign(self, earlier: int, later: int) -> float:
-        with precision(192):
-            change = sum((c * (arb(p) ** later - arb(p) ** earlier) for c, p in self.terms), arb(0))
-        if math.isnan(sign(change)) and later <= _LARGEST_RATIONAL_SIZE:
-            return sign(sum((c * (p**later - p**earlier) for c, p in self.terms), fmpq(0)))
-        return sign(change)
+        with ctx.workprec(192):
+            return sign(sum((c * (arb(p) ** later - arb(p) ** earlier) for c, p in self.terms), arb(0)))

@@ -11,7 +11,7 @@ from flint import fmpq
 from samplewise.core.arrays import Floats, Ints
 from samplewise.exact.arithmetic import ROUNDING
 from samplewise.exact.counts import NEGLIGIBLE, VANISHING, Batch, likely_vectors
-from samplewise.exact.effort import MOST_CELLS, MOST_SECONDS, expected_seconds, expected_vectors, too_large
+from samplewise.exact.effort import MOST_CELLS, MOST_SECONDS, expected_vectors, too_large
 from samplewise.exact.problem import Problem
 from samplewise.exact.split import Split
 from samplewise.exact.tally import BatchScores
@@ -24,6 +24,7 @@ ALLOWED = (
 )
 ASSUMED_CEILING = 1e250
 """Stands in for an unknown ceiling on the risk. Only probabilities near `VANISHING` are multiplied by it."""
+_SECONDS_PER_LEVEL = 1e-4
 
 
 class Rule(ABC):
@@ -83,7 +84,8 @@ class Rule(ABC):
         vectors = expected_vectors(self.problem.p, sizes, cutoff)
         if vectors.max() * len(self.split.mass) > MOST_CELLS:
             return np.inf
-        return expected_seconds(vectors, self.seconds_per_vector(sizes), self.problem.points)
+        levels = self.problem.points * len(sizes) if self.problem.points > 2 else 0
+        return float(np.sum(vectors * self.seconds_per_vector(sizes))) + _SECONDS_PER_LEVEL * levels
 
     @cached_property
     def least_seconds(self) -> float:

@@ -104,18 +104,16 @@ class Fitted(Rule):
             return np.nan
 
     def final_notes(self) -> list[str]:
+        first_error = next(iter(self.failures.values()), None)
         if len(self.failures) == len(self.sizes):
-            raise ValueError(f"The model failed at every size. The first error was {self._first_error()}")
+            raise ValueError(f"The model failed at every size. The first error was {first_error}")
         notes = [f"The estimator was fitted once per count vector, and those fits are floating point. {ALLOWED}"]
         if self.failures:
             notes.append(
                 f"The risk is unknown at {counted(len(self.failures), 'size')} ({listed(self.failures)}), "
-                f"where a fit failed. The first error was {self._first_error()}"
+                f"where a fit failed. The first error was {first_error}"
             )
         return notes + self.trainer.notes()
-
-    def _first_error(self) -> str:
-        return next(iter(self.failures.values()))
 
     def solutions(self) -> list[dict[str, Any]]:
         (batch,) = likely_vectors(self.problem.exact_p, self.sizes, self.cutoff())

@@ -11,11 +11,12 @@ from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.exact.arithmetic import ROUNDING
 from samplewise.exact.counts import NEGLIGIBLE, VANISHING, Batch, likely_vectors
 from samplewise.exact.effort import MOST_CELLS, MOST_SECONDS, expected_vectors, too_large
-from samplewise.exact.lines import ExactDesign, Line
+from samplewise.exact.lines import ExactDesign
 from samplewise.exact.problem import Problem
 from samplewise.exact.rules.base import ASSUMED_CEILING, RationalRule
 from samplewise.exact.rules.interpolants import Interpolants, most_subsets
 from samplewise.exact.tally import BatchScores
+from samplewise.paths.inputs import pieces
 
 _MOST_SUBSETS = 10_000
 _MOST_RESIDUALS = 2_000_000
@@ -65,11 +66,8 @@ class Squares(RationalRule):
         per_point = 4e-8 if self.problem.scale.power == 2 else 1.2e-7 * self.split.width
         return (per_point + 5e-10 * self._subsets) * self.problem.points + 8e-9 * self._subsets
 
-    def line(self, counts: Sequence[int]) -> Line:
-        return self.design.fit(counts, self.alpha)
-
     def residuals(self, counts: Sequence[int]) -> list[fmpq]:
-        return self.design.residuals(self.line(counts))
+        return self.design.residuals(self.design.fit(counts, self.alpha))
 
     def exact_risk(self, counts: Sequence[int]) -> fmpq:
         return self.problem.exact_risk(self.residuals(counts))
@@ -88,8 +86,7 @@ class Squares(RationalRule):
         risks, totals, slack = np.empty((3, counts.shape[1]))
         gaps = np.empty((len(self.split.mass), counts.shape[1])) if self.problem.loss.has_split else None
         step = max(64, _CHUNK_CELLS // min(self._subsets + len(self.split.mass), _MOST_SUBSETS))
-        for start in range(0, counts.shape[1], step):
-            part = slice(start, start + step)
+        for part in pieces(counts.shape[1], step):
             chunk = counts[:, part].astype(float, copy=False)
             residuals, slack[part] = self._rounded_residuals(chunk)
             losses, chunk_gaps = self.judge(residuals)
@@ -136,7 +133,7 @@ class Squares(RationalRule):
         found: dict[str, dict[str, Any]] = {}
         residuals = []
         for vector, weight in zip(vectors, batch.weights[0, possible], strict=True):
-            line = self.line(vector)
+            line = self.design.fit(vector, self.alpha)
             # Text is a faster key than python-flint's rationals.
             if (key := repr(line)) not in found:
                 coef, intercept = line.floats()

@@ -5,14 +5,13 @@ import warnings
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from samplewise.core.arrays import Array, Ints, take
+from samplewise.core.outputs import ask
 from samplewise.core.words import counted, listed
 from samplewise.exact.problem import Problem
 from samplewise.learners.families import family_of
-from samplewise.learners.fitting import OneClass, unseeded_parameters
-from samplewise.paths.refit import ask
+from samplewise.learners.fitting import OneClass, fresh, unseeded_parameters
 
 ORDER_MATTERS = (
     "The fit depends on the order of the training rows, as it does with resampling or with tied "
@@ -105,7 +104,7 @@ class Trainer:
 
     def _fit(self, rows: Ints) -> Any:
         task, labels = self.problem.task, self.labels[rows]
-        model = clone(self.estimator, safe=False)
+        model = fresh(self.estimator)
         try:
             model.fit(take(self.X, rows), labels)
         except ValueError as error:

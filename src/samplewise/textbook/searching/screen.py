@@ -71,7 +71,7 @@ class Screen:
         if affordable < _FEWEST or sum(vectors) * len(shares) > _MOST_WEIGHTS:
             raise _too_large(space, sizes)
         self.allowed = min(affordable, _PER_NUMBER * len(space.choices))
-        self._counts = np.hstack([part for size in self.sizes.tolist() for part in every_vector(size, space.points)])
+        self._counts = np.column_stack([each for n in self.sizes.tolist() for each in every_vector(n, space.points)])
         self._starts = np.cumsum([0, *vectors[:-1]])
         self._p = np.array(shares, dtype=float)
         orders = special.gammaln(self._counts.sum(axis=0) + 1) - special.gammaln(self._counts + 1).sum(axis=0)
