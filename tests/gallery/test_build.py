@@ -47,7 +47,7 @@ def test_mistakes_are_found_before_any_work(tmp_path):
     with pytest.raises(ValueError, match="Did you mean 'evidence'"):
         build_gallery(["averaging", "evidense"], tmp_path / "unmade", started.append)
     (tmp_path / "file").write_text("kept")
-    with pytest.raises(ValueError, match="Cannot make the folder"):
+    with pytest.raises(ValueError, match="Cannot write"):
         build_gallery(None, tmp_path / "file", started.append)
     assert not started and not (tmp_path / "unmade").exists()
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from samplewise.core.files import PathLike, check_writable, write_atomically
+from samplewise.core.files import PathLike, check_writable, write_atomically, writing
 from samplewise.gallery.catalogue import Progress, entry_names, run_entries
 from samplewise.show.style import svg
 
@@ -29,11 +29,7 @@ def build_gallery(names: Sequence[str] | None, folder: PathLike, progress: Progr
 
 def prepare(path: Path) -> Path:
     """Make the folder of `path`, and raise now any error that writing it would raise later."""
-    try:
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise ValueError(
-            f"Cannot make the folder {path.parent}: {error.strerror}. Choose a folder that you may write to."
-        ) from error
     check_writable(path)
     return path

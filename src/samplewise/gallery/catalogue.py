@@ -29,10 +29,9 @@ class Entry:
 
 def entry_names(wanted: Sequence[str] | None = None) -> list[str]:
     """The entries that `wanted` names, or names the beginning of; all of them if it is empty."""
-    modules = (module.name for module in pkgutil.iter_modules(entries.__path__))
-    known = sorted((name for name in modules if not name.startswith("_")), key=_place)
+    known = sorted((module.name for module in pkgutil.iter_modules(entries.__path__)), key=_place)
     chosen: set[str] = set()
-    for name in [wanted] if isinstance(wanted, str) else wanted or [""]:
+    for name in wanted or [""]:
         prefix = name.strip().lower().replace("-", "_")
         matches = [entry for entry in known if entry.startswith(prefix)]
         if not matches:

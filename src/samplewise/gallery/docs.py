@@ -1,6 +1,5 @@
 """The gallery as a page of the manual: `python -m samplewise.gallery.docs docs`."""
 
-import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from samplewise.core.files import write_atomically
 from samplewise.gallery.build import TEMPLATES, prepare
 from samplewise.gallery.catalogue import entry_names, run_entries
+from samplewise.show.style import picture
 
 _DOTS_PER_INCH = 100
 
@@ -18,9 +18,7 @@ def write_docs(folder: Path, names: Sequence[str] = ()) -> None:
     page = prepare(folder / "gallery.md")
     entries = list(run_entries(list(images), lambda name: print(name, file=sys.stderr)))
     for entry in entries:
-        picture = io.BytesIO()
-        entry.exhibit.figure.savefig(picture, format="webp", dpi=_DOTS_PER_INCH)
-        write_atomically(images[entry.name], picture.getvalue())
+        write_atomically(images[entry.name], picture(entry.exhibit.figure, "webp", dpi=_DOTS_PER_INCH)[0])
     write_atomically(page, TEMPLATES.get_template("gallery.md").render(entries=entries))
 
 

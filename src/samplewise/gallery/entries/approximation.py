@@ -35,10 +35,9 @@ def run() -> Exhibit:
     few, many = (STEPS[i] for i in (approximation + estimation).argmin(axis=1))
     return Exhibit(
         figure,
-        "A step function is fitted to a noisy sine. The approximation error is the risk of the best function with "
-        f"that many steps. It does not depend on the rows, and falls from {number(approximation[0])} to "
-        f"{number(approximation[-1])}, next to a noise of {number(noise[0])}. The estimation error is what a finite "
-        "sample adds. It grows with the steps and shrinks with the rows, so the best class grows with the data: "
-        f"{few} steps for {SIZES[0]} rows, {many} for {SIZES[1]}.",
-        alt="Risk stacked as approximation and estimation error against the number of steps, at two sizes",
+        "The approximation error is the risk of the best step function for a noisy sine. It falls with the steps "
+        f"from {number(approximation[0])} to {number(approximation[-1])}; the noise is {number(noise[0])}. The "
+        f"estimation error grows with the steps and shrinks with the rows, so {few} steps are best for {SIZES[0]} "
+        f"rows, and {many} for {SIZES[1]}.",
+        alt="Approximation and estimation error at two sizes",
     )

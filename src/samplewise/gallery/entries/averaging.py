@@ -1,9 +1,9 @@
 """Averaging fits against pooling data."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin, clone
+from sklearn.base import clone
 from sklearn.tree import DecisionTreeRegressor
 
 import samplewise as sw
@@ -12,18 +12,10 @@ from samplewise.gallery.exhibit import COLORS, GREY, Exhibit, number, panels
 ROWS, SETS = 25, np.array([1, 2, 4, 8, 16])
 
 
-class Averaged(RegressorMixin, BaseEstimator):
-    """Fits `model` to each run of 25 rows, and predicts the mean of the fits."""
-
-    def __init__(self, model: Any) -> None:
-        self.model = model
-
-    def fit(self, X: Any, y: Any) -> Self:
-        self.fits_ = [clone(self.model).fit(X[i : i + ROWS], y[i : i + ROWS]) for i in range(0, len(y), ROWS)]
-        return self
-
-    def predict(self, X: Any) -> Any:
-        return np.mean([fit.predict(X) for fit in self.fits_], axis=0)
+def mean_of_fits(X: Any, y: Any, new: Any, model: Any) -> Any:
+    """Fits `model` to each run of 25 rows."""
+    fits = [clone(model).fit(X[i : i + ROWS], y[i : i + ROWS]) for i in range(0, len(y), ROWS)]
+    return np.mean([fit.predict(new) for fit in fits], axis=0)
 
 
 def run() -> Exhibit:
@@ -34,7 +26,7 @@ def run() -> Exhibit:
     for ax, (title, model) in zip(axes, models.items(), strict=True):
         pooled, averaged = (
             sw.learning_curve(learner, sw.noisy_sine(), sizes=ROWS * SETS, repeats=30)
-            for learner in (model, Averaged(model))
+            for learner in (model, sw.FunctionModel(mean_of_fits, classify=False, settings={"model": model}))
         )
         predicted = pooled.bias_plus_noise[0] + pooled.variance[0] / SETS
         ax.plot(SETS, pooled.risk, marker="o", color=COLORS[0], label="pooled")
@@ -49,11 +41,8 @@ def run() -> Exhibit:
     bumps, tree = ends
     return Exhibit(
         figure,
-        "Averaging the fits from m independent data sets divides the variance by m, and keeps the bias of a fit on "
-        f"{ROWS} rows. Pooling the rows lowers the bias too, because a fixed penalty weighs less against more data. "
-        f"So for penalised bumps on a noisy sine, {SETS[-1]} sets give a risk of {bumps[0]} averaged and {bumps[1]} "
-        "pooled.",
-        "A fully grown tree is the opposite case. It has little bias, and copies the noise of the nearest row however "
-        f"many rows there are. Averaging gives {tree[0]}, and pooling {tree[1]}.",
-        alt="Risk against the number of data sets: pooling wins for a penalised model, averaging for a tree",
+        "Averaging the fits to m data sets divides the variance by m and keeps the bias. Pooling the rows also "
+        f"lowers a penalty's bias: for bumps, {SETS[-1]} sets give {bumps[0]} averaged and {bumps[1]} pooled. A full "
+        f"tree copies the nearest row's noise at any size, and gives {tree[0]} and {tree[1]}.",
+        alt="Pooling wins for a penalised model, averaging for a tree",
     )

@@ -43,14 +43,12 @@ def run() -> Exhibit:
     gap = np.abs(measured.risk / theory.risk[np.array(counts) - 1] - 1)[calm].max()
     return Exhibit(
         figure,
-        f"Least squares is fitted to {ROWS} rows of scikit-learn's breast cancer table, with labels ±1, through more "
-        f"and more random features. The training error reaches zero at {table.interpolation_threshold} features, and "
-        f"the median risk peaks at {widths[table.median.argmax()]}, where it is {number(table.median.max())}. Only "
-        "one fit passes through every row there, however wild it is. With more features many do, the one of smallest "
-        f"norm is tamer, and at {widths[-1]} the risk is down to {number(table.risk[-1])}, against "
+        f"Least squares is fitted to {ROWS} rows of the breast cancer table through random features. From "
+        f"{table.interpolation_threshold} features a fit passes through every row, however wild, and the median risk "
+        f"peaks at {number(table.median.max())} with {widths[table.median.argmax()]}. With more, the fit of smallest "
+        f"norm is tamer: {number(table.risk[-1])} at {widths[-1]}, against "
         f"{number(table.risk[table.values < ROWS].min())} for the best small model.",
-        "For Gaussian features the curve has a closed form. It is infinite within one feature of the number of rows, "
-        f"where a measured mean never settles. Ten or more features away, the measured points are within {gap:.0%} of "
-        "it.",
-        alt=f"Risk against the number of features, with a sharp peak at {ROWS} on real and on simulated data",
+        "For Gaussian features, the closed form is infinite within one feature of the rows. Ten or more away, the "
+        f"measured points are within {gap:.0%} of it.",
+        alt=f"The risk peaks at {ROWS} features",
     )

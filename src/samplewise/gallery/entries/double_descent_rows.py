@@ -26,10 +26,9 @@ def run() -> Exhibit:
     peak = plain.risk.argmax()
     return Exhibit(
         figure,
-        f"With {FEATURES} Gaussian features, least squares first improves, then gets worse with every new row. The "
-        f"measured risk peaks at {plain.sizes[peak]} rows, far above the chart, where the true one is infinite, and "
-        "the rise is all variance: the fit passes through every noisy row with no freedom to spare. Ridge with α = "
-        f"dσ²/‖β‖² = {alpha:g} has a risk of {number(ridge.risk[peak])} there. The diagnosis of the first curve is "
-        f"“{sw.diagnose(plain).shape}”, and that of the second “{sw.diagnose(ridge).shape}”.",
-        alt=f"Risk against rows: least squares peaks at {FEATURES} rows, and ridge falls throughout",
+        f"With {FEATURES} Gaussian features, the measured risk of least squares peaks at {plain.sizes[peak]} rows, "
+        f"where the true variance is infinite. Ridge with α = dσ²/‖β‖² = {alpha:g} has a risk of "
+        f"{number(ridge.risk[peak])} there. The diagnoses are “{sw.diagnose(plain).shape}” and "
+        f"“{sw.diagnose(ridge).shape}”.",
+        alt="Least squares peaks, and ridge falls throughout",
     )

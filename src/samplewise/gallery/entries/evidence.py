@@ -39,10 +39,8 @@ def run() -> Exhibit:
     )
     return Exhibit(
         figure,
-        f"Polynomials are fitted to {ROWS} points of a noisy sine. The likelihood of the best weights can only grow "
-        f"with the degree, so it picks {by_likelihood}, the largest on offer. The evidence averages the likelihood "
-        f"over the prior, which charges for weights that the data does not need, and picks {by_evidence} without any "
-        f"held-out rows. Over 40 fresh training sets, the median risk is {number(largest)} for the likeliest "
-        f"polynomial and {number(automatic)} for BayesianLinear, which goes by the evidence.",
-        alt="Likelihood rises with the degree while the evidence peaks, and the fit that each one chooses",
+        f"Polynomials are fitted to {ROWS} points of a noisy sine. The likelihood only grows with the degree, and "
+        f"picks {by_likelihood}. The evidence averages it over the prior, and picks {by_evidence} without held-out "
+        f"rows. Over 40 training sets, their median risks are {number(largest)} and {number(automatic)}.",
+        alt="Likelihood and evidence by degree, and the fits they choose",
     )

@@ -1,9 +1,8 @@
 """No free lunch, and the way out."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.neighbors import KNeighborsClassifier
 
 import samplewise as sw
@@ -12,30 +11,22 @@ from samplewise.gallery.exhibit import GREY, Exhibit, number, panels
 INPUTS, SIZES = 5, [1, 2, 3, 4]
 
 
-class Threshold(ClassifierMixin, BaseEstimator):
+def threshold(X: Any, y: Any, new: Any) -> Any:
     """Predicts 1 from the smallest input that it saw labelled 1."""
-
-    def fit(self, X: Any, y: Any) -> Self:
-        self.start_ = X[y == 1].min(initial=np.inf)
-        return self
-
-    def predict(self, X: Any) -> Any:
-        return (X[:, 0] >= self.start_).astype(int)
+    return (new[:, 0] >= X[y == 1].min(initial=np.inf)).astype(int)
 
 
-class Memoriser(ClassifierMixin, BaseEstimator):
+def memoriser(X: Any, y: Any, new: Any) -> Any:
     """Predicts 1 only at the inputs that it saw labelled 1."""
-
-    def fit(self, X: Any, y: Any) -> Self:
-        self.ones_ = X[y == 1]
-        return self
-
-    def predict(self, X: Any) -> Any:
-        return np.isin(X[:, 0], self.ones_).astype(int)
+    return np.isin(new[:, 0], X[y == 1]).astype(int)
 
 
 def run() -> Exhibit:
-    learners = {"threshold": Threshold(), "1-NN": KNeighborsClassifier(1), "memoriser": Memoriser()}
+    learners = {
+        "threshold": sw.FunctionModel(threshold),
+        "1-NN": KNeighborsClassifier(1),
+        "memoriser": sw.FunctionModel(memoriser),
+    }
     figure, axes = panels(2)
     found = {}
     for ax, labellings in zip(axes, ("all", "thresholds"), strict=True):
@@ -51,13 +42,11 @@ def run() -> Exhibit:
     nearest = found["all", "1-NN"]
     return Exhibit(
         figure,
-        f"Each learner is fitted to every training set from every labelling of {INPUTS} inputs. On average none beats "
-        f"(1 − 1/k)ⁿ / 2, since the rows say nothing about an input that they lack. At {SIZES[-1]} rows the bound is "
-        f"{number(nearest.bound[-1])}, and 1-NN has {number(nearest.risk[-1])}. It does worst on the labelling "
-        f"{''.join(map(str, nearest.worst_labelling[-1]))}, with {number(nearest.worst_risk[-1])}.",
-        "Prior knowledge is the way out. If the labelling is a threshold, a learner restricted to thresholds has a "
-        f"risk of {number(found['thresholds', 'threshold'].risk[-1])}, and pays for it with "
-        f"{number(found['all', 'threshold'].risk[-1])} over all labellings. 1-NN gains too, as it assumes that "
-        "neighbours agree. A learner that only memorises stays at the bound.",
-        alt="Average risk of three learners beside the bound, over all labellings and over thresholds alone",
+        f"Averaged over all labellings of k inputs, no learner beats (1 − 1/k)ⁿ / 2. For {INPUTS} inputs and "
+        f"{SIZES[-1]} rows that is {number(nearest.bound[-1])}. 1-NN has {number(nearest.risk[-1])}, and "
+        f"{number(nearest.worst_risk[-1])} on its worst labelling, {''.join(map(str, nearest.worst_labelling[-1]))}.",
+        f"Prior knowledge is the way out. A threshold learner has {number(found['thresholds', 'threshold'].risk[-1])} "
+        f"on thresholds, and pays with {number(found['all', 'threshold'].risk[-1])} over all labellings. A memoriser "
+        "stays at the bound.",
+        alt="Three learners beside the bound",
     )

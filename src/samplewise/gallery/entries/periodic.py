@@ -27,20 +27,14 @@ def run() -> Exhibit:
 
     return Exhibit(
         figure,
-        "Keep the points a = (1, 1) and b = (1/10, 1), draw a one time in ten, and minimise the absolute error. The "
-        f"fit now passes through one point or the other: slope {flat.coef:g} with the risk {flat.risk:g}, or the "
-        f"steep slope {steep.coef:g} with the risk {steep.risk:g}. The curve is therefore a rescaled copy of P(n), "
-        "the chance of the steep slope after n rows.",
-        "The fit is a vote in which a row weighs as much as its x. The steep slope wins when b has more than ten "
-        "times as many rows as a, that is, when the count of a is below n/11. Counts are whole numbers, so the list "
-        "of winning counts stays the same for eleven sizes. All that while, each new row may be one a too many, and "
-        "P(n) falls.",
-        "Then a count k joins the list. The old counts lose what they always lose, which comes to exactly k/n of the "
-        f"newcomer's probability, so the newcomer more than pays for it. At {first.size} rows they lose "
-        f"{number(first.lost)}, the count {first.new_count} adds {number(first.added)}, and P(n) leaps from "
-        f"{number(first.before)} to {number(first.after)}.",
-        f"Since k/n is always below 1, the jumps never stop. They come at {listed(jumps[:3])} rows and so on: "
-        f"{len(jumps):,} of them up to {LAST:,} rows, each one proved. The last raises the risk by "
-        f"{number(last.risk_change, 2)}, far too little to show in a float.",
-        alt="A sawtooth risk, the matching chance of the steep slope, and the gain and loss of each step",
+        "Keep a = (1, 1) and b = (1/10, 1), set p(a) = 0.1, and minimise the absolute error. The fit passes through "
+        f"one point: slope {flat.coef:g} with risk {flat.risk:g}, or slope {steep.coef:g} with risk {steep.risk:g}. "
+        "So the curve follows P(n), the chance of the steep slope. A row votes with the weight of its x, so that "
+        "slope wins when the count of a is below n/11.",
+        "While the winning counts stay the same, P(n) falls. When a count k joins them, the old ones lose only k/n "
+        f"of its probability, so P(n) jumps. At {first.size} rows they lose {number(first.lost)}, the count "
+        f"{first.new_count} adds {number(first.added)}, and P(n) goes from {number(first.before)} to "
+        f"{number(first.after)}. Jumps come at {listed(jumps[:3])} rows, and never stop: {len(jumps):,} are proved up "
+        f"to {LAST:,} rows. The last raises the risk by {number(last.risk_change, 2)}.",
+        alt="A sawtooth risk, and each step's gain and loss",
     )

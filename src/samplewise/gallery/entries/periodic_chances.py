@@ -26,12 +26,9 @@ def run() -> Exhibit:
     drops = curve.sizes[1:][curve.step_signs == -1]
     return Exhibit(
         figure,
-        f"With p(a) = 0.05 the steep slope is the better one: its risk is {number(steep)} against {number(flat)}. "
-        f"P(n) jumps as before, so the risk is its mirror image. It drops at {listed(drops)} rows, and any other new "
-        "row makes the model worse.",
-        "Which counts win depends on the two x alone, so the jumps stay in place whatever p(a) is. What p(a) decides "
-        "is the trend. Below 1/11 the steep slope wins in the long run, and above it the other does: after "
-        f"{SIZES[-1]} rows P(n) is {probabilities[0.01][-1]:.4f} for p(a) = 0.01, and {probabilities[0.2][-1]:.4f} "
-        "for p(a) = 0.2.",
-        alt="The chance of the steep slope for three probabilities of the point a, and one mirrored risk curve",
+        f"With p(a) = 0.05 the steep slope is the better one, at {number(steep)} against {number(flat)}, so the risk "
+        f"mirrors P(n): it drops only at {listed(drops)} rows. p(a) sets the trend, and never the places of the "
+        f"jumps. After {SIZES[-1]} rows, P(n) is {probabilities[0.01][-1]:.4f} for p(a) = 0.01, and "
+        f"{probabilities[0.2][-1]:.4f} for 0.2.",
+        alt="P(n) for three probabilities, and a mirrored risk",
     )

@@ -26,10 +26,8 @@ def run() -> Exhibit:
     gaps = {x_b: np.unique(np.diff(sizes)) for x_b, sizes in jumps.items()}
     return Exhibit(
         figure,
-        "Let r be the ratio of the two x. The count k first wins at the size ⌊k(r + 1)⌋ + 1. For a whole r the jumps "
-        f"are r + 1 apart: {listed(gaps['1/5'])} rows for x(b) = 1/5, and {listed(gaps['1/20'])} for x(b) = 1/20.",
-        "The paper rounds r + 1 up to get the period for any r. That does not hold. For x(b) = 2/5, where r + 1 is "
-        f"3.5, the first jumps come at {listed(jumps['2/5'][:5])} rows. The gaps alternate between "
-        f"{listed(gaps['2/5'])}, and r + 1 is their mean.",
-        alt="The chance of the steep slope jumps evenly for two whole ratios, and unevenly for a third",
+        "With r the ratio of the two x, the count k first wins at ⌊k(r + 1)⌋ + 1 rows. Jumps are "
+        f"{listed(gaps['1/5'])} rows apart for x(b) = 1/5, and {listed(gaps['1/20'])} for 1/20. The paper's period, "
+        f"⌈r + 1⌉, holds only for a whole r: x(b) = 2/5 jumps at {listed(jumps['2/5'][:5])} rows.",
+        alt="P(n) jumps evenly only for whole ratios",
     )

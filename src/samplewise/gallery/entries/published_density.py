@@ -35,13 +35,9 @@ def run() -> Exhibit:
 
     return Exhibit(
         figure,
-        "Loog, Viering and Mey (2019) show that a rise needs no features and no labels. A normal density with mean 0 "
-        "gets its variance by maximum likelihood, and is scored by its log loss on a new point. The data are z = 0.1, "
-        "but for z = 1 once in 10,000 draws.",
-        "One copy of z = 1 makes the fitted density far too wide. Each new row is one more chance to draw it, and the "
-        "harm of that copy shrinks only slowly as rows are added.",
-        f"The risk rises at every step up to {rise.to_size} rows, by {number(rise.height, 2)} in all. It needs "
-        f"{n[risk < risk[0]][0]:,} rows to get back under its start. The log loss of a density can be negative, as it "
-        "is here. Its logarithms are floating point, so these steps are numerical and not proved.",
-        alt=f"The log loss of a fitted normal density rising up to {rise.to_size} rows, and then falling",
+        "Loog, Viering and Mey also fit the variance of a normal with mean 0 to z = 0.1, or once in 10,000 draws z = "
+        f"1. One z = 1 makes the density far too wide. The log loss rises up to {rise.to_size} rows, by "
+        f"{number(rise.height, 2)}, and is back under its start at {n[risk < risk[0]][0]:,}. These steps are "
+        "numerical, not proved.",
+        alt="The log loss rises, and slowly falls",
     )

@@ -22,13 +22,9 @@ def run() -> Exhibit:
 
     return Exhibit(
         figure,
-        "This is Figure 1d of Loog, Viering and Mey (2019). The point (−1, 1) is drawn 98 times in 100, and (1, 1) "
-        "and (1/10, −1) once each. Least squares fits a line with an intercept.",
-        "Most small training sets give the flat line y = 1, which is right at two of the three points. A set that "
-        "holds (1/10, −1) but not (1, 1) gives a steep line, which misses (1, 1) by far. At first, each new row makes "
-        "such a set more likely.",
-        f"The risk rises at every step from {rise.from_size} rows to {rise.to_size}, from "
-        f"{number(risk[rise.from_size - 1])} to {number(risk[rise.to_size - 1])}. It falls once a training set tends "
-        f"to hold both rare points, and is {number(risk[-1])} at {LAST} rows.",
-        alt=f"The risk of a line with an intercept rising up to {rise.to_size} rows, and its bias and variance",
+        "Figure 1d of Loog, Viering and Mey (2019) draws (−1, 1) 98 times in 100, and (1, 1) and (1/10, −1) once "
+        "each. A set with the last point but not (1, 1) gives a steep line, and such sets first grow more likely. "
+        f"The risk rises from {number(risk[rise.from_size - 1])} at {rise.from_size} rows to "
+        f"{number(risk[rise.to_size - 1])} at {rise.to_size}, and is {number(risk[-1])} at {LAST}.",
+        alt="The risk, bias and variance of a line with an intercept",
     )

@@ -35,12 +35,9 @@ def run() -> Exhibit:
 
     return Exhibit(
         figure,
-        "This is Theorem 4 of Nakkiran and others (2021). In 98 rows of 100, x = (1, 0) and y = 1. In the others, x = "
-        "(0, 1) and y is 20 or −20, which is pure noise. Ridge has no intercept.",
-        "The first coefficient needs no penalty, and the second needs an endless one, but one α must serve both. A "
-        "second row doubles the chance to draw the noise.",
-        f"With one row the best α is {best[0].x:.4f}, for a risk of {least[0]:.6f}. With two it is {best[1].x:.4f}, "
-        f"for {least[1]:.6f}. So no way of choosing α for each size can match with two rows what the best α does with "
-        f"one. The best risk is highest at {counted(peak, 'row')}.",
-        alt="The risk against the penalty for one row and for two, and the least risk at each size, which rises at first",
+        "In Theorem 4 of Nakkiran and others (2021), 98 rows of 100 have x = (1, 0) and y = 1, and the others x = "
+        "(0, 1) and y = ±20. The first coefficient needs no penalty and the second an endless one. With one row the "
+        f"best α is {best[0].x:.4f}, for a risk of {least[0]:.6f}. With two it is {best[1].x:.4f}, for "
+        f"{least[1]:.6f}. The least risk peaks at {counted(peak, 'row')}.",
+        alt="The risk by penalty, and the least risk by size",
     )

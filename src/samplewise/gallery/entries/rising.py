@@ -26,18 +26,14 @@ def run() -> Exhibit:
 
     return Exhibit(
         figure,
-        "The entries on the rising and the periodic curve redraw the figures of Chen, Loog and Krijthe, “Explaining "
-        "Two Strange Learning Curves” (2023), whose examples come from Loog, Viering and Mey (2019). Every curve is "
-        "an exact sum over training sets, with no sampling.",
-        "The world has two points: a = (1, 1), drawn once in a thousand times, and b = (1/10, 1). Least squares fits "
-        "a line through the origin. A training set of b alone gives the slope 10, which is close to the best slope, "
-        f"{number(np.ravel(best.coef)[0], 4)}. But a row pulls on the fit in proportion to x², so one copy of a "
-        "weighs as much as a hundred of b. In a small set it drags the slope near 1.",
-        "Each new row is one more chance to draw a, and for a long while there are too few copies of b to resist it. "
-        f"From 1 row to 40, bias² falls by {number(curve.bias[0] - curve.bias[39], 2)} while the variance grows by "
-        f"{number(curve.variance[39] - curve.variance[0], 2)}.",
-        f"The rise does end. The risk starts at {number(risk[0])}, peaks at {number(risk.max())} with {peak} rows, "
-        f"and needs {recovered} rows to get back under its start. From there it sinks towards the risk of the best "
-        f"slope, {number(best.risk)}.",
-        alt=f"The risk rising over 40 rows, its bias and variance, and the whole curve with its peak at {peak}",
+        "This entry and the next six redraw Chen, Loog and Krijthe, “Explaining Two Strange Learning Curves” (2023), "
+        "with exact sums. Least squares fits a line through the origin to a = (1, 1), drawn once in a thousand "
+        "times, and b = (1/10, 1).",
+        f"Copies of b give the slope 10, near the best slope, {number(np.ravel(best.coef)[0], 4)}. But one a pulls as "
+        "hard as a hundred b, and each new row is another chance to draw it. Over 40 rows, bias² falls by "
+        f"{number(curve.bias[0] - curve.bias[39], 2)} while the variance grows by "
+        f"{number(curve.variance[39] - curve.variance[0], 2)}. The risk starts at {number(risk[0])}, peaks at "
+        f"{number(risk.max())} with {peak} rows, is back under its start at {recovered}, and tends to "
+        f"{number(best.risk)}.",
+        alt=f"The risk rises to a peak at {peak} rows",
     )

@@ -25,13 +25,10 @@ def run() -> Exhibit:
     fit = sw.linear_fit_check(points)
     return Exhibit(
         figure,
-        "Suppose that y = βx + ε, where the noise ε has mean 0 and has nothing to do with x. The fitted slope then "
-        "has the variance Var(ε)·E[1/Σx²]. A new row can only add to Σx², so this variance can only fall, and a rise "
-        "proves that one of the assumptions is false.",
-        f"The best line leaves {number(fit.residuals[0])} at a and {number(fit.residuals[1])} at b. These residuals "
-        f"depend on x, and they average {number(fit.residual_mean)}, not 0. Over 40 rows the variance goes "
-        f"{variances[0]}. Centre the same residuals and deal them out regardless of x, and it goes {variances[1]}.",
-        "A wrong mean is not the only way. In the last panel the line is right on average, but all the noise sits at "
-        f"the rare point, and the variance goes {variances[2]}.",
-        alt="The variance rises under a wrong mean, falls under independent noise, and rises under uneven noise",
+        "If y = βx + ε, with ε centred and independent of x, the slope has the variance Var(ε)·E[1/Σx²], which can "
+        f"only fall. On the rising curve the residuals are {number(fit.residuals[0])} at a and "
+        f"{number(fit.residuals[1])} at b, with mean {number(fit.residual_mean)}, and over 40 rows the variance goes "
+        f"{variances[0]}. Centre them and deal them out regardless of x, and it goes {variances[1]}. With a right "
+        f"mean but all the noise at a, it goes {variances[2]}.",
+        alt="The variance under three kinds of noise",
     )

@@ -30,12 +30,10 @@ def run() -> Exhibit:
     wins = {alpha: n[curves[alpha].risk < plain.risk][0] for alpha in (0.05, 0.1)}
     return Exhibit(
         figure,
-        "Ridge adds αβ² to the summed training loss. It pulls the slope 10 of a small set of b down, towards the "
-        "slope that a would give, so it matters less whether a was drawn. With α = 0.1 the variance at 40 rows is "
-        f"{number(curves[0.1].variance[39], 2)}, against {number(plain.variance[39], 2)} without a penalty.",
-        f"Up to 40 rows, the curves for α = {listed(falling)} fall at every step. Much of that fall is the repayment "
-        f"of a bad start: with one row, α = 0.1 has the risk {number(curves[0.1].risk[0])} where no penalty has "
-        f"{number(plain.risk[0])}. The penalty is a real gain only later, from {wins[0.05]} rows for α = 0.05 and "
+        "Ridge adds αβ² to the summed loss, so it matters less whether a was drawn. At 40 rows the variance is "
+        f"{number(curves[0.1].variance[39], 2)} with α = 0.1, and {number(plain.variance[39], 2)} without. Up to "
+        f"there the curves for α = {listed(falling)} fall at every step, but from a bad start: "
+        f"{number(curves[0.1].risk[0])} for α = 0.1. Ridge beats no penalty from {wins[0.05]} rows for α = 0.05, and "
         f"from {wins[0.1]} for α = 0.1.",
-        alt="Variance, bias and risk of ridge regression on the rising distribution under several penalties",
+        alt="Variance, bias and risk under several penalties",
     )

@@ -28,12 +28,11 @@ def run() -> Exhibit:
 
     return Exhibit(
         figure,
-        f"The curve for α = 0.05 falls only as far as {returns.from_size} rows, just past the paper's range. It then "
-        f"rises at every step up to {returns.to_size} rows, by {number(returns.height, 2)} in all. With α = 0.075 it "
-        f"has {len(sw.diagnose(stronger).rises) or 'no'} rises up to {LAST:,} rows.",
-        "A penalty can also make a rise. When a is drawn once in a hundred times, the plain curve is "
-        f"{sw.diagnose(plain).shape} throughout, yet with α = 0.01 the risk climbs from {number(harmed.risk[0])} with "
-        f"one row to {number(harmed.risk.max())} with {caused.to_size}. The penalty happens to shrink the first fits "
-        "to near the best slope, and its hold weakens as rows arrive.",
-        alt="A ridge curve that rises again after 42 rows, and one that rises only because of its penalty",
+        f"Past the paper's range, α = 0.05 rises again from {returns.from_size} rows to {returns.to_size}, by "
+        f"{number(returns.height, 2)}. α = 0.075 has {len(sw.diagnose(stronger).rises) or 'no'} rises up to {LAST:,} "
+        "rows.",
+        "A penalty can also cause a rise, as its hold on the slope weakens. With p(a) = 0.01 the plain curve is "
+        f"{sw.diagnose(plain).shape}, yet α = 0.01 climbs from {number(harmed.risk[0])} with one row to "
+        f"{number(harmed.risk.max())} with {caused.to_size}.",
+        alt="Two ridge curves that rise",
     )

@@ -21,16 +21,11 @@ def run() -> Exhibit:
 
     return Exhibit(
         figure,
-        "The command “samplewise search --alpha 1” looks for the two points on which ridge through the origin gets "
-        f"worst with data. Among {found.tried:,} distributions it chose ({x_a:g}, {y_a:g}), with probability "
-        f"{rare:g}, and ({x_b:g}, {y_b:g}). The risk goes from {number(curve.risk[found.from_size - 1])} with "
-        f"{counted(found.from_size, 'row')} to {number(curve.risk[found.to_size - 1])} with {found.to_size}, and the "
-        "rise is proved.",
-        f"The common point asks for the slope {y_b / x_b:g}. With one copy of it, the penalty shrinks that to "
-        f"{number(without[0], 2)}, which happens to be close to the {number(y_a / x_a, 2)} that the far point needs. "
-        "With more copies the penalty loses its hold, and the line misses the far point by more and more.",
-        "So the harm comes from the training sets that lack the rare point. In the first rising curve it comes from "
-        f"those that hold it. At {found.to_size} rows, {(1 - rare) ** found.to_size:.0%} of sets still lack it. As "
-        "they die out, the risk falls.",
-        alt=f"The risk of ridge rising {found.rise}, and the fitted slope drifting from the one that the rare point needs",
+        f"Among {found.tried:,} distributions, “samplewise search --alpha 1” chose ({x_a:g}, {y_a:g}), with "
+        f"probability {rare:g}, and ({x_b:g}, {y_b:g}). The risk has a proved rise from "
+        f"{number(curve.risk[found.from_size - 1])} with {counted(found.from_size, 'row')} to "
+        f"{number(curve.risk[found.to_size - 1])} with {found.to_size}. Here the harm comes from sets that lack the "
+        f"rare point. The penalty shrinks the common point's slope of {y_b / x_b:g} to {number(without[0], 2)}, near "
+        f"the {number(y_a / x_a, 2)} that the rare one needs, but loses its hold as copies arrive.",
+        alt="The risk of ridge rises as its slope drifts",
     )

@@ -22,11 +22,10 @@ def run() -> Exhibit:
     best = curve.sweep.best
     return Exhibit(
         figure,
-        f"A tree is fitted to {ROWS} points of a noisy sine. Its training error falls with depth and reaches zero at "
-        f"{curve.interpolation_threshold}. The risk is lowest at depth {curve.best_value}, at "
-        f"{number(curve.risk[best])}. A stump has {number(curve.risk[0])}, with a bias² of {number(curve.bias[0])}; "
-        f"the deepest tree has {number(curve.risk[-1])}, with a variance of {number(curve.variance[-1])}.",
-        f"The best depth belongs to a training size. In the map it moves from {grid.best_values[0]} at {sizes[0]} "
+        f"A tree on {ROWS} points of a noisy sine has no training error from depth {curve.interpolation_threshold}, "
+        f"and its least risk, {number(curve.risk[best])}, at depth {curve.best_value}. A stump has "
+        f"{number(curve.risk[0])}, with bias² {number(curve.bias[0])}; the deepest tree has {number(curve.risk[-1])}, "
+        f"with variance {number(curve.variance[-1])}. The best depth moves from {grid.best_values[0]} at {sizes[0]} "
         f"rows to {grid.best_values[-1]} at {sizes[-1]:,}.",
-        alt="Risk and training error against tree depth, and a heat map of risk over depth and training size",
+        alt="Risk against depth, and over depth and size",
     )
