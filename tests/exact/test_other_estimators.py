@@ -153,3 +153,9 @@ def test_a_mean_that_cancels_is_not_taken_for_a_matter_of_row_order():
     points = sw.Discrete([1, 2, 3], [0.1, 0.2, -0.3], ["1/3"] * 3)
     curves = [sw.exact_curve(DummyRegressor(), points, sizes=sizes) for sizes in ([3], [6], range(1, 10))]
     assert not any(curve.setup["order_matters"] for curve in curves)
+
+
+def test_a_function_may_predict_a_class_that_it_has_not_seen():
+    always_no = sw.FunctionModel(lambda X, y, new: ["no"] * len(new), random_state=0)
+    curve = sw.exact_curve(always_no, sw.Discrete([0, 1], ["no", "yes"], [0.3, 0.7]), sizes=[1, 2])
+    assert curve.risk == pytest.approx([0.7, 0.7])

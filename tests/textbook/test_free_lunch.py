@@ -116,3 +116,9 @@ def test_a_size_that_fails_is_nan_with_a_note():
 def test_mistakes_are_named(changes, message):
     with pytest.raises(ValueError, match=message):
         sw.no_free_lunch(**{"estimator": Rule("majority"), "domain": 3, "sizes": [2]} | changes)
+
+
+def test_a_function_may_predict_a_class_that_it_has_not_seen():
+    memoriser = sw.FunctionModel(lambda X, y, new: np.isin(new[:, 0], X[y == 1]).astype(int))
+    lunch = sw.no_free_lunch(memoriser, 4, sizes=[1, 2], labellings="thresholds")
+    assert lunch.risk == pytest.approx(lunch.bound)

@@ -12,6 +12,7 @@ from samplewise.core.outputs import ask
 from samplewise.core.result import Result
 from samplewise.core.sizes import check_sizes
 from samplewise.core.words import counted, listed, number
+from samplewise.learners.adapters.base import tell_classes
 from samplewise.learners.fitting import fresh, seeded, unseeded_parameters
 from samplewise.textbook.labellings import check_domain, check_labellings, check_work, training_sets
 
@@ -164,7 +165,7 @@ class _Learner:
     def _predict(self, rows: Ints, labelling: Ints) -> Array:
         y = labelling[rows]
         try:
-            model = fresh(self.estimator)
+            tell_classes(model := fresh(self.estimator), _CLASSES)
             model.fit(self.X[rows], y.copy())
             return ask(model, "prediction", self.X.copy(), _CLASSES).reshape(len(self.X))
         except Exception as error:

@@ -10,6 +10,7 @@ from samplewise.core.arrays import Array, Ints, take
 from samplewise.core.outputs import ask
 from samplewise.core.words import counted, listed
 from samplewise.exact.problem import Problem
+from samplewise.learners.adapters.base import tell_classes
 from samplewise.learners.families import family_of
 from samplewise.learners.fitting import OneClass, fresh, unseeded_parameters
 
@@ -104,7 +105,7 @@ class Trainer:
 
     def _fit(self, rows: Ints) -> Any:
         task, labels = self.problem.task, self.labels[rows]
-        model = fresh(self.estimator)
+        tell_classes(model := fresh(self.estimator), task.classes)
         try:
             model.fit(take(self.X, rows), labels)
         except ValueError as error:

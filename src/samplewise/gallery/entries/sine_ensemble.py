@@ -12,6 +12,7 @@ def run() -> Exhibit:
         model = sw.BayesianLinear(bumps=24, width=0.07, prior_precision=penalty, noise_precision=1, standardize=False)
         ensemble = sw.fit_ensemble(model, sw.noisy_sine(), size=25, repeats=100)
         sw.plot(ensemble, ax)
+        ax.get_legend().remove()
         ax.set(title=f"Penalty {penalty}", ylim=(-1.9, 1.9))
         terms.append((number(ensemble.bias.mean(), 2), number(ensemble.variance.mean(), 2)))
 

@@ -37,10 +37,11 @@ def read_classes(given: Any, rows: int, classes: Array, seen: Array) -> Answers:
         if isinstance(given, pd.DataFrame) and not isinstance(given.columns, pd.RangeIndex):
             return _by_class(table, _headed(given.columns.tolist(), classes, seen), classes)
         return _by_class(table, seen if table.shape[1] == len(seen) else classes, classes)
-    if len(seen) == 1:  # as its label or as its probability, there is only one answer
-        return _by_class(np.ones((rows, 1)), seen, classes)
     codes, values = pd.factorize(table[:, 0], use_na_sentinel=False)
     positions = [label_position(classes, value) for value in values.tolist()]
+    is_sure = pd.to_numeric(values, errors="coerce").tolist() == [1]
+    if len(seen) == 1 and (is_sure or None in positions or (classes[np.array(positions)] == seen).all()):
+        return _by_class(np.ones((rows, 1)), seen, classes)  # the one class, as its probability or as its label
     if None in positions:
         return _of_class_one(table, classes, values.tolist()[positions.index(None)])
     return Answers(classes[np.array(positions)][codes])
