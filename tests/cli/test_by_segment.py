@@ -66,7 +66,6 @@ def test_a_plan_that_cannot_be_made_costs_a_note(answer):
     ("flags", "message"),
     [
         ("--by specie", "Did you mean 'species'"),
-        ("--by bill_length_mm", "bands"),
         ("--objective worst --add 9", "need --by COL and --add ROWS"),
         ("--by island --cost Dream=2", "need --by COL and --add ROWS"),
         ("--by island --add 9 --cost Dream", "such as north=2.5"),

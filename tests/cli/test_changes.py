@@ -45,10 +45,10 @@ def test_another_model_as_a_remedy_replaces_the_old_one_and_its_changes(answer, 
     X, ill = plants.flags_and_copies()
     pd.DataFrame(X).add_prefix("x ").assign(ill=ill).to_csv("ill.csv", index=False)
     old = ["--model=naive-bayes", "--set", "var_smoothing=1e-8", "--out", "report.html"]
-    assert main([*ILL[:-1], "--drop", "x 20", *old, "--repeats=40"]) == 0
+    assert main([*ILL[:-1], "--drop", "x 20", "--loss=zero-one", *old, "--repeats=40"]) == 0
     lines = capsys.readouterr().out.splitlines()
     command = lines[lines.index("The remedy as a command") + 1]
-    assert command == f"samplewise {' '.join(ILL[:-1])} --drop 'x 20' --repeats=40 --model linear"
+    assert command == f"samplewise {' '.join(ILL[:-1])} --drop 'x 20' --loss=zero-one --repeats=40 --model linear"
     report = html.unescape(Path("report.html").read_text(encoding="utf-8"))
     assert command in report
     assert "--model=naive-bayes --set var_smoothing=1e-8 --repeats=40 --prepare scale --set" in report

@@ -1,5 +1,6 @@
 import csv
 import io
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -70,3 +71,15 @@ def test_no_saved_cell_is_a_formula_and_each_reads_back(cell):
     if saved.strip()[:1] in tuple("=+-@"):
         assert saved.strip()[0] in "+-"
         assert not set(saved.strip()[1:]) & set("=+-@A(")
+
+
+def test_the_answer_of_analyze_ends_with_the_command_that_predicts(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    x = np.random.default_rng(0).normal(size=120)
+    pd.DataFrame({"x": x, "note": x, "the y": 2 * x + np.sin(40 * x)}).to_csv("my rows.csv", index=False)
+    pd.DataFrame({"x": [1.0]}).to_csv("NEW.csv", index=False)
+    flags = ["--target", "the y", "--drop", "note", "--no-rivals", "--set", "alpha=1e-6", "--repeats", "4"]
+    assert main(["analyze", "my rows.csv", *flags]) == 0
+    command = capsys.readouterr().out.splitlines()[-1]
+    assert "--set=alpha=1e-6" in command and main(shlex.split(command)[1:]) == 0
+    assert pd.read_csv("predictions.csv")["prediction"][0] == pytest.approx(2, abs=0.3)

@@ -7,6 +7,7 @@ import samplewise as sw
 from samplewise.cli.flags import Command
 from samplewise.cli.job import Invocation
 from samplewise.cli.models import with_changes
+from samplewise.cli.rerun import predicting
 from samplewise.cli.results import deliver
 from samplewise.cli.values import parse_costs, parse_rows, parse_sizes, parse_values
 from samplewise.core.findings import Noted
@@ -16,6 +17,7 @@ from samplewise.insight.goals import read_goal
 from samplewise.learners.adapters.command import CommandModel
 from samplewise.learners.named import USUAL_RIVALS, spelled_plainly
 from samplewise.questions.analyze.analyze import Interrupted
+from samplewise.show.page import Step
 
 
 def analyze(given: Namespace) -> None:
@@ -51,7 +53,11 @@ def analyze(given: Namespace) -> None:
         deliver(stop.answer, given)
         raise stop.cause from None
     _hint_at_failures(found, job)
-    deliver(found, given, model=written or (found.advice.model if found.advice else None))
+    advice, steps = found.advice, []
+    if advice and given.file and advice.reason not in ("distrusted", "no-signal"):
+        command = predicting(given, written if advice.model == name else rivals[advice.model], own=advice.model == name)
+        steps.append(Step(f"Predict new rows with {advice.model}", command))
+    deliver(found, given, model=written or (advice.model if advice else None), last_steps=steps)
 
 
 def _hint_at_failures(found: Noted, job: Invocation) -> None:

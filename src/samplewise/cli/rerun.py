@@ -2,9 +2,9 @@
 
 import shlex
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from samplewise.cli.flags import Command, add_changes, add_data, add_reading
+from samplewise.cli.flags import Command, add_changes, add_columns, add_data, add_reading
 
 
 def command_with(given: Namespace, model: str, arguments: Sequence[tuple[str, str]]) -> str:
@@ -30,16 +30,24 @@ def command_with(given: Namespace, model: str, arguments: Sequence[tuple[str, st
 
 def on_this_table(given: Namespace, command: str) -> str:
     """With the file, the model, the loss and the flags that read the table, where `command` has a placeholder."""
-    before, placeholder, after = command.partition("FILE --target COL")
-    if not placeholder:
-        return command
+    return command.replace("FILE --target COL", shlex.join(_words(given, add_data)))
+
+
+def predicting(given: Namespace, model: str | None, *, own: bool) -> str:
+    """The flags that change a model are for the user's `own` alone."""
+    changed = {"model": model} | ({} if own else {"prepare": [], "set": []})
+    words = _words(Namespace(**vars(given) | changed), add_columns)
+    return shlex.join(["samplewise", "predict", str(given.file), "NEW.csv", *words, "--save-rows=predictions.csv"])
+
+
+def _words(given: Namespace, add_table: Callable[[ArgumentParser], None]) -> list[str]:
     parser = ArgumentParser()
-    for add in (add_data, add_reading, add_changes):
+    for add in (add_table, add_reading, add_changes):
         add(parser)
     flags = {name.replace("_", "-"): getattr(given, name) for name in vars(parser.parse_args([]))}
     flags |= {"command" if isinstance(given.model, Command) else "model": given.model, "loss": given.loss[:1]}
-    words = [str(file)] if (file := flags.pop("file")) else []
+    words = [str(file)] if (file := flags.pop("file", None)) else []
     for flag, value in flags.items():
         values = value if isinstance(value, list) else [value]
         words += [f"--{flag}" if each is True else f"--{flag}={each}" for each in values if each]
-    return before + shlex.join(words) + after
+    return words

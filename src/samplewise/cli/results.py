@@ -3,7 +3,7 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
@@ -15,7 +15,7 @@ from samplewise.core.progress import silence, tell
 from samplewise.core.words import printable
 
 if TYPE_CHECKING:
-    from samplewise.show.page import Page
+    from samplewise.show.page import Page, Step
 
 
 def deliver(
@@ -25,6 +25,7 @@ def deliver(
     data: dict[str, Any] | None = None,
     page: Callable[[], "Page"] | None = None,
     model: str | None = None,
+    last_steps: Sequence["Step"] = (),
 ) -> None:
     """`data` and `page` stand in for the result's own JSON and page. One output that fails costs no other.
 
@@ -38,7 +39,7 @@ def deliver(
         call_with = partial(command_with, given, model) if model else None
         found = page() if page else pages.page_of(result)
         steps = [replace(step, code=on_this_table(given, step.code)) for step in found.steps]
-        return replace(found, steps=steps, call=given.command, call_with=call_with)
+        return replace(found, steps=[*steps, *last_steps], call=given.command, call_with=call_with)
 
     failures: list[str] = []
     if getattr(given, "save", None):

@@ -42,7 +42,8 @@ def on_classes(rows: Rows, tested: Array, task: Task, facts: Setup) -> Iterator[
         text = f"The class {spelled(units.idxmin())!r} is in only {counted(units.min(), noun)}, too few to learn it"
         yield Finding("rare-class", f"{text} and test on it. The risk says little about that class.")
     elif (tested == tested[0]).all():
-        yield Finding("rare-class", "The test rows are all of one class, so the risk says nothing about the others.")
+        text = "The test rows are all of one class, so the risk says nothing about the others."
+        yield Finding("rare-class", text, "critical")
 
 
 def on_design(facts: Setup) -> Iterator[Finding]:

@@ -45,7 +45,7 @@ def words(analysis):
 
 @pytest.fixture(scope="module")
 def bent():
-    return sw.analyze(Ridge(), *bent_rows(), rivals=True, add=2000, cost_per_row=1.5, goal="RMSE 0.35", **ONCE)
+    return sw.analyze(Ridge(), *bent_rows(), rivals=True, add=2000, cost_per_row=1.5, goal="RMSE 0.17", **ONCE)
 
 
 def test_a_wrong_model_is_told_to_switch_and_collect(bent):
@@ -69,7 +69,7 @@ def test_rivals_leave_the_given_models_own_results_alone(bent):
 def test_rows_and_goals_get_their_price(bent):
     bought = bent.purchase
     assert (bought.rows, bought.cost, bought.goal_cost) == (2000, 3000, 1.5 * bought.goal_rows)
-    assert bought.goal_low < bought.goal_rows < bought.goal_high and bent.goal.risk == pytest.approx(0.35**2)
+    assert bought.goal_low < bought.goal_rows < bought.goal_high and bent.goal.risk == pytest.approx(0.17**2)
     assert "2,000 new rows pay if one unit of typical error is worth more than" in words(bent)
     cheap, dear = (bent.priced(cost_per_row=1.5, value_per_point=bought.break_even * factor) for factor in (3, 0.3))
     assert (cheap.advice.action, dear.advice.action) == ("switch-and-collect", "switch")
@@ -98,7 +98,10 @@ def test_a_right_model_on_a_noisy_table_is_kept():
 def test_a_copy_of_the_model_gets_the_same_draws_in_both_of_its_stages(design):
     model = DecisionTreeRegressor(max_depth=3)
     found = sw.analyze(model, sw.Table(*bent_rows(200), **design), rivals={"copy": model}, repeats=4, **ONCE)
-    np.testing.assert_allclose(found.rivals["copy"].evidence.repeat_risks, found.curve.evidence.repeat_risks, 1e-12)
+    copy, own = found.rivals["copy"], found.curve
+    assert copy.last_size == own.last_size and len(copy.sizes) >= 5
+    shared = own.evidence.repeat_risks[:, np.isin(own.sizes, copy.sizes)]
+    np.testing.assert_allclose(copy.evidence.repeat_risks, shared, 1e-12)
     assert found.advice.model == "DecisionTreeRegressor"
 
 
@@ -287,3 +290,13 @@ def test_a_rival_that_ends_early_but_ahead_is_not_passed_over(bent):
     few = sw.learning_curve(KNeighborsRegressor(), *bent_rows(), sizes=[25, 50, 100, 200], repeats=4)
     page = page_of(advise(standing_of({"Ridge": bent.curve, "near": few}, "Ridge")))
     assert page.headline.startswith("Too little was measured") and "near could still be better" in page.sureness
+
+
+def test_a_large_lead_on_a_fifth_of_the_rows_is_no_reason_to_stop():
+    reasons = set()
+    for seed in range(12):
+        X = (rng := np.random.default_rng(seed)).normal(size=(200, 3))
+        found = sw.analyze(Ridge(), X, 0.6 * X[:, 0] + rng.normal(size=200), repeats=2, **ALONE)
+        if found.curve.last_risk < 0.9 * found.curve.setup.baseline:
+            reasons.add(found.advice.reason)
+    assert "cut-short" in reasons and "no-signal" not in reasons

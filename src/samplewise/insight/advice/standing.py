@@ -29,6 +29,7 @@ _FEWEST_HALVINGS = 2
 """A curve must reach this far back to show how it bends."""
 SIGNAL_Z = 2.0
 """The standard errors by which the best model must beat the constant. Shuffled targets pass one time in twenty."""
+_LARGE_LEAD, _MOSTLY = 0.05, 0.9
 _RARE = 0.1
 """Where the constant's error rate is lower, an error rate says little."""
 _NEGLIGIBLE = 1e-4  # of the baseline: a typical error of a hundredth of the target's spread
@@ -186,6 +187,8 @@ def _obstacle(curve: Curve, standing: Standing) -> Obstacle | None:
     is_rising = _shows_a_bend(curve) and not setup.time and _ends_rising(curve)
     # A model that rises far above the constant is at fault itself, and says nothing of the features.
     if standing.signal <= SIGNAL_Z and not (is_rising and standing.signal < -SIGNAL_Z):
+        if _has_untested_lead(standing.curves[standing.leader]):
+            return "cut-short"
         return "wrong-measure" if curve.scale.error_rate and (setup.baseline or 1) < _RARE else "no-signal"
     if not _shows_a_bend(curve):
         return "too-few-sizes"
@@ -194,6 +197,14 @@ def _obstacle(curve: Curve, standing: Standing) -> Obstacle | None:
         is_idle = rows < curve.last_size and best_history(standing.curves[standing.leader])[0] < curve.last_size
         return "older-rows-hurt" if hurt else "older-rows-idle" if is_idle else None
     return "rising" if is_rising else None
+
+
+def _has_untested_lead(best: Curve) -> bool:
+    """Whether a lead over the constant is large, and in doubt with much of the table never tested on."""
+    setup = best.setup
+    tested = (setup.test_rows or 0) * math.ceil((setup.repeats or 0) / 2)
+    is_large = best.last_risk < (setup.baseline or 0) * (1 - _LARGE_LEAD) ** (best.scale.power or 1)
+    return is_large and not (setup.own_test or setup.time) and tested < _MOSTLY * (setup.rows or 0)
 
 
 def _is_at_floor(curve: Curve) -> bool:

@@ -138,18 +138,17 @@ class Race:
         trial = planned[planned <= min(_TRIAL_SHARE * planned[-1], max(planned[-1] / 8, _TRIAL_ROWS))]
         # A stop halfway would save nothing on one pass, change a distribution's draws, or split a budget's plan.
         can_stop = leader and not run.path.has_cheap_sizes and self._source.pool and not budget.seconds
-        if not (leader and can_stop and len(trial) >= _FEWEST_TRIAL_SIZES):
-            whole = self._measure(name, name, run, planned, budget)
-            if leader is None:
-                self._first = self._stages[name][0].run
-                self._constant = self._measure_constant(whole)
-            return
-        is_dear = family_of(self.models[name]).narrow and breadth(self._source, run.request.task) >= _BROAD
+        is_tried = can_stop and len(trial) >= _FEWEST_TRIAL_SIZES
+        is_dear = is_tried and family_of(self.models[name]).narrow and breadth(self._source, run.request.task) >= _BROAD
         is_brief = is_dear and not self._options.repeats and takes_any_repeats(self._source)
-        brief = replace(run, request=replace(run.request, repeats=2)) if is_brief else run
-        begun, rest = self._measure(name, name, brief, trial, budget), f"{name}, larger sizes"
-        if begun.sizes[-1] == planned[-1]:
+        brief = run.asking(repeats=2) if is_brief else run
+        begun = self._measure(name, name, brief, trial if is_tried else planned, budget)
+        if leader is None:
+            self._first = self._stages[name][0].run
+            self._constant = self._measure_constant(begun)
+        if leader is None or budget.seconds or begun.sizes[-1] >= planned[-1]:  # a checkpoint may hold just a trial
             return
+        rest = f"{name}, larger sizes"
         if not ((is_ahead if is_dear else can_catch_up)(begun, leader[0]) or self._has_checkpoint(rest)):
             why = "it was not ahead, and is very slow on such a table" if is_dear else "it can't catch up"
             dropped = f"{name} was dropped at {counted(begun.last_size, 'row')}: {why}."

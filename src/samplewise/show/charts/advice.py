@@ -44,7 +44,8 @@ def draw_advice(ax: Axes, advice: Advice, bought: Purchase | None = None, goal: 
         money = ax.secondary_xaxis(1.0)
         apart = np.diff(np.log(sizes)) > 0.07 * np.log(ahead[-1] / curve.sizes[shown][0])
         money.set_xticks(
-            sizes[1:][apart], [tick(offer.cost or 0) for offer, kept in zip(offers, apart, strict=True) if kept]
+            sizes[1:][apart],
+            [tick(float(f"{offer.cost:.3g}")) for offer, kept in zip(offers, apart, strict=True) if kept],
         )
         money.minorticks_off()
         money.set_xlabel("cost of the new rows", loc="right")

@@ -99,6 +99,8 @@ def name_risk_axis(ax: Axes, scale: Scale) -> None:
     if scale.score:
         ax.yaxis.set_inverted(True)
         ax.yaxis.set_major_formatter(lambda risk, position: tick(round(1 - risk, 12)))
+    elif scale.error_rate:
+        ax.yaxis.set_major_formatter(percent_tick)
 
 
 def legend(ax: Axes) -> None:

@@ -51,6 +51,8 @@ def advice_page(advice: Advice, bought: Purchase | None = None, goal: float | No
 
 
 def on_rows(advice: Advice) -> str:
+    if advice.reason == "no-signal" and len(advice.curves) == 1:
+        return "Don't collect rows yet: this model does not clearly beat ignoring the features."
     return _ON_ROWS.get(advice.reason, _CANT_TELL)
 
 
@@ -93,7 +95,8 @@ def _on_rows(advice: Advice, bought: Purchase | None) -> str:
         return sentence
     worth = f"about {amount(bought.net + bought.cost, 2)}" if bought.net + bought.cost > 0 else "nothing"
     return (
-        f"{sentence} That is worth {worth}, for a cost of {amount(bought.cost)}. The chance that they pay is "
+        f"{sentence} On average they are worth {worth}, for a cost of {amount(bought.cost)}. The chance that they pay "
+        "is "
         f"{_chance(bought.chance)}."
     )
 
@@ -124,7 +127,10 @@ def on_the_model(advice: Advice) -> str:
             f"{advice.model} is simpler than {simpler_than} and as good, as far as this table shows, so it is "
             "preferred."
         )
-    return f"It is the best of {len(advice.curves)} models. The next, {closest}, would {_signed_effect(advice, gain)}."
+    return (
+        f"{advice.model} is the best of {len(advice.curves)} models. The next, {closest}, would "
+        f"{_signed_effect(advice, gain)}."
+    )
 
 
 def _signed_effect(advice: Advice, gain: Gain) -> str:
@@ -153,7 +159,7 @@ def _ladder(advice: Advice, bought: Purchase | None) -> Grid:
         ],
         "gain": ["", *map(gain, offers)] if offers and not offers[0].cost else [],
         "net": _cells(offers, "net", lambda net: amount(net, 2)),
-        "chance": _cells(offers, "chance", _chance),
+        "chance it pays": _cells(offers, "chance", _chance),
     }
     if bought and not bought.value_per_point:
         columns["break-even"] = _cells(offers, "break_even", lambda value: amount(value, 2))
@@ -174,9 +180,11 @@ def _chance(chance: float) -> str:
 def _on_purchase(advice: Advice, bought: Purchase, goal: float | None) -> Iterator[str]:
     units = Units.of(advice.standing.curve)
     if advice.rests_on_forecast and bought.break_even is not None and math.isfinite(bought.break_even):
+        first = min(bought.ladder, key=lambda offer: offer.break_even or math.inf)
+        smaller = f", and {first.rows:,} if more than {amount(first.break_even or 0, 2)}" * (first.rows < bought.rows)
         yield (
             f"{counted(bought.rows, 'new row')} pay if {units.point} is worth more than "
-            f"{amount(bought.break_even, 2)} to you."
+            f"{amount(bought.break_even, 2)} to you{smaller}."
         )
     if bought.best_rows and bought.best_rows != bought.rows and advice.rests_on_forecast:
         best = next(offer for offer in bought.ladder if offer.rows == bought.best_rows)
@@ -236,7 +244,8 @@ def _on_doubt(advice: Advice) -> Iterator[str]:
     elif advice.reason == "too-few-sizes":
         yield "The curve needs four sizes, reaching back to a quarter of the rows, to show how it bends."
     elif advice.reason == "no-signal":
-        yield "Any gain from rows would be a guess. Look for better features first, or check the labels."
+        first = "Try other models" if len(advice.curves) == 1 else "Look for better features"
+        yield f"Any gain from rows would be a guess. {first} first, or check the labels."
     elif advice.reason == "wrong-measure":
         yield "Always guessing the commonest class does as well. The loss auc or average_precision says more."
     elif advice.reason == "rows-help" and setup.groups and not (setup.few_groups or setup.time):
