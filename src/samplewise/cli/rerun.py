@@ -35,7 +35,7 @@ def on_this_table(given: Namespace, command: str) -> str:
 
 def predicting(given: Namespace, model: str | None, *, own: bool) -> str:
     """The flags that change a model are for the user's `own` alone."""
-    changed = {"model": model} | ({} if own else {"prepare": [], "set": []})
+    changed: dict[str, object] = {"model": model} | ({} if own else {"prepare": [], "set": []})
     words = _words(Namespace(**vars(given) | changed), add_columns)
     return shlex.join(["samplewise", "predict", str(given.file), "NEW.csv", *words, "--save-rows=predictions.csv"])
 

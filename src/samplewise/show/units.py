@@ -57,7 +57,7 @@ class Units:
         if self.scale.score and 0 < risk < 1:
             digits += min(int(-math.log10(risk) / 2), 3)  # near a perfect score, three digits would hide the risk
         if math.isfinite(risk) and self.scale.error_rate:
-            return f"{number(100 * shown, digits)}%"
+            return f"{number(100 * shown, digits - (digits > 2 and shown < 0.01))}%"
         return number(shown, digits)
 
     def gap(self, risk: float) -> str:
