@@ -63,7 +63,8 @@ def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[
             f"Early stopping validated on {VALIDATION_SHARE:.0%} of each training set, and the sizes count those rows."
         )
         yield Finding("early-stopping", text, "info", values={"share": VALIDATION_SHARE})
-    late = run.default_sizes and not chosen_by_budget and sizes[0] > max(_LATE_START, sizes[-1] / _LATE_START)
+    late = run.default_sizes and not (chosen_by_budget or run.brief)
+    late = late and sizes[0] > max(_LATE_START, sizes[-1] / _LATE_START)
     if late and (error := trial_error(run, int(0.7 * sizes[0]))):
         text = f"The curve starts at {sizes[0]:,} rows, as fits on fewer failed: {shortened(error)}."
         yield Finding("late-start", text, "info", values={"size": int(sizes[0])})

@@ -83,7 +83,7 @@ def prepare(
     if sizes is not None:
         return replanned(run, request.sizes, request.repeats, fast=options.fast)
     if brief and source.pool:
-        return replanned(run, defaults.brief_grid(run), request.repeats, fast=options.fast)
+        return replanned(replace(run, brief=True), defaults.brief_grid(run), request.repeats, fast=options.fast)
     dense, sparse = defaults.default_grids(run, try_fits=not options.budget or not family_of(estimators[0]).costly)
     quick = replanned(run, dense, request.repeats, fast=options.fast)
     return quick if quick.path.has_cheap_sizes else quick.asking(sizes=sparse)

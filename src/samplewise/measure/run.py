@@ -42,6 +42,8 @@ class Run:
     """Measured on the side: it changes neither the plan nor a checkpoint, and no fit fails for its sake."""
     findings: tuple[Finding, ...] = ()
     """What was settled for the caller."""
+    brief: bool = False
+    """Whether its default sizes are only the last few, by choice."""
 
     @property
     def points(self) -> int:
