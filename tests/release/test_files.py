@@ -89,16 +89,16 @@ def test_a_half_finished_checkpoint_keeps_its_draws_and_gives_the_released_curve
 
 @pytest.mark.parametrize("version", [2, 3])
 @pytest.mark.parametrize("name", ["explicit-sizes", "logistic", "forest", "categories"])
-def test_the_stored_draws_give_the_interval_of_a_fresh_run(name, version, tmp_path):
+def test_the_stored_draws_give_the_interval_of_a_fresh_run(name, version, tmp_path, monkeypatch):
     estimators, run = calls.CHECKPOINTS[name]
     if interface.settings(estimators) != RESUMED[version][name]["settings"]:
         pytest.skip("This scikit-learn has other defaults, so the checkpoint is of another model.")
     folder = shutil.copytree(FILES / f"checkpoints-{version}" / name, tmp_path / name)
-    (resumed,), (fresh,) = run(folder / "run"), run(None)
-    common, *places = np.intersect1d(resumed["sizes"], fresh["sizes"], return_indices=True)  # defaults may have moved
-    ends = [np.array([curve["low"], curve["high"]])[:, at] for curve, at in zip((resumed, fresh), places, strict=True)]
-    assert len(common) >= len(resumed["sizes"]) / 2
-    np.testing.assert_allclose(*ends, rtol=1e-6)
+    (resumed,), measure = run(folder / "run"), sw.learning_curve
+    same_sizes = {"sizes": resumed["sizes"]}  # the default ones have changed since
+    monkeypatch.setattr(sw, "learning_curve", lambda *data, **options: measure(*data, **options | same_sizes))
+    (fresh,) = run(None)
+    np.testing.assert_allclose([resumed["low"], resumed["high"]], [fresh["low"], fresh["high"]], rtol=1e-6)
 
 
 @pytest.mark.parametrize("name", calls_with_rivals.CHECKPOINTS)
