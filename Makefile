@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs examples forecaster benchmark-forecasts
+.PHONY: demo test lint docs picture examples forecaster benchmark-forecasts
 
 demo: .venv/installed
 	$(BIN)/samplewise analyze --example digits --cost-per-row 2 --value-per-point 10000 --out report.html
@@ -17,8 +17,10 @@ lint: .venv/installed-dev
 
 docs: .venv/installed-dev
 	$(BIN)/python scripts/reference.py
-	$(BIN)/python scripts/readme_picture.py
 	$(BIN)/python -m samplewise.gallery.docs docs
+
+picture: .venv/installed
+	$(BIN)/python scripts/readme_picture.py
 
 examples: .venv/installed
 	$(BIN)/python -m pip install --quiet torch
