@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import samplewise as sw
 from samplewise.core.frames import kind_of, numbers_of
 from samplewise.reading.numerals import numeral
 
@@ -198,3 +199,7 @@ def test_a_spelling_of_missing_may_be_called_a_value(read_cells):
 
 def test_a_lone_spelling_of_missing_is_not_read_letter_by_letter(read_cells):
     assert read_cells(["9", "19", "1", "5"], missing="19").fillna(0).tolist() == [9, 0, 1, 5]
+
+
+def test_a_lone_column_to_drop_is_one_name(save):
+    assert list(sw.read_table(save("id,a\n1,2\n3,4\n"), drop="id")) == ["a"]

@@ -61,6 +61,4 @@ class Rows:
     def select(self, positions: Ints | slice) -> "Rows":
         weights = None if self.weights is None else self.weights[positions]
         groups = None if self.groups is None else self.groups[positions]
-        return Rows(
-            self.X, self.index[positions], self.y[positions], weights, groups, self.unlabelled, self.labelled_share
-        )
+        return replace(self, index=self.index[positions], y=self.y[positions], weights=weights, groups=groups)

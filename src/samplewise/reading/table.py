@@ -1,5 +1,6 @@
 """A user's file as one typed DataFrame."""
 
+from argparse import Namespace
 from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from samplewise.core.files import PathLike
 from samplewise.core.frames import is_identifier
+from samplewise.core.words import one_or_more
 from samplewise.reading.cells import fold, tidy
 from samplewise.reading.columns import has_labels, read_column, read_labels
 from samplewise.reading.margins import drop_last, ends_with_sums
@@ -52,16 +54,7 @@ def read_table(
         Of numbers, booleans, dates, durations and categories. Prose and identifiers are plain text.
         Its ``attrs["notes"]`` is a text with a line for each thing that was assumed or skipped.
     """
-    options = ReadOptions(
-        encoding=encoding,
-        sheet=sheet,
-        decimal=decimal,
-        date_order=date_order,
-        no_header=no_header,
-        text=text,
-        missing=missing,
-        not_missing=not_missing,
-    )
+    options, drop = ReadOptions.of(Namespace(**locals())), one_or_more(drop)
     found = open_table(path, options, target, [("--drop", name) for name in drop])
     if found.hint and target is None and not found.options.no_header:
         raise ValueError(f"{found.path} cannot be read as it is. {found.hint} If not, name a column as the target.")
