@@ -208,7 +208,7 @@ class RowLoss(Loss):
 
     def score_segments(self, y: Array, predictions: Array, cells: Cells) -> tuple[Floats, Floats]:
         sums = np.dstack([cells.total(self.per_row(y, predictions[models])) for models in tiles(predictions)])
-        risk = sums.sum(axis=1)
+        risk = np.ones(cells.shape[1]) @ sums
         sums -= cells.bucket_shares[..., None] * risk[:, None]
         return risk, sums
 
