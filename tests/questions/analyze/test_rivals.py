@@ -76,6 +76,8 @@ def test_rows_and_goals_get_their_price(bent):
     assert cheap.purchase.net == pytest.approx(6000) and page_of(cheap).headline.startswith(
         "Buy 2,000 new rows for 3,000"
     )
+    slim = bent.priced(cost_per_row=1.5, value_per_point=bought.break_even * 1.02)
+    assert page_of(slim).headline.startswith("It is a toss-up: 2,000 new rows for 3,000 would barely pay.")
     assert cheap.advice.estimator is bent.advice.estimator and bent.purchase.net is None
 
 

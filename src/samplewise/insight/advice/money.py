@@ -19,6 +19,7 @@ _LADDER = (0.5, 1, 3, 9)
 _SMALLEST_BATCH = 0.02
 """Of today's rows. What fewer would buy could never be seen."""
 _CLOSE_CALL = (0.25, 0.75)
+_SLIM_RETURN = 0.1  # of the cost; far less than the forecast's own error
 _FIRST_BATCH = (0.5, 1)
 """Of today's rows. Fewer than half as many again do not show how the curve goes on."""
 
@@ -106,6 +107,10 @@ class Purchase:
     goal_high: float | None = None
     goal_likely_rows: float | None = None
     goal_best_chance: float | None = None
+
+    @property
+    def barely_pays(self) -> bool:
+        return self.net is not None and 0 < self.net < _SLIM_RETURN * (self.cost or 0)
 
 
 def purchase(prospect: Prospect, rows: int, prices: Prices, goal: float | None, *, rows_help: bool) -> Purchase:

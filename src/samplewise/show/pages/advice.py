@@ -61,6 +61,7 @@ def _headline(advice: Advice, bought: Purchase | None) -> str:
     if bought and bought.net is not None and advice.reason in ("rows-help", "not-worth-it"):
         offer = f"{counted(bought.rows, 'new row')} for {amount(bought.cost or 0)}"
         rows = f"Buy {offer}." if advice.reason == "rows-help" else f"Don't buy {offer}." if bought.best_rows else rows
+        rows = f"It is a toss-up: {offer} would barely pay." if bought.barely_pays else rows
     if bought and bought.goal_rows == 0 and advice.reason == "rows-help" and bought.net is None:
         rows = "Today's rows should meet the goal. Collect more only to go beyond it."
     if len(advice.curves) == 1 or advice.reason in ("distrusted", "no-signal", "wrong-measure"):
@@ -83,7 +84,8 @@ def _gain_figures(advice: Advice, gain: Gain, risk: float | None = None) -> list
     if not (prospect.scale.score or prospect.origin):
         return list(map(percent, shares))
     height = prospect.risk if risk is None else risk - prospect.origin
-    return [f"{share * height:z.3f}" if prospect.scale.score else number(share * height, 2) for share in shares]
+    places = 3 + (max(map(abs, shares)) * height < 0.005)
+    return [f"{share * height:z.{places}f}" if prospect.scale.score else number(share * height, 2) for share in shares]
 
 
 def _on_rows(advice: Advice, bought: Purchase | None) -> str:
