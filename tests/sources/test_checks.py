@@ -280,3 +280,11 @@ def test_no_table_makes_a_check_fail(names, rows, run):
 def test_a_mistaken_argument_is_named(design, message):
     with pytest.raises(ValueError, match=message):
         sw.Table(*drifting(), **design)
+
+
+def test_a_class_that_fixes_some_columns_is_not_oversampled():
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        X, refused = rng.lognormal(size=(600, 5)), np.arange(600) < 200
+        X[refused, 2:] = 1e-4 * rng.random((200, 3))
+        assert "oversampled" not in found(pd.DataFrame(X), refused)

@@ -17,7 +17,7 @@ def number(value: float, digits: int = 3) -> str:
     if value == 0:
         return "0"
     magnitude = math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))
-    if not -5 < magnitude < 9:
+    if not -5 < magnitude < 13:
         return f"{value:.{digits}g}"
     decimals = digits - 1 - magnitude
     return f"{round(value, decimals):,.{max(decimals, 0)}f}"

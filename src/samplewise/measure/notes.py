@@ -31,10 +31,10 @@ def at_sizes(sizes: Ints) -> str:
     return f"at size{'s' * (len(sizes) > 1)} {listed(f'{size:,}' for size in sizes)}"
 
 
-def _about(sizes: Ints, run: Run, kind: str, before: str, after: str) -> Iterator[Finding]:
-    """If there are any such sizes, a sentence with them in its middle."""
+def _about(sizes: Ints, run: Run, kind: str, before: str, after: str, far: float = FAR_BELOW) -> Iterator[Finding]:
+    """If there are any such sizes, a sentence with them in its middle. `far` times below the table, it is a detail."""
     if len(sizes):
-        severity: Severity = "detail" if FAR_BELOW * sizes[-1] <= (run.source.pool or 0) else "warning"
+        severity: Severity = "detail" if far * sizes[-1] <= (run.source.pool or 0) else "warning"
         yield Finding(kind, f"{before} {at_sizes(sizes)}{after}", severity, values={"sizes": sizes.tolist()})
 
 
@@ -70,7 +70,8 @@ def draw_notes(run: Run, totals: Totals, *, chosen_by_budget: bool) -> Iterator[
         yield Finding("late-start", text, "info", values={"size": int(sizes[0])})
     swapped = np.vstack([tally.swapped for tally in totals.tallies]).any(axis=0)
     text = " would have lacked a class, so one row of it was swapped in."
-    yield from _about(sizes[swapped], run, "swapped-class", "Some subsets", text)
+    far = 1.5 if run.default_sizes else FAR_BELOW  # default sizes start where a swap flatters little
+    yield from _about(sizes[swapped], run, "swapped-class", "Some subsets", text, far)
     used = np.vstack([tally.cuts for tally in totals.tallies]).mean(axis=0)
     facts = run.source.describe()
     if facts.groups or facts.copies:

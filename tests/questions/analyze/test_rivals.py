@@ -235,7 +235,7 @@ def test_the_price_is_for_what_the_new_rows_buy_where_the_curve_ends_early():
     ("goal", "headline", "said"),
     [
         (4.0, "Today's rows should meet the goal.", "is probably met"),
-        (1e-6, "Collect more", "is out of reach of more rows: even 25"),
+        (1e-6, "Collect more", "is unlikely to be met by more rows: at 25"),
     ],
 )
 def test_a_goal_that_is_met_or_out_of_reach_gets_no_price(bent, goal, headline, said):

@@ -84,6 +84,8 @@ def _gain_figures(advice: Advice, gain: Gain, risk: float | None = None) -> list
     if not (prospect.scale.score or prospect.origin):
         return list(map(percent, shares))
     height = prospect.risk if risk is None else risk - prospect.origin
+    if prospect.scale.error_rate:
+        return [f"{100 * share * height:z.2f}" + " points" * (i == 0) for i, share in enumerate(shares)]
     places = 3 + (max(map(abs, shares)) * height < 0.005)
     return [f"{share * height:z.{places}f}" if prospect.scale.score else number(share * height, 2) for share in shares]
 
@@ -210,7 +212,7 @@ def _on_goal(advice: Advice, bought: Purchase) -> str:
         )
 
     rows, likely = bought.goal_rows or 0, bought.goal_likely_rows or 0
-    best_chance = f"even {REACH} times today's rows reach it with a chance of {_chance(bought.goal_best_chance or 0)}"
+    best_chance = f"at {REACH} times today's rows, the chance is {_chance(bought.goal_best_chance or 0)}"
     if not likely:
         return "is probably met with today's rows"
     if not advice.rests_on_forecast:
@@ -220,7 +222,7 @@ def _on_goal(advice: Advice, bought: Purchase) -> str:
             else "is not met today, and nothing shows that rows would reach it"
         )
     if math.isinf(rows):
-        return f"is out of reach of more rows: {best_chance}"
+        return f"is unlikely to be met by more rows: {best_chance}"
     even = f"takes {priced(rows)} for an even chance" if rows else "may be met already, with a chance above half"
     return (
         f"{even}; {best_chance}" if math.isinf(likely) else f"{even}, and {priced(likely)} for a chance of {LIKELY:.0%}"

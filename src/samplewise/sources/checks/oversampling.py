@@ -1,6 +1,7 @@
 """Rows that were made up to balance the classes flatter every model, and no split can undo that."""
 
 import numpy as np
+import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
 from samplewise.core.arrays import Floats, Ints
@@ -12,6 +13,7 @@ from samplewise.sources.checks.design import Design, way_back
 _MADE_UP = 0.25  # of a class's rows
 _RARER = 10  # times as seldom, at least, in some other class
 _MOST_CLASSES, _SCREENED_ROWS, _NEIGHBOURS = 10, 60, 15
+_FLAT = 0.02  # of another class's spread
 _STRAIGHT = 0.02  # in radians; rounding the made-up rows bends their lines a little
 
 
@@ -41,7 +43,7 @@ def _copied(cells: Cells, design: Design, members: list[Ints]) -> Floats:
 
 def _interpolated(cells: Cells, design: Design, members: list[Ints]) -> Floats:
     numbers = (j for j, kind in enumerate(cells.kinds) if kind == "number" and j not in design.left_out)
-    varied = [j for j in numbers if cells.distinct[j] >= FEWEST_ROWS]
+    varied = [j for j in numbers if cells.distinct[j] >= FEWEST_ROWS and _varies_in_each(cells, j, members)]
     fine = [j for j in varied if not cells.whole[j]]  # whole numbers are rounded after the interpolation
     if len(columns := fine if len(fine) > 1 else varied) < (2 if len(fine) > 1 else 4):
         return np.zeros(1)
@@ -50,6 +52,12 @@ def _interpolated(cells: Cells, design: Design, members: list[Ints]) -> Floats:
     angles = np.array([_straightest(cells.points(rows, columns)) for rows in members])
     straight = np.quantile(angles, _MADE_UP, axis=1).max() / _RARER ** (1 + 2 / len(columns))
     return np.mean(angles < min(_STRAIGHT, straight), axis=1)
+
+
+def _varies_in_each(cells: Cells, j: int, members: list[Ints]) -> bool:
+    """A class that all but fixes a column lies in fewer dimensions than the others, and so seems straighter."""
+    spreads = [pd.Series(cells.matrix[rows[: 10 * _SCREENED_ROWS], j], dtype=float).std() for rows in members]
+    return bool(min(spreads) > _FLAT * max(spreads))
 
 
 def _straightest(points: Floats) -> Floats:
