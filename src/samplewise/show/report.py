@@ -1,9 +1,10 @@
 """Results as HTML that needs no network: a whole file, or a fragment for a notebook."""
 
+import re
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from samplewise.core.files import PathLike, write_atomically
 from samplewise.core.words import printable
@@ -11,10 +12,17 @@ from samplewise.show.page import Chart, Page
 from samplewise.show.pages import page_of
 from samplewise.show.style import new_figure, svg
 
+_RIGHT_TO_LEFT = re.compile(r"{0}+(?:[ \u200c]+{0}+)*".format(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"))
+
 
 def _shown(value: Any) -> Any:
     """A report may be printed to a terminal too."""
     return value if isinstance(value, Markup) else "\n".join(map(printable, str(value).split("\n")))
+
+
+def _isolated(text: str) -> Markup:
+    """A browser would draw the numbers that follow a right-to-left name before it."""
+    return Markup(_RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", escape(_shown(text))))
 
 
 _TEMPLATES = Environment(
@@ -24,6 +32,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     finalize=_shown,
 )
+_TEMPLATES.filters["isolated"] = _isolated
 
 
 def report(result: Any, path: PathLike) -> None:
