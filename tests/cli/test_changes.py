@@ -70,6 +70,17 @@ def test_a_remedys_command_is_whole_and_quoted(typed, arguments, expected):
     assert command_with(given, "forest", arguments) == f"samplewise analyze {expected}"
 
 
+def test_exact_gives_its_cause_in_brief_and_its_remedy_as_a_command(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("points.csv").write_text("x,y,p\n1,1,1/1000\n1/10,1,999/1000\n")
+    assert main(["exact", "points.csv", "--out", "report.html"]) == 0
+    printed, report = capsys.readouterr().out, Path("report.html").read_text(encoding="utf-8")
+    assert "Rare rows cause" in printed and "typical row" in report and "typical row" not in " ".join(printed.split())
+    lines = printed.splitlines()
+    assert main([*shlex.split(lines[lines.index("The remedy as a command") + 1])[1:], "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["diagnosis"]["rises"] == []
+
+
 def test_python_prints_no_command(tmp_path):
     model, table = sw.named_model("naive-bayes", classify=True), plants.rare_levels_in_naive_bayes(0)[1]
     found = sw.analyze(model, table, sizes=[6, 120, 800], repeats=10, rivals=False)

@@ -83,3 +83,14 @@ def test_the_answer_of_analyze_ends_with_the_command_that_predicts(tmp_path, mon
     command = capsys.readouterr().out.splitlines()[-1]
     assert "--set=alpha=1e-6" in command and main(shlex.split(command)[1:]) == 0
     assert pd.read_csv("predictions.csv")["prediction"][0] == pytest.approx(2, abs=0.3)
+
+
+def test_the_command_that_predicts_with_a_rival_leaves_out_raw(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    x = np.random.default_rng(0).normal(size=120)
+    pd.DataFrame({"x": x, "y": 2 * x + np.sin(40 * x)}).to_csv("rows.csv", index=False)
+    pd.DataFrame({"x": [1.0]}).to_csv("NEW.csv", index=False)
+    flags = ["--model", "sklearn.dummy:DummyRegressor", "--raw", "--no-rivals", "--rival", "linear", "--repeats", "4"]
+    assert main(["analyze", "rows.csv", "--target", "y", *flags]) == 0
+    command = capsys.readouterr().out.splitlines()[-1]
+    assert "--model=linear" in command and main(shlex.split(command)[1:]) == 0

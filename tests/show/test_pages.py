@@ -15,6 +15,7 @@ from support.results import KINDS, MARKUP, result
 import samplewise as sw
 from samplewise.show.pages import page_of
 from samplewise.show.terminal import print_answer
+from samplewise.show.units import Units
 
 BROWSER = shutil.which("chromium")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -69,6 +70,12 @@ def test_a_tall_peak_leaves_the_floor_readable():
     assert heights.min() > 0.05 and heights.max() < 1 and heights[0] - heights[-1] > 0.08
 
 
+def test_a_table_shows_rounding_error_as_zero():
+    curve = sw.learning_curve(sw.LeastSquares(), *linear_rows(100, 20), sizes=[5, 10, 80], repeats=4)
+    (grid,) = page_of(curve).numbers
+    assert curve.train_risk[0] != 0 and grid.rows[0][grid.header.index("training")] == "0"
+
+
 def test_the_report_runs_from_the_answer_to_how_to_reproduce(tmp_path):
     sw.report(result("analysis"), tmp_path / "report.html")
     html = (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -108,6 +115,18 @@ def test_the_answer_is_in_the_targets_units():
     analysis = sw.analyze(Ridge(), X, y, rivals=False, follow_up=False)
     assert page_of(analysis).figures.rows[0][1].startswith(f"{np.sqrt(analysis.advice.risk_today):.3g} (")
     assert analysis.advice.risk_today == pytest.approx(analysis.curve.risk[-1], rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("loss", "gap", "words"),
+    [
+        ("zero-one", (0.046, 0.00034, 0.092), ("4.6 points", "0.0 to 9.2")),
+        ("auc", (0.01234, -0.00001, 0.0247), ("0.012", "0.000 to 0.025")),
+        ("squared", (0.0, 0.0, 0.0), ("0.0", "0.0 to 0.0")),
+    ],
+)
+def test_a_gap_and_its_interval_have_the_same_decimals(loss, gap, words):
+    assert Units.of(sw.Curve.from_points([10, 100], [0.3, 0.1], loss=loss)).gap(*gap) == words
 
 
 @pytest.mark.parametrize("kind", ["analysis", "comparison", "sweep", "map", "exact analysis", "forecast"])

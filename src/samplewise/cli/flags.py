@@ -14,6 +14,10 @@ class Command(str):
     """The text of --command, where a model's name may stand."""
 
 
+def is_own(model: str) -> bool:
+    return isinstance(model, Command) or ":" in model
+
+
 class Once(Action):
     """For a flag that could be taken to add up when it is given twice, so that the last must not silently win."""
 

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 import samplewise as sw
 from samplewise.cli.results import deliver
-from samplewise.cli.values import parse_goal, parse_sizes
+from samplewise.cli.values import parse_share, parse_sizes
 from samplewise.core.curve import Curve
 from samplewise.core.findings import Finding, merged
 from samplewise.core.progress import tell
@@ -19,7 +19,8 @@ from samplewise.show.plot import Outlooks
 
 
 def forecast(given: Namespace) -> None:
-    sizes, goal = parse_sizes(",".join(given.at) if given.at else None, "--at"), parse_goal(given.goal)
+    sizes = parse_sizes(",".join(given.at) if given.at else None, "--at")
+    goal = None if given.goal is None else parse_share(given.goal, "--goal")
     curves, scores = read_curves(given.file, ReadOptions.of(given), CurveOptions.of(given), tell=tell)
     if goal is not None and scores:
         if goal > 1:

@@ -11,8 +11,8 @@ import joblib
 import numpy as np
 from sklearn.pipeline import make_pipeline
 
-from samplewise.cli.flags import Command
-from samplewise.cli.models import as_plain_text, is_own, load_model, silenced, takes_sparse, with_gaps_filled
+from samplewise.cli.flags import Command, is_own
+from samplewise.cli.models import as_plain_text, load_model, silenced, takes_sparse, with_gaps_filled
 from samplewise.cli.tables import read_columns
 from samplewise.cli.values import parse_values
 from samplewise.core.frames import kind_of

@@ -19,6 +19,8 @@ from samplewise.learners.named import USUAL_RIVALS, spelled_plainly
 from samplewise.questions.analyze.analyze import Interrupted
 from samplewise.show.page import Step
 
+_NO_FIT_TO_ALL_ROWS = ("distrusted", "no-signal", "older-rows-hurt")
+
 
 def analyze(given: Namespace) -> None:
     if given.goal is not None and (meant := loss_called(read_goal(given.goal, "--goal").measure)):
@@ -28,7 +30,7 @@ def analyze(given: Namespace) -> None:
     costs = parse_costs(given.cost)
     sizes, add, job = parse_sizes(given.sizes), parse_rows(given.add, "--add"), Invocation(given)
     # Without a model all of ours compete, unless a flag needs one to act on.
-    written = given.model or ("linear" if given.prepare or given.set or not given.usual_rivals else None)
+    written = given.model = given.model or ("linear" if given.prepare or given.set or not given.usual_rivals else None)
     model = written and with_changes(job.model(written), given.prepare, given.set)
     # A changed model gets another name, so that the plain one can be its rival.
     name = written and _model_name(written) + " (changed)" * bool(given.prepare or given.set)
@@ -54,8 +56,9 @@ def analyze(given: Namespace) -> None:
         raise stop.cause from None
     _hint_at_failures(found, job)
     advice, steps = found.advice, []
-    if advice and given.file and advice.reason not in ("distrusted", "no-signal"):
-        command = predicting(given, written if advice.model == name else rivals[advice.model], own=advice.model == name)
+    if advice and given.file and advice.reason not in _NO_FIT_TO_ALL_ROWS:
+        own = advice.model == name
+        command = predicting(given, given.model if own else rivals[advice.model], own=own)
         steps.append(Step(f"Predict new rows with {advice.model}", command))
     deliver(found, given, model=written or (advice.model if advice else None), last_steps=steps)
 
@@ -89,17 +92,11 @@ def sweep(given: Namespace) -> None:
     if len(given.loss) > 1:
         raise ValueError("sweep takes one --loss. Run it once for each.")
     sizes, values, job = parse_sizes(given.sizes) or [None], parse_values(given.values, "--values"), Invocation(given)
-    model, table = job.model(given.model), job.table
-    options: dict[str, Any] = job.options | {
-        "param": given.param,
-        "values": values,
-        "loss": next(iter(given.loss), None),
-    }
-    if len(sizes) > 1:
-        with job.fitting():
-            grid = sw.complexity_map(model, table, sizes=sizes, **options)
-        deliver(grid, given)
-        return
+    model = job.model(given.model)
+    question = {"param": given.param, "values": values, "loss": next(iter(given.loss), None), **job.options}
     with job.fitting():
-        curve = sw.complexity_curve(model, table, size=sizes[0], **options)
-    deliver(curve, given, data=curve.to_dict() | {"curve": curve.to_dict()})
+        if len(sizes) > 1:
+            found: Any = sw.complexity_map(model, job.table, sizes=sizes, **question)
+        else:
+            found = sw.complexity_curve(model, job.table, size=sizes[0], **question)
+    deliver(found, given, data=None if len(sizes) > 1 else found.to_dict() | {"curve": found.to_dict()})

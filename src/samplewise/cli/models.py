@@ -17,7 +17,6 @@ from sklearn.compose import make_column_selector
 from sklearn.impute import SimpleImputer
 from sklearn.utils import get_tags
 
-from samplewise.cli.flags import Command
 from samplewise.cli.values import parse_values
 from samplewise.core.arrays import Array, Ints
 from samplewise.core.findings import Finding
@@ -34,10 +33,6 @@ from samplewise.questions.sweep.variants import full_name
 from samplewise.sources.table import Table
 
 _TRIAL_ROWS, _CLASS_ROWS = 200, 20  # enough for inner cross-validation, and for a resampler's neighbours
-
-
-def is_own(name: str) -> bool:
-    return isinstance(name, Command) or ":" in name
 
 
 def load_model(name: str, *, classify: bool) -> Any:
@@ -156,7 +151,7 @@ def takes_sparse(model: Any, table: Table) -> bool:
     )
 
 
-def _import(name: str, classify: bool = True) -> Any:
+def _import(name: str, classify: bool) -> Any:
     """The attribute may be an estimator, its class, a function that returns one, or one that trains and predicts."""
     module, _, attribute = name.rpartition(":")
     if os.getcwd() not in sys.path:

@@ -190,10 +190,10 @@ def _pick(commands: Any) -> None:
 
 
 def _recheck(commands: Any) -> None:
-    with _on_labels(commands, "recheck", "List the labels that are worth a second look.", "--target COL") as parser:
+    with _on_labels(commands, "recheck", "List the labels that are worth checking again.", "--target COL") as parser:
         add = parser.add_argument
         add("--count", metavar="ROWS", help="How many rows to recheck; by default a tenth.")
-        add("--cost-per-check", metavar="X", type=float, help="The price of a second look.")
+        add("--cost-per-check", metavar="X", type=float, help="The price of checking one label again.")
         add("--cost-per-row", metavar="X", type=float, help="The price of a new row, to compare for the same money.")
         add("--save-rows", metavar="FILE", type=Path, help="Write the rows to this CSV file, most suspect first.")
 
@@ -229,6 +229,8 @@ def _exact(commands: Any) -> None:
         add = parser.add_argument
         add("file", metavar="POINTS", type=Path, help="A table with columns x (or x1, x2, ...), y and p; 1/10 is fine.")
         _add_exact_model(parser)
+        add_changes(parser)
+        parser.set_defaults(rival=())
 
 
 def _add_exact_model(parser: ArgumentParser) -> None:
@@ -284,7 +286,7 @@ def _search(commands: Any) -> None:
 
 
 def _gallery(commands: Any) -> None:
-    summary = "Run the textbook experiments, and draw them on one HTML page."
+    summary = "Run the textbook experiments, and plot them on one HTML page."
     with _command(commands, "gallery", summary, "[NAME ...] [--out FOLDER]") as parser:
         add = parser.add_argument
         add("entries", metavar="NAME", nargs="*", help="Only entries whose name starts so, such as rising or periodic.")

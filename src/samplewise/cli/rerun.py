@@ -4,7 +4,7 @@ import shlex
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 
-from samplewise.cli.flags import Command, add_changes, add_columns, add_data, add_reading
+from samplewise.cli.flags import Command, add_changes, add_columns, add_data, add_reading, is_own
 
 
 def command_with(given: Namespace, model: str, arguments: Sequence[tuple[str, str]]) -> str:
@@ -33,9 +33,10 @@ def on_this_table(given: Namespace, command: str) -> str:
     return command.replace("FILE --target COL", shlex.join(_words(given, add_data)))
 
 
-def predicting(given: Namespace, model: str | None, *, own: bool) -> str:
+def predicting(given: Namespace, model: str, *, own: bool) -> str:
     """The flags that change a model are for the user's `own` alone."""
-    changed: dict[str, object] = {"model": model} | ({} if own else {"prepare": [], "set": []})
+    changed: dict[str, object] = {"model": model, "raw": given.raw and is_own(model)}
+    changed |= {} if own else {"prepare": [], "set": []}
     words = _words(Namespace(**vars(given) | changed), add_columns)
     return shlex.join(["samplewise", "predict", str(given.file), "NEW.csv", *words, "--save-rows=predictions.csv"])
 

@@ -7,15 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from samplewise.cli.rerun import command_with, on_this_table
 from samplewise.core.files import WriteError, write_atomically, writing
 from samplewise.core.progress import silence, tell
 from samplewise.core.words import printable
-
-if TYPE_CHECKING:
-    from samplewise.show.page import Page, Step
+from samplewise.show.page import Page, Step
 
 
 def deliver(
@@ -23,9 +21,9 @@ def deliver(
     given: Namespace,
     *,
     data: dict[str, Any] | None = None,
-    page: Callable[[], "Page"] | None = None,
+    page: Callable[[], Page] | None = None,
     model: str | None = None,
-    last_steps: Sequence["Step"] = (),
+    last_steps: Sequence[Step] = (),
 ) -> None:
     """`data` and `page` stand in for the result's own JSON and page. One output that fails costs no other.
 
@@ -33,12 +31,17 @@ def deliver(
     """
 
     @cache
-    def shown() -> "Page":
+    def shown() -> Page:
         from samplewise.show import pages
 
-        call_with = partial(command_with, given, model) if model else None
         found = page() if page else pages.page_of(result)
-        steps = [replace(step, code=on_this_table(given, step.code)) for step in found.steps]
+        call_with = partial(command_with, given, model) if model else None
+        steps = [
+            Step("The remedy as a command", call_with(step.arguments))
+            if call_with and step.arguments
+            else replace(step, code=on_this_table(given, step.code))
+            for step in found.steps
+        ]
         return replace(found, steps=[*steps, *last_steps], call=given.command, call_with=call_with)
 
     failures: list[str] = []

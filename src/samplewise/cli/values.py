@@ -3,6 +3,7 @@
 import ast
 import math
 import re
+from decimal import Decimal
 from typing import Any
 
 from samplewise.core.sizes import MOST_SIZES
@@ -68,13 +69,12 @@ def parse_costs(items: list[str]) -> dict[str, float] | None:
     return costs or None
 
 
-def parse_goal(text: str | None) -> float | None:
-    if text is None:
-        return None
+def parse_share(text: str, flag: str) -> float:
+    """A number or a percentage. It is divided in decimals, since 99.9 / 100 is above 0.999 in floats."""
     value = _literal(text.strip().removesuffix("%"))
     if type(value) not in (int, float) or not 0 <= value < math.inf:
-        raise ValueError(f"--goal must be a number of at least 0, such as 0.05 or 5%, not {text!r}.")
-    return value / 100 if text.strip().endswith("%") else float(value)
+        raise ValueError(f"{flag} must be a number of at least 0, such as 0.8 or 80%, not {text!r}.")
+    return float(Decimal(str(value)) / (100 if text.strip().endswith("%") else 1))
 
 
 def _expand(found: re.Match[str], flag: str) -> list[int]:

@@ -64,7 +64,7 @@ class Curve(Noted):
     median
         Median risk over repeats.
     variance
-        The part of the risk that comes from the draw of the training set. NaN where only a bracket is known; None if
+        The part of the risk that comes from the luck of the training set. NaN where only a bracket is known; None if
         the loss or the design has no split.
     bias_plus_noise
         The rest of the risk.
@@ -99,7 +99,7 @@ class Curve(Noted):
     setup
         How the curve was made: estimator, source, seed, repeats and versions.
     evidence
-        The paired draws of a measured curve.
+        The risks of each repeat of a measured curve, by which curves are paired.
     slopes
         What `analyze` makes its `calibration` from.
     """

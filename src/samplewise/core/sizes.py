@@ -39,16 +39,25 @@ def check_sizes(sizes: Any, pool: int | None = None) -> Ints:
     return rows if (np.diff(rows) > 0).all() else np.unique(rows)
 
 
+def is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def check_count(name: str, count: Any, least: int, most: int) -> None:
+    if not (is_number(count) and isinstance(count, Integral) and least <= int(count) <= most):
+        raise ValueError(f"{name} must be a whole number from {least} to {most:,}, not {count!r}.")
+
+
 def _rows(size: Any, pool: int | None) -> int:
-    if isinstance(size, bool) or not isinstance(size, Real):
+    if not is_number(size):
         raise ValueError(f"sizes must hold numbers, not {size!r}.")
     if isinstance(size, Integral):
         return int(size)
     if pool is None:
-        raise ValueError(f"This source has no pool to take a fraction of; give sizes as integers, not {size}.")
+        raise ValueError(f"This source has no fixed rows to take a fraction of; give sizes as integers, not {size}.")
     if not 0 < float(size) <= 1:
         raise ValueError(
-            f"A float size is a fraction of the pool, above 0 and at most 1, not {size}. "
+            f"A float size is a fraction of the training rows, above 0 and at most 1, not {size}. "
             f"Write rows as integers; the largest allowed size is {pool}."
         )
     return max(1, round(float(size) * pool))

@@ -182,7 +182,7 @@ def _significant(curve: Curve, points: Ints) -> _Findings:
         flat, notes = (False, []) if chain else _flat_or_unclear(curve, evidence, points)
     else:
         flat = len(points) > 2 and np.ptp(curve.risk[points]) <= FLAT * curve.risk[points[-1]]
-        notes = ["This curve has no paired draws, so moves are judged from its points alone, not tested."]
+        notes = ["This curve has no repeats to pair, so moves are judged from its points alone, not tested."]
     return _Findings([way for way, _ in chain], rises, bool(flat), notes)
 
 
@@ -202,7 +202,7 @@ def _flat_or_unclear(curve: Curve, evidence: Evidence, points: Ints) -> tuple[bo
         return False, [f"{lead} A longer test period, with more distinct times, would settle it."]
     if from_rows > gaps.error[worst] / math.sqrt(2):
         return False, [f"{lead} Most of that noise is from the table's few rows: only more rows would settle it."]
-    return False, [f"{lead} Most of that noise is from the draws: try {max(4 * repeats, 20):,} repeats."]
+    return False, [f"{lead} Most of that noise is from the random splits: try {max(4 * repeats, 20):,} repeats."]
 
 
 def _rise(curve: Curve, i: int, j: int, p_value: float) -> Rise:

@@ -95,7 +95,9 @@ class Measurement:
         is_first, options = not self.totals.tallies, self._options
         if repeats:
             self._wanted, self.run = self._wanted.asking(repeats=repeats), self.run.asking(repeats=repeats)
-            options = replace(options, repeats=repeats)
+            options = replace(
+                options, repeats=repeats, progress=options.progress and f"{options.label}, up to {repeats} repeats"
+            )
         with locked(options.checkpoint), self._keeping_fits() as kept:
             with one_thread():
                 store = Checkpoint(self._wanted, options, self._budget.seconds) if options.checkpoint else None

@@ -38,8 +38,8 @@ def learning_curve(
     y
         The target, if `data` is X.
     sizes
-        Integers are rows and floats are fractions of the pool. The default is geometric, from the smallest workable
-        size to the whole pool.
+        Integers are rows and floats are fractions of the training rows. The default is geometric, from the smallest
+        workable size to all of them.
     repeats
         Training sets per size. The default is 40 up to 2,000 rows, 20 up to 20,000, 10 above that, and 100 for a
         distribution. Ensembles, networks and searches get at most 10, or 20 on a distribution.
@@ -49,7 +49,7 @@ def learning_curve(
         regressor gets the loss that it minimises, and a classifier zero-one. Where one class has over 85% of a table's
         rows, it gets AUC, or else Brier or balanced accuracy, and a finding says so.
     random_state
-        The seed of all draws, and of any estimator whose own `random_state` is None.
+        The seed of every split and sample, and of any estimator whose own `random_state` is None.
     n_jobs
         Worker processes, or -1 for one per core. The result does not depend on it.
     fast

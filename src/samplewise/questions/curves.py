@@ -47,12 +47,8 @@ def summed_curves(
                     outcomes.append(error)
                 advance(1)
                 if budget.seconds_left < 0 and isinstance(outcomes[-1], list) and len(outcomes) < len(models):
-                    notes.append(
-                        Finding(
-                            "budget",
-                            f"To keep to the budget, the last {len(models) - len(outcomes):,} values were left out.",
-                        )
-                    )
+                    text = f"To keep to the budget, the last {len(models) - len(outcomes):,} values were left out."
+                    notes.append(Finding("budget", text))
                     break
         if examples := next((found for found in outcomes if isinstance(found, list)), None):
             return [

@@ -1,7 +1,8 @@
 """The one layout of every answer. The report shows all of a page, and the terminal its answer and main notes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from samplewise.core.findings import Finding, Severity
 from samplewise.learners.changes import Arguments
@@ -13,6 +14,12 @@ class Grid:
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+
+    @classmethod
+    def of(cls, caption: str, columns: Mapping[str, Any]) -> "Grid":
+        """From each column's cells. One that has none is left out."""
+        kept = {name: cells for name, cells in columns.items() if cells}
+        return cls(caption, list(kept), list(zip(*kept.values(), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,8 @@ class Step:
 
     title: str
     code: str
+    arguments: Arguments = ()
+    """The flags of a remedy, with which the command line shows a command instead."""
 
 
 @dataclass(frozen=True)
@@ -52,8 +61,6 @@ class Page:
     figures: Grid | None = None
     points: Sequence[str] = ()
     steps: Sequence[Step] = ()
-    remedy_code: str | None = None
-    remedy_arguments: Arguments = ()
     call_with: Callable[[Arguments], str] | None = None
     """From the command line: the whole command with a remedy's arguments."""
     charts: Sequence[Chart] = ()

@@ -1,13 +1,11 @@
 """A page's answer as terminal text."""
 
-from collections.abc import Iterator
-
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from samplewise.core.words import printable
-from samplewise.show.page import Grid, Page, Step
+from samplewise.show.page import Grid, Page
 
 _WIDTH = 100
 _COLOURS = {"go": "green", "change": "yellow", "stop": "cyan", "plain": ""}
@@ -55,17 +53,9 @@ def print_answer(page: Page) -> None:
             console.print(f"\n{title}", style="bold")
         for note in notes:
             say(note, bullet="- ")
-    for i, step in enumerate([*_remedy(page), *page.steps]):
+    for i, step in enumerate(page.steps):
         console.print(Text("\n" * (not i) + printable(step.title), "bold"))
         console.print(Text(printable(step.code)), soft_wrap=True)  # unbroken, so that it can be pasted
-
-
-def _remedy(page: Page) -> Iterator[Step]:
-    """A report has it in the remedy's own section."""
-    if page.call_with and page.remedy_arguments:
-        yield Step("The remedy as a command", page.call_with(page.remedy_arguments))
-    elif page.remedy_code:
-        yield Step("The remedy in Python", page.remedy_code)
 
 
 def _table(grid: Grid) -> Table:

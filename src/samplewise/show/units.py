@@ -7,6 +7,8 @@ from samplewise.core.curve import Curve
 from samplewise.core.losses import Scale
 from samplewise.core.words import capitalised, number
 
+_MOST_DECIMALS = 12
+
 
 @dataclass(frozen=True)
 class Units:
@@ -60,13 +62,20 @@ class Units:
             return f"{number(100 * shown, digits - (digits > 2 and shown < 0.01))}%"
         return number(shown, digits)
 
-    def gap(self, risk: float) -> str:
-        """A difference of two risks."""
-        return f"{number(100 * risk, 2)} points" if self.scale.error_rate else number(risk)
+    def gap(self, risk: float, low: float, high: float) -> tuple[str, str]:
+        """A difference of two risks, and its interval. All have the decimals that the interval's width calls for."""
+        factor, unit = (100, " points") if self.scale.error_rate else (1, "")
+        decimals = max(1 - math.floor(math.log10(factor * ((high - low) / 2 or abs(risk)) or 1)), 0)
+        gap, least, most = (f"{factor * each:z,.{min(decimals, _MOST_DECIMALS)}f}" for each in (risk, low, high))
+        return gap + unit, f"{least} to {most}"
 
     def span(self, low: float, high: float) -> str:
         ends = (high, low) if self.scale.score else (low, high)
         return "" if math.isnan(low + high) else " to ".join(map(self.error, ends))
+
+    def ranged(self, risk: float, low: float, high: float, level: str = "") -> str:
+        """With its interval in brackets, if it has one."""
+        return self.error(risk) + (f" ({level}{self.span(low, high)})" if high > low else "")
 
     def with_risk(self, risk: float) -> str:
         """The error by name, and the risk too where they differ."""
@@ -78,6 +87,11 @@ def percent(share: float) -> str:
     if 0 < abs(share) < 0.0005:
         return "0%"
     return f"{share:.0%}" if abs(share) >= 0.095 else f"{share:.1%}"
+
+
+def chance(share: float, least: float) -> str:
+    """No figure is given closer to certainty than `least`."""
+    return f"under {least:.0%}" if share < least else f"over {1 - least:.0%}" if share > 1 - least else f"{share:.0%}"
 
 
 def amount(money: float, digits: int | None = None) -> str:

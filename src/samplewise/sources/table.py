@@ -33,7 +33,7 @@ FEWEST_ROWS = 10
 
 
 class Table(Source):
-    """Rows from an unknown population. Those not set aside for testing are the pool.
+    """Rows from an unknown population. Those not set aside for testing are for training; `pool` counts them.
 
     Parameters
     ----------
@@ -58,7 +58,7 @@ class Table(Source):
     test_size
         The share of the rows to test on, or their number.
     test
-        Your own `(X_test, y_test)`, or with weights `(X_test, y_test, weights)`. All of X is then the pool.
+        Your own `(X_test, y_test)`, or with weights `(X_test, y_test, weights)`. All of X is then for training.
         Test rows that copy a row of X are not scored.
     positive
         Which of two classes a score such as F1 is about. By default it is the rarer, but 1 for labels 0 and 1.

@@ -77,7 +77,7 @@ def fit_ensemble(
     repeats
         Training sets. They are those of `learning_curve` with the same seed and this one size.
     at
-        The inputs to predict. The default is an even grid over one feature, 200 drawn rows for several, and the
+        The inputs to predict. The default is an even grid over one feature, 200 random rows for several, and the
         distinct inputs of a `Discrete`.
     random_state
         The seed.

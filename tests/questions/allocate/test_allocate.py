@@ -106,7 +106,7 @@ def test_segments_that_are_alike_get_the_simple_plan(seed):
 def test_a_segment_that_is_clearly_the_worst_gets_more():
     plan = by_site(sites((300, 300), (25, 25), (3, 1)), objective="worst")
     assert (plan.rows, plan.strategy) == ({0: 450, 1: 150}, "worst-first")
-    assert plan.expected.low < 9 * (1 + 25 / (240 + 450 - 26)) < plan.expected.high
+    assert plan.expected.low < 9 * (1 + 25 / (300 + 450 - 26)) < plan.expected.high
 
 
 def test_dear_rows_are_bought_less_for_the_same_money():
@@ -141,7 +141,7 @@ def with_odd_rows(odd, **design):
 def test_missing_and_stray_labels_are_neither_bought_nor_counted(odd, objective):
     plan = sw.allocate(sw.LeastSquares(), with_odd_rows(odd), 200, objective, repeats=10)
     assert plan.rows["big"] + plan.rows["small"] == sum(plan.rows.values()) == 200
-    risks = [plan.curve.segments[label].last_risk for label in ("big", "small")]
+    risks = [sw.forecast(plan.curve.segments[label], 260 + len(odd)).risk[0] for label in ("big", "small")]
     assert plan.risk_today == pytest.approx(np.mean(risks) if objective == "balanced" else max(risks), rel=0.01)
     assert plan.expected.low < plan.expected.risk < plan.expected.high < 2
     assert plan.weights == pytest.approx(dict.fromkeys(plan.rows, 1) | {"big": 130 / 200, "small": 130 / 60})
@@ -252,7 +252,7 @@ def test_a_model_without_error_has_nothing_to_gain():
 @pytest.mark.parametrize(
     ("asked", "message"),
     [
-        *[({"add": add}, "whole number of rows") for add in (0, -5, 2.5, True, "9", None, 10**10)],
+        *[({"add": add}, "add must be a whole number") for add in (0, -5, 2.5, True, "9", None, 10**10)],
         ({"objective": "balance"}, "Did you mean 'balanced'"),
         ({"table": sw.Table(*linear_rows(30))}, "needs a table with segments"),
         ({"table": np.zeros((30, 2))}, "needs a table with segments"),
@@ -293,3 +293,15 @@ def test_a_model_by_name_is_tried_on_a_table_with_categories():
     frame = pd.DataFrame(X).add_prefix("x").assign(site=np.where(np.arange(200) % 4, "town", "village"))
     plan = sw.allocate(sw.named_model("linear", classify=False), sw.Table(frame, y, segments=frame.site), repeats=4)
     assert plan.expected and plan.reweighted
+
+
+@pytest.mark.parametrize("objective", ["overall", "balanced"])
+def test_an_analysis_with_a_plan_has_one_today(objective):
+    table, line = sites((100, 100), (20, 20), (1, 1)), sw.LeastSquares(fit_intercept=False)
+    found = sw.analyze(line, table, add=60, objective=objective, rivals=False, follow_up=False, repeats=10)
+    # Each site's 20 coefficients are learned from its 100 rows, of which the curve had 80.
+    assert found.allocation.risk_today < 0.98 * found.curve.last_risk
+    assert found.allocation.risk_today == pytest.approx(found.advice.risk_today, rel=0.03)
+    segments, plan = page_of(found).further
+    assert segments.grids[0].header[2:4] == ["at 160 (95%)", "forecast at 260 (90%)"]
+    assert (" today. " in plan.paragraphs[0]) == (objective == "balanced")

@@ -214,7 +214,7 @@ def test_a_word_does_not_pass_for_true():
     ("alpha", "points", "said", "unsaid"),
     [
         (1, ([100, 0.2], [8, 0.4], [0.05, 0.95]), "that lack them, as 32% do at 22 rows", "more chances"),
-        (0, ([1, 0.1], [1, 1], [0.001, 0.999]), "more chances to draw them", "lack"),
+        (0, ([1, 0.1], [1, 1], [0.001, 0.999]), "more chances to meet them", "lack"),
     ],
 )
 def test_leverage_says_which_training_sets_do_the_harm(alpha, points, said, unsaid):
@@ -252,7 +252,7 @@ def test_a_rise_that_has_long_passed_gets_no_experiment_until_its_sizes_are_name
     assert found.causes == found.remedies == []
     assert found.curve.risk.tolist() == sw.learning_curve(sw.LeastSquares(), table).risk.tolist()
     (hint,) = in_passing(found)
-    sizes = [int(size) for size in hint.rpartition(" ")[2].rstrip(".").split(",")]
+    sizes = [int(size) for size in hint.sentence.rpartition(" ")[2].rstrip(".").split(",")]
     for named in (sizes, [*sizes, 800]):
         studied = sw.analyze(sw.LeastSquares(), table, sizes=named, rivals=False)
         assert [cause.kind for cause in studied.causes] == ["interpolation"]

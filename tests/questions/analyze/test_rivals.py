@@ -277,6 +277,24 @@ def test_a_rise_is_told_in_the_direction_of_the_score():
     assert "the AUC falls from 0.900 to 0.600" in words(conclude(Explained(curve)))
 
 
+def test_a_model_that_gets_worse_is_not_one_to_keep(bent):
+    advice = replace(bent.advice, reason="rising", standing=replace(bent.advice.standing, given=bent.advice.model))
+    assert page_of(advice).headline == f"More rows are making {advice.model} worse. Change the model."
+
+
+def test_one_repeat_gives_a_gain_no_endless_range():
+    found = sw.analyze(Ridge(), *bent_rows(200), rivals={"near": KNeighborsRegressor()}, repeats=1, **ONCE)
+    assert "near" in page_of(found).sureness and "inf" not in words(found)
+
+
+def test_added_repeats_are_announced_as_such(monkeypatch, capsys):
+    doubts = iter([True])
+    monkeypatch.setattr("samplewise.questions.analyze.race.is_unsteady", lambda standing: next(doubts, False))
+    found = sw.analyze(Ridge(), *bent_rows(1000), progress=True, **ALONE)
+    lines = [line for line in capsys.readouterr().err.splitlines() if line.endswith("...")]
+    assert lines == ["Measuring Ridge...", f"Measuring Ridge, up to {found.curve.setup.repeats} repeats..."]
+
+
 def test_a_rival_that_fails_after_its_trial_is_left_out_altogether():
     class Small(DecisionTreeRegressor):
         def fit(self, X, y):

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 from samplewise.core.arrays import Ints
 from samplewise.core.curve import Curve
 from samplewise.core.findings import Finding
+from samplewise.core.sizes import is_number
 from samplewise.core.words import number
 from samplewise.insight.forecast import cautions
 from samplewise.insight.forecast.fan import fan_of
@@ -124,7 +124,7 @@ def _backtest(history: History) -> Backtest | None:
 
 def _check_at(at: ArrayLike, smallest: int) -> Ints:
     given = np.atleast_1d(np.asarray(at, dtype=object))
-    if given.ndim != 1 or not given.size or not all(map(_is_number, given)):
+    if given.ndim != 1 or not given.size or not all(map(is_number, given)):
         raise ValueError(f"at must be a number of rows or a flat list of them, such as [2000, 5000], not {at!r}.")
     sizes = given.astype(float)
     rows = np.rint(sizes)
@@ -137,12 +137,8 @@ def _check_at(at: ArrayLike, smallest: int) -> Ints:
     return rows.astype(np.int64)
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
-
-
 def _check_goal(risk: float, history: History, loss: str) -> float:
-    if not _is_number(risk) or not math.isfinite(risk):
+    if not is_number(risk) or not math.isfinite(risk):
         raise ValueError(f"The goal must be one finite risk, such as 0.05, not {risk!r}.")
     goal = float(risk)
     if goal < 0 <= history.bottom:

@@ -1,13 +1,13 @@
 """The public function, and the checks of its request."""
 
 from collections.abc import Mapping
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from samplewise.core.curve import Curve
 from samplewise.core.files import PathLike
+from samplewise.core.sizes import check_count
 from samplewise.core.words import nearest
 from samplewise.insight.forecast.history import FEWEST_POINTS
 from samplewise.insight.gain import can_be_negative
@@ -93,8 +93,7 @@ def market_for(table: Any, add: Any, objective: Any, costs: Any) -> Market:
     """Checks the request, before any long work."""
     if not isinstance(table, Source) or table.segments is None:
         raise ValueError("A plan needs a table with segments: sw.Table(X, y, segments=labels). For classes, pass y.")
-    if isinstance(add, bool) or not isinstance(add, Integral) or not 1 <= int(add) <= MOST_ROWS:
-        raise ValueError(f"For a plan, add must be a whole number of rows from 1 to {MOST_ROWS:,}, not {add!r}.")
+    check_count("For a plan, add", add, 1, MOST_ROWS)
     if objective not in OBJECTIVES:
         raise ValueError(f"There is no objective {objective!r}. {nearest(str(objective), OBJECTIVES)}")
     prices = prices_of(table.segments.original_labels, costs)
@@ -134,8 +133,5 @@ def allocation_from(
     by_class = curve.setup.task == "classification" and segments_are_classes(table)
     market = market if by_class else market.shunning(list(hurting(table, curve, trials)))
     study = Study(curve, Chooser(market, Objective(objective, market), by_class), trials)
-    return study.allocation(can_weigh=takes_weights(estimator) and not _has_own_weights(options))
-
-
-def _has_own_weights(options: Options) -> bool:
-    return any(name.endswith("sample_weight") for name in options.fit_params or ())
+    has_own_weights = any(name.endswith("sample_weight") for name in options.fit_params or ())
+    return study.allocation(can_weigh=takes_weights(estimator) and not has_own_weights)

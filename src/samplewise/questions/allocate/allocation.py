@@ -1,13 +1,16 @@
 """The record that `allocate` returns."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 from samplewise.core.curve import Curve
 from samplewise.core.result import Result, unlisted
 from samplewise.core.words import counted, labelled, listed, number
-from samplewise.insight.gain import Gain, Outlook
+from samplewise.insight.gain import WORTHWHILE, Gain, Outlook
 from samplewise.questions.allocate.choice import Strategy
+
+_SLIGHT = 0.01  # a smaller gain hardly shows in the three digits of an error
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -17,7 +20,7 @@ class Allocation(Result):
     Attributes
     ----------
     rows
-        The new rows, by label. Every segment is listed, even a pooled one or one that gets none.
+        The new rows, by label. Every segment is listed, even a tiny one or one that gets none.
     strategy
         One of "proportional" (today's proportions), "top-up" (towards equal counts), "by-cost" (one of
         those two, with more of the cheap rows) and "worst-first" (half for a segment that is clearly the worst).
@@ -28,7 +31,7 @@ class Allocation(Result):
     objective
         "overall", "balanced" or "worst".
     risk_today
-        The objective with the rows in hand.
+        The objective for a model that is trained on the whole table.
     expected
         With `rows`. None if the budget or the table was too small to measure it.
     proportional
@@ -89,6 +92,17 @@ class Allocation(Result):
     def by_need(self) -> list[Any]:
         """The labels, from the one that gets most rows."""
         return sorted(self.rows, key=lambda label: -self.rows[label])
+
+    @property
+    def buys_little(self) -> bool:
+        """Whether the expected gain is too small to matter."""
+        gain = self.expected.gain if self.expected else None
+        return bool(gain and (gain.high < WORTHWHILE or (gain.share < _SLIGHT and not math.isnan(gain.high))))
+
+    @property
+    def harms_overall(self) -> bool:
+        """Whether the risk over all rows is expected to rise by enough to matter."""
+        return bool(self.overall and self.overall.gain.share <= -WORTHWHILE)
 
     def __repr__(self) -> str:
         wanted = (f"{self.rows[label]:,} of {self.name_of(label)}" for label in self.by_need if self.rows[label])

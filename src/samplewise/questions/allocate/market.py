@@ -4,13 +4,13 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.segments import Segments
+from samplewise.core.sizes import is_number
 from samplewise.core.task import label_position
 from samplewise.core.words import nearest
 from samplewise.sources.columns import NO_LABEL
@@ -120,7 +120,7 @@ def prices_of(labels: Sequence[Any], costs: Mapping[Any, float] | None) -> Float
     prices = np.full(len(labels), np.nan)
     for label, price in () if costs is None else costs.items():
         position = _position(labels, label)
-        if isinstance(price, bool) or not isinstance(price, Real) or not 0 < float(price) < math.inf:
+        if not is_number(price) or not 0 < float(price) < math.inf:
             raise ValueError(f"The cost of a row of {label!r} must be a positive number, not {price!r}.")
         if not np.isnan(prices[position]):
             raise ValueError(f"The segment {labels[position]!r} has two costs. Give it one.")

@@ -9,8 +9,7 @@ from samplewise.core.arrays import Floats
 from samplewise.core.curve import Curve
 from samplewise.core.evidence import Evidence
 from samplewise.core.uncertainty import combined, estimate
-from samplewise.insight.gain import Gain
-from samplewise.questions.allocate.allocation import Outlook
+from samplewise.insight.gain import Gain, Outlook
 from samplewise.questions.allocate.objective import Objective
 from samplewise.questions.allocate.trials import Trials
 
@@ -40,20 +39,20 @@ class Change(NamedTuple):
 
 
 class Prospects:
-    """`curve` is in today's proportions, and `pool` its training rows today."""
+    """`curve` is in today's proportions, and today is the whole table, test rows included."""
 
-    def __init__(self, objective: Objective, curve: Curve, pool: int) -> None:
-        self._objective, self._curve, self._pool = objective, curve, pool
-        self.today = float(objective.ahead(curve, [pool])[0, 0])
+    def __init__(self, objective: Objective, curve: Curve) -> None:
+        self._objective, self._curve, self.rows = objective, curve, max(curve.setup.rows or 0, curve.last_size)
+        self.today = float(objective.ahead(curve, [self.rows])[0, 0])
         self._offset = _SMALL_SHARE if curve.scale.error_rate else _SMALL_SHARE * self.today or 1e-300
         self.has_interval = objective.has_interval(curve)
         self._level = self._margin([objective.at_end(curve)], [1])
 
     def growth(self, rows: int) -> Change:
         """From so many more rows in today's proportions."""
-        before, after = np.log(self._objective.ahead(self._curve, [self._pool, self._pool + rows]) + self._offset).T
+        before, after = np.log(self._objective.ahead(self._curve, [self.rows, self.rows + rows]) + self._offset).T
         centre, low, high = after - before
-        rough = _LEVEL_IN_GROWTH * self._level * min(np.log2(1 + rows / self._pool), 1)
+        rough = _LEVEL_IN_GROWTH * self._level * min(np.log2(1 + rows / self.rows), 1)
         return Change(centre, abs(centre - low), abs(high - centre)).then(Change(0, rough, rough))
 
     def mix_effect(self, trials: Trials, counts: Floats, rows: int, *, by_class: bool) -> Change:
@@ -62,7 +61,7 @@ class Prospects:
         The table holds the mix only in miniature. Its gap to today's proportions may last, as that from a class prior
         does. It may fade as one over the rows, as variance does. Or the mix's own curve may go on as forecast.
         """
-        small, size = counts * trials.reach(counts), self._pool + rows
+        small, size = counts * trials.reach(counts), self.rows + rows
         mixed = trials.growing(small)
         gap, share = self.between(trials.today(small.sum()), mixed), mixed.last_size / size
         lasting = forecast = gap.centre

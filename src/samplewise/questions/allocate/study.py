@@ -11,8 +11,9 @@ from samplewise.core.setup import ENOUGH_GROUPS
 from samplewise.core.words import listed
 from samplewise.insight.forecast import cautions
 from samplewise.insight.forecast.history import read_history
+from samplewise.insight.gain import Outlook
 from samplewise.measure.running.budget import OutOfBudget
-from samplewise.questions.allocate.allocation import Allocation, Outlook
+from samplewise.questions.allocate.allocation import Allocation
 from samplewise.questions.allocate.choice import Candidate, Chooser
 from samplewise.questions.allocate.market import MOST_STRAY_ROWS, Market
 from samplewise.questions.allocate.objective import Objective
@@ -27,8 +28,8 @@ _AS_GOOD = 0.8
 class Study:
     def __init__(self, curve: Curve, chooser: Chooser, trials: Trials) -> None:
         self._curve, self._chooser, self._trials, self._market = curve, chooser, trials, chooser.market
-        self._aim = Prospects(chooser.objective, curve, trials.pool)
-        self._overall = Prospects(Objective("overall", chooser.market), curve, trials.pool)
+        self._aim = Prospects(chooser.objective, curve)
+        self._overall = Prospects(Objective("overall", chooser.market), curve)
         self._notes: list[str] = []
 
     def allocation(self, *, can_weigh: bool) -> Allocation:
@@ -107,7 +108,7 @@ class Study:
                 f"The plan buys nothing from {listed(map(repr, market.shunned))}: those labels are worse than the "
                 "rest, and the model does better without them. To see how much, give them to review as a batch."
             )
-        size = self._trials.pool + max(bought, market.add)
+        size = self._aim.rows + max(bought, market.add)
         yield from cautions.about_reach(read_history(self._curve), size)
         if not self._aim.has_interval:
             setup = self._curve.setup
@@ -117,8 +118,8 @@ class Study:
             )
         if by_segment and market.segments.pooled and (pooled := int(market.claims[-1])):
             yield (
-                f"Each pooled segment ({pooled:,} in the plan) counts as much as a large one, and is "
-                "taken to have the risk of the pool. If they matter less, give them one label."
+                f"Each of the tiny segments ({pooled:,} in the plan) counts as much as a large one, and is "
+                "taken to have their joint risk. If they matter less, give them one label."
             )
 
     @contextmanager

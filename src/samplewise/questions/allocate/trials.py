@@ -48,7 +48,7 @@ class Trials:
         budget: Budget,
     ) -> None:
         assert table.segments and table.pool and curve.setup.repeats and curve.fit_time is not None
-        self.size, self.pool, self._budget = curve.last_size, table.pool, budget
+        self.size, self._budget = curve.last_size, budget
         self._in_pool = table.segments.counts * table.pool / table.segments.counts.sum()
         per_repeat = float(curve.fit_time[curve.sizes == self.size][0]) / count_workers(options.n_jobs)
         affordable = budget.seconds_left / (_NEEDED_FITS * per_repeat) if per_repeat else np.inf

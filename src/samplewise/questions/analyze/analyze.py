@@ -81,7 +81,7 @@ def analyze(
     goal
         A risk to reach, or a measure by name such as "F1 0.8" or "RMSE 50". The answer says how many rows it takes.
     rivals
-        The models to measure beside `estimator`, on the same draws. By default, on a table, they are "linear",
+        The models to measure beside `estimator`, on the same rows. By default, on a table, they are "linear",
         "forest", "boosting" and "blend". True adds those on any source, False none, and a mapping your own by name.
     add
         The new rows that the advice is about. By default they are the best purchase if there are prices, or else nine
@@ -131,7 +131,8 @@ def analyze(
         except KeyboardInterrupt as stop:
             if not race.stop():
                 raise
-            raise Interrupted(_answer_so_far(question, race), stop) from None
+            so_far = Explained(race.curves(question.given or race.advised())[0])
+            raise Interrupted(_concluded(question, race, so_far), stop) from None
 
 
 def _summed(question: Question, options: Options, budget: Budget) -> Analysis | list[Finding]:
@@ -169,10 +170,6 @@ def _answer(question: Question, race: Race, options: Options, budget: Budget) ->
     except ValueError as error:
         return replace(found, findings=(*found.findings, Finding("no-plan", f"There is no plan by segment. {error}")))
     return replace(found, allocation=plan)
-
-
-def _answer_so_far(question: Question, race: Race) -> Analysis:
-    return _concluded(question, race, Explained(race.curves(question.given or race.advised())[0]))
 
 
 def _explained(question: Question, name: str, curve: Curve, options: Options, budget: Budget) -> Explained:

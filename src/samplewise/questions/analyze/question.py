@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 from samplewise.core.arrays import Ints
 from samplewise.core.losses import loss_called, make_loss, make_task, scale_of, wants_labels
-from samplewise.core.sizes import check_sizes
+from samplewise.core.sizes import check_count, check_sizes
 from samplewise.core.task import holds_classes
 from samplewise.insight.advice.money import Prices
 from samplewise.insight.goals import Goal, read_goal
@@ -20,7 +19,7 @@ from samplewise.questions.allocate.objective import USUAL_OBJECTIVE
 from samplewise.questions.compare.compare import MOST_MODELS
 from samplewise.sources.base import Source
 
-_MOST_ADDED = 10**12
+_LARGEST_COUNT = 10**12
 _REPEATED = (
     "sizes",
     "repeats",
@@ -57,7 +56,9 @@ class Question:
 
 def question_of(source: Source, call: Mapping[str, Any]) -> Question:
     """`call` has the arguments of `analyze` by name."""
-    _check_counts(call["max_fits"], call["add"])
+    for name, least in (("max_fits", 0), ("add", 1)):
+        if call[name] is not None:
+            check_count(name, call[name], least, _LARGEST_COUNT)
     prices = Prices(call["cost_per_row"], call["value_per_point"])
     sizes = None if call["sizes"] is None else check_sizes(call["sizes"], source.pool)
     goal = None if call["goal"] is None else read_goal(call["goal"])
@@ -83,14 +84,6 @@ def question_of(source: Source, call: Mapping[str, Any]) -> Question:
         max_fits=call["max_fits"],
         asked=asked | {"sizes": sizes},
     )
-
-
-def _check_counts(max_fits: Any, add: Any) -> None:
-    for name, count, least in (("max_fits", max_fits, 0), ("add", add, 1)):
-        if count is not None and (isinstance(count, bool) or not isinstance(count, Integral) or int(count) < least):
-            raise ValueError(f"{name} must be a whole number of at least {least}, not {count!r}.")
-    if (add or 0) > _MOST_ADDED:
-        raise ValueError(f"add can be at most {_MOST_ADDED:,} rows, not {add:,}.")
 
 
 def models_of(

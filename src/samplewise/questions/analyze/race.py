@@ -27,13 +27,13 @@ from samplewise.measure.run import Run
 from samplewise.measure.running.budget import Budget, OutOfBudget
 from samplewise.measure.splice import joined
 from samplewise.measure.threads import one_thread
+from samplewise.questions.compare.compare import COSTLY_SHARE
 from samplewise.sources.base import Source
 
 _TRIAL_SHARE = 0.3  # a rival's trial leaves out the last two doublings, which are most of its cost
 _TRIAL_ROWS = 500  # where a trial reaches this many, it leaves out three
 _FEWEST_TRIAL_SIZES = 2
 _BROAD = 4  # as with 200 columns or 20 classes
-_COSTLY_SHARE = 0.85  # of a budget, for a model beside which the rivals cost little
 _SLOW_WORK = 6  # the work of a forest or boosting, in that of a model with a one-pass path
 
 
@@ -130,7 +130,7 @@ class Race:
         """Of the work that is left."""
         families = [family_of(self.models[name]) for name in waiting]
         work = [_SLOW_WORK if family.slow else 1 for family in families]
-        return max(work[0] / sum(work), _COSTLY_SHARE * (families[0].costly and waiting[0] == self.given))
+        return max(work[0] / sum(work), COSTLY_SHARE * (families[0].costly and waiting[0] == self.given))
 
     def _enter(self, name: str, sizes: Ints | None, budget: Budget) -> None:
         run = self._prepared(name, sizes)
@@ -191,12 +191,8 @@ class Race:
 
     def _options_for(self, label: str) -> Options:
         """The checkpoint's own path is that of the given model, or else of the simplest."""
-        options = self._options.for_model(label)
-        return (
-            replace(options, checkpoint=self._options.checkpoint)
-            if label == (self.given or USUAL_RIVALS[0])
-            else options
-        )
+        options, is_main = self._options.for_model(label), label == (self.given or USUAL_RIVALS[0])
+        return replace(options, checkpoint=self._options.checkpoint) if is_main else options
 
     def _has_checkpoint(self, label: str) -> bool:
         return bool((path := self._options_for(label).checkpoint) and Path(path).exists())

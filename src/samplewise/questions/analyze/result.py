@@ -44,7 +44,7 @@ class Analysis(Noted):
     verdict
         Collect data, change the model or stop, and how sure that is.
     rivals
-        The curves of the other models, by name, on the same draws. One that was dropped ends early.
+        The curves of the other models, by name, on the same rows. One that was dropped ends early.
     advice
         Rows or model? The decision over all the models. None for an exact curve.
     purchase

@@ -26,7 +26,7 @@ from samplewise.questions.compare.comparison import Comparison, read_comparison
 from samplewise.sources.resolve import as_source
 
 MOST_MODELS = 50
-_ADAPTERS_SHARE = 0.85  # of a budget, for functions and programs, beside which the other models cost little
+COSTLY_SHARE = 0.85  # of a budget, for a model such as a program, beside which the others cost little
 
 
 def compare(
@@ -130,7 +130,7 @@ def _shared_plan(runs: list[Run], options: Options) -> tuple[Ints, int, list[Fin
     wanted = plan = replace(shortest, sizes=sizes, repeats=repeats)
     adapted = [run for run in runs if trains_when_asked(run.estimators[0])]
     others = [run for run in runs if run not in adapted]
-    most = max(_ADAPTERS_SHARE, len(adapted) / len(runs)) if adapted else 0
+    most = max(COSTLY_SHARE, len(adapted) / len(runs)) if adapted else 0
     for run in (*adapted, *others):
         share = most / len(adapted) if run in adapted else (1 - most) / len(others)
         # Only the first may choose other sizes. Those after it must keep to what it can afford.

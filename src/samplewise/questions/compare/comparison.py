@@ -16,12 +16,12 @@ from samplewise.insight.advice.standing import standing_of
 from samplewise.insight.gain import Outlook
 from samplewise.insight.paired import Crossing, Difference, paired_difference
 
-REACH = 4
+_REACH = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Comparison(Noted):
-    """Several models on the same draws.
+    """Several models on the same training and test rows.
 
     Attributes
     ----------
@@ -59,6 +59,18 @@ class Comparison(Noted):
     findings: tuple[Finding, ...] = ()
     advice: Advice | None = unlisted()
 
+    @property
+    def last(self) -> int:
+        """The position of the largest size at which any model worked."""
+        return max(i for i, names in enumerate(self.contenders) if names)
+
+    @property
+    def behind(self) -> list[Difference]:
+        """The differences of each other model from the one that is lowest there."""
+        best = self.contenders[self.last][0]
+        turned = [Difference(d.names[::-1], d.sizes, -d.mean, -d.high, -d.low, -d.sign) for d in self.differences]
+        return [each for each in (*self.differences, *turned) if each.names[1] == best]
+
     def __repr__(self) -> str:
         lines = [f"Comparison({counted(len(self.curves), 'model')})", f"{'size':>10} {'lowest':>10}  leader"]
         for i in spread_out(len(self.sizes)):
@@ -74,7 +86,7 @@ def read_comparison(curves: dict[str, Curve], failures: dict[str, str], notes: l
     sizes = next(iter(curves.values())).sizes
     contenders = [_contenders(curves, differences, i) for i in range(len(sizes))]
     standing = standing_of(curves)
-    advice = advise(standing, (REACH - 1) * standing.prospect.today) if standing else None
+    advice = advise(standing, (_REACH - 1) * standing.prospect.today) if standing else None
     outlook = replace(advice.later, forecasts=advice.forecasts) if advice and advice.later.leader else None
     ahead = outlook.forecasts if outlook else {}
     said = {name: [*curve.findings, *(ahead[name].findings if name in ahead else ())] for name, curve in curves.items()}

@@ -43,9 +43,9 @@ def refine(lab: Lab, curve: Curve) -> tuple[Curve, list[Plan]]:
     rises = diagnose(curve).evidence
     if lab.one_period:
         if any(lab.follows(curve, rise.from_size, rise.to_size) for rise in rises):
-            lab.note("With time there is only one test period, so the rise was not tested again on fresh draws.")
+            lab.note("With time there is only one test period, so the rise was not tested again on fresh samples.")
         return curve, [lab.main]
-    with lab.attempt("a second look at a suspected rise"):
+    with lab.attempt("the check of a suspected rise"):
         settled = [rise for rise in rises if _is_settled(curve, rise)]
         # Under a ceiling, a rise that can hide is small beside one that is plain to see.
         found = [*_visible(curve, rises), *(() if settled and curve.scale.bounded else screen(lab, curve))]
@@ -106,16 +106,16 @@ def _look_again(lab: Lab, curve: Curve, suspicions: list[Suspicion]) -> tuple[Cu
         refined, plans = overlaid(wider, closer), [lab.main.at(wider.sizes), plan]
     look = f"{plan.repeats:,} fresh repeats from {plan.sizes[0]:,} to {plan.sizes[-1]:,} rows"
     if plan.split:
-        look += ", each averaged over whether it draws a rare row"
+        look += ", each averaged over whether it holds a rare row"
     if not ((confirmed := diagnose(refined).rises) or first.rises or first.shape == "unclear"):
-        lab.note(f"A possible rise was checked with {look}, and was not confirmed.")
+        lab.note(f"A possible rise was checked with {look}, and was not confirmed.", "detail")
         return curve, [lab.main]
     more = f", and added {counted(len(added), 'size')} ({listed(f'{n:,}' for n in added)})" if len(added) else ""
     note = (
         f"To check a suspected rise, the analysis went beyond the {lab.main.repeats:,} repeats of the first "
         f"curve: it measured {look}{more}. The curve shows the fresh figures at those sizes."
     )
-    lab.note(note if confirmed else f"{note} They did not bear the rise out.", "info")
+    lab.note(note if confirmed else f"{note} They did not bear the rise out.", "detail")
     return refined, plans
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from samplewise.core.arrays import Floats
 from samplewise.core.curve import Curve
-from samplewise.core.result import Result
+from samplewise.core.result import Result, unlisted
 from samplewise.insight.advice.results import Advice
 from samplewise.learners.changes import Arguments
 
@@ -30,6 +30,8 @@ class Cause(Result):
         Other quantities against the size, such as a solution's probability: label -> (sizes, values).
     lines_label
         What `lines` measure.
+    gist
+        The part of the summary that says what happens, without the experiment.
     """
 
     kind: str
@@ -38,6 +40,7 @@ class Cause(Result):
     curves: dict[str, Curve] = field(default_factory=dict)
     lines: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     lines_label: str = ""
+    gist: str = unlisted(default="")
 
     def __repr__(self) -> str:
         return f"Cause({self.kind!r}: {self.summary})"
@@ -45,7 +48,7 @@ class Cause(Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Remedy(Result):
-    """A change that helped, measured on the same draws as the original model.
+    """A change that helped, measured on the same training and test rows as the original model.
 
     Attributes
     ----------

@@ -18,7 +18,7 @@ from samplewise.questions.plan.study import Study
 ASSUMPTIONS = (
     "The model is taken to be a logistic regression of the right form, with no penalty and no selection of features.",
     "The features are taken to be normal, correlated or not. Very rare categories can need more rows.",
-    "The rows must be independent, complete, and drawn at random from where the model will be used.",
+    "The rows must be independent, complete, and sampled at random from where the model will be used.",
     "The AUC is the one that a fit to ample rows would reach. If you are unsure of it, try a lower one too.",
 )
 _RISK_MARGIN = 0.05

@@ -1,8 +1,9 @@
 """What a plan is asked, and the limits within which it answers."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, NamedTuple
+
+from samplewise.core.sizes import is_number
 
 MOST_FEATURES = 1_000
 
@@ -18,7 +19,7 @@ class _Range(NamedTuple):
     too_high: str
 
     def checked(self, value: Any) -> float:
-        if not _is_number(value) or value != value:
+        if not is_number(value) or value != value:
             raise ValueError(f"{self.name} must be a number such as {self.example}, not {value!r}.")
         (low, high), (least, most) = self.possible, self.planned
         if not low < value < high:
@@ -63,7 +64,7 @@ class Study:
 
     @classmethod
     def checked(cls, features: Any, prevalence: Any, auc: Any, slope: Any, assurance: Any) -> "Study":
-        if not (_is_number(features) and features >= 1 and features % 1 == 0):
+        if not (is_number(features) and features >= 1 and features % 1 == 0):
             raise ValueError(f"The number of features must be a whole number of at least 1, not {features!r}.")
         if features > MOST_FEATURES:
             raise ValueError(f"{int(features):,} features are past the limit: plans cover up to {MOST_FEATURES:,}.")
@@ -74,7 +75,3 @@ class Study:
             _SLOPE.checked(slope),
             0.5 if assurance is None else _ASSURANCE.checked(assurance),
         )
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)

@@ -44,7 +44,7 @@ def complexity_curve(
     progress: bool = False,
     fit_params: Mapping[str, Any] | None = None,
 ) -> Curve:
-    """The risk against one hyperparameter, with the same draws for every value. On a `Discrete` it is exact.
+    """The risk against one hyperparameter, with the same rows for every value. On a `Discrete` it is exact.
 
     The curve names its `best_value` with its `best_risk`, the `simplest_value` within noise of that, and the
     `interpolation_threshold`. `sweep.regimes` marks each value "underfit", "good", "overfit", "interpolating" or
@@ -58,8 +58,8 @@ def complexity_curve(
     values
         Its settings: numbers, None, strings, tuples or whole steps.
     size
-        Training rows, or a fraction of the pool. The default is half a table's pool, the most at which the variance is
-        known, or all of it if the answer differs there; 100 on a simulator, and up to 20 on a discrete distribution.
+        Training rows, or a fraction of them. On a table the default is half, the most at which the variance is known,
+        or all if the answer differs there; 100 on a simulator, and up to 20 on a discrete distribution.
     repeats
         This and the other arguments are as for `learning_curve`.
 

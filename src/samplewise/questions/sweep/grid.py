@@ -20,7 +20,7 @@ from samplewise.sources.base import Source
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ComplexityMap(Noted):
-    """Risk over training sizes and the values of one hyperparameter, all on the same draws.
+    """Risk over training sizes and the values of one hyperparameter, all on the same rows.
 
     Attributes
     ----------

@@ -1,13 +1,13 @@
 """Reads a complexity curve: which way is simpler, and which values fit well, too little or too much."""
 
 from functools import lru_cache, partial
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.curve import Curve, Sweep
+from samplewise.core.sizes import is_number
 from samplewise.core.uncertainty import difference, estimate
 from samplewise.insight.choice import luck
 from samplewise.insight.moves import EXACT_FIT, ROUNDING
@@ -68,7 +68,7 @@ def simple_first(values: list[Any], train_risk: Floats, risk: Floats) -> Ints:
     """
     positions = np.flatnonzero(~np.isnan(risk))
     misfit = np.nan_to_num(train_risk, nan=0.0)
-    numbers = np.array([i for i in positions if _is_number(values[i])], dtype=np.int64)
+    numbers = np.array([i for i in positions if is_number(values[i])], dtype=np.int64)
     numbers = numbers[np.argsort([float(values[i]) for i in numbers], kind="stable")]
     rank = np.full(len(values), len(values))
     if len(numbers) > 1:
@@ -81,10 +81,6 @@ def simple_first(values: list[Any], train_risk: Floats, risk: Floats) -> Ints:
             misfit[numbers] = floor
     rank[numbers] = np.arange(len(numbers))
     return np.array(sorted(positions, key=lambda i: (-misfit[i], values[i] is None, rank[i])))
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def _zero_level(curve: Curve) -> float:
@@ -108,7 +104,7 @@ def _notes(curve: Curve, sweep: Sweep, order: Ints, *, all_interpolate: bool) ->
         )
     value = curve.values.tolist()[sweep.best]
     alone = sweep.regimes.count("good") == 1
-    if alone and sweep.best in (order[0], order[-1]) and _is_number(value):
+    if alone and sweep.best in (order[0], order[-1]) and is_number(value):
         notes.append(
             f"The best value, {value:g}, is at the end of those tried. If {curve.param} can go further, a "
             "better one may lie there."

@@ -6,7 +6,7 @@ from samplewise.core.arrays import Floats
 from samplewise.insight.advice.money import Purchase
 from samplewise.insight.advice.results import Advice
 from samplewise.show.charts.axes import legend, marker, name_risk_axis, risk_axis, size_axis, tick
-from samplewise.show.charts.several import label, looks
+from samplewise.show.charts.several import draw_line, label
 from samplewise.show.style import COLORS, GREY, Axes, literal
 from samplewise.show.units import Units
 
@@ -43,10 +43,8 @@ def draw_advice(ax: Axes, advice: Advice, bought: Purchase | None = None, goal: 
     if offers and offers[0].cost:
         money = ax.secondary_xaxis(1.0)
         apart = np.diff(np.log(sizes)) > 0.07 * np.log(ahead[-1] / curve.sizes[shown][0])
-        money.set_xticks(
-            sizes[1:][apart],
-            [tick(float(f"{offer.cost:.3g}")) for offer, kept in zip(offers, apart, strict=True) if kept],
-        )
+        costs = np.array([tick(float(f"{offer.cost:.3g}")) for offer in offers])
+        money.set_xticks(sizes[1:][apart], costs[apart])
         money.minorticks_off()
         money.set_xlabel("cost of the new rows", loc="right")
     ax.legend(frameon=False, fontsize=9)
@@ -54,11 +52,10 @@ def draw_advice(ax: Axes, advice: Advice, bought: Purchase | None = None, goal: 
 
 def draw_models(ax: Axes, advice: Advice) -> None:
     first, main = advice.size_measured >> _SHOWN_HALVINGS, []
-    for (name, curve), (color, _, shape) in zip(advice.curves.items(), looks(), strict=False):
+    for place, (name, curve) in enumerate(advice.curves.items()):
         shown = curve.sizes >= min(first, curve.last_size)
         stopped = " (stopped)" * (curve.last_size < advice.size_measured)
-        style = {"color": color, **marker(1, shape), "markevery": max(int(shown.sum()) // 6, 1)}
-        ax.plot(curve.sizes[shown], _errors(advice, curve.risk[shown]), label=label(name) + stopped, **style)
+        draw_line(ax, place, name + stopped, curve.sizes[shown], _errors(advice, curve.risk[shown]))
         main.append(_errors(advice, curve.risk[shown & (4 * curve.sizes >= curve.last_size)]))
     _finish(ax, advice, np.array([max(first, 1), advice.size_measured]), np.concatenate(main))
     legend(ax)

@@ -3,29 +3,12 @@
 import numpy as np
 
 from samplewise.insight.gain import Gain
-from samplewise.questions.allocate.allocation import Allocation, Outlook
+from samplewise.questions.allocate.allocation import Allocation
 from samplewise.show.charts.axes import legend, percent_tick, tick
 from samplewise.show.style import COLORS, GREY, Axes, literal
-from samplewise.show.units import Units
 
 _MOST_BARS = 15
 _LONGEST_LABEL = 24
-_MEASURES = {"overall": "overall {}", "balanced": "mean {} over segments", "worst": "{} of the worst segment"}
-
-
-def measure_name(allocation: Allocation) -> str:
-    return _MEASURES[allocation.objective].format(Units.of(allocation.curve).error_name)
-
-
-def courses(allocation: Allocation) -> dict[str, Outlook]:
-    """The outcomes to set side by side. A plan in today's proportions is listed once."""
-    same = allocation.rows == allocation.proportional_rows
-    found = {
-        "this plan": allocation.expected,
-        "today's proportions": None if same else allocation.proportional,
-        "weights, no new rows": allocation.reweighted,
-    }
-    return {name: outcome for name, outcome in found.items() if outcome}
 
 
 def draw_rows(ax: Axes, allocation: Allocation) -> None:
@@ -46,7 +29,12 @@ def draw_rows(ax: Axes, allocation: Allocation) -> None:
 
 
 def draw_courses(ax: Axes, allocation: Allocation) -> None:
-    draw_gains(ax, {name: outcome.gain for name, outcome in courses(allocation).items()})
+    courses = {
+        "this plan": allocation.expected,
+        "today's proportions": None if allocation.rows == allocation.proportional_rows else allocation.proportional,
+        "weights, no new rows": allocation.reweighted,
+    }
+    draw_gains(ax, {name: outcome.gain for name, outcome in courses.items() if outcome})
 
 
 def draw_gains(ax: Axes, gains: dict[str, Gain]) -> None:

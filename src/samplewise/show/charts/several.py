@@ -1,11 +1,11 @@
 """Several curves in one panel, and their paired differences."""
 
 from collections.abc import Mapping
-from itertools import cycle
 from typing import Any
 
 import numpy as np
 
+from samplewise.core.arrays import Array
 from samplewise.core.curve import Curve
 from samplewise.core.losses import Scale
 from samplewise.insight.forecast import Forecast
@@ -15,11 +15,14 @@ from samplewise.show.charts.curve import draw_band, draw_fan
 from samplewise.show.style import COLORS, GREY, Axes, literal
 
 _MOST_BANDS = 4
+_DASHES, _SHAPES = ("-", "--", "-.", ":", (0, (5, 1))), "os^Dv<>"
 
 
-def looks() -> Any:
-    """Colour, dashes and marker all change, so that no line is told by colour alone."""
-    return zip(cycle(COLORS), cycle(("-", "--", "-.", ":", (0, (5, 1)))), cycle("os^Dv<>"))
+def draw_line(ax: Axes, place: int, name: str, x: Array, y: Array) -> str:
+    """Returns its colour. Dashes and marker change with the `place` too, so that no line is told by colour alone."""
+    color, dashes, shape = (looks[place % len(looks)] for looks in (COLORS, _DASHES, _SHAPES))
+    ax.plot(x, y, label=label(name), color=color, linestyle=dashes, **marker(len(x), str(shape)))
+    return str(color)
 
 
 def label(name: str) -> str:
@@ -27,9 +30,8 @@ def label(name: str) -> str:
 
 
 def draw_curves(ax: Axes, curves: Mapping[str, Curve]) -> None:
-    for (name, curve), (color, dashes, shape) in zip(curves.items(), looks(), strict=False):
-        style = {"color": color, "linestyle": dashes, **marker(len(curve.sizes), shape)}
-        ax.plot(curve.sizes, curve.risk, label=label(name), **style)
+    for place, (name, curve) in enumerate(curves.items()):
+        color = draw_line(ax, place, name, curve.sizes, curve.risk)
         if curve.evidence is not None and len(curves) <= _MOST_BANDS:
             draw_band(ax, curve.sizes.astype(float), curve.low, curve.high, color)
     if len(curves) <= _MOST_BANDS and any(curve.evidence for curve in curves.values()):
@@ -44,9 +46,8 @@ def draw_curves(ax: Axes, curves: Mapping[str, Curve]) -> None:
 
 def draw_forecasts(ax: Axes, outlooks: Mapping[str, Forecast]) -> None:
     ahead = []
-    for (name, outlook), (color, dashes, shape) in zip(outlooks.items(), looks(), strict=False):
-        curve, style = outlook.curve, {"color": color, "linestyle": dashes}
-        ax.plot(curve.sizes, curve.risk, label=label(name), **style, **marker(len(curve.sizes), shape))
+    for place, (name, outlook) in enumerate(outlooks.items()):
+        color = draw_line(ax, place, name, outlook.curve.sizes, outlook.curve.risk)
         ahead.append(draw_fan(ax, outlook.fan, outlook.sizes, color, labelled=False))
     ax.fill_between([], [], color=GREY, alpha=0.3, linewidth=0, label="90% forecast intervals")
     curves, (risk, *ends) = [outlook.curve for outlook in outlooks.values()], np.hstack(ahead)
@@ -64,35 +65,24 @@ def draw_comparison(ax: Axes, comparison: Comparison) -> None:
 
 def draw_differences(ax: Axes, comparison: Comparison) -> None:
     """Each model against the one that is lowest at the largest size."""
-    best = next(names[0] for names in reversed(comparison.contenders) if names)
-    others = {name: look for name, look in zip(comparison.curves, looks(), strict=False) if name != best}
-    means, reaches = [], []
-    for found in comparison.differences:
-        if best in found.names:
-            way = 1 if found.names[1] == best else -1
-            color, dashes, shape = others[name := found.names[way < 0]]
-            style = {"color": color, "linestyle": dashes, **marker(len(found.sizes), shape)}
-            ax.plot(found.sizes, way * found.mean, label=label(name), **style)
-            draw_band(ax, found.sizes.astype(float), way * found.low, way * found.high, color)
-            means.append(way * found.mean)
-            reaches.append((found.high - found.low)[len(found.sizes) // 2 :] / 2)
+    behind, later = comparison.behind, slice(len(comparison.sizes) // 2, None)
+    for found in behind:
+        color = draw_line(ax, list(comparison.curves).index(found.names[0]), found.names[0], found.sizes, found.mean)
+        draw_band(ax, found.sizes.astype(float), found.low, found.high, color)
     ax.fill_between([], [], color=GREY, alpha=0.3, linewidth=0, label="95% intervals, paired")
     ax.axhline(0, color=GREY, linewidth=1)
     size_axis(ax, comparison.sizes)
-    if means:
-        # The gaps at large sizes decide, so wild ones at small sizes may run off the panel.
-        late = np.concatenate([mean[len(mean) // 2 :] for mean in means])
-        reach = 3 * np.nanmax(np.abs(late) + np.nan_to_num(np.concatenate(reaches)), initial=0)
-        if reach > 0:
-            ax.set_ylim(max(ax.get_ylim()[0], -reach), min(ax.get_ylim()[1], reach))
+    # The gaps at large sizes decide, so wild ones at small sizes may run off the panel.
+    if reach := 3 * np.nanmax(np.abs([(each.mean, each.low, each.high) for each in behind])[..., later], initial=0):
+        ax.set_ylim(max(ax.get_ylim()[0], -reach), min(ax.get_ylim()[1], reach))
     ax.yaxis.set_major_formatter(tick)
-    ax.set_ylabel(literal(f"risk minus that of {best}"))
+    ax.set_ylabel(literal(f"risk minus that of {behind[0].names[1]}"))
     legend(ax)
 
 
 def draw_lines(ax: Axes, lines: Mapping[str, tuple[Any, Any]], quantity: str) -> None:
-    for (name, (sizes, values)), (color, dashes, shape) in zip(lines.items(), looks(), strict=False):
-        ax.plot(sizes, values, label=label(name), color=color, linestyle=dashes, **marker(len(sizes), shape))
+    for place, (name, line) in enumerate(lines.items()):
+        draw_line(ax, place, name, *line)
     size_axis(ax, np.unique(np.concatenate([sizes for sizes, _ in lines.values()])))
     ax.set_ylabel(literal(quantity))
     legend(ax)

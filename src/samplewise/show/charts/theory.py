@@ -30,8 +30,7 @@ def draw_map(ax: Axes, grid: ComplexityMap) -> None:
     columns, rows = np.arange(len(grid.sizes)), np.arange(len(grid.values))
     colours: dict[str, Any] = {"norm": "log" if log else "linear", "vmin": low, "vmax": top, "cmap": "viridis_r"}
     cells = ax.pcolormesh(columns, rows, grid.risk, shading="nearest", rasterized=True, **colours)
-    best = [grid.risk[:, i].tolist().index(lowest) if np.isfinite(lowest) else np.nan
-            for i, lowest in enumerate(np.fmin.reduce(grid.risk))]  # fmt: skip
+    best = np.where(np.isfinite(grid.risk).any(axis=0), np.nan_to_num(grid.risk, nan=np.inf).argmin(axis=0), np.nan)
     ax.plot(columns, best, "o", color="white", markeredgecolor="#222222", markersize=4, label="best at this size")
     bar = ax.figure.colorbar(cells, ax=ax, format=tick, extend="max" if top < high else "neither")
     bar.set_label(literal(Units.of(grid.curves[0]).risk_name))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from samplewise.core.words import counted, listed, number
 from samplewise.insight.advice.money import LIKELY, REACH, Offer, Purchase
@@ -9,10 +10,10 @@ from samplewise.insight.advice.results import Advice
 from samplewise.insight.advice.window import Window
 from samplewise.insight.gain import Gain
 from samplewise.learners.named import code_of
+from samplewise.show.charts.advice import draw_advice, draw_models
 from samplewise.show.page import Chart, Grid, Page, Section, Step
 from samplewise.show.pages import parts
-from samplewise.show.plot import panels
-from samplewise.show.units import Units, amount, percent
+from samplewise.show.units import Units, amount, chance, percent
 
 _TONES = {"collect": "go", "switch-and-collect": "go", "switch": "change", "stop": "stop", "unsure": "plain"}
 _ON_ROWS = {
@@ -22,29 +23,34 @@ _ON_ROWS = {
     "no-error": "There is no error left that more rows could remove.",
     "no-signal": "Don't collect rows yet: no model clearly beats ignoring the features.",
     "wrong-measure": "Don't collect rows by this measure: the error rate hides the rare class.",
-    "rising": "More rows are making this model worse. Change the model.",
+    "rising": "More rows are making {model} worse. Change the model.",
     "older-rows-hurt": "Train on recent rows only: older ones make the model worse.",
     "older-rows-idle": "A longer history should buy little: the recent rows alone do as well.",
     "cut-short": "Too little was measured to tell whether more rows will help.",
     "distrusted": "There is no firm answer until the problem above is dealt with.",
 }
 _CANT_TELL = "This table can't tell whether more rows will help."
+_NO_CHOICE = ("distrusted", "no-signal", "wrong-measure")
+"""The reasons with which the order of the models means nothing."""
+_LEAST_DOUBT = 0.05  # no forecast is surer than this
 
 
-def advice_page(advice: Advice, bought: Purchase | None = None, goal: float | None = None) -> Page:
-    curve, lead = advice.standing.curve, _on_rows(advice, bought)
-    chart = Chart(f"What more rows should buy with {advice.model}", panels(advice)["advice"], f"Line chart. {lead}")
+def advice_page(
+    advice: Advice, bought: Purchase | None = None, goal: float | None = None, window: Window | None = None
+) -> Page:
+    curve, lead = advice.standing.curve, on_gain(advice, bought)
+    draw = partial(draw_advice, advice=advice, bought=bought, goal=goal)
     code = code_of(advice.estimator) if advice.model != advice.given and advice.reason != "distrusted" else None
     return Page(
         subject=parts.subject(curve, f"Model {advice.model!r}"),
         headline=_headline(advice, bought),
         lead=lead,
-        sureness=on_the_model(advice),
+        sureness=_on_the_model(advice),
         tone=_TONES[advice.action],
         figures=_ladder(advice, bought),
-        points=[*(_on_purchase(advice, bought, goal) if bought else ()), *_on_doubt(advice)],
+        points=[*_on_window(advice, window), *_on_purchase(advice, bought, goal), *_on_doubt(advice)],
         steps=[Step(f"Build {advice.model} in Python", f"model = {code}.fit(X, y)")] if code else [],
-        charts=[chart],
+        charts=[Chart(f"What more rows should buy with {advice.model}", draw, f"Line chart. {lead}")],
         sections=[_models(advice)] if len(advice.curves) > 1 else [],
         numbers=[parts.curve_grid(curve, name) for name, curve in advice.curves.items()],
     )
@@ -53,7 +59,7 @@ def advice_page(advice: Advice, bought: Purchase | None = None, goal: float | No
 def on_rows(advice: Advice) -> str:
     if advice.reason == "no-signal" and len(advice.curves) == 1:
         return "Don't collect rows yet: this model does not clearly beat ignoring the features."
-    return _ON_ROWS.get(advice.reason, _CANT_TELL)
+    return _ON_ROWS.get(advice.reason, _CANT_TELL).format(model=advice.model)
 
 
 def _headline(advice: Advice, bought: Purchase | None) -> str:
@@ -64,7 +70,7 @@ def _headline(advice: Advice, bought: Purchase | None) -> str:
         rows = f"It is a toss-up: {offer} would barely pay." if bought.barely_pays else rows
     if bought and bought.goal_rows == 0 and advice.reason == "rows-help" and bought.net is None:
         rows = "Today's rows should meet the goal. Collect more only to go beyond it."
-    if len(advice.curves) == 1 or advice.reason in ("distrusted", "no-signal", "wrong-measure"):
+    if len(advice.curves) == 1 or advice.reason in (*_NO_CHOICE, "rising"):
         return rows
     verb = "Use" if advice.given is None else "Keep" if advice.model == advice.given else "Switch to"
     return rows if verb == "Keep" and advice.action == "unsure" else f"{rows} {verb} {advice.model}."
@@ -72,10 +78,11 @@ def _headline(advice: Advice, bought: Purchase | None) -> str:
 
 def _effect(advice: Advice, gain: Gain, risk: float | None = None) -> str:
     """For example: 'cut the error rate by 12% (90% range: 5% to 18%)', or 'add 0.012 to the AUC (...)'."""
-    name, (share, low, high) = Units.of(advice.standing.curve).error_name, _gain_figures(advice, gain, risk)
-    if advice.standing.prospect.scale.score or advice.standing.prospect.origin:
-        return f"improve the {name} by {share} (90% range: {low} to {high})"
-    return f"cut the {name} by {share} (90% range: {low} to {high})"
+    prospect, is_loss = advice.standing.prospect, bool(gain.share < 0)
+    verb = (("improve", "worsen") if prospect.scale.score or prospect.origin else ("cut", "raise"))[is_loss]
+    share, low, high = _gain_figures(advice, Gain(-gain.share, -gain.high, -gain.low) if is_loss else gain, risk)
+    span = f" (90% range: {low} to {high})" * math.isfinite(gain.low)  # one repeat gives none
+    return f"{verb} the {Units.of(advice.standing.curve).error_name} by {share}{span}"
 
 
 def _gain_figures(advice: Advice, gain: Gain, risk: float | None = None) -> list[str]:
@@ -90,7 +97,7 @@ def _gain_figures(advice: Advice, gain: Gain, risk: float | None = None) -> list
     return [f"{share * height:z.{places}f}" if prospect.scale.score else number(share * height, 2) for share in shares]
 
 
-def _on_rows(advice: Advice, bought: Purchase | None) -> str:
+def on_gain(advice: Advice, bought: Purchase | None = None) -> str:
     if not advice.rests_on_forecast:
         return ""
     rows, verb = counted(advice.size - advice.size_today, "new row"), "may" if advice.action == "unsure" else "should"
@@ -98,17 +105,14 @@ def _on_rows(advice: Advice, bought: Purchase | None) -> str:
     if not bought or bought.net is None or bought.cost is None or bought.chance is None:
         return sentence
     worth = f"about {amount(bought.net + bought.cost, 2)}" if bought.net + bought.cost > 0 else "nothing"
-    return (
-        f"{sentence} On average they are worth {worth}, for a cost of {amount(bought.cost)}. The chance that they pay "
-        "is "
-        f"{_chance(bought.chance)}."
-    )
+    priced = f"On average they are worth {worth}, for a cost of {amount(bought.cost)}."
+    return f"{sentence} {priced} The chance that they pay is {_chance(bought.chance)}."
 
 
-def on_the_model(advice: Advice) -> str:
+def _on_the_model(advice: Advice) -> str:
     """Why this model, and no other."""
     gains, others = advice.rival_gains, [name for name in advice.curves if name != advice.model]
-    if advice.reason in ("distrusted", "no-signal", "wrong-measure") or not (others or advice.unfinished):
+    if advice.reason in _NO_CHOICE or not (others or advice.unfinished):
         return ""
     if advice.given not in (None, advice.model):
         given = advice.curves.get(advice.given or "")
@@ -125,31 +129,17 @@ def on_the_model(advice: Advice) -> str:
     closest = max(gains, key=lambda name: gains[name].share)
     gain = gains[closest]
     if advice.given is not None:
-        return f"No other model is clearly better. The closest, {closest}, would {_signed_effect(advice, gain)}."
+        return f"No other model is clearly better. The closest, {closest}, would {_effect(advice, gain)}."
     if simpler_than := advice.standing.as_good_as:
-        return (
-            f"{advice.model} is simpler than {simpler_than} and as good, as far as this table shows, so it is "
-            "preferred."
-        )
-    return (
-        f"{advice.model} is the best of {len(advice.curves)} models. The next, {closest}, would "
-        f"{_signed_effect(advice, gain)}."
-    )
-
-
-def _signed_effect(advice: Advice, gain: Gain) -> str:
-    if gain.share >= 0:
-        return _effect(advice, gain)
-    effect = _effect(advice, Gain(-gain.share, -gain.high, -gain.low))
-    return effect.replace("cut", "raise", 1) if effect.startswith("cut") else effect.replace("improve", "worsen", 1)
+        return f"{advice.model} is simpler than {simpler_than} and as good, as far as this table shows."
+    best = f"{advice.model} is the best of {len(advice.curves)} models."
+    return f"{best} The next, {closest}, would {_effect(advice, gain)}."
 
 
 def _ladder(advice: Advice, bought: Purchase | None) -> Grid:
     units, today = Units.of(advice.standing.curve), advice.standing.prospect.outlook(advice.size_today)
     offers = bought.ladder if bought and advice.rests_on_forecast else []
-
-    def level(risk: float, low: float, high: float) -> str:
-        return f"{units.error(risk)} ({span})" if high > low and (span := units.span(low, high)) else units.error(risk)
+    levels = [today, *(offer.later for offer in offers)]
 
     def gain(offer: Offer) -> str:
         return "{} ({} to {})".format(*_gain_figures(advice, offer.later.gain))
@@ -157,18 +147,14 @@ def _ladder(advice: Advice, bought: Purchase | None) -> Grid:
     columns = {
         "new rows": ["today", *(f"{offer.rows:,}" for offer in offers)],
         "cost": _cells(offers, "cost", amount),
-        units.heading: [
-            level(today.risk, today.low, today.high),
-            *(level(o.later.risk, o.later.low, o.later.high) for o in offers),
-        ],
+        units.heading: [units.ranged(each.risk, each.low, each.high) for each in levels],
         "gain": ["", *map(gain, offers)] if offers and not offers[0].cost else [],
         "net": _cells(offers, "net", lambda net: amount(net, 2)),
         "chance it pays": _cells(offers, "chance", _chance),
     }
     if bought and not bought.value_per_point:
         columns["break-even"] = _cells(offers, "break_even", lambda value: amount(value, 2))
-    kept = {name: cells for name, cells in columns.items() if cells}
-    return Grid(f"{units.caption}, with 90% ranges", list(kept), list(zip(*kept.values(), strict=True)))
+    return Grid.of(f"{units.caption}, with 90% ranges", columns)
 
 
 def _cells(offers: list[Offer], name: str, shown: Callable[[float], str]) -> list[str]:
@@ -176,12 +162,13 @@ def _cells(offers: list[Offer], name: str, shown: Callable[[float], str]) -> lis
     return ["", *map(shown, values)] if values and None not in values else []
 
 
-def _chance(chance: float) -> str:
-    """No forecast is surer than this."""
-    return "over 95%" if chance > 0.95 else "under 5%" if chance < 0.05 else f"{chance:.0%}"
+def _chance(share: float) -> str:
+    return chance(share, _LEAST_DOUBT)
 
 
-def _on_purchase(advice: Advice, bought: Purchase, goal: float | None) -> Iterator[str]:
+def _on_purchase(advice: Advice, bought: Purchase | None, goal: float | None) -> Iterator[str]:
+    if bought is None:
+        return
     units = Units.of(advice.standing.curve)
     if advice.rests_on_forecast and bought.break_even is not None and math.isfinite(bought.break_even):
         first = min(bought.ladder, key=lambda offer: offer.break_even or math.inf)
@@ -207,26 +194,20 @@ def _on_purchase(advice: Advice, bought: Purchase, goal: float | None) -> Iterat
 
 def _on_goal(advice: Advice, bought: Purchase) -> str:
     def priced(rows: float) -> str:
-        return counted(int(rows), "new row") + (
-            f" ({amount(rows * bought.cost_per_row)})" if bought.cost_per_row else ""
-        )
+        cost = f" ({amount(rows * bought.cost_per_row)})" if bought.cost_per_row else ""
+        return counted(int(rows), "new row") + cost
 
     rows, likely = bought.goal_rows or 0, bought.goal_likely_rows or 0
     best_chance = f"at {REACH} times today's rows, the chance is {_chance(bought.goal_best_chance or 0)}"
     if not likely:
         return "is probably met with today's rows"
     if not advice.rests_on_forecast:
-        return (
-            "may be met with today's rows"
-            if not rows
-            else "is not met today, and nothing shows that rows would reach it"
-        )
+        return "is not met today, and nothing shows that rows would reach it" if rows else "may be met already"
     if math.isinf(rows):
         return f"is unlikely to be met by more rows: {best_chance}"
     even = f"takes {priced(rows)} for an even chance" if rows else "may be met already, with a chance above half"
-    return (
-        f"{even}; {best_chance}" if math.isinf(likely) else f"{even}, and {priced(likely)} for a chance of {LIKELY:.0%}"
-    )
+    surer = f"; {best_chance}" if math.isinf(likely) else f", and {priced(likely)} for a chance of {LIKELY:.0%}"
+    return even + surer
 
 
 def _on_doubt(advice: Advice) -> Iterator[str]:
@@ -264,26 +245,21 @@ def _on_doubt(advice: Advice) -> Iterator[str]:
 
 
 def _models(advice: Advice) -> Section:
-    """They are compared on the part of the table that is not set aside for testing."""
-    units, rows = Units.of(advice.standing.curve), []
-    for name, curve in sorted(advice.curves.items(), key=lambda item: (-item[1].last_size, item[1].last_risk)):
-        last = parts.last_point(curve)
-        rows.append(
-            [name, f"{curve.last_size:,}", units.error(curve.last_risk), units.span(curve.low[last], curve.high[last])]
-        )
     text = (
         "All were trained and tested on the same rows. Some rows are always kept for testing, so these figures are "
-        "for "
-        f"up to {advice.size_measured:,} training rows, and not for all {advice.size_today:,}."
+        f"for up to {advice.size_measured:,} training rows, and not for all {advice.size_today:,}."
     )
-    chart = Chart("Each model, as measured", panels(advice)["models"], f"Line chart. {on_the_model(advice)}")
-    grid = Grid(f"{units.caption}, by model", ["model", "training rows", units.heading, "95% range"], rows)
+    chart = Chart(
+        "Each model, as measured", partial(draw_models, advice=advice), f"Line chart. {_on_the_model(advice)}"
+    )
+    grid = Grid.of(f"{Units.of(advice.standing.curve).caption}, by model", parts.standings(advice.curves))
     return Section("How the models compare", [text], [chart], [grid])
 
 
-def on_window(window: Window, advice: Advice) -> str:
+def _on_window(advice: Advice, window: Window | None) -> Iterator[str]:
     best = f"The best window of history for {advice.model}"
-    if window.rows == advice.standing.curve.last_size:
-        return f"{best} is all of it. More rows here means older ones, or waiting for new ones."
-    rest = "Older ones make it worse" if window.older_rows_hurt else "Older ones add nothing that shows"
-    return f"{best} is the newest {counted(window.rows, 'row')}, from {window.since} on. {rest}."
+    if window and window.rows == advice.standing.curve.last_size:
+        yield f"{best} is all of it. More rows here means older ones, or waiting for new ones."
+    elif window:
+        rest = "Older ones make it worse" if window.older_rows_hurt else "Older ones add nothing that shows"
+        yield f"{best} is the newest {counted(window.rows, 'row')}, from {window.since} on. {rest}."

@@ -1,18 +1,16 @@
 """Which rows to collect."""
 
-import math
-
-from samplewise.core.words import capitalised, counted, listed, number, printable
-from samplewise.insight.gain import WORTHWHILE
-from samplewise.questions.allocate.allocation import Allocation, Outlook
-from samplewise.show.charts.allocation import courses, draw_courses, draw_rows, measure_name
+from samplewise.core.words import counted, listed, number, printable
+from samplewise.insight.gain import Outlook
+from samplewise.questions.allocate.allocation import Allocation
+from samplewise.show.charts.allocation import draw_courses, draw_rows
 from samplewise.show.page import Chart, Grid, Page, Section
 from samplewise.show.pages import parts
 from samplewise.show.units import Units, percent
 
 _MOST_NAMED = 4
 _MOST_LISTED = 20
-_SLIGHT = 0.01  # a smaller gain hardly shows in the three digits of an error
+_MEASURES = {"overall": "overall {}", "balanced": "mean {} over segments", "worst": "{} of the worst segment"}
 _PLANS = {
     "proportional": "keeps today's proportions",
     "top-up": "tops the smaller segments up towards equal counts",
@@ -25,14 +23,14 @@ def allocation_page(allocation: Allocation) -> Page:
     curve = allocation.curve
     return Page(
         subject=parts.subject(curve),
-        headline=headline(allocation),
-        lead=lead(allocation),
+        headline=_headline(allocation),
+        lead=_lead(allocation),
         sureness=_basis(allocation),
-        tone="change" if allocation.reweighting_suffices else "stop" if _buys_little(allocation) else "go",
-        figures=rows_grid(allocation, _MOST_LISTED),
-        points=points(allocation),
+        tone="change" if allocation.reweighting_suffices else "stop" if allocation.buys_little else "go",
+        figures=_rows_grid(allocation, _MOST_LISTED),
+        points=_points(allocation),
         charts=_charts(allocation),
-        numbers=[_outcomes_grid(allocation), *[rows_grid(allocation)] * (len(allocation.rows) > _MOST_LISTED)],
+        numbers=[_rows_grid(allocation)] * (len(allocation.rows) > _MOST_LISTED),
         notes=curve.findings,
         call=parts.python_call(
             "allocate", curve, add=allocation.add, objective=allocation.objective, costs=allocation.costs
@@ -42,23 +40,26 @@ def allocation_page(allocation: Allocation) -> Page:
 
 
 def allocation_section(allocation: Allocation) -> Section:
-    """The same, as a part of a longer report."""
-    paragraphs = [f"{headline(allocation)} {lead(allocation)}", _basis(allocation), *points(allocation)]
-    grids = [rows_grid(allocation), _outcomes_grid(allocation)]
-    return Section("Which rows to get", paragraphs, _charts(allocation), grids)
+    """As a part of an analysis, whose ladder has the overall error already."""
+    answer, charts = f"{_headline(allocation)} {_lead(allocation)}", _charts(allocation)
+    if allocation.objective == "overall":
+        answer, charts = f"Get {_order(allocation)}.", charts[:1]
+    paragraphs = [answer, " ".join([_basis(allocation), *_points(allocation)])]
+    return Section("Which rows to get", paragraphs, charts, [_rows_grid(allocation)])
 
 
-def headline(allocation: Allocation) -> str:
+def _headline(allocation: Allocation) -> str:
     if allocation.reweighting_suffices:
         return "Reweight the rows you have first: that buys about as much as new ones."
-    if _buys_little(allocation):
+    if allocation.buys_little:
         return f"These new rows should buy little. If you do collect, get {_order(allocation)}."
     return f"Get {_order(allocation)}."
 
 
-def lead(allocation: Allocation) -> str:
-    today = Units.of(allocation.curve).error(allocation.risk_today)
-    sentences = [f"The {measure_name(allocation)} is {today} today."]
+def _lead(allocation: Allocation) -> str:
+    units = Units.of(allocation.curve)
+    measure = _MEASURES[allocation.objective].format(units.error_name)
+    sentences = [f"The {measure} is {units.error(allocation.risk_today)} today."]
     if allocation.reweighting_suffices and allocation.reweighted:
         sentences.append(f"Weights alone should make it {_result(allocation, allocation.reweighted)}.")
         sentences.append(f"If you do collect, get {_order(allocation)}.")
@@ -70,7 +71,7 @@ def lead(allocation: Allocation) -> str:
     return " ".join(sentences)
 
 
-def points(allocation: Allocation) -> list[str]:
+def _points(allocation: Allocation) -> list[str]:
     units, found = Units.of(allocation.curve), []
     if (ahead := allocation.advantage) and allocation.rows != allocation.proportional_rows:
         found.append(
@@ -83,7 +84,7 @@ def points(allocation: Allocation) -> list[str]:
         weights = listed(f"{number(weight, 2)} for {allocation.name_of(x)}" for x, weight in allocation.weights.items())
         part = f"Weights alone would cut the error by {percent(weighted.gain.share)}. "
         found.append(f"{part * (not allocation.reweighting_suffices)}To reweight, fit with a row weight of {weights}.")
-    if (overall := allocation.overall) and overall.gain.share <= -WORTHWHILE:
+    if (overall := allocation.overall) and allocation.harms_overall:
         found.append(
             f"The plan is likely to make the overall {units.error_name} worse than today: "
             f"{_result(allocation, overall)}. If that is what counts, choose the objective 'overall'."
@@ -94,25 +95,19 @@ def points(allocation: Allocation) -> list[str]:
     return found + [note for note in allocation.notes if note not in allocation.curve.notes]
 
 
-def rows_grid(allocation: Allocation, most: int | None = None) -> Grid:
+def _rows_grid(allocation: Allocation, most: int | None = None) -> Grid:
     labels = allocation.by_need[:most]
     units, curves = Units.of(allocation.curve), allocation.curve.segments
     columns = {
         "segment": [printable(label) for label in labels],
         "rows today": [f"{allocation.rows_today[label]:,}" for label in labels],
-        f"{units.heading} today": [units.error(curves[x].last_risk) if x in curves else "–" for x in labels],
+        f"{units.heading}, as measured": [units.error(curves[x].last_risk) if x in curves else "–" for x in labels],
         "price": allocation.costs and [f"{allocation.costs[label]:,g}" for label in labels],
         "get": [f"{allocation.rows[label]:,}" for label in labels],
         "in today's proportions": [f"{allocation.proportional_rows[label]:,}" for label in labels],
     }
-    kept = {name: column for name, column in columns.items() if column}
     some = f" (the {len(labels)} of {len(allocation.rows):,} that get most)" * (len(labels) < len(allocation.rows))
-    return Grid(f"New rows by segment{some}", list(kept), list(zip(*kept.values(), strict=True)))
-
-
-def _buys_little(allocation: Allocation) -> bool:
-    gain = allocation.expected.gain if allocation.expected else None
-    return bool(gain and (gain.high < WORTHWHILE or (gain.share < _SLIGHT and not math.isnan(gain.high))))
+    return Grid.of(f"New rows by segment{some}", columns)
 
 
 def _order(allocation: Allocation) -> str:
@@ -131,33 +126,16 @@ def _order(allocation: Allocation) -> str:
 
 
 def _result(allocation: Allocation, outcome: Outlook) -> str:
-    units = Units.of(allocation.curve)
-    span = units.span(outcome.low, outcome.high)
-    return units.error(outcome.risk) + f" (90%: {span})" * bool(span)
+    return Units.of(allocation.curve).ranged(outcome.risk, outcome.low, outcome.high, "90%: ")
 
 
 def _basis(allocation: Allocation) -> str:
-    plan = f"The plan {_PLANS[allocation.strategy]}."
-    if allocation.shown_better:
-        return f"{plan} In trials on your rows it clearly beat the usual plan for this objective."
-    return f"{plan} It is a simple plan, since the table does not show that another beats it."
-
-
-def _outcomes_grid(allocation: Allocation) -> Grid:
-    units = Units.of(allocation.curve)
-    rows = [["today", units.error(allocation.risk_today), "", "", ""]]
-    for name, outcome in courses(allocation).items():
-        gain = outcome.gain
-        span = units.span(outcome.low, outcome.high)
-        gains = span and f"{percent(gain.low)} to {percent(gain.high)}"
-        rows.append([name, units.error(outcome.risk), span, percent(gain.share), gains])
-    return Grid(
-        capitalised(measure_name(allocation)), ["", units.heading, "90% interval", "gain", "90% interval"], rows
-    )
+    tried = " In trials on your rows it clearly beat the usual plan for this objective." * allocation.shown_better
+    return f"The plan {_PLANS[allocation.strategy]}.{tried}"
 
 
 def _charts(allocation: Allocation) -> list[Chart]:
     return [
         Chart("Rows by segment", lambda ax: draw_rows(ax, allocation), f"Bar chart. Get {_order(allocation)}."),
-        Chart("What each course should gain", lambda ax: draw_courses(ax, allocation), lead(allocation)),
+        Chart("What each course should gain", lambda ax: draw_courses(ax, allocation), _lead(allocation)),
     ]

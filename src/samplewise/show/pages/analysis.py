@@ -7,8 +7,9 @@ from samplewise.core.curve import Curve
 from samplewise.core.words import counted
 from samplewise.insight.split import limit
 from samplewise.questions.analyze.result import Analysis
-from samplewise.show.page import Chart, Page, Section
-from samplewise.show.pages import advice, outlook, parts, rises
+from samplewise.show.page import Page, Section
+from samplewise.show.pages import outlook, parts, rises
+from samplewise.show.pages.advice import advice_page
 from samplewise.show.pages.allocation import allocation_section
 from samplewise.show.pages.calibration import calibration_grid, calibration_section, on_calibration
 from samplewise.show.pages.labels import lead_steps
@@ -31,22 +32,21 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
     """The decision first. What follows is about the advised model, but for a rise in the user's own curve."""
     found, others, trust = analysis.advice, analysis.other_curves.values(), analysis.calibration
     curve, name = (found.standing.curve, found.model) if found else (analysis.curve, analysis.curve.setup.name)
-    page, pressing = _advice(analysis) if found else _shape(analysis), analysis.diagnosis.matters
-    exact = curve.method == "exact"
+    page = advice_page(found, analysis.purchase, analysis.goal_risk, analysis.window) if found else _shape(analysis)
+    pressing, exact = analysis.diagnosis.matters, curve.method == "exact"
+    later = found.size if found and found.rests_on_forecast else None
     return replace(
         page,
-        remedy_code=analysis.remedies[0].code if analysis.remedies and pressing else None,
-        remedy_arguments=analysis.remedies[0].arguments if analysis.remedies and pressing else (),
         points=[
             *page.points,
-            *(rises.sentences(analysis) if pressing else ()),
+            *([*rises.where(analysis), *rises.why(analysis)] if pressing else ()),
             *_on_guessing(curve),
             *([on_calibration(trust, name)] if trust and trust.needs_attention else ()),
             *map(_other_loss, others),
         ],
-        steps=[*lead_steps(analysis), *page.steps],
+        steps=[*map(rises.remedy_step, analysis.remedies[:1] * pressing), *lead_steps(analysis), *page.steps],
         further=[
-            *([segments_section(analysis.segments, curve, name)] if analysis.segments else ()),
+            *([segments_section(analysis.segments, curve, name, later)] if analysis.segments else ()),
             *([allocation_section(analysis.allocation)] if analysis.allocation else ()),
         ],
         sections=[
@@ -60,7 +60,7 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
             ),
         ],
         numbers=[*page.numbers, *map(parts.curve_grid, others), *([calibration_grid(trust)] if trust else ())],
-        notes=[*analysis.findings, *page.notes, *parts.details(() if pressing else rises.in_passing(analysis))],
+        notes=[*analysis.findings, *page.notes, *(() if pressing else rises.in_passing(analysis))],
         call=parts.python_call(
             "exact_curve" if exact and not analysis.asked else function,
             analysis.curve,
@@ -77,7 +77,7 @@ def _shape(analysis: Analysis) -> Page:
     return Page(
         subject=parts.subject(curve),
         headline=_SHAPES[analysis.diagnosis.shape],
-        lead=parts.describe(curve).removeprefix("Line chart. "),
+        lead=parts.describe(curve),
         sureness="Every training set is accounted for, so there is no sampling error." * (curve.method == "exact"),
         tone="change" if analysis.diagnosis.rises else "plain",
         points=[*([outlook.goal_sentence(analysis.goal)] if analysis.goal else ()), *_on_variance(curve)],
@@ -87,20 +87,8 @@ def _shape(analysis: Analysis) -> Page:
     )
 
 
-def _advice(analysis: Analysis) -> Page:
-    found, window = analysis.advice, analysis.window
-    assert found is not None
-    page = advice.advice_page(found, analysis.purchase, analysis.goal_risk)
-    return replace(
-        page,
-        points=[*([advice.on_window(window, found)] if window else ()), *page.points],
-        charts=[replace(page.charts[0], draw=panels(analysis)["advice"])],
-    )
-
-
 def _why(analysis: Analysis, curve: Curve, name: str) -> Section:
-    drawn = panels(analysis)
-    charts: list[Chart] = parts.curve_charts(curve, drawn, name)
+    charts = parts.curve_charts(curve, panels(analysis), name)
     return Section(f"What holds {name} back", [*_on_variance(curve), *_on_noise(analysis, curve)], charts)
 
 
@@ -118,7 +106,7 @@ def _on_variance(curve: Curve) -> Iterator[str]:
         part = {"bias": "its bias", "variance": "variance"}.get(found.part, "its bias and the data's noise")
         yield (
             f"At {counted(found.size, 'row')}, {percent(found.variance_share)} of the {Units.of(curve).risk_name} is "
-            f"variance, the luck of which rows were drawn. There the model is held back more by {part}."
+            f"variance, the luck of the sample. There the model is held back more by {part}."
         )
 
 
@@ -129,8 +117,5 @@ def _on_noise(analysis: Analysis, curve: Curve) -> Iterator[str]:
 
 
 def _other_loss(curve: Curve) -> str:
-    units, last = Units.of(curve), parts.last_point(curve)
-    return (
-        f"At {counted(int(curve.sizes[last]), 'row')} the {units.error_name} of {curve.setup.name} is "
-        f"{units.error(curve.risk[last])} (95%: {units.span(curve.low[last], curve.high[last])})."
-    )
+    units, rows = Units.of(curve), counted(curve.last_size, "row")
+    return f"At {rows} the {units.error_name} of {curve.setup.name} is {units.ranged(*parts.at_end(curve), '95%: ')}."

@@ -31,18 +31,13 @@ def _on_rows(found: Calibration) -> str:
     if found.finding == "too timid":
         return "That needs recalibrating, not more rows."
     if math.isinf(found.rows):
-        hope = (
-            f" At best, {number(found.rows_low, 2)} rows reach it." if found.sizes[-1] < found.rows_low < np.inf else ""
-        )
+        has_hope = found.sizes[-1] < found.rows_low < math.inf
+        hope = f" At best, {number(found.rows_low, 2)} rows reach it." if has_hope else ""
         return f"Its course so far does not lead to {GOOD_SLOPE}, so recalibrate if you need them.{hope}"
     if found.rows <= found.sizes[0]:
         return f"It is {GOOD_SLOPE} or more from the smallest size on."
-    rows = f"about {number(found.rows, 2)} training rows"
-    reach = (
-        f"It passed {GOOD_SLOPE} at {rows}"
-        if found.rows <= found.sizes[-1]
-        else f"It should reach {GOOD_SLOPE} at {rows}"
-    )
+    verb = "passed" if found.rows <= found.sizes[-1] else "should reach"
+    reach = f"It {verb} {GOOD_SLOPE} at about {number(found.rows, 2)} training rows"
     most = number(found.rows_high, 2) if math.isfinite(found.rows_high) else "never"
     return f"{reach} (90% range: {number(found.rows_low, 2)} to {most})."
 

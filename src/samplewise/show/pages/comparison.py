@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from samplewise.core.words import counted, listed, number, spread_out
-from samplewise.insight.paired import Difference
-from samplewise.questions.compare.comparison import REACH, Comparison
+from samplewise.questions.compare.comparison import Comparison
 from samplewise.show.page import Chart, Grid, Page, Section
 from samplewise.show.pages import parts
-from samplewise.show.pages.advice import on_rows
+from samplewise.show.pages.advice import on_gain, on_rows
 from samplewise.show.plot import panels
 from samplewise.show.units import Units
 
@@ -17,7 +16,7 @@ _MOST_CROSSINGS = 4
 
 
 def comparison_page(comparison: Comparison) -> Page:
-    first, last = next(iter(comparison.curves.values())), _last(comparison)
+    first, last = next(iter(comparison.curves.values())), comparison.last
     models = ", ".join(f"{name!r}: {curve.setup.estimator}" for name, curve in comparison.curves.items())
     return Page(
         subject=parts.subject(first, counted(len(comparison.curves), "model")),
@@ -27,7 +26,7 @@ def comparison_page(comparison: Comparison) -> Page:
         tone="go" if comparison.leaders[last] else "plain",
         figures=_standings(comparison),
         points=[
-            *_advice(comparison),
+            *([f"{on_rows(advice)} {on_gain(advice)}".strip()] if (advice := comparison.advice) else ()),
             *_crossings(comparison),
             *(f"Under {name}: {_headline(other)}" for name, other in comparison.other_losses.items()),
         ],
@@ -36,20 +35,15 @@ def comparison_page(comparison: Comparison) -> Page:
             Section(f"Under {name}", [_headline(other), *_crossings(other)], _charts(other), [_standings(other)])
             for name, other in comparison.other_losses.items()
         ],
-        numbers=[_risks(comparison), *map(_paired, comparison.differences[:10])],
+        numbers=[_risks(comparison)],
         notes=comparison.findings,
         call=parts.python_call("compare", first, f"{{{models}}}", sizes=comparison.sizes),
         facts=[fact for fact in parts.facts(first) if fact[0] not in ("Model", "Method")],
     )
 
 
-def _last(comparison: Comparison) -> int:
-    return max(i for i, names in enumerate(comparison.contenders) if names)
-
-
 def _headline(comparison: Comparison) -> str:
-    last = _last(comparison)
-    names, rows = comparison.contenders[last], counted(int(comparison.sizes[last]), "row")
+    names, rows = comparison.contenders[comparison.last], counted(int(comparison.sizes[comparison.last]), "row")
     if len(comparison.curves) == 1:
         return f"Only {names[0]} could be measured."
     if len(names) > 1 and comparison.curves[names[0]].setup.repeats == 1:
@@ -61,33 +55,20 @@ def _outlook(comparison: Comparison) -> str:
     if (outlook := comparison.outlook) is None or len(comparison.curves) == 1:
         return ""
     doubt = "" if outlook.clear else ", but the forecasts' ranges overlap"
-    return f"With {REACH}× the rows, {outlook.leader} is forecast to lead{doubt}."
+    return f"With {outlook.size:,} rows, {outlook.leader} is forecast to lead{doubt}."
 
 
 def _margin(comparison: Comparison) -> str:
     """The paired gap between the two lowest models at the largest size."""
-    last = _last(comparison)
-    best, gaps = comparison.contenders[last][0], []
-    for found in comparison.differences:
-        if best in found.names and np.isfinite(found.low[last]):
-            way = 1 if found.names[1] == best else -1
-            low, high = sorted((way * found.low[last], way * found.high[last]))
-            gaps.append((way * found.mean[last], low, high, found.names[way < 0]))
-    if not gaps:
+    last = comparison.last
+    if not (gaps := [each for each in comparison.behind if np.isfinite(each.low[last])]):
         return ""
-    gap, low, high, rival = min(gaps)
+    found = min(gaps, key=lambda each: each.mean[last])
+    rival, best = found.names
     units = Units.of(comparison.curves[best])
     name, side = (units.scale.score, "above") if units.scale.score else (units.risk_name, "below")
-    return (
-        f"On the same rows, the {name} of {best} is {units.gap(gap)} {side} that of {rival} "
-        f"(95%: {units.gap(low)} to {units.gap(high)})."
-    )
-
-
-def _advice(comparison: Comparison) -> Iterator[str]:
-    if advice := comparison.advice:
-        gain = f" {REACH} times the rows should cut the best model's error by {advice.rows_gain}."
-        yield on_rows(advice) + gain * advice.rests_on_forecast
+    gap, span = units.gap(found.mean[last], found.low[last], found.high[last])
+    return f"On the same rows, the {name} of {best} is {gap} {side} that of {rival} (95%: {span})."
 
 
 def _crossings(comparison: Comparison) -> Iterator[str]:
@@ -99,30 +80,14 @@ def _crossings(comparison: Comparison) -> Iterator[str]:
         )
     if (earlier := len(comparison.crossings) - _MOST_CROSSINGS) > 0:
         yield f"The chart marks {counted(earlier, 'earlier crossing')} too."
-    if not comparison.crossings and comparison.differences:
-        yield "No model is shown to overtake another."
 
 
 def _standings(comparison: Comparison) -> Grid:
-    units, rows = Units.of(next(iter(comparison.curves.values()))), []
-    ahead = comparison.outlook.forecasts if comparison.outlook else {}
-    for name, curve in sorted(comparison.curves.items(), key=lambda item: item[1].risk[parts.last_point(item[1])]):
-        last = parts.last_point(curve)
-        row = [
-            name,
-            f"{curve.sizes[last]:,}",
-            units.error(curve.risk[last]),
-            units.span(curve.low[last], curve.high[last]),
-        ]
-        rows.append([*row, units.error(ahead[name].risk[0]) if name in ahead else "–"] if ahead else row)
-    header = [
-        "model",
-        "rows",
-        units.heading,
-        "95% range",
-        *([f"at {comparison.outlook.size:,}"] if comparison.outlook else []),
-    ]
-    return Grid(units.caption, header, rows)
+    units, columns = Units.of(next(iter(comparison.curves.values()))), parts.standings(comparison.curves)
+    if outlook := comparison.outlook:
+        ahead = {name: units.error(forecast.risk[0]) for name, forecast in outlook.forecasts.items()}
+        columns[f"at {outlook.size:,}"] = [ahead.get(name, "–") for name in columns["model"]]
+    return Grid.of(units.caption, columns)
 
 
 def _charts(comparison: Comparison) -> list[Chart]:
@@ -143,17 +108,3 @@ def _risks(comparison: Comparison) -> Grid:
     ]
     name = Units.of(next(iter(comparison.curves.values()))).risk_name
     return Grid(f"Risk as {name}", ["rows", *comparison.curves, "leader"], rows)
-
-
-def _paired(found: Difference) -> Grid:
-    better = {-1: found.names[0], 0: "tie", 1: found.names[1]}
-    rows = [
-        [
-            f"{found.sizes[i]:,}",
-            number(found.mean[i]),
-            f"{number(found.low[i])} to {number(found.high[i])}",
-            better[found.sign[i]],
-        ]
-        for i in spread_out(len(found.sizes), parts.MOST_ROWS)
-    ]
-    return Grid(" minus ".join(found.names), ["rows", "difference", "95% interval", "better"], rows)

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from samplewise.core.curve import Curve
 from samplewise.core.findings import merged
 from samplewise.core.words import counted, listed, number
 from samplewise.insight.forecast import Forecast, RowsNeeded
 from samplewise.show.page import Chart, Grid, Page, Section
-from samplewise.show.pages.parts import curve_charts, curve_grid, facts, last_point, subject
+from samplewise.show.pages.parts import at_end, curve_charts, curve_grid, facts, subject
 from samplewise.show.plot import Outlooks, panels
 from samplewise.show.units import Units
 
@@ -21,8 +20,8 @@ def forecast_page(outlook: Forecast, goal: RowsNeeded | None = None) -> Page:
         headline=f"With {rows}, the {units.error_name} should be about {units.error(outlook.risk[-1])}.",
         lead=goal_sentence(goal) if goal else "",
         sureness=_sureness(outlook),
-        figures=outlook_grid(curve, outlook),
-        points=backtest_sentences(outlook),
+        figures=_grid(outlook),
+        points=_on_backtest(outlook),
         charts=curve_charts(curve, panels(outlook)),
         numbers=[curve_grid(curve)],
         notes=[*outlook.notes, *(goal.notes if goal else ()), *curve.findings],
@@ -38,10 +37,8 @@ def models_page(outlooks: Outlooks, goals: Mapping[str, RowsNeeded], notes: Sequ
     doubt = f" That overlaps the range of {listed(close, 4)}, so the order may change." if close else ""
 
     def line(name: str, outlook: Forecast) -> list[str]:
-        curve, last = outlook.curve, last_point(outlook.curve)
-        ahead = zip(outlook.risk, outlook.low, outlook.high, strict=True)
-        measured = f"{units.error(curve.risk[last])} at {curve.sizes[last]:,}"
-        return [name, measured, *(f"{units.error(risk)} ({units.span(low, high)})" for risk, low, high in ahead)]
+        measured = f"{units.error(outlook.curve.last_risk)} at {outlook.curve.last_size:,}"
+        return [name, measured, *map(units.ranged, outlook.risk, outlook.low, outlook.high)]
 
     header = ["model", "measured", *(f"{size:,} rows" for size in leader.sizes)]
     headline = f"With {rows}, {best!r} should have the best {units.error_name}, about {units.error(leader.risk[-1])}."
@@ -56,7 +53,7 @@ def models_page(outlooks: Outlooks, goals: Mapping[str, RowsNeeded], notes: Sequ
         figures=Grid(f"{units.caption}, with 90% ranges", header, [line(*item) for item in outlooks.items()]),
         points=[f"{name}: {goal_sentence(goals[name])}" for name in outlooks if goals],
         charts=[Chart("The leading models against the number of training rows", panels(outlooks)["risk"], headline)],
-        sections=[Section(name, backtest_sentences(o), grids=[curve_grid(o.curve)]) for name, o in outlooks.items()],
+        sections=[Section(name, _on_backtest(o), grids=[curve_grid(o.curve)]) for name, o in outlooks.items()],
         notes=[*notes, *merged(own, "{}: {}")],
     )
 
@@ -78,15 +75,14 @@ def _sureness(outlook: Forecast) -> str:
     return f"Nine times in ten, such a forecast holds within {span}."
 
 
-def outlook_grid(curve: Curve, outlook: Forecast | None) -> Grid:
+def _grid(outlook: Forecast) -> Grid:
     """The error at the largest size, then at each forecast size."""
-    units, last = Units.of(curve), last_point(curve)
-    size, span = int(curve.sizes[last]), units.span(curve.low[last], curve.high[last])
+    curve, units = outlook.curve, Units.of(outlook.curve)
+    size, span = curve.last_size, units.span(*at_end(curve)[1:])
     now = ("exact", "") if curve.method == "exact" else ("measured", span and f"{span} (95%)")
-    rows = [[now[0], f"{size:,}", units.error(curve.risk[last]), now[1]]]
-    if outlook is not None:
-        for at, risk, low, high in zip(outlook.sizes, outlook.risk, outlook.low, outlook.high, strict=True):
-            rows.append([f"{at / size:.3g}×", f"{at:,}", units.error(risk), f"{units.span(low, high)} (90%)"])
+    rows = [[now[0], f"{size:,}", units.error(curve.last_risk), now[1]]]
+    for at, risk, low, high in zip(outlook.sizes, outlook.risk, outlook.low, outlook.high, strict=True):
+        rows.append([f"{at / size:.3g}×", f"{at:,}", units.error(risk), f"{units.span(low, high)} (90%)"])
     return Grid(units.caption, ["", "training rows", units.heading, "range"], rows)
 
 
@@ -98,13 +94,13 @@ def goal_sentence(goal: RowsNeeded) -> str:
         verdict = "is probably out of reach" if hope else "is out of reach"
         return f"{aim} {verdict}: the {units.heading} is forecast to level off near {units.error(goal.floor)}.{hope}"
     most = f"{goal.high:,}" if math.isfinite(goal.high) else "out of reach"
-    verb = "is reached with" if goal.size <= goal.curve.sizes[last_point(goal.curve)] else "needs"
+    verb = "is reached with" if goal.size <= goal.curve.last_size else "needs"
     rows = f"{goal.size:,}" if goal.size < 1000 else number(goal.size, 2)
     return f"{aim} {verb} about {rows} training rows (90% range: {goal.low:,} to {most})."
 
 
-def backtest_sentences(outlook: Forecast | None) -> list[str]:
-    if outlook is None or (test := outlook.backtest) is None:
+def _on_backtest(outlook: Forecast) -> list[str]:
+    if (test := outlook.backtest) is None:
         return []
     units = Units.of(outlook.curve)
     held = "inside" if test.low[-1] <= test.measured[-1] <= test.high[-1] else "outside"

@@ -1,14 +1,14 @@
 """What all pages share: a curve's charts, its table of numbers, and how to reproduce it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from samplewise.core.curve import Curve
-from samplewise.core.findings import Finding
 from samplewise.core.setup import Setup
 from samplewise.core.words import capitalised, counted, number, setting, spread_out
+from samplewise.insight.moves import rounding_error
 from samplewise.show.page import Chart, Grid
 from samplewise.show.plot import Panel
 from samplewise.show.units import Units
@@ -16,13 +16,21 @@ from samplewise.show.units import Units
 MOST_ROWS = 60
 
 
-def last_point(curve: Curve) -> int:
-    return int(np.flatnonzero(np.isfinite(curve.risk))[-1])
+def at_end(curve: Curve) -> tuple[float, float, float]:
+    """The risk at the largest size that has one, and the ends of its interval."""
+    last = np.flatnonzero(np.isfinite(curve.risk))[-1]
+    return curve.risk[last], curve.low[last], curve.high[last]
 
 
-def details(sentences: Iterable[str]) -> list[Finding]:
-    """For the report alone."""
-    return [Finding("detail", sentence, "detail") for sentence in sentences]
+def standings(curves: Mapping[str, Curve]) -> dict[str, list[str]]:
+    """The columns of a table of models, best first."""
+    ranked = dict(sorted(curves.items(), key=lambda item: (-item[1].last_size, item[1].last_risk)))
+    units = Units.of(next(iter(ranked.values())))
+    return {
+        "model": list(ranked),
+        "training rows": [f"{curve.last_size:,}" for curve in ranked.values()],
+        f"{units.heading} (95% range)": [units.ranged(*at_end(curve)) for curve in ranked.values()],
+    }
 
 
 def subject(curve: Curve, model: str | None = None) -> str:
@@ -61,23 +69,23 @@ def describe(curve: Curve) -> str:
         {finite[0], finite[np.argmax(curve.risk[finite])], finite[np.argmin(curve.risk[finite])], finite[-1]}
     )
     course = ", then ".join(f"{number(curve.risk[i])} at {_place(curve, i)}" for i in turns)
-    return f"Line chart. The {Units.of(curve).risk_name} is {course}."
+    return f"The {Units.of(curve).risk_name} is {course}."
 
 
 def curve_grid(curve: Curve, name: str | None = None) -> Grid:
     units, digits = Units.of(curve), 6 if curve.method == "exact" else 3
-    shown = spread_out(len(curve.sizes), MOST_ROWS)
+    shown, zero = spread_out(len(curve.sizes), MOST_ROWS), 0 if curve.method == "exact" else rounding_error(curve)
 
     def cells(values: Any) -> list[str] | None:
         if values is None or np.isnan(values).all():
             return None
-        return ["–" if np.isnan(values[i]) else number(values[i], digits) for i in shown]
+        return ["–" if np.isnan(values[i]) else number(values[i] * (abs(values[i]) > zero), digits) for i in shown]
 
     def spans(low: Any, high: Any) -> list[str] | None:
         ends = zip(cells(low) or [], cells(high) or [], strict=False)
         return [a if a == b else f"{a} to {b}" for a, b in ends] or None
 
-    bias = Units.of(curve).bias_name
+    bias = units.bias_name
     variance = cells(curve.variance) if curve.variance_low is None else spans(curve.variance_low, curve.variance_high)
     columns = {
         curve.param or "rows": [
@@ -86,22 +94,16 @@ def curve_grid(curve: Curve, name: str | None = None) -> Grid:
         "fit": curve.sweep and [curve.sweep.regimes[i] for i in shown],
         "risk": cells(curve.risk),
         "95% interval": None if curve.method == "exact" else spans(curve.low, curve.high),
-        "its root": cells(np.sqrt(curve.risk)) if curve.scale.rooted else None,
+        "its root": [units.error(curve.risk[i], digits) for i in shown] if curve.scale.rooted else None,
         "median": cells(curve.median),
         "training": cells(curve.train_risk),
         "variance": variance,
         f"{bias} + noise": cells(curve.bias_plus_noise) if curve.bias is None else None,
         bias: cells(curve.bias),
         "noise": cells(curve.noise),
-        "ms per fit": None if curve.fit_time is None else cells(1000 * curve.fit_time),
     }
-    kept = {name: column for name, column in columns.items() if column}
     part = f" ({len(shown)} of {len(curve.sizes):,} points)" if len(shown) < len(curve.sizes) else ""
-    return Grid(
-        f"{f'Risk of {name}' if name else 'Risk'} as {units.risk_name}{part}",
-        list(kept),
-        list(zip(*kept.values(), strict=True)),
-    )
+    return Grid.of(f"{f'Risk of {name}' if name else 'Risk'} as {units.risk_name}{part}", columns)
 
 
 def facts(curve: Curve) -> list[tuple[str, str]]:
@@ -125,12 +127,7 @@ def python_call(
     setup = curve.setup
     if setup.estimator is None:
         return None
-    arguments = {
-        "loss": setup.loss or curve.loss,
-        "repeats": setup.repeats,
-        "random_state": setup.seed,
-    }
-    arguments |= given
+    arguments = {"loss": setup.loss or curve.loss, "repeats": setup.repeats, "random_state": setup.seed} | given
     written = [f"{name}={_written(value)}" for name, value in arguments.items() if value is not None]
     written += ["fit_params=fit_params"] * bool(setup.fit_params)
     return f"sw.{function}({', '.join([model or setup.estimator, *[_data_argument(setup)] * data, *written])})"

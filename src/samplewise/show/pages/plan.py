@@ -4,6 +4,7 @@ from samplewise.core.words import counted, number
 from samplewise.questions.plan.plan import Plan
 from samplewise.show.page import Chart, Grid, Page, Section
 from samplewise.show.plot import panels
+from samplewise.show.units import chance
 
 _MEANING = (
     "A model fitted to too few rows gives probabilities that are too extreme. The calibration slope measures this on "
@@ -20,23 +21,21 @@ def plan_page(plan: Plan) -> Page:
     headline, lead = f"Plan for {rows}, {events}.", f"That gives {plan.aim}."
     if plan.notes:
         headline, lead = f"Plan for more than {rows}: see the notes.", f"{rows}, {events}, give {plan.aim}."
-    chance = (
-        "" if plan.assurance else " Half of all samples of this size fall short; for better odds, set an assurance."
-    )
+    odds = " Half of all samples of this size fall short; for better odds, set an assurance." * (not plan.assurance)
     asked = {name: getattr(plan, name) for name in ("features", "prevalence", "auc", "slope", "assurance")}
     return Page(
         subject=f"{counted(plan.features, 'feature')}, prevalence {plan.prevalence:g}, AUC {plan.auc:g}",
         headline=headline,
-        lead=lead + chance,
-        sureness=f"{plan.precision}. The assumptions listed below matter more.",
+        lead=lead + odds,
+        sureness=f"{plan.precision}.",
         tone="change" if plan.notes else "go",
         figures=_figures(plan),
-        points=[*plan.assumptions, *_formula(plan)],
+        points=["It assumes a plain logistic regression of the right form, normal features and independent rows."],
         charts=[
             Chart("Calibration slope by rows", drawn["slope"], f"The calibration slope against rows. {headline}"),
             Chart("Chance of reaching the slope", drawn["assurance"], f"The share of fits that reach {plan.slope:g}."),
         ],
-        sections=[Section("What the numbers mean", _MEANING)],
+        sections=[Section("What it assumes", plan.assumptions), Section("The numbers", [*_MEANING, *_formula(plan)])],
         notes=plan.notes,
         call=f"sw.plan({', '.join(f'{name}={value}' for name, value in asked.items())}, random_state={plan.seed})",
         facts=[("Seed", str(plan.seed)), ("Simulated fits", f"{plan.fits:,}")],
@@ -49,17 +48,13 @@ def _figures(plan: Plan) -> Grid:
             f"{size:,}" + " (plan)" * (size == plan.rows),
             f"{plan.slopes[i]:.2f}",
             f"{plan.slopes_low[i]:.2f} to {plan.slopes_high[i]:.2f}",
-            _chance(plan.reached[i]),
+            chance(plan.reached[i], 0.01),
             number(plan.probability_errors[i], 2),
         ]
         for i, size in enumerate(plan.sizes.tolist())
     ]
     header = ["rows", "median slope", "middle 80%", f"fits at {plan.slope:g} or more", "risk error"]
     return Grid("With fewer or more rows. The risk error is the mean distance from the true probability.", header, rows)
-
-
-def _chance(share: float) -> str:
-    return "under 1%" if share < 0.005 else "over 99%" if share > 0.995 else f"{share:.0%}"
 
 
 def _formula(plan: Plan) -> list[str]:

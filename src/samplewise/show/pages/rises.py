@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from samplewise.core.curve import Curve
+from samplewise.core.findings import Finding
 from samplewise.core.result import plain
 from samplewise.core.sizes import geometric_sizes
-from samplewise.core.words import counted, listed, number, spread_out
+from samplewise.core.words import counted, listed, number
 from samplewise.questions.analyze.result import Analysis
 from samplewise.questions.explain.case import REACH
 from samplewise.questions.explain.results import Cause, Remedy
 from samplewise.show.charts.several import draw_curves
-from samplewise.show.page import Chart, Grid, Section
+from samplewise.show.page import Chart, Grid, Section, Step
 from samplewise.show.pages.parts import MOST_ROWS, describe
 from samplewise.show.plot import panels
 from samplewise.show.units import Units, percent
@@ -24,21 +25,20 @@ _EVIDENCE_TITLES = {"rows": "positions, counting from 0"}
 _IN_A_TABLE = ("columns", "column_positions")  # the table of the columns to blame says as much
 
 
-def in_passing(analysis: Analysis) -> Iterator[str]:
+def in_passing(analysis: Analysis) -> Iterator[Finding]:
+    """For the report alone."""
     if rises := analysis.diagnosis.rises:
         spans = listed(f"{start:,} to {end:,}" for start, end in rises)
         sizes = ",".join(map(str, geometric_sizes(rises[0][0], REACH * rises[-1][1], 5, rises[-1])))
-        causes = listed(cause.kind for cause in analysis.causes)
-        yield (
+        text = (
             f"The {Units.of(analysis.curve).error_name}{_of(analysis)} gets worse from {spans} rows. That only matters "
-            "if you train on so few. "
-        ) + (f"The report has the cause ({causes})." if causes else f"To find the cause, set the sizes to {sizes}.")
+            "if you train on so few."
+        )
+        yield Finding("rise", text + f" To find the cause, set the sizes to {sizes}." * (not analysis.causes), "detail")
 
 
-def sentences(analysis: Analysis) -> Iterator[str]:
+def where(analysis: Analysis) -> Iterator[str]:
     curve, diagnosis, units = analysis.curve, analysis.diagnosis, Units.of(analysis.curve)
-    if not diagnosis.rises:
-        return
     if diagnosis.period:
         starts = listed((f"{start:,} to {end:,}" for start, end in diagnosis.rises), most=4)
         yield f"The risk rises about every {diagnosis.period:.3g} rows, from {starts}."
@@ -54,11 +54,19 @@ def sentences(analysis: Analysis) -> Iterator[str]:
                 f"From {rise.from_size:,} to {counted(rise.to_size, 'row')} the {units.error_name}{_of(analysis)} "
                 f"{'falls' if curve.scale.score else 'rises'} from {errors}{through}.{as_risk}"
             )
-    yield from (f"Cause ({cause.kind}): {cause.summary}" for cause in analysis.causes)
+
+
+def why(analysis: Analysis) -> Iterator[str]:
+    """In brief. The sections have each experiment."""
+    yield from (f"Cause ({cause.kind}): {cause.gist or cause.summary}" for cause in analysis.causes)
     for remedy in analysis.remedies[:1]:
         yield f"Remedy ({remedy.name}): {remedy.summary}{_against_advice(remedy, analysis)}"
     if analysis.causes and not analysis.remedies:
-        yield "No remedy was found. The notes name any that were tried or left out."
+        yield "No remedy was found. The report names any that were tried."
+
+
+def remedy_step(remedy: Remedy) -> Step:
+    return Step("The remedy in Python, with your estimator as model", remedy.code, remedy.arguments)
 
 
 def _of(analysis: Analysis) -> str:
@@ -76,28 +84,24 @@ def _against_advice(remedy: Remedy, analysis: Analysis) -> str:
 
 
 def sections(analysis: Analysis) -> Iterator[Section]:
-    if rises := analysis.diagnosis.evidence:
-        exact = analysis.curve.method == "exact"
-        header = ["from", "to", "height", "bounds" if exact else "95% interval", "adjusted p", "carried by"]
-        rows = [
-            [
-                *(
-                    f"{rise.from_size:,}",
-                    f"{rise.to_size:,}",
-                    number(rise.height),
-                    f"{number(rise.low)} to {number(rise.high)}",
-                ),
-                *("–" if exact else number(rise.p_value, 2), rise.carried_by or "–"),
-            ]
-            for rise in rises[:12]
-        ]
-        yield Section(
-            "Where more data hurts", grids=[Grid(f"{len(rows)} of {counted(len(rises), 'rise')}", header, rows)]
-        )
+    if analysis.diagnosis.evidence:
+        yield Section("Where more data hurts", grids=[_rises(analysis)])
     yield from (_cause(cause, analysis.curve) for cause in analysis.causes)
     if len(analysis.remedies) > 1:
         yield _prices(analysis)
     yield from (_remedy(remedy, analysis) for remedy in analysis.remedies)
+
+
+def _rises(analysis: Analysis) -> Grid:
+    rises, exact = analysis.diagnosis.evidence[:12], analysis.curve.method == "exact"
+    columns = {
+        "rows": [f"{rise.from_size:,} to {rise.to_size:,}" for rise in rises],
+        "height": [number(rise.height) for rise in rises],
+        "bounds" if exact else "95% interval": [f"{number(rise.low)} to {number(rise.high)}" for rise in rises],
+        "adjusted p": None if exact else [number(rise.p_value, 2) for rise in rises],
+        "carried by": [rise.carried_by or "–" for rise in rises],
+    }
+    return Grid.of(f"{len(rises)} of {counted(len(analysis.diagnosis.evidence), 'rise')}", columns)
 
 
 def _cause(cause: Cause, curve: Curve) -> Section:
@@ -142,34 +146,16 @@ def _cell(value: Any) -> str:
 
 def _prices(analysis: Analysis) -> Section:
     curve, units = analysis.curve, Units.of(analysis.curve)
-    rows = [["none", "no", units.error(curve.last_risk), "–", "–"]]
-    rows += [
-        [
-            remedy.name,
-            _cell(remedy.removes_rise),
-            units.error(remedy.risk),
-            percent(remedy.price),
-            f"{percent(remedy.price_low)} to {percent(remedy.price_high)}",
-        ]
-        for remedy in analysis.remedies
-    ]
-    header = ["remedy", "removes every rise", units.heading, "price", "95% interval"]
+    rows = [["none", "no", units.error(curve.last_risk), "–"]]
+    for each in analysis.remedies:
+        price = f"{percent(each.price)} ({percent(each.price_low)} to {percent(each.price_high)})"
+        rows.append([each.name, _cell(each.removes_rise), units.error(each.risk), price])
+    header = ["remedy", "removes every rise", units.heading, "price (95% interval)"]
     caption = f"At {counted(curve.last_size, 'row')}, best first. The price is the change in the error there."
     return Section("The remedies side by side", grids=[Grid(caption, header, rows)])
 
 
 def _remedy(remedy: Remedy, analysis: Analysis) -> Section:
-    curve = remedy.curve
-    draw = partial(draw_curves, curves={"as it is": analysis.curve, remedy.name: curve})
-    rows = [
-        [
-            f"{curve.sizes[i]:,}",
-            number(curve.risk[i]),
-            number(remedy.gain[i]),
-            f"{number(remedy.gain_low[i])} to {number(remedy.gain_high[i])}",
-        ]
-        for i in spread_out(len(curve.sizes), MOST_ROWS)
-    ]
-    grid = Grid("Gain at each size; a negative gain is a cost", ["rows", "risk", "gain", "95% interval"], rows)
-    chart = Chart("With and without it", draw, f"With {remedy.name}: {describe(curve)}")
-    return Section(f"Remedy: {remedy.name}", [remedy.summary], [chart], [grid], remedy.code, remedy.arguments)
+    draw = partial(draw_curves, curves={"as it is": analysis.curve, remedy.name: remedy.curve})
+    chart = Chart("With and without it", draw, f"With {remedy.name}: {describe(remedy.curve)}")
+    return Section(f"Remedy: {remedy.name}", [remedy.summary], [chart], code=remedy.code, arguments=remedy.arguments)

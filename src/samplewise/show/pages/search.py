@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from samplewise.core.words import counted, number
 from samplewise.show.page import Grid, Page
-from samplewise.show.pages import parts
+from samplewise.show.pages import parts, rises
 from samplewise.show.pages.analysis import analysis_page
 from samplewise.show.units import Units
 from samplewise.textbook.searching.result import PROVES_NOTHING, Search
@@ -15,11 +15,8 @@ def search_page(search: Search) -> Page:
     header, *rows = search.table()
     model = f"{curve.setup.estimator}, points={len(rows)}, features={search.source.X.shape[1]}"
     call = parts.python_call("search", curve, model, data=False, sizes=curve.sizes, random_state=search.seed)
-    page = replace(
-        page,
-        call=call,
-        facts=[*page.facts, ("Seed", str(search.seed)), ("Distributions tried", f"{search.tried:,}")],
-    )
+    facts = [*page.facts, ("Seed", str(search.seed)), ("Distributions tried", f"{search.tried:,}")]
+    page = replace(page, points=list(rises.why(search.analysis)), steps=(), call=call, facts=facts)
     if not search.found:
         return replace(
             page,

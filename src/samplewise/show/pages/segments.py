@@ -10,34 +10,24 @@ from samplewise.core.words import capitalised, counted, labelled, listed, printa
 from samplewise.insight.segments import Segment
 from samplewise.show.charts.segments import draw_ranking, draw_segment, worst_first
 from samplewise.show.page import Chart, Grid, Section
-from samplewise.show.pages.parts import describe, last_point
+from samplewise.show.pages.parts import at_end, describe
 from samplewise.show.units import Units, percent
 
 _MOST_NAMED, _MOST_DRAWN = 5, 11
 
 
-def segments_section(found: Mapping[Any, Segment], whole: Curve, model: str | None) -> Section:
-    """`model` is named where the page is about others too."""
+def segments_section(found: Mapping[Any, Segment], whole: Curve, model: str | None, later: int | None) -> Section:
+    """`later` is the training rows that the advice forecasts for, if it does."""
     segments, units = worst_first(found), Units.of(whole)
     lag = _on_lags(segments, units)
     drawn = dict([item for item in segments.items() if item[1].rows >= FEWEST_ROWS][:_MOST_DRAWN])
     beside = partial(draw_segment, whole=whole, beside=list(drawn.values()))
-    return Section(
-        f"Segments, with {model}" if model else "Segments",
-        [lag, " ".join(_on_trends(segments))],
-        [
-            Chart("All segments, worst first", partial(draw_ranking, segments=segments, whole=whole), lag),
-            *(
-                Chart(
-                    f"{printable(label)} ({counted(each.rows, 'row')})",
-                    partial(beside, segment=each),
-                    describe(each.curve),
-                )
-                for label, each in drawn.items()
-            ),
-        ],
-        [_grid(segments, whole)],
-    )
+    charts = [Chart("All segments, worst first", partial(draw_ranking, segments=segments, whole=whole), lag)]
+    for label, each in drawn.items():
+        title = f"{printable(label)} ({counted(each.rows, 'row')})"
+        charts.append(Chart(title, partial(beside, segment=each), describe(each.curve)))
+    paragraphs, grid = [lag, *filter(None, [" ".join(_on_trends(segments))])], _grid(segments, whole, later)
+    return Section(f"Segments, with {model}" if model else "Segments", paragraphs, charts, [grid])
 
 
 def _on_lags(segments: Mapping[Any, Segment], units: Units) -> str:
@@ -66,38 +56,22 @@ def _on_trends(segments: Mapping[Any, Segment]) -> Iterator[str]:
         yield f"{'It' if improving else 'The last doubling of the rows'} hurt {_named(worsening)}."
     if level := having("level"):
         yield f"{capitalised(_named(level))} {'has' if len(level) == 1 else 'have'} levelled off."
-    if unclear := having("unclear"):
-        whom = "each segment" if len(unclear) == len(segments) else _named(unclear) if len(unclear) < 3 else "the rest"
-        yield f"For {whom}, the rows are too few to tell a gain from none."
 
 
 def _named(labels: Iterable[Any]) -> str:
     return listed((labelled(label, "segment") for label in labels), _MOST_NAMED)
 
 
-def _grid(segments: Mapping[Any, Segment], whole: Curve) -> Grid:
-    units = Units.of(whole)
-    ahead = 0 if whole.setup.time else -1  # ten times the history may be a century
-
-    def ranged(risk: float, low: float, high: float) -> str:
-        return f"{units.error(risk)} ({span})" if (span := units.span(low, high)) else units.error(risk)
-
-    def line(label: Any, segment: Segment) -> list[str]:
-        curve, later, last = segment.curve, segment.forecast, last_point(segment.curve)
-        findings = ["lags"] * segment.lags + [segment.trend] * (segment.trend != "unclear")
-        return [
-            printable(label),
-            f"{segment.rows:,}",
-            ranged(curve.risk[last], curve.low[last], curve.high[last]),
-            ranged(later.risk[ahead], later.low[ahead], later.high[ahead]) if later else "–",
-            ", ".join(findings) or "–",
-        ]
-
-    factor = next(
-        (f"{each.forecast.sizes[ahead] / whole.last_size:.3g}×" for each in segments.values() if each.forecast), "more"
-    )
-    return Grid(
-        f"{units.caption}, by segment",
-        ["segment", "rows", "now (95% range)", f"with {factor} rows (90%)", "finding"],
-        [line(*item) for item in segments.items()],
-    )
+def _grid(segments: Mapping[Any, Segment], whole: Curve, later: int | None) -> Grid:
+    units, found = Units.of(whole), segments.values()
+    columns = {
+        "segment": list(map(printable, segments)),
+        "rows": [f"{each.rows:,}" for each in found],
+        f"at {whole.last_size:,} (95%)": [units.ranged(*at_end(each.curve)) for each in found],
+    }
+    if later:
+        ahead: list[Any] = [each.forecast and each.forecast.fan.at(later) for each in found]
+        columns[f"forecast at {later:,} (90%)"] = [units.ranged(*each) if each else "–" for each in ahead]
+    findings = (["lags"] * each.lags + [each.trend] * (each.trend != "unclear") for each in found)
+    columns["finding"] = [", ".join(each) or "–" for each in findings]
+    return Grid.of(f"{units.caption}, by segment and by the training rows of all segments", columns)

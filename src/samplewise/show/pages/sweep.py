@@ -72,6 +72,8 @@ def map_page(grid: ComplexityMap) -> Page:
 
 
 def _sureness(curve: Curve) -> str:
+    if curve.setup.repeats == 1:
+        return "One repeat cannot tell these values apart."
     if len(good := _values_in(curve, ("good",))) > 1:
         return f"On the same training sets, {listed(good)} cannot be told apart."
     return "On the same training sets, every other value is worse." if len(curve.values) > 1 else ""

@@ -62,7 +62,7 @@ def by_change(kind: str, changes: Callable[[Case], Iterator[Change]], *remedies:
         for change in changes(case):
             if curve := cured(case, change):
                 summary = f"{change.story} {case.story}; {change.label} it {case.move(curve)}."
-                cause = Cause(kind, summary, case.span | change.evidence, {change.label: curve})
+                cause = Cause(kind, summary, case.span | change.evidence, {change.label: curve}, gist=change.story)
                 if case.peak_within(curve) is None:
                     return cause
                 found = found or cause

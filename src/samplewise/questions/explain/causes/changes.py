@@ -64,7 +64,7 @@ def no_rare_values(case: Case) -> Iterator[Change]:
     if len(blamed := _above(np.where(shares < min(_RARE, _FEW_ROWS / top), shares, 0), 0)):
         story = (
             "Rare categories are learned from too few rows. In {}, a rare value is typically in "
-            f"{number(top * np.median(shares[blamed]), 2)} of {top:,} training rows. Until one is drawn it does no "
+            f"{number(top * np.median(shares[blamed]), 2)} of {top:,} training rows. Until one turns up it does no "
             "harm; then the model fits the noise of those few rows."
         )
         yield from _leaving_out(case, blamed, story, rows_per_rare_value=top * shares)

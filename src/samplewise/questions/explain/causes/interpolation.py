@@ -79,15 +79,16 @@ def explain(case: Case) -> Cause | None:
     at_count = count / STEP**2 <= peak <= STEP**2 * count
     where = f"about its {counted(count, 'parameter')}" if at_count else "about as many as it can fit exactly"
     fewer_columns = f"With {len(kept):,} of its {counted(columns, 'feature')}" if len(kept) else "With no feature"
+    gist = f"The risk peaks at {peak:,} rows, {where}. There the model bends to fit every row, noise included."
+    training *= training > moves.ROUNDING * risk
     summary = (
-        f"The risk peaks at {peak:,} rows, {where}. There the model bends to fit every row, noise included: at "
-        f"{curve.sizes[closest]:,} rows its training loss is {number(training * (training > moves.ROUNDING * risk))}, "
-        f"against {number(risk)} on new rows. {fewer_columns}, the peak "
+        f"{gist} At {curve.sizes[closest]:,} rows its training loss is {number(training)}, against {number(risk)} on "
+        f"new rows. {fewer_columns}, the peak "
     ) + (f"moves to {moved:,} rows." if moved else "is gone.")
     if near_count and (needed := lab.source.rows_to_hold(count, np.random.default_rng(lab.main.seed))) > count + 1:
         summary += f" The table repeats rows, so it takes about {needed:,} rows to hold {count:,} distinct ones."
     evidence = {"peak_size": peak, "parameters": count, "parameters_kept": fewer, "peak_size_with_fewer": moved}
-    return Cause("interpolation", summary, evidence, {f"{len(kept):,} of {columns:,} features": halved})
+    return Cause("interpolation", summary, evidence, {f"{len(kept):,} of {columns:,} features": halved}, gist=gist)
 
 
 def _parameters(lab: Lab, columns: Ints) -> int:

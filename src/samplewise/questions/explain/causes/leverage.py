@@ -62,16 +62,16 @@ def explain(case: Case) -> Cause | None:
         theirs, usual = (number(row["typical_error"] * (row["typical_error"] > floor)) for row in check)
         misfit = f"misses them by {theirs}, and the others by {usual}"
     centred = "" if lab.family.intercept else ", measured from the features' mean"
+    gist = f"Rare rows cause the rise: {_who(lab, rare, positions)}. {_how(case, rare, positions[:_MOST_NAMED])}"
     summary = (
-        f"Rare rows cause the rise: {_who(lab, rare, positions)}. They lie far from the rest, with "
-        f"{number(np.median(ratios))} times the leverage of a typical row{centred}. A fit to the rest {misfit}. "
-        f"{_how(case, rare, positions[:_MOST_NAMED])} {case.story}; without them it {case.move(curve)}."
+        f"{gist} The rare rows have {number(np.median(ratios))} times the leverage of a typical row{centred}. "
+        f"A fit to the rest {misfit}. {case.story}; without them it {case.move(curve)}."
     )
     evidence: dict[str, Any] = {"share": rare.share, "leverage_ratio": np.median(ratios), "residual_check": check}
     if not lab.source.fresh_rows:
         evidence = {"rows": rows.index[positions[:_MOST_NAMED]].tolist(), "count": len(positions), **evidence}
     evidence["most_influential"] = _examples(lab, positions[:10], ratios, errors)
-    return Cause("leverage", summary, evidence, {"without the rare rows": curve})
+    return Cause("leverage", summary, evidence, {"without the rare rows": curve}, gist=gist)
 
 
 def _how(case: Case, rare: RareRows, positions: Array) -> str:
@@ -92,7 +92,7 @@ def _how(case: Case, rare: RareRows, positions: Array) -> str:
                 f"{case.rise.to_size:,} rows: the more ordinary rows a fit has, the further it misses the rare ones."
             )
         if owed < 1 / 3 * case.rise.height:
-            return "More rows mean more chances to draw them, and they pull the fit away from the rest."
+            return "More rows mean more chances to meet them, and they pull the fit away from the rest."
     return "A fit that has them is pulled away from the rest, and one that lacks them misses them."
 
 
@@ -115,7 +115,7 @@ def _who(lab: Lab, rare: RareRows, positions: Array) -> str:
     names = listed(_labels(rows, positions) if by_label else rows.index[positions].tolist(), most=6)
     plural = "s" * (len(positions) > 1)
     where = f"{noun}{plural} {names}" if by_label else f"position{plural} {names}, counting from 0"
-    return f"{counted(len(positions), noun)}, drawn {odds} ({where})"
+    return f"{counted(len(positions), noun)}, with a chance of {odds} ({where})"
 
 
 def _examples(lab: Lab, positions: Array, ratios: Floats, errors: Floats) -> list[dict[str, Any]]:

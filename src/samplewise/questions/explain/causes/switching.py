@@ -75,9 +75,10 @@ def explain(case: Case) -> Cause | None:
     if not abs(shares.sum() - (whole := mean_risk[end] - mean_risk[start])) < _TOLERANCE * whole:
         return None
     culprit, period = int(np.argmax(shares)), case.period
+    flips = f"The model flips among {counted(len(found), 'solution')}, with risks of {listed(map(number, risks))}."
+    gist = f"{flips} More rows change only the odds."
     summary = (
-        f"The model flips among {counted(len(found), 'solution')}, with risks of {listed(map(number, risks))}. "
-        f"More rows change only the odds. {case.story}, as the chance of the one with risk {number(risks[culprit])} "
+        f"{gist} {case.story}, as the chance of the one with risk {number(risks[culprit])} "
         f"goes from {probabilities[culprit, start]:.0%} to {probabilities[culprit, end]:.0%}."
     ) + (f" Such a rise comes every {period:.3g} rows." if period else "")
     table = found.assign(probability_before=probabilities[:, start], probability_after=probabilities[:, end])
@@ -87,7 +88,7 @@ def explain(case: Case) -> Cause | None:
         "solutions": table.to_dict("records"),
     }
     lines = {f"solution {k + 1} (risk {number(risks[k])})": (sizes, line) for k, line in enumerate(probabilities)}
-    return Cause("switching", summary, case.span | evidence, lines=lines, lines_label="probability")
+    return Cause("switching", summary, case.span | evidence, lines=lines, lines_label="probability", gist=gist)
 
 
 def _fits(case: Case, sizes: Ints, repeats: int) -> pd.DataFrame:

@@ -38,7 +38,7 @@ def find_remedies(suited: list[tuple[Iterable[Proposal], Case]], cases: list[Cas
             kept.append(trial)
     for refusal in Refusal:
         if names := [repr(name) for name, reason in refused.items() if reason is refusal]:
-            worst.lab.note(f"Tried, {refusal.value}: {listed(names)}.", "info")
+            worst.lab.note(f"Tried, {refusal.value}: {listed(names)}.", "detail")
     return [trial.remedy() for trial in sorted(kept, key=lambda each: (round(each.price.mean, 6), each.mean_change))]
 
 
