@@ -76,6 +76,11 @@ def test_a_table_shows_rounding_error_as_zero():
     assert curve.train_risk[0] != 0 and grid.rows[0][grid.header.index("training")] == "0"
 
 
+def test_one_repeat_calls_no_value_of_a_sweep_worse():
+    curve = sw.complexity_curve(Ridge(), *linear_rows(100), param="alpha", values=[1, 1000], repeats=1)
+    assert page_of(curve).sureness.startswith("One repeat cannot tell")
+
+
 def test_the_report_runs_from_the_answer_to_how_to_reproduce(tmp_path):
     sw.report(result("analysis"), tmp_path / "report.html")
     html = (tmp_path / "report.html").read_text(encoding="utf-8")

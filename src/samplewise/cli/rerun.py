@@ -30,7 +30,8 @@ def command_with(given: Namespace, model: str, arguments: Sequence[tuple[str, st
 
 def on_this_table(given: Namespace, command: str) -> str:
     """With the file, the model, the loss and the flags that read the table, where `command` has a placeholder."""
-    return command.replace("FILE --target COL", shlex.join(_words(given, add_data)))
+    before, placeholder, after = command.partition("FILE --target COL")
+    return before + shlex.join(_words(given, add_data)) + after if placeholder else command
 
 
 def predicting(given: Namespace, model: str, *, own: bool) -> str:

@@ -282,15 +282,11 @@ def test_a_model_that_gets_worse_is_not_one_to_keep(bent):
     assert page_of(advice).headline == f"More rows are making {advice.model} worse. Change the model."
 
 
-def test_one_repeat_gives_a_gain_no_endless_range():
-    found = sw.analyze(Ridge(), *bent_rows(200), rivals={"near": KNeighborsRegressor()}, repeats=1, **ONCE)
-    assert "near" in page_of(found).sureness and "inf" not in words(found)
-
-
 def test_added_repeats_are_announced_as_such(monkeypatch, capsys):
     doubts = iter([True])
     monkeypatch.setattr("samplewise.questions.analyze.race.is_unsteady", lambda standing: next(doubts, False))
-    found = sw.analyze(Ridge(), *bent_rows(1000), progress=True, **ALONE)
+    monkeypatch.setattr("samplewise.questions.analyze.race.most_repeats", lambda run: 1000)
+    found = sw.analyze(Ridge(), *bent_rows(100), progress=True, **ALONE)
     lines = [line for line in capsys.readouterr().err.splitlines() if line.endswith("...")]
     assert lines == ["Measuring Ridge...", f"Measuring Ridge, up to {found.curve.setup.repeats} repeats..."]
 

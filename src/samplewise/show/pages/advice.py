@@ -81,8 +81,7 @@ def _effect(advice: Advice, gain: Gain, risk: float | None = None) -> str:
     prospect, is_loss = advice.standing.prospect, bool(gain.share < 0)
     verb = (("improve", "worsen") if prospect.scale.score or prospect.origin else ("cut", "raise"))[is_loss]
     share, low, high = _gain_figures(advice, Gain(-gain.share, -gain.high, -gain.low) if is_loss else gain, risk)
-    span = f" (90% range: {low} to {high})" * math.isfinite(gain.low)  # one repeat gives none
-    return f"{verb} the {Units.of(advice.standing.curve).error_name} by {share}{span}"
+    return f"{verb} the {Units.of(advice.standing.curve).error_name} by {share} (90% range: {low} to {high})"
 
 
 def _gain_figures(advice: Advice, gain: Gain, risk: float | None = None) -> list[str]:
@@ -218,9 +217,7 @@ def _on_doubt(advice: Advice) -> Iterator[str]:
             f"The models were measured on up to {advice.size_measured:,} of today's {advice.size_today:,} rows, so "
             "today's figure is a forecast too. A larger budget or larger sizes would settle it."
         )
-    if setup.repeats == 1:
-        yield "One repeat can't tell a gain from luck."
-    elif curve.last_size < curve.sizes[-1]:
+    if curve.last_size < curve.sizes[-1]:
         yield f"{advice.model} fails on more than {counted(curve.last_size, 'row')}."
     if advice.reason == "few-events":
         yield f"The rare class has only {counted(setup.minority_rows or 0, 'row')}. At that rate, {enough} would tell."
