@@ -22,7 +22,7 @@ def _shown(value: Any) -> Any:
 
 def _isolated(text: str) -> Markup:
     """A browser would draw the numbers that follow a right-to-left name before it."""
-    return Markup(_RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", escape(_shown(text))))
+    return Markup(_RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", str(escape(_shown(text)))))
 
 
 _TEMPLATES = Environment(

@@ -46,13 +46,13 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
         ],
         steps=[*map(rises.remedy_step, analysis.remedies[:1] * pressing), *lead_steps(analysis), *page.steps],
         further=[
-            *([segments_section(analysis.segments, curve, name, later)] if analysis.segments else ()),
-            *([allocation_section(analysis.allocation)] if analysis.allocation else ()),
+            *([_of(name, segments_section(analysis.segments, curve, name, later))] if analysis.segments else ()),
+            *([_of(name, allocation_section(analysis.allocation))] if analysis.allocation else ()),
         ],
         sections=[
             *page.sections,
             *([_why(analysis, curve, name)] if found else ()),
-            *([calibration_section(trust, name)] if trust else ()),
+            *([_of(name, calibration_section(trust, name))] if trust else ()),
             *rises.sections(analysis),
             *(
                 Section(f"Under {other.loss} loss", charts=parts.curve_charts(other, panels(other))[:1])
@@ -69,6 +69,12 @@ def analysis_page(analysis: Analysis, function: str = "analyze") -> Page:
         ),
         facts=parts.facts(curve),
     )
+
+
+def _of(model: str | None, section: Section) -> Section:
+    """A chart may be forwarded alone, so it names its model."""
+    charts = [replace(chart, title=f"{chart.title}, with {model}") for chart in section.charts]
+    return replace(section, charts=charts) if model else section
 
 
 def _shape(analysis: Analysis) -> Page:
