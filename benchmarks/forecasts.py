@@ -12,7 +12,7 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 from forecasting import stored
-from forecasting.examples import examples
+from forecasting.examples import Examples, examples
 from forecasting.train import fit
 from scipy.optimize import nnls
 
@@ -22,14 +22,15 @@ from samplewise.insight.advice.money import Prices, offer_of
 from samplewise.insight.advice.standing import standing_of
 from samplewise.learners.named import USUAL_RIVALS
 
-FOLDS, REACH, FACTORS, FEWEST_SHOWN = 5, 10, (4, 16), 6
+FOLDS, FACTORS, FEWEST_SHOWN = 5, (4, 16), 6
 BREAK_EVENS = (0.05, 0.1, 0.2, 0.3)
 
 
 def advice(sample: stored.Sample) -> Iterator[dict]:
-    """On ten times the rows. The prices are those at which the rows just pay, at each of several gains."""
+    """On ten times the rows, or twice in order of time. At each price the rows just pay at one of several gains."""
     standing = standing_of({name: sample.curves[name] for name in USUAL_RIVALS}, constant=sample.constant)
-    said, prospect, add = advise(standing), standing.prospect, (REACH - 1) * standing.prospect.today
+    said, prospect = advise(standing), standing.prospect
+    add = said.size - said.size_today
     sizes, scale, gain = np.array([said.size_today, said.size]), prospect.scale, said.rows_gain
     now, later = sample.true_risk(USUAL_RIVALS, sizes)
     if not (np.isfinite([later, gain.share]).all() and prospect.risk):
@@ -115,18 +116,22 @@ def _scored(curve: sw.Curve, size: int, true: float) -> dict:
     return {name: abs(value - true) for name, value in misses.items()} | interval
 
 
+def folds_of(every: Examples) -> dict[str, int]:
+    """By family. LCDB's are dealt by themselves, so that they stay the same as the other tables change."""
+    lcdb = [family for family, curves in stored.lcdb() for _ in curves]
+    others = [family for family in every.labels["family"] if family and not family.startswith("LCDB")]
+    return {f: k for part in (lcdb, others) for f, k in zip(part, stored.fold_of(part, FOLDS, seed=7), strict=True)}
+
+
 def cross_validated() -> dict:
     jobs = [(sample.family, job, sample) for sample in stored.samples() for job in (advice, measured)]
     jobs += [(name, job, c) for name, curves in stored.lcdb() for c in curves.values() for job in (imported, goals)]
     every, found = examples(), defaultdict(list)
-    families = every.labels["family"]
-    folds = pd.Series(stored.fold_of(families, FOLDS, seed=7)).where(families != "")
+    folds = folds_of(every)
     for fold in range(FOLDS):
-        held_out = set(families[folds == fold])
-        with mock.patch(
-            "samplewise.insight.forecast.network.shipped", return_value=fit(every, (folds != fold).to_numpy())
-        ):
-            for _, job, case in filter(lambda each: each[0] in held_out, jobs):
+        weights = fit(every, (every.labels["family"].map(folds) != fold).to_numpy())
+        with mock.patch("samplewise.insight.forecast.network.shipped", return_value=weights):
+            for _, job, case in filter(lambda each: folds.get(each[0]) == fold, jobs):
                 found[job] += job(case)
     return {job: pd.DataFrame(rows) for job, rows in found.items()}
 

@@ -51,7 +51,7 @@ def of_tables(samples: Iterable[stored.Sample]) -> Iterator[tuple]:
         if all(np.isfinite(curve.risk[-FEWEST_POINTS:]).sum() == FEWEST_POINTS for curve in sample.curves.values()):
             histories = {name: read_history(curve) for name, curve in sample.curves.items()}
             for kind, row in (*_races(sample, histories, rng), *_single_curves(sample, histories, rng)):
-                yield kind, sample.family, sample.task, *row
+                yield "in time" if sample.curves["linear"].setup.time else kind, sample.family, sample.task, *row
 
 
 def of_the_rest() -> Iterator[tuple]:
@@ -94,9 +94,10 @@ def _single_curves(sample: stored.Sample, histories: dict[str, History], rng: np
 
 
 def _of_lcdb(histories: list[History], rng: np.random.Generator) -> Iterator[tuple[str, tuple]]:
-    """Each curve from every size on, also posing as one of another loss; and races between a few learners."""
+    """Each curve from every size on, as it is, varied, and posing as one of another loss; and races between a few learners."""
     for history in histories:
         for count in range(FEWEST_POINTS, len(history.sizes)):
+            yield "lcdb", _cut([_as_imported(history, rng)], np.arange(count), rng, lowest=False)
             for kind in ("lcdb", "lcdb", "posing"):
                 varied = _as_imported(_rescaled(history, rng, posing=kind == "posing"), rng)
                 yield kind, _cut([varied], _some_of(count, rng), rng, lowest=False)

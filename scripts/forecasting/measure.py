@@ -65,7 +65,7 @@ def population(task, rng) -> tuple[pd.DataFrame, np.ndarray, dict, bool]:
 def measured(task) -> Iterator[pd.DataFrame]:
     rng = np.random.default_rng(zlib.crc32(task.task.encode()))
     X, y, design, classify = population(task, rng)
-    on_classes = ["zero-one", "log", *(["auc", "f1"] if y.max() == 1 else ["f1_macro"])]
+    on_classes = ["zero-one", "log", "brier", *(["auc", "f1"] if y.max() == 1 else ["f1_macro"])]
     own = rng.choice(["knn", "tree", "linear", "forest", "boosting", "naive-bayes" if classify else "least-squares"])
     models = {
         name: sw.named_model(str(own) if name == OWN else name, classify=classify) for name in (*USUAL_RIVALS, OWN)

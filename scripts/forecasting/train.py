@@ -11,24 +11,25 @@ from samplewise.insight.forecast import network
 
 WEIGHTS = Path(network.__file__).with_name("learned") / "weights.npz"
 CREDIT = "Fitted in part on LCDB 1.0 (Mohr, Viering, Loog and van Rijn, 2022). NOTICE.txt has its MIT licence."
-NETWORKS, HIDDEN, STEPS, BATCH = 8, (64, 64, 64), 3_000, 256
+NETWORKS, HIDDEN, STEPS, BATCH = 12, (64, 64, 64), 4_000, 256
 LEARNING_RATE, WEIGHT_DECAY, DROPOUT = 4e-3, 0.3, 0.1
 KINDS = {
-    "race": (0.14, 0.3),
-    "three": (0.08, 0.3),
-    "few": (0.06, 0.3),
-    "alone": (0.1, 0.3),
+    "race": (0.11, 0.45),
+    "three": (0.11, 0.45),
+    "few": (0.05, 0.45),
+    "alone": (0.09, 0.45),
+    "in time": (0.015, 0.45),
     "cut": (0.05, 0.1),
-    "lcdb": (0.45, 0),
+    "lcdb": (1.1, 0),
     "posing": (0.08, 0),
     "lcdb race": (0.05, 0.15),
     "formula": (0.07, 0),
 }
-"""Each kind's share of the training, and the noise on its features in standard deviations, since tables are few."""
+"""Each kind's weight in the training, and the noise on its features in standard deviations, since tables are few."""
 TAIL = 0.05
 ROUND, SPREAD = 20, 2
 """The median's loss is rounded off within a twentieth of a curve's recent moves. The spread's loss counts double."""
-CALIBRATED = {"race": (0.05, 0.05), "alone": (0.05, 0.05), "lcdb": (0.035, 0.035)}
+CALIBRATED = {"race": (0.05, 0.05), "alone": (0.05, 0.05), "lcdb": (0.03, 0.03), "in time": (0.05, 0.05)}
 """For each row of `Weights.stretch`, the kind that sets it, and the shares to leave below and above the interval."""
 
 

@@ -7,30 +7,27 @@ from dataclasses import replace
 import numpy as np
 
 from samplewise.insight.advice.money import Prices, best_rows, offer_of
+from samplewise.insight.advice.prospect import USUAL_REACH
 from samplewise.insight.advice.results import UNSURE, Action, Advice, Reason
-from samplewise.insight.advice.standing import SIGNAL_Z, Standing
+from samplewise.insight.advice.standing import FAINT_SIGNAL_Z, Standing
 from samplewise.insight.forecast import Forecast, forecast
 from samplewise.insight.gain import Gain, Outlook
 
-WORTH_COLLECTING, WORTH_IN_ERROR_RATE = 0.04, 0.06
-"""Without prices, the forecast gain from ten times the rows that is worth having.
-
-In cross-validation these best told a true gain over 7% from one under 3%. An error rate more often falls by luck.
-"""
-_USUAL_REACH = 10
 _REACH_IN_TIME = 2  # rows in time order come no faster than they did, and ten times the history may be a century
 _ROWS_TO_TELL = 4
 _MOST_UNMEASURED = 2.5
 """Curves that end more than this factor short of today's rows are no ground for stopping."""
-_STEADY_WOBBLES, _UNSURE_WOBBLES = 2.5, 0.5
+_STEADY_WOBBLES, _UNSURE_WOBBLES = 3.0, 0.5
 """A gain within the first many wobbles of its threshold calls for more repeats. Within the second, the seed decides."""
 _STEADY_SIGNAL = 1.0
+_AMPLE_REPEATS = 40
+"""The seed then moves the gain far less than the table's own luck does, so a close call is made all the same."""
 
 
 def advise(standing: Standing, add: int | None = None, prices: Prices | None = None) -> Advice:
     """About `add` new rows. By default they are the best purchase if there are prices, or else nine times today's."""
     prospect, prices = standing.prospect, prices or Prices()
-    usual = prospect.today * ((_REACH_IN_TIME if standing.curve.setup.time else _USUAL_REACH) - 1)
+    usual = prospect.today * ((_REACH_IN_TIME if standing.curve.setup.time else USUAL_REACH) - 1)
     rows = add or (prices.value_per_point and not standing.obstacle and best_rows(prospect, prices)) or usual
     reason, later = standing.obstacle or _on_rows(standing, rows, prices), _later(standing, prospect.today + rows)
     switch = standing.given is not None and standing.model != standing.given
@@ -62,28 +59,20 @@ def advise(standing: Standing, add: int | None = None, prices: Prices | None = N
 
 
 def is_unsteady(standing: Standing) -> bool:
-    """Whether more repeats could well change the decision."""
+    """Whether more repeats could well change the decision: it takes both a gain and a signal, and one is in doubt."""
     if standing.obstacle not in (None, "no-signal", "wrong-measure"):
         return False
-    margin = _margin(standing)
-    if abs(standing.signal - SIGNAL_Z) < _STEADY_SIGNAL and margin > -_STEADY_WOBBLES * standing.wobble:
-        return True
-    return standing.obstacle is None and abs(margin) < _STEADY_WOBBLES * standing.wobble
-
-
-def worth_collecting(standing: Standing) -> float:
-    return WORTH_IN_ERROR_RATE if standing.prospect.scale.error_rate else WORTH_COLLECTING
-
-
-def _margin(standing: Standing) -> float:
-    return standing.prospect.gain(_USUAL_REACH * standing.prospect.today).share - worth_collecting(standing)
+    gain, signal = standing.prospect.margin, standing.signal - FAINT_SIGNAL_Z
+    doubt = _STEADY_WOBBLES * standing.wobble
+    return gain > -doubt and signal > -_STEADY_SIGNAL and (gain < doubt or signal < _STEADY_SIGNAL)
 
 
 def _on_rows(standing: Standing, rows: int, prices: Prices) -> Reason:
     """Without prices the question is whether rows help, which does not depend on how many are on offer."""
+    margin, is_rough = standing.prospect.margin, (standing.curve.setup.repeats or 0) < _AMPLE_REPEATS
     if prices.value_per_point:
         reason: Reason = "rows-help" if (offer_of(standing.prospect, rows, prices).net or 0) > 0 else "not-worth-it"
-    elif abs(margin := _margin(standing)) < _UNSURE_WOBBLES * standing.wobble:
+    elif is_rough and abs(margin) < _UNSURE_WOBBLES * standing.wobble:
         reason = "too-close"
     else:
         reason = "rows-help" if margin > 0 else "levelled-off"

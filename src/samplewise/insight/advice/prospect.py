@@ -11,6 +11,9 @@ from samplewise.core.losses import Scale
 from samplewise.insight.forecast.fan import AHEAD, Fan, with_doubt
 from samplewise.insight.gain import Gain, Outlook
 
+USUAL_REACH = 10
+_WORTH, _WORTH_IN_ERROR_RATE = 0.04, 0.06
+"""In cross-validation these best told a true gain over 7% from one under 3%. An error rate more often falls by luck."""
 _TAIL = logit(0.95)
 _DEVIATES = logit((np.arange(199) + 0.5) / 199) / _TAIL
 """Equally likely misses of a forecast, where 1 is the end of its 90% interval. Real misses have logistic tails."""
@@ -35,6 +38,16 @@ class Prospect:
 
     def gain(self, size: int) -> Gain:
         return Gain.of_falls(self._falls_at(size) / (self.scale.power or 1), self.today, size)
+
+    @property
+    def worth(self) -> float:
+        """Without prices, the gain from ten times the rows that is worth having."""
+        return _WORTH_IN_ERROR_RATE if self.scale.error_rate else _WORTH
+
+    @property
+    def margin(self) -> float:
+        """By how much the forecast exceeds that."""
+        return self.gain(USUAL_REACH * self.today).share - self.worth
 
     def outlook(self, size: int) -> Outlook:
         risk, low, high = map(float, self.fan.at(size))

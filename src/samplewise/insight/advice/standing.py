@@ -27,8 +27,11 @@ _FEWEST_EVENTS, _EVENTS_TO_TELL = 10, 50
 """With fewer rows outside the commonest class, the measured gaps and slopes are mostly noise."""
 _FEWEST_HALVINGS = 2
 """A curve must reach this far back to show how it bends."""
-SIGNAL_Z = 2.0
-"""The standard errors by which the best model must beat the constant. Shuffled targets pass one time in twenty."""
+_SIGNAL_Z, FAINT_SIGNAL_Z = 2.0, 1.0
+"""The standard errors by which the best model must beat the constant; the second if a gain is forecast too.
+
+Shuffled targets pass either test under one time in twenty.
+"""
 _LARGE_LEAD, _MOSTLY = 0.05, 0.9
 _RARE = 0.1
 """Where the constant's error rate is lower, an error rate says little."""
@@ -103,7 +106,7 @@ def standing_of(
     stopped = {name: curve for name, curve in heights.items() if name not in running and curve.sizes[-1] < measured}
     unfinished = [name for name, curve in stopped.items() if can_catch_up(curve, running[leader])]
     signal = _signal(running[leader], constant and _above_perfect(constant))
-    prospect = _prospect(list(running.values()), running[model], signal > SIGNAL_Z)
+    prospect = _prospect(list(running.values()), running[model], signal > _SIGNAL_Z)
     standing = Standing(
         curves=dict(curves),
         constant=constant,
@@ -185,8 +188,9 @@ def _obstacle(curve: Curve, standing: Standing) -> Obstacle | None:
     if _is_at_floor(curve):
         return "no-error"
     is_rising = _shows_a_bend(curve) and not setup.time and _ends_rising(curve)
+    has_signal = standing.signal > (FAINT_SIGNAL_Z if standing.prospect.margin > 0 else _SIGNAL_Z)
     # A model that rises far above the constant is at fault itself, and says nothing of the features.
-    if standing.signal <= SIGNAL_Z and not (is_rising and standing.signal < -SIGNAL_Z):
+    if not has_signal and not (is_rising and standing.signal < -_SIGNAL_Z):
         if _has_untested_lead(standing.curves[standing.leader]):
             return "cut-short"
         return "wrong-measure" if curve.scale.error_rate and (setup.baseline or 1) < _RARE else "no-signal"

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from samplewise.core.curve import Curve
-from samplewise.insight.advice.decision import worth_collecting
 from samplewise.insight.advice.results import Advice
 from samplewise.insight.gain import Gain, recent_gain
 
@@ -48,7 +47,7 @@ def verdict_of(advice: Advice | None, curve: Curve) -> Verdict:
     recent = recent_gain(curve)
     if advice is None or advice.reason not in _VERDICTS:
         return Verdict("unsure", "too-noisy", "low", recent)
-    (action, reason), gain, enough = _VERDICTS[advice.reason], advice.rows_gain, worth_collecting(advice.standing)
+    (action, reason), gain, enough = _VERDICTS[advice.reason], advice.rows_gain, advice.standing.prospect.worth
     floor = curve.noise_floor.value if curve.noise_floor and curve.scale.noise_is_floor else 0
     if action == "change-model" and reason == "stalled" and curve.last_risk <= _NEAR_FLOOR * floor:
         return Verdict("stop", "at-floor", "moderate", recent)

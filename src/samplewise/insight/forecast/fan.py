@@ -73,7 +73,8 @@ def falls_of(histories: Sequence[History], *, lowest: bool, start: float = 0) ->
     centre = (np.maximum if falling else np.minimum).accumulate(centre)
     # No curve that was learned from spans less than a doubling.
     doubt = np.clip(-min(history.octaves[0] for history in histories), 0.1, 1) ** -0.5
-    less, more = doubt * stretch[0 if lowest else 1 if histories[0].setup.rows else 2]
+    setup = histories[0].setup
+    less, more = doubt * stretch[3 if setup.time else 0 if lowest else 1 if setup.rows else 2]
     return np.clip([centre, centre - less * below, centre + more * above], -_LARGEST_CHANGE, _LARGEST_CHANGE)
 
 

@@ -44,15 +44,15 @@ def describe(histories: Sequence[History], *, lowest: bool) -> Description:
     span, spacing, wobble, early_wobble, error, variance = leading @ traits
     unit = min(np.abs(z[[1, 2, 4]]).mean() + wobble + np.nan_to_num(error) / 2, 1) + 0.01
     seen, zero = span + _STEP / 4 >= _LAGS, (best.bottom - best.origin) / (best.risk[-1] - best.origin)
-    share, rate, misfit = _power_laws(np.exp(z.clip(-30, 30)), seen, zero)
+    fitted, share, rate, misfit = _power_laws(np.exp(z.clip(-30, 30)), seen, zero)
     columns = [
         [lowest, math.log(unit), math.log(min(max(span, 1), 10)), min(span, 3), math.log(min(spacing, 3)), zero],
         np.arcsinh(np.array([3 * last, 3 * wobble, early_wobble, error, variance, z[seen].min()]) / unit),
         [np.isnan(error), np.isnan(variance), variance, math.log(error + 0.01)],
         *_of_shape(z, leading @ train - zero, zero, unit),
         *(np.arcsinh(np.log1p(share * (np.exp2(-ahead * rate) - 1)) / unit) for ahead in (1, 4)),
-        np.log(rate),
-        np.log(misfit / unit + 0.003),
+        np.arcsinh(3 * np.log(fitted) / unit),
+        np.log([*rate, *(misfit / unit + 0.003), wobble / unit + 0.01]),
         *_of_roles(logs - last, train, traits[:, -1]),
         *_of_setting(best, error, z[-1]),
     ]
@@ -94,8 +94,8 @@ def _on_grid(x: Floats, values: Floats) -> Floats:
     return np.interp(_LAGS, np.append(lags, lags[-1] + further), np.append(means, means[-1] + slope * further))
 
 
-def _power_laws(heights: Floats, seen: Array, zero: float) -> tuple[Floats, Floats, Floats]:
-    """Fits of floor + excess · n^−rate by relative least squares: the excess's share, the rate and the misfit."""
+def _power_laws(heights: Floats, seen: Array, zero: float) -> tuple[Floats, Floats, Floats, Floats]:
+    """Fits of floor + excess · n^−rate by relative least squares: last height, excess's share, rate and misfit."""
     trust = np.exp2(-_FORGETTING * _LAGS) * (seen | (_LAGS <= _STEP))
     weights, y = trust / heights**2, heights - zero
     total = weights.sum(axis=1, keepdims=True)
@@ -107,7 +107,8 @@ def _power_laws(heights: Floats, seen: Array, zero: float) -> tuple[Floats, Floa
     squares = np.maximum(mean_yy - floor * mean_y - excess * mean_xy, 0) * total / trust.sum(axis=1, keepdims=True)
     # The small penalty settles ties, as when two points fit every rate, in favour of a typical one.
     best = np.arange(len(trust)), (squares + 1e-12 * np.log2(2 * _RATES) ** 2).argmin(axis=1)
-    return (excess / (floor + excess + zero))[best], _RATES[best[1]], np.sqrt(squares[best])
+    fitted = (floor + excess + zero)[best]
+    return fitted, excess[best] / fitted, _RATES[best[1]], np.sqrt(squares[best])
 
 
 def _of_shape(z: Floats, train: Floats, zero: float, unit: float) -> list[Any]:

@@ -21,7 +21,7 @@ class Weights(NamedTuple):
     layers: list[Floats]
     """Each is (networks, inputs + 1, outputs), with the bias as its last row."""
     stretch: Floats
-    """Factors on the spread below and above: for the lowest risk, for a table's curve and for any other."""
+    """Factors on the spread below and above: for the lowest risk, a table's curve, any other, and rows in time."""
 
 
 @cache

@@ -72,16 +72,19 @@ class Race:
             self.findings.append(Finding("no-rivals", text, "critical"))
 
     def steady(self) -> None:
-        """More repeats of the leader, while they could change the decision and none were asked for."""
+        """More repeats of the models that are still in, while they could change the decision and none were asked for."""
         options = self._options
         while not (options.repeats or options.budget) and (standing := self.standing()) and is_unsteady(standing):
             run = self._stages[standing.leader][-1].run
             if (repeats := min(2 * run.request.repeats, most_repeats(run))) <= run.request.repeats:
                 return
-            for name in dict.fromkeys([standing.leader, standing.model]):
+            # The forecast reads them all, but the user's own models may be too costly to repeat for that alone.
+            rivals = [name for name in standing.gains if name in USUAL_RIVALS]
+            for name in dict.fromkeys([standing.leader, standing.model, *rivals]):
                 for stage in self._stages[name]:
                     stage.take(max(repeats, stage.totals.repeats))
                 self._sum_up(name)
+            self._constant = self._measure_constant(self._curves[standing.leader][0])
 
     def stop(self) -> bool:
         """After an interruption, sum up what there is. Returns whether that is enough for an answer."""
@@ -202,7 +205,7 @@ class Race:
         if not (self._first and first.last_size):
             return None
         model, request = constant_model(self._first.request.task), self._first.request
-        options = Options(repeats=request.repeats, random_state=request.seed)
+        options = Options(repeats=max(request.repeats, first.setup.repeats or 0), random_state=request.seed)
         with suppress(ValueError), one_thread():
             run = prepare([model], self._first.source, [first.last_size], self._losses[:1], options)
             return Measurement(replace(run, request=run.request.by_rules_of(request)), options, Budget()).take()[0][0]
