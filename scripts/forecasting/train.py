@@ -29,30 +29,35 @@ KINDS = {
 TAIL = 0.05
 ROUND, SPREAD = 20, 2
 """The median's loss is rounded off within a twentieth of a curve's recent moves. The spread's loss counts double."""
-CALIBRATED = {"race": (0.05, 0.05), "alone": (0.05, 0.05), "lcdb": (0.03, 0.03), "in time": (0.05, 0.05)}
-"""For each row of `Weights.stretch`, the kind that sets it, and the shares to leave below and above the interval."""
+CALIBRATED = {"race": 0.05, "alone": 0.05, "lcdb": 0.035, "in time": 0.05}
+"""For each row of `Weights.stretch`, the kind that sets it, and the share to leave on each side of the interval.
+
+Related LCDB curves miss together, so it takes a smaller share to keep a new collection of them near 90%.
+"""
 
 
 def fit(found: Examples, used: np.ndarray, networks: int = NETWORKS, steps: int = STEPS) -> network.Weights:
     """Each network leaves out its own share of the families, which then shows how wide the intervals must be."""
     labels, chances = found.labels, _chances(found.labels) * used
-    real = (labels["kind"] != "formula").to_numpy()
-    hands = np.where(real, fold_of(labels["family"], networks, seed=1), -1)
-    trained, outputs = [], np.zeros((len(labels), found.terms.shape[-1] + 2 * network.RAMPS))
-    for hand in range(networks):
-        trained.append(_trained(found, chances * (hands != hand), steps, np.random.default_rng(hand)))
-        outputs[hands == hand] = network.outputs([layer[None] for layer in trained[-1]], found.features[hands == hand])
+    hands = np.where(labels["kind"] != "formula", fold_of(labels["family"], networks, seed=1), -1)
+    trained = [_trained(found, chances * (hands != k), steps, np.random.default_rng(k)) for k in range(networks)]
+    layers = [np.array(layer) for layer in zip(*trained, strict=True)]
+    return network.Weights(layers, _stretch(found, layers, hands, chances))
+
+
+def _stretch(found: Examples, layers: list[np.ndarray], hands: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """Shuffled targets are left out. They are easy to cover, and would make the intervals too narrow for the rest."""
+    outputs = np.zeros((len(hands), layers[-1].shape[-1]))
+    for hand in range(len(layers[0])):
+        outputs[hands == hand] = network.outputs([layer[[hand]] for layer in layers], found.features[hands == hand])
     centre, below, above = lines(outputs, found.terms)
     misses, stretch = ((centre - found.falls) / (below + 1e-9), (found.falls - centre) / (above + 1e-9)), []
-    for kind, tails in CALIBRATED.items():
-        mass = (chances * (labels["kind"] == kind).to_numpy())[:, None] * np.isfinite(found.falls)
-        stretch.append(
-            [
-                np.quantile(miss[mass > 0], 1 - tail, weights=mass[mass > 0], method="inverted_cdf")
-                for miss, tail in zip(misses, tails, strict=True)
-            ]
-        )
-    return network.Weights([np.array(layer) for layer in zip(*trained, strict=True)], np.array(stretch))
+    chances = chances * ~found.labels["task"].str.contains("shuffled").to_numpy(bool)
+    for kind, tail in CALIBRATED.items():
+        mass = (chances * (found.labels["kind"] == kind).to_numpy())[:, None] * np.isfinite(found.falls)
+        known = mass > 0
+        stretch.append([np.quantile(m[known], 1 - tail, weights=mass[known], method="inverted_cdf") for m in misses])
+    return np.array(stretch)
 
 
 def lines(outputs: np.ndarray, terms: np.ndarray) -> list[np.ndarray]:

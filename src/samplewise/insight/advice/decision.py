@@ -9,7 +9,7 @@ import numpy as np
 from samplewise.insight.advice.money import Prices, best_rows, offer_of
 from samplewise.insight.advice.prospect import USUAL_REACH
 from samplewise.insight.advice.results import UNSURE, Action, Advice, Reason
-from samplewise.insight.advice.standing import FAINT_SIGNAL_Z, Standing
+from samplewise.insight.advice.standing import Standing
 from samplewise.insight.forecast import Forecast, forecast
 from samplewise.insight.gain import Gain, Outlook
 
@@ -62,7 +62,7 @@ def is_unsteady(standing: Standing) -> bool:
     """Whether more repeats could well change the decision: it takes both a gain and a signal, and one is in doubt."""
     if standing.obstacle not in (None, "no-signal", "wrong-measure"):
         return False
-    gain, signal = standing.prospect.margin, standing.signal - FAINT_SIGNAL_Z
+    gain, signal = standing.prospect.margin, standing.signal - standing.signal_to_collect
     doubt = _STEADY_WOBBLES * standing.wobble
     return gain > -doubt and signal > -_STEADY_SIGNAL and (gain < doubt or signal < _STEADY_SIGNAL)
 

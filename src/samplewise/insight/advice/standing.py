@@ -27,11 +27,8 @@ _FEWEST_EVENTS, _EVENTS_TO_TELL = 10, 50
 """With fewer rows outside the commonest class, the measured gaps and slopes are mostly noise."""
 _FEWEST_HALVINGS = 2
 """A curve must reach this far back to show how it bends."""
-_SIGNAL_Z, FAINT_SIGNAL_Z = 2.0, 1.0
-"""The standard errors by which the best model must beat the constant; the second if a gain is forecast too.
-
-Shuffled targets pass either test under one time in twenty.
-"""
+_SIGNAL_Z, _FAINT_SIGNAL_Z = 2.0, 1.0
+"""Standard errors by which the best model beats the constant. Shuffled targets get rows under one time in twenty."""
 _LARGE_LEAD, _MOSTLY = 0.05, 0.9
 _RARE = 0.1
 """Where the constant's error rate is lower, an error rate says little."""
@@ -74,6 +71,12 @@ class Standing:
     @property
     def curve(self) -> Curve:
         return self.curves[self.model]
+
+    @property
+    def signal_to_collect(self) -> float:
+        """Beside a forecast gain. Fitting noise leaves a model behind the constant, but not on a score such as AUC."""
+        scale = self.prospect.scale
+        return _SIGNAL_Z if scale.score and not scale.error_rate else _FAINT_SIGNAL_Z
 
     @property
     def as_good_as(self) -> str | None:
@@ -188,7 +191,7 @@ def _obstacle(curve: Curve, standing: Standing) -> Obstacle | None:
     if _is_at_floor(curve):
         return "no-error"
     is_rising = _shows_a_bend(curve) and not setup.time and _ends_rising(curve)
-    has_signal = standing.signal > (FAINT_SIGNAL_Z if standing.prospect.margin > 0 else _SIGNAL_Z)
+    has_signal = standing.signal > (standing.signal_to_collect if standing.prospect.margin > 0 else _SIGNAL_Z)
     # A model that rises far above the constant is at fault itself, and says nothing of the features.
     if not has_signal and not (is_rising and standing.signal < -_SIGNAL_Z):
         if _has_untested_lead(standing.curves[standing.leader]):
