@@ -94,7 +94,7 @@ def _single_curves(sample: stored.Sample, histories: dict[str, History], rng: np
 
 
 def _of_lcdb(histories: list[History], rng: np.random.Generator) -> Iterator[tuple[str, tuple]]:
-    """Each curve from every size on, as it is, varied, and posing as one of another loss; and races between a few learners."""
+    """Each curve from every size on: as it is, varied, and posing as one of another loss. Then races."""
     for history in histories:
         for count in range(FEWEST_POINTS, len(history.sizes)):
             yield "lcdb", _cut([_as_imported(history, rng)], np.arange(count), rng, lowest=False)

@@ -120,6 +120,25 @@ def test_falling_towards_the_constant_is_no_gain():
     assert (advice.action, advice.reason, advice.risk_today) == ("stop", "no-signal", 1) and advice.rows_gain.low <= 0
 
 
+@pytest.mark.parametrize(
+    ("own", "reason"),
+    [(steep(), "rows-help"), (level(), "no-signal"), (steep(loss="auc"), "no-signal")],
+    ids=["steep", "level", "score"],
+)
+def test_a_faint_signal_counts_only_beside_a_gain_and_where_fitting_noise_costs(own, reason):
+    # Without the constant's draws, a lead of 1.5% counts as 1.5 standard errors.
+    assert advise({"own": replace(own, setup=replace(own.setup, baseline=1.015 * own.last_risk))}).reason == reason
+
+
+def test_a_close_call_asks_for_repeats_and_is_unsure_until_it_has_many():
+    def standing(repeats, wobbles):
+        found = standing_of({"own": steep(repeats=repeats)})
+        return replace(found, wobble=found.prospect.margin / wobbles)
+
+    assert decision.is_unsteady(standing(10, 2)) and not decision.is_unsteady(standing(10, 4))
+    assert [decision.advise(standing(repeats, 0.3)).action for repeats in (10, 40)] == ["unsure", "collect"]
+
+
 def test_no_error_leaves_nothing_to_gain():
     advice = advise({"linear": curve(0, 0), "forest": curve(0, 0)}, "linear")
     assert (advice.action, advice.reason, advice.rows_gain.high) == ("stop", "no-error", 0)

@@ -316,3 +316,9 @@ def test_a_large_lead_on_a_fifth_of_the_rows_is_no_reason_to_stop():
         if found.curve.last_risk < 0.9 * found.curve.setup.baseline:
             reasons.add(found.advice.reason)
     assert "cut-short" in reasons and "no-signal" not in reasons
+
+
+def test_a_close_call_repeats_the_rivals_and_the_constant_alike(monkeypatch):
+    monkeypatch.setattr("samplewise.questions.analyze.race.is_unsteady", lambda found: found.curve.setup.repeats < 20)
+    standing = sw.analyze(None, *bent_rows(60), **ONCE).advice.standing
+    assert {curve.setup.repeats for curve in (*standing.curves.values(), standing.constant)} == {20}

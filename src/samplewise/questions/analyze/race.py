@@ -72,7 +72,7 @@ class Race:
             self.findings.append(Finding("no-rivals", text, "critical"))
 
     def steady(self) -> None:
-        """More repeats of the models that are still in, while they could change the decision and none were asked for."""
+        """More repeats of the models still in, while they could change the decision and none were asked for."""
         options = self._options
         while not (options.repeats or options.budget) and (standing := self.standing()) and is_unsteady(standing):
             run = self._stages[standing.leader][-1].run
