@@ -18,7 +18,6 @@ from samplewise.cli.parser import build_parser
 ROOT = Path(__file__).parents[1]
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
-ONLY_PARSED = ("README.md", "forecast.md")
 
 
 def blocks(page):
@@ -45,6 +44,7 @@ def tutorial_files(tmp_path_factory):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run_as_printed(page, tutorial_files, tmp_path, monkeypatch):
+    """The README's commands name the reader's own files, so they are only parsed."""
     monkeypatch.chdir(shutil.copytree(tutorial_files, tmp_path / "reader"))
     shutil.copytree(ROOT / "examples", "examples")
     names = {}
@@ -54,7 +54,7 @@ def test_the_examples_run_as_printed(page, tutorial_files, tmp_path, monkeypatch
             continue
         for words in commands(code):
             build_parser().parse_args(words)
-            if page.name not in ONLY_PARSED and ("Rscript" not in code or shutil.which("Rscript")):
+            if page in MANUAL and ("Rscript" not in code or shutil.which("Rscript")):
                 assert main(words) == 0, words
     pyplot.close("all")
 
