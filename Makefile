@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs picture examples forecaster benchmark-forecasts
+.PHONY: demo test lint docs picture examples forecaster forecaster-curves
 
 demo: .venv/installed
 	$(BIN)/samplewise analyze --example digits --cost-per-row 2 --value-per-point 10000 --out report.html
@@ -29,11 +29,12 @@ examples: .venv/installed
 forecaster: .venv/installed-dev
 	PYTHONPATH=src:scripts OMP_NUM_THREADS=1 $(BIN)/python -m forecasting.train
 
-benchmark-forecasts: .venv/installed-dev
-	PYTHONPATH=src:scripts OMP_NUM_THREADS=1 $(BIN)/python benchmarks/forecasts.py
+forecaster-curves: .venv/installed-dev
+	PYTHONPATH=src:scripts OMP_NUM_THREADS=1 $(BIN)/python -m forecasting.measure
+
 # Such as `make benchmark-blend ARGS=speed`. docs/accuracy.md has the figures.
 benchmark-%: .venv/installed-dev
-	$(BIN)/python benchmarks/$*.py $(ARGS)
+	PYTHONPATH=src:scripts OMP_NUM_THREADS=1 $(BIN)/python benchmarks/$*.py $(ARGS)
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
