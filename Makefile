@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs picture examples forecaster forecaster-curves
+.PHONY: demo test lint docs outputs picture examples forecaster forecaster-curves
 
 demo: .venv/installed
 	$(BIN)/samplewise analyze --example digits --cost-per-row 2 --value-per-point 10000 --out report.html
@@ -18,6 +18,10 @@ lint: .venv/installed-dev
 docs: .venv/installed-dev
 	$(BIN)/python scripts/reference.py
 	$(BIN)/python -m samplewise.gallery.docs docs
+
+# `make outputs ARGS="record FOLDER"` before and after a change, then ARGS="compare BEFORE AFTER".
+outputs: .venv/installed-dev
+	$(BIN)/python scripts/record_outputs.py $(ARGS)
 
 picture: .venv/installed
 	$(BIN)/python scripts/readme_picture.py
