@@ -299,3 +299,9 @@ def test_a_segment_that_is_only_hard_is_still_bought_from():
     X, y = classes(900, apart=2)
     table = sw.Table(X, y, segments=np.where(np.abs(X[:, 0]) < 0.5, "hard", "easy"))
     assert sw.allocate(sw.named_model("tree", classify=True), table, add=600, repeats=6).rows["hard"] > 300
+
+
+@pytest.mark.parametrize(("loss", "beats_chance"), [("zero-one", True), ("auc", False)])
+def test_a_linear_classifier_picks_only_for_its_labels(loss, beats_chance):
+    found = sw.pick(LogisticRegression(), classes(200, apart=3), classes(2000, 1)[0], add=100, loss=loss)
+    assert found.beats_chance == beats_chance

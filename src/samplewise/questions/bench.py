@@ -35,6 +35,8 @@ from samplewise.sources.table import Table
 
 Change: TypeAlias = Callable[[Training, Rows, np.random.Generator], Training]
 """From a draw's training and its test rows, to the training to fit in its place."""
+LUCK = 0.015
+"""The spread of the log error between single refits. With it, intervals held 92% of 52 batches' gains, not 83%."""
 _CURVE_SHARE = 0.3  # of a budget; each trial needs about as many fits of the largest size
 _FOLDS = 5
 _SOFT: tuple[Output, ...] = ("probability", "score")

@@ -19,7 +19,7 @@ def hurting(table: Source, curve: Curve, trials: Trials) -> Iterator[Any]:
     """Their labels are clearly worse than those of like rows, and other rows serve even their own segment as well."""
     assert table.segments is not None
     classify, rows = curve.setup.task == "classification", table.population(np.random.default_rng(0))
-    opinion, codes = Opinion.of(some_of(rows, 0), 0, classify=classify), table.segments.codes
+    opinion, codes = Opinion.of(some_of(rows), 0, classify=classify), table.segments.codes
     for place, label in enumerate(table.segments.labels):
         is_judged = label in curve.segments and label in table.segments.original_labels  # not a pool of small ones
         is_suspect = is_judged and stands_out(opinion, codes[opinion.rows.index] == place)

@@ -25,7 +25,7 @@ def leads(table: Source, standing: Standing | None) -> Iterator[Finding]:
         yield Finding("unlabelled-rows", text, "info", values={"rows": table.dropped})
     if (curve := standing.curves.get("blend")) is not None:
         classify = curve.setup.task == "classification"
-        wrong = wrong_share(Opinion.of(some_of(table.fair_rows(), 0), 0, classify=classify))
+        wrong = wrong_share(Opinion.of(some_of(table.fair_rows()), 0, classify=classify))
         if wrong.low >= _CLEARLY_WRONG:
             text = (
                 f"About {wrong.share:.0%} of the labels look wrong (90%: {wrong.low:.0%} to {wrong.high:.0%}). "

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 from scipy.sparse import issparse
+from sklearn.metrics import roc_auc_score
 
 from samplewise.core.arrays import Array, Ints
 from samplewise.core.frames import as_frame, kind_of
@@ -15,9 +16,8 @@ from samplewise.questions.labels.opinion import QUICK_ROWS, Opinion, error_of_su
 from samplewise.questions.labels.wrong import Share
 from samplewise.sources.columns import blanked
 
-_WORSE_Z = 1.75  # sound rows pass this 1 time in 25
 CLEAR_Z = 3.0
-"""For a shift, which may explain worse labels away, and for worse labels beside one, where matching is rough."""
+"""For worse labels beside a shift, where matching is rough, and wherever chance gets several tries."""
 _LEAST_SHIFT = 0.55  # the AUC with which the features must tell the rows from the rest
 _LEAST_SPOILED = 0.03
 _STRATA, _SHUFFLES = 8, 20
@@ -70,15 +70,14 @@ def _of_labels(opinion: Opinion, chosen: Array, typical: Array | None) -> Contra
     if not (opinion.has_signal and error < np.inf and (if_all := (shuffled - suspicion)[~chosen].mean()) > 0):
         return Contrast(Share(0.0, 0.0, 1.0), False, typical is not None)
     spoiled = Share(*np.clip((gap + Z90 * error * np.array([0, -1, 1])) / if_all, 0, 1).tolist())
-    is_clear = gap > error * (_WORSE_Z if typical is None else CLEAR_Z)
+    is_clear = gap > error * (Z90 if typical is None else CLEAR_Z)
     return Contrast(spoiled, is_clear and spoiled.share >= _LEAST_SPOILED, typical is not None)
 
 
 def _typicality(rows: Rows, chosen: Array, seed: int) -> Array | None:
     """How much each row looks like a chosen one; None if the features hardly tell."""
-    typical = Opinion.of(replace(rows, y=chosen), seed, classify=True).said[:, 1]
-    gap, error = _gap(stats.rankdata(typical) / len(rows), chosen, np.zeros(len(rows), int), rows.groups)
-    return typical if gap > max(CLEAR_Z * error, _LEAST_SHIFT - 0.5) else None
+    told = Opinion.of(replace(rows, y=chosen), seed, classify=True)
+    return told.said[:, 1] if told.has_signal and roc_auc_score(chosen, told.said[:, 1]) > _LEAST_SHIFT else None
 
 
 def _names_them(cells: pd.Series, chosen: Array) -> bool:

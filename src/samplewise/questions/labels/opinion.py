@@ -18,7 +18,7 @@ QUICK_ROWS = 4_000
 """One fit of the blend then takes a fraction of a second, and holds every row out."""
 _TAILS = 4  # the degrees of freedom of a quantity's misses; from 4 to 30, spoiled batches were caught as often
 _SPOILED = 0.3  # the share of random labels that the evidence is tuned for; from 0.15 to 0.5 did as well
-_SIGNAL_Z = 2.5  # chance passes this about 1 time in 100
+_SIGNAL_Z = 3.5  # the blend weighs its members on these very answers, so chance reached 3.0 in 56 tables
 _MIXES = np.linspace(0, 0.9, 10)
 
 
@@ -90,8 +90,8 @@ def flat(X: Any) -> Any:
     return X.reshape(len(X), -1) if getattr(X, "ndim", 0) > 2 else X
 
 
-def some_of(rows: Rows, seed: int) -> Rows:
-    return rows.select(np.random.default_rng(seed).permutation(len(rows))[:QUICK_ROWS])
+def some_of(rows: Rows, count: int = QUICK_ROWS) -> Rows:
+    return rows.select(np.random.default_rng(0).permutation(len(rows))[:count])
 
 
 def folds_of(rows: Rows, count: int, seed: int) -> list[Ints]:

@@ -51,9 +51,12 @@ class Chooser:
 
 
 def chooser_for(bench: Bench) -> Chooser | None:
-    """Rows where a linear model parts from a supple one only bend it. So it goes by its own margin, if it has one."""
+    """Rows where a linear model parts from a supple one only bend it, so it goes by its own margin.
+
+    That sharpens its boundary, but on 24 tables it did nothing for its ranking.
+    """
     is_linear, classify = family_of(bench.own.estimators[0]).linear, bench.task.classifier
-    if is_linear and not classify:
+    if is_linear and not (classify and bench.own.losses[0].output == "prediction"):
         return None
     places = _places(bench.rows, classify=classify, seed=bench.seed)
     if is_linear:
@@ -75,7 +78,7 @@ def _apart(points: Floats, doubt: Floats, near: Floats, count: int) -> list[int]
 
 def _places(labelled: Rows, *, classify: bool, seed: int) -> Floats:
     """Every row of X by its ranks in the columns that matter most, each as long as it matters."""
-    some = some_of(labelled, seed)
+    some = some_of(labelled)
     encoder = Encoder(sparse=True, words="classes" if classify else "quantity").fit(some.features(), some.y)
     some = replace(some, X=encoder.transform(labelled.X))
     y = np.equal.outer(some.y, np.unique(some.y)) if classify else normal_scores(some.y)

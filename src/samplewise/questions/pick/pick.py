@@ -14,7 +14,7 @@ from samplewise.core.result import unlisted
 from samplewise.core.rows import Rows
 from samplewise.core.words import counted
 from samplewise.insight.gain import Z90, Gain
-from samplewise.questions.bench import Bench, check_count, table_of
+from samplewise.questions.bench import LUCK, Bench, check_count, table_of
 from samplewise.questions.labels.opinion import Opinion, some_of
 from samplewise.questions.pick.choice import Chooser, chooser_for
 from samplewise.sources.base import Training
@@ -29,10 +29,10 @@ MOST_WORTH = 5
 _CANDIDATES = 50_000  # more cost time, and mostly add oddities
 _RANDOM_EVERY = 10
 _FEWEST_KNOWN, _REHEARSED_ROWS, _REHEARSED_GROWTH = 20, 1_000, 0.75
-_LEAD_IN_ERROR_RATE, _LEAD = (0.03, 1.4, 0.8), (0.015, 0.3, 0.35)
+_LEAD_IN_ERROR_RATE, _LEAD = (0.03, 1.7, 0.6), (0.015, 0.6, 0.5)
 """How much further the log error falls by picking: per doubling of the rows, and in step with the fall from random rows
-and with the rehearsal's lead. Fitted in hindsight on 42 public and made-up tables, as are the ends of its interval."""
-_LEAD_DOUBT = (1, 2)
+and with the rehearsal's lead. Fitted in hindsight on 56 public and made-up tables, as are the ends of its interval."""
+_LEAD_DOUBT = (1.3, 2)
 _BLURRED = 0.1  # leads differ by about this much between tables, so a rehearsal with a larger error says little
 
 
@@ -127,9 +127,7 @@ def pick(
     both = Extended.of(table, with_columns_of(table.rows.X, unread, "unlabelled"))
     bench = Bench(model, both, loss, random_state=random_state, n_jobs=n_jobs, budget=budget, progress=progress)
     random_gain = bench.rows_gain(add)
-    has_signal = (
-        bench.beats_guessing or Opinion.of(some_of(bench.rows, 0), 0, classify=bench.task.classifier).has_signal
-    )
+    has_signal = bench.beats_guessing or Opinion.of(some_of(bench.rows), 0, classify=bench.task.classifier).has_signal
     chooser = chooser_for(bench) if has_signal and add < len(drawn) else None
     gain = _picked_gain(bench, chooser, add, len(drawn)) if chooser else random_gain
     order, is_random = np.arange(add), np.ones(add, bool)
@@ -153,7 +151,9 @@ def _with_random_share(bench: Bench, chooser: Chooser, offered: Rows, add: int) 
     """`offered` is in a random order. Its first rows are spread through the list, so that any start has its share."""
     is_random = np.arange(1, add + 1) % _RANDOM_EVERY == 0
     order, first = np.cumsum(is_random) - 1, int(is_random.sum())
-    order[~is_random] = first + chooser.best(bench.rows, offered.select(slice(first, None)), add - first, bench.seed)
+    fitted = max(2 * bench.curve.last_size, _REHEARSED_ROWS)  # all the rows, unless a budget cut the curve short
+    labelled = some_of(bench.rows, fitted) if fitted < len(bench.rows) else bench.rows
+    order[~is_random] = first + chooser.best(labelled, offered.select(slice(first, None)), add - first, bench.seed)
     return order, is_random
 
 
@@ -167,7 +167,7 @@ def _picked_gain(bench: Bench, chooser: Chooser, add: int, offered: int) -> Gain
     doublings = min(np.log2(1 + add / len(bench.rows)), 1)
     weights = _LEAD_IN_ERROR_RATE if bench.curve.scale.error_rate else _LEAD
     lead = np.dot(weights, [doublings, fall, doublings * rehearsed]) * (1 - add / offered)
-    doubt = np.hypot(np.multiply(_LEAD_DOUBT, lead), Z90 * error * doublings**0.5)
+    doubt = np.hypot(np.multiply(_LEAD_DOUBT, lead), Z90 * np.hypot(error * doublings**0.5, LUCK))
     below, above = np.hypot([fall - least, most - fall], doubt)
     return Gain.of_falls(fall + lead + np.array([0, -below, above]))
 

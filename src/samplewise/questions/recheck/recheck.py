@@ -15,14 +15,13 @@ from samplewise.core.result import unlisted
 from samplewise.core.rows import Rows
 from samplewise.core.words import counted
 from samplewise.insight.gain import Z90, Gain
-from samplewise.questions.bench import Bench, check_count, table_of
+from samplewise.questions.bench import LUCK, Bench, check_count, table_of
 from samplewise.questions.labels.opinion import Opinion
 from samplewise.questions.labels.wrong import Share, chance_wrong, wrong_share
 from samplewise.sources.base import Training
 
 _PLANTED = 0.1  # of the training labels: enough to measure their harm, and few enough for it to add up
 _HARM_OF_QUANTITIES = 2.0  # in hindsight, mending them saved twice what planting them cost
-_LUCK = 0.02  # of a refit; with it the interval held 89% of 54 gains in hindsight
 _SUREST = 0.95  # a model is never sure enough to overrule a label by itself
 _MOST_HIDDEN = 0.8  # of the measured error that wrong test labels may account for
 
@@ -161,8 +160,8 @@ def _gain(bench: Bench, opinion: Opinion, suspects: Ints, expected: Array, wrong
     harm, error = np.array([max(harm, 0), error]) * (1 if opinion.classify else _HARM_OF_QUANTITIES)
     counts = np.array([chance_wrong(opinion, share)[suspects].sum() for share in wrong])
     mended = counts / (_PLANTED * len(opinion.y)) * [_magnification(opinion, share, bench.curve) for share in wrong]
-    below, above = np.hypot(np.hypot(harm * (mended[1:] - mended[0]), Z90 * error * mended[[0, 2]]), _LUCK)
-    return Gain.of_falls(np.maximum(harm * mended[0] + np.array([0, -below, above]), -_LUCK))
+    below, above = np.hypot(np.hypot(harm * (mended[1:] - mended[0]), Z90 * error * mended[[0, 2]]), Z90 * LUCK)
+    return Gain.of_falls(np.maximum(harm * mended[0] + np.array([0, -below, above]), -Z90 * LUCK))
 
 
 def _planted(

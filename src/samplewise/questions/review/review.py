@@ -12,7 +12,7 @@ from samplewise.core.result import unlisted
 from samplewise.core.rows import Rows
 from samplewise.core.words import counted
 from samplewise.insight.gain import Z90, Gain
-from samplewise.questions.bench import Bench, table_of
+from samplewise.questions.bench import LUCK, Bench, table_of
 from samplewise.questions.labels.contrast import CLEAR_Z, Contrast, contrast
 from samplewise.questions.review.batch import differences, joined
 from samplewise.sources.base import Training
@@ -107,6 +107,7 @@ def review(
     forecast = bench.rows_gain(len(both.further))
     new = encoded(rows.select(np.flatnonzero(is_new)), bench.task)
     fall, error = bench.gap(None, partial(_with_batch, new, len(bench.rows)))
+    error = float(np.hypot(error, LUCK))
     gain = Gain.of_falls(fall + Z90 * error * np.array([0, -1, 1]))
     # A random label may be the right one.
     shares = np.bincount(bench.rows.y) / len(bench.rows) if classify else np.zeros(1)

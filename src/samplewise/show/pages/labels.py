@@ -51,7 +51,7 @@ def recheck_page(found: Recheck) -> Page:
         return _page(found, headline="This table can't tell a wrong label from a right one.", lead=lead, tone="stop")
     rows, gain, other = counted(len(found.rows), "row"), found.gain.share, found.rows_gain.share
     if not found.wrong_low:
-        headline, tone = f"No wrong labels are shown, but there may be up to {percent(found.wrong_high)}.", "plain"
+        headline, tone = f"No label is shown to be wrong, though up to {percent(found.wrong_high)} may be.", "plain"
     elif gain > max(other, 0):
         headline, tone = (
             f"Recheck these {rows}: that is likely to buy more than {counted(found.new_rows, 'new row')}.",
@@ -88,7 +88,7 @@ def review_page(found: Review) -> Page:
     elif is_worse:
         action, tone = "Have it rechecked before you buy more.", "change"
     else:
-        action, tone = ("Add it." if gain.low > 0 else "Adding it shows no harm."), "go"
+        action, tone = ("Add it." if gain.low > 0 else "Adding it makes no clear difference."), "go"
     side = "in line with" if found.as_forecast else "above" if gain.share > found.forecast.share else "below"
     ends = f"90%: {percent(found.more_wrong_low)} to {percent(found.more_wrong_high)}"
     labels = (
