@@ -91,3 +91,9 @@ def test_a_worker_that_dies_while_it_gets_the_data_loses_nothing(client, monkeyp
     monkeypatch.setattr(Client, "scatter", flaky)
     assert_identical(on_cluster(Mean()), sw.learning_curve(Mean(), X, y, **OPTIONS))
     assert not failures
+
+
+def test_a_cluster_of_one_thread_gives_the_same_curve():
+    settings = {"n_workers": 1, "threads_per_worker": 1, "processes": False, "dashboard_address": None}
+    with LocalCluster(**settings) as cluster, Client(cluster):
+        assert_identical(on_cluster(Ridge()), sw.learning_curve(Ridge(), X, y, **OPTIONS))

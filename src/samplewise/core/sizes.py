@@ -43,9 +43,11 @@ def is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
-def check_count(name: str, count: Any, least: int, most: int) -> None:
+def check_count(name: str, count: Any, least: int, most: int, limit: str = "") -> None:
     if not (is_number(count) and isinstance(count, Integral) and least <= int(count) <= most):
-        raise ValueError(f"{name} must be a whole number from {least} to {most:,}, not {count!r}.")
+        raise ValueError(
+            f"{name} must be a whole number from {least} to {most:,}{limit and ', '}{limit}, not {count!r}."
+        )
 
 
 def _rows(size: Any, pool: int | None) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from numbers import Integral
 from typing import Any, TypeAlias
 
 import joblib
@@ -52,11 +51,6 @@ def table_of(table: Any) -> Table:
     if table.describe().survival:
         raise ValueError("The target must be classes or quantities, not events and times.")
     return table
-
-
-def check_count(name: str, count: Any, most: int, limit: str) -> None:
-    if isinstance(count, bool) or not isinstance(count, Integral) or not 1 <= int(count) <= most:
-        raise ValueError(f"{name} must be a whole number from 1 to {most:,}, {limit}, not {count!r}.")
 
 
 class Bench:

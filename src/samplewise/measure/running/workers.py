@@ -112,8 +112,9 @@ def _work(run: Run, number: int, configuration: dict[str, Any], watch: Callable[
 
 
 def _work_within(scratch: Path | None, run: Run, number: int, configuration: dict[str, Any]) -> Tally:
+    """For a cluster of one thread, joblib calls this here, with the future of the run."""
     scratch_root.set(scratch)
-    return _work(run, number, configuration)
+    return _work(run.result() if hasattr(run, "result") else run, number, configuration)
 
 
 def _in_parallel(run: Any, waiting: dict[int, None], workers: int, expect: Expect) -> Iterator[Tally]:

@@ -12,9 +12,10 @@ from samplewise.core.curve import Curve
 from samplewise.core.findings import Finding, Noted
 from samplewise.core.result import unlisted
 from samplewise.core.rows import Rows
+from samplewise.core.sizes import check_count
 from samplewise.core.words import counted
 from samplewise.insight.gain import Z90, Gain
-from samplewise.questions.bench import LUCK, Bench, check_count, table_of
+from samplewise.questions.bench import LUCK, Bench, table_of
 from samplewise.questions.labels.opinion import Opinion, some_of
 from samplewise.questions.pick.choice import Chooser, chooser_for
 from samplewise.sources.base import Training
@@ -121,7 +122,7 @@ def pick(
     if not count:
         raise ValueError("There are no unlabelled rows to pick from.")
     limit = "the unlabelled rows" if count <= MOST_PICKED else "as more are better picked in rounds"
-    check_count("add", add, min(count, MOST_PICKED), limit)
+    check_count("add", add, 1, min(count, MOST_PICKED), limit)
     drawn = np.random.default_rng(random_state).permutation(count)[:_CANDIDATES]
     unread = Rows(unlabelled, drawn, table.rows.y[:1].repeat(len(drawn)))
     both = Extended.of(table, with_columns_of(table.rows.X, unread, "unlabelled"))

@@ -13,9 +13,10 @@ from samplewise.core.curve import Curve
 from samplewise.core.findings import Finding, Noted
 from samplewise.core.result import unlisted
 from samplewise.core.rows import Rows
+from samplewise.core.sizes import check_count
 from samplewise.core.words import counted
 from samplewise.insight.gain import Z90, Gain
-from samplewise.questions.bench import LUCK, Bench, check_count, table_of
+from samplewise.questions.bench import LUCK, Bench, table_of
 from samplewise.questions.labels.opinion import Opinion
 from samplewise.questions.labels.wrong import Share, chance_wrong, wrong_share
 from samplewise.sources.base import Training
@@ -117,7 +118,7 @@ def recheck(
     """
     table = table_of(table)
     count = math.ceil(len(table.rows) / 10) if count is None else count
-    check_count("count", count, len(table.rows), "the labelled rows")
+    check_count("count", count, 1, len(table.rows), "the labelled rows")
     new_rows = _rows_for_the_money(count, cost_per_check, cost_per_row)
     bench = Bench(model, table, loss, random_state=random_state, n_jobs=n_jobs, budget=budget, progress=progress)
     rows_gain, opinion = bench.rows_gain(new_rows), bench.opinion()

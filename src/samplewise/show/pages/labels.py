@@ -47,7 +47,7 @@ def pick_page(found: Pick) -> Page:
 
 def recheck_page(found: Recheck) -> Page:
     if not found.has_signal:
-        lead = f"{_NO_SIGNAL}, so the list is no better than chance. Only a second look can show how many are wrong."
+        lead = f"{_NO_SIGNAL}, so the list is no better than chance. Only rechecking can show how many are wrong."
         return _page(found, headline="This table can't tell a wrong label from a right one.", lead=lead, tone="stop")
     rows, gain, other = counted(len(found.rows), "row"), found.gain.share, found.rows_gain.share
     if not found.wrong_low:
@@ -106,7 +106,11 @@ def review_page(found: Review) -> Page:
         headline=f"{_VERDICTS[found.batch]} {action}",
         lead=f"{labels} What it buys is {side} the forecast.",
         tone="plain" if found.batch == "unsure" else tone,
-        points=[f"{what}: {listed(map(repr, names))}." for what, names in differing.items() if names],
+        points=[
+            *(f"{what}: {listed(map(repr, names))}." for what, names in differing.items() if names),
+            *["If pick chose these rows, they differ by design: they are the hard ones."]
+            * (found.batch == "different"),
+        ],
     )
 
 
@@ -127,8 +131,14 @@ def _page(found: Pick | Recheck | Review, **words: Any) -> Page:
     rows = [[name, percent(gain.share), _ends(gain)] for name, gain in gains.items()]
     return Page(
         subject=parts.subject(curve),
-        figures=Grid(f"The share of today's {error} that goes", ["", "gain", "90% interval"], rows),
-        charts=[Chart("What each should buy", chart, listed(f"{name}: {gain}" for name, gain in gains.items()))],
+        figures=Grid(f"The share of today's {error} that goes", ["", "gain", "90% range"], rows),
+        charts=[
+            Chart(
+                f"What each should buy with {curve.setup.name}",
+                chart,
+                listed(f"{name}: {gain}" for name, gain in gains.items()),
+            )
+        ],
         notes=found.findings,
         facts=parts.facts(curve),
         **words,
