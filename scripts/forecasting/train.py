@@ -29,10 +29,10 @@ KINDS = {
 TAIL = 0.05
 ROUND, SPREAD = 20, 2
 """The median's loss is rounded off within a twentieth of a curve's recent moves. The spread's loss counts double."""
-CALIBRATED = {"race": 0.05, "alone": 0.05, "lcdb": 0.035, "in time": 0.05}
-"""For each row of `Weights.stretch`, the kind that sets it, and the share to leave on each side of the interval.
+CALIBRATED = {("race", "three"): 0.04, ("alone",): 0.05, ("lcdb",): 0.035, ("in time",): 0.05}
+"""For each row of `Weights.stretch`, the kinds that set it, and the share to leave on each side of the interval.
 
-Related LCDB curves miss together, so it takes a smaller share to keep a new collection of them near 90%.
+Related curves miss together, so it takes a smaller share to keep a new collection of them near 90%.
 """
 
 
@@ -53,8 +53,8 @@ def _stretch(found: Examples, layers: list[np.ndarray], hands: np.ndarray, chanc
     centre, below, above = lines(outputs, found.terms)
     misses, stretch = ((centre - found.falls) / (below + 1e-9), (found.falls - centre) / (above + 1e-9)), []
     chances = chances * ~found.labels["task"].str.contains("shuffled").to_numpy(bool)
-    for kind, tail in CALIBRATED.items():
-        mass = (chances * (found.labels["kind"] == kind).to_numpy())[:, None] * np.isfinite(found.falls)
+    for kinds, tail in CALIBRATED.items():
+        mass = (chances * found.labels["kind"].isin(kinds).to_numpy())[:, None] * np.isfinite(found.falls)
         known = mass > 0
         stretch.append([np.quantile(m[known], 1 - tail, weights=mass[known], method="inverted_cdf") for m in misses])
     return np.array(stretch)
