@@ -236,3 +236,10 @@ def test_a_goal_in_units_makes_stars_a_quantity(goal, loss, tmp_path):
     flags = ["--no-rivals", "--no-follow-up", "--repeats=2", "--quiet", f"--save={tmp_path / 'c.json'}"]
     assert main(["analyze", str(table), "--target=stars", "--goal", goal, *flags]) == 0
     assert (sw.load(tmp_path / "c.json").loss, sw.load(tmp_path / "c.json").setup.task) == (loss, "regression")
+
+
+def test_a_segment_without_the_rare_class_gets_a_default_loss_that_can_score_it():
+    X, y = classes(540, 60)
+    site = np.where((y == 0) & (np.arange(600) % 2 == 0), "healthy", "mixed")
+    curve = sw.learning_curve(GaussianNB(), sw.Table(X, y, segments=site), **QUICK)
+    assert curve.loss == "brier" and np.isfinite(curve.segments["healthy"].risk).all()

@@ -53,7 +53,8 @@ def _for_classes(models: list[Any], task: Task, source: Source) -> tuple[str, li
         return "zero-one", []
     # Only its answers show whether a function or a program gives more than labels.
     outputs = [frozenset() if trains_when_asked(model) else outputs_of(model) for model in models]
-    if task.counts.min() >= _FEWEST_TO_RANK and all(each & {"probability", "score"} for each in outputs):
+    can_rank = task.counts.min() >= _FEWEST_TO_RANK and 1 not in _classes_in_segments(source)
+    if can_rank and all(each & {"probability", "score"} for each in outputs):
         name, measure = "auc", "the AUC"
     elif all("probability" in each for each in outputs):
         name, measure = "brier", "the Brier score"
@@ -69,10 +70,14 @@ def _for_classes(models: list[Any], task: Task, source: Source) -> tuple[str, li
 
 def segments_are_classes(source: Source) -> bool:
     """Then each class has an error rate of its own, so none is hidden, and no AUC could be had within one."""
+    return source.segments is not None and set(_classes_in_segments(source)) == {1}
+
+
+def _classes_in_segments(source: Source) -> list[int]:
     if source.segments is None:
-        return False
+        return []
     rows = source.population(np.random.default_rng(0))
-    return bool(pd.Series(rows.y).groupby(source.segments.original_codes[rows.index]).nunique().max() == 1)
+    return list(pd.Series(rows.y).groupby(source.segments.original_codes[rows.index]).nunique())
 
 
 def baseline_of(source: Source, loss: Loss) -> float | None:

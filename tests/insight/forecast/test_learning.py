@@ -37,7 +37,7 @@ def test_a_small_fit_holds_on_other_families_and_the_shipped_one_is_closer(scrip
     shipped_miss, _ = scores(unseen)
     found = examples.gathered(list(examples.of_tables(seen)))
     train = script("train")
-    monkeypatch.setattr(train, "CALIBRATED", dict.fromkeys(("race", "alone", "cut", "in time"), 0.05))
+    monkeypatch.setattr(train, "CALIBRATED", {(kind,): 0.05 for kind in ("race", "alone", "cut", "in time")})
     weights = train.fit(found, np.ones(len(found.labels), bool), networks=3, steps=150)
     monkeypatch.setattr(network, "shipped", lambda: weights)
     miss, coverage = scores(unseen)
