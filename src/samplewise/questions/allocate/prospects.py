@@ -17,12 +17,12 @@ _LEVEL = 0.9
 _SMALL_SHARE = 0.004
 """Added to an error rate before its log is taken, as in a forecast, since a few rows may happen to hold no error."""
 
-# These were set in hindsight, on 174 cases from the "fit" tasks of scripts/hindsight/tasks.csv.
+# These were set in hindsight, on cases from the "fit" tasks of scripts/hindsight/tasks.csv.
 _DOUBT_BY_CLASS, _DOUBT = 0.1, 2.0
 """A measured gap counts by half where its square is this multiple of its margin's. Between classes most are real."""
 _DRIFT = 0.1
 """The doubt in a gap grows by this share of it with each doubling that it is carried over."""
-_LEVEL_IN_GROWTH = 0.2
+_LEVEL_IN_GROWTH = 0.45
 """A segment with few rows has a rough curve, so this share of the level's margin joins that of a doubling."""
 
 
