@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint docs outputs picture examples forecaster forecaster-curves
 
 demo: .venv/installed
-	$(BIN)/samplewise analyze --example digits --cost-per-row 2 --value-per-point 10000 --out report.html
+	$(BIN)/samplewise analyze --example digits --cost-per-row 2 --value-per-point 50000 --out report.html
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -rs -n auto --maxprocesses 4 --dist loadfile

@@ -22,6 +22,7 @@ from samplewise.learners.encoder import Encoder
 from samplewise.learners.named import named_model
 from samplewise.measure.encoding import encoded_once
 from samplewise.measure.engine import FitsFailed
+from samplewise.measure.running.budget import Since
 from samplewise.measure.running.workers import AsNeeded
 
 
@@ -43,13 +44,15 @@ class Invocation:
     @cached_property
     def options(self) -> dict[str, Any]:
         given = self._given
+        if budget := given.budget and Since(given.budget):
+            budget.started = given.started
         return {
             "repeats": given.repeats,
             "random_state": given.seed,
             "n_jobs": AsNeeded() if given.jobs is None else given.jobs,
             "fast": not given.refit,
             "checkpoint": given.checkpoint,
-            "budget": given.budget,
+            "budget": budget,
             "progress": not given.quiet,
         }
 

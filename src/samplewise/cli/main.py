@@ -4,6 +4,7 @@ import shlex
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from importlib import import_module
@@ -27,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # some consoles lack × and −
     try:
         given = build_parser().parse_args(arguments or ["--help"])
-        given.words = arguments
+        given.words, given.started = arguments, time.time()
         given.command = shlex.join(["samplewise", *arguments])
         if given.name != "gallery":  # it writes a folder, and reads nothing
             check_outputs(given)

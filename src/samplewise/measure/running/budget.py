@@ -32,6 +32,8 @@ _LEVEL = 1.5
 """A time that grows by less than this factor is mostly a fixed cost, which need not be timed at every size."""
 _WORTH_HALVING = 0.9
 """Where halved sizes still cost this share, a fit's cost is mostly fixed, and only fewer fits save time."""
+_MOST_GONE = 0.2
+"""Starting and reading count against a budget up to this share, so that a short one still measures."""
 _PILOT_ROWS = 50
 """Timing starts near this size, so that not even the first fit can use up the budget."""
 _PILOT_ESTIMATORS = 3
@@ -44,12 +46,19 @@ class OutOfBudget(Exception):
     """An experiment does not fit in the fits or seconds that are left."""
 
 
+class Since(float):
+    """A budget's seconds that began earlier, as when a command started. A checkpoint knows only their number."""
+
+    started = math.inf
+
+
 class Budget:
     """One for a whole job. Its seconds run from its creation; its fits count the work of follow-ups."""
 
     def __init__(self, seconds: float | None = None) -> None:
         self.seconds, self._started = seconds, time.time()
-        self._deadline = self._started + (seconds or math.inf)
+        gone = min(max(self._started - seconds.started, 0), _MOST_GONE * seconds) if isinstance(seconds, Since) else 0
+        self._deadline = self._started + (seconds or math.inf) - gone
         self.max_fits, self.spent, self._seconds_per_fit = 0, 0.0, 0.0
 
     @property
