@@ -39,7 +39,7 @@ def peak():
 
 
 def cases_for(estimator, source, **options):
-    curve = sw.analyze(estimator, source, follow_up=False, **options).curve
+    curve = sw.analyze(estimator, source, follow_up=False, rivals=False, **options).curve
     lab = Lab(estimator, source, options.get("loss"), curve, Options())
     curve, plans = refine(lab, curve)
     return cases_of(lab, curve, sw.diagnose(curve), plans)

@@ -141,7 +141,7 @@ def test_a_constant_is_no_remedy_though_it_removes_the_rise():
 
 def test_a_cure_that_is_worse_than_a_guess_does_not_end_the_search():
     sizes = geometric_sizes(4, 800, 40, [400, 21, *halvings(4, 800)])  # from where a class has to be swapped in
-    found = sw.analyze(GaussianNB(), *plants.flags_and_copies(), sizes=sizes, loss="zero-one")
+    found = sw.analyze(GaussianNB(), *plants.flags_and_copies(), sizes=sizes, loss="zero-one", rivals=False)
     best, floor = found.remedies
     assert floor.removes_rise
     assert best.curve.last_risk < found.curve.setup.baseline < floor.curve.last_risk < found.curve.last_risk

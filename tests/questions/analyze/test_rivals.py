@@ -322,3 +322,10 @@ def test_a_close_call_repeats_the_rivals_and_the_constant_alike(monkeypatch):
     monkeypatch.setattr("samplewise.questions.analyze.race.is_unsteady", lambda found: found.curve.setup.repeats < 20)
     standing = sw.analyze(None, *bent_rows(60), **ONCE).advice.standing
     assert {curve.setup.repeats for curve in (*standing.curves.values(), standing.constant)} == {20}
+
+
+def test_the_range_of_a_later_error_never_reaches_a_perfect_one():
+    advice = sw.analyze(DecisionTreeRegressor(), *bent_rows(120), add=2500, **ALONE).advice
+    assert (
+        0 < advice.later.low < advice.later.risk * (1 - advice.rows_gain.high) ** 2 / (1 - advice.rows_gain.share) ** 2
+    )

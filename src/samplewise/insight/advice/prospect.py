@@ -67,8 +67,11 @@ class Prospect:
     @cached_property
     def fan(self) -> Fan:
         risks = self.risk * np.exp(-np.where(AHEAD > 0, self.falls, 0))
-        risk, low, high = with_doubt(risks, self.doubt, 0, self.scale.ceiling - self.origin) + self.origin
-        return Fan(self.today * np.exp2(AHEAD), risk, low, high, last=0)
+        risk, low, high = with_doubt(risks, self.doubt, 0, self.scale.ceiling - self.origin)
+        if self.risk > self.doubt[0]:  # luck takes a share off today's risk, and so can't take a later one to zero
+            luck = np.log1p(-self.doubt[0] / self.risk)
+            low = np.maximum(low, risk * np.exp(-np.hypot(np.log(risks[2] / risks[0]), luck)))
+        return Fan(self.today * np.exp2(AHEAD), risk + self.origin, low + self.origin, high + self.origin, last=0)
 
     def _falls_at(self, sizes: Array | int) -> Floats:
         """Straight in the risk, as `fan` is, so that the two agree."""

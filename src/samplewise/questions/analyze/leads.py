@@ -28,7 +28,8 @@ def leads(table: Source, standing: Standing | None) -> Iterator[Finding]:
         wrong = wrong_share(Opinion.of(some_of(table.fair_rows()), 0, classify=classify))
         if wrong.low >= _CLEARLY_WRONG:
             text = (
-                f"About {wrong.share:.0%} of the labels look wrong (90%: {wrong.low:.0%} to {wrong.high:.0%}). "
-                "Correcting them may buy more than new rows: samplewise recheck (sw.recheck) lists them, with the gain."
+                f"About {wrong.share:.0%} of the labels look wrong (90%: {wrong.low:.0%} to {wrong.high:.0%}), "
+                "though they may be true surprises. samplewise recheck (sw.recheck) says what correcting them would "
+                "buy."
             )
             yield Finding("wrong-labels", text, values=wrong._asdict())
