@@ -13,7 +13,7 @@ from samplewise.cli.models import with_changes
 from samplewise.cli.results import deliver
 from samplewise.cli.rows import save_rows
 from samplewise.cli.tables import Columns, read_columns
-from samplewise.cli.values import parse_rows
+from samplewise.cli.values import one_loss, parse_rows
 from samplewise.core.arrays import Ints
 from samplewise.core.progress import tell
 from samplewise.sources.checks.picked import MARK
@@ -50,12 +50,11 @@ def review(given: Namespace) -> None:
 
 
 def _asked(question: Any, given: Namespace, job: Invocation, *rows: Any, **own: Any) -> Any:
-    if len(given.loss) > 1:
-        raise ValueError(f"{given.name} takes one --loss. Run it once for each.")
+    loss = one_loss(given.loss, given.name)
     model = with_changes(job.model(given.model), given.prepare, given.set)
     options = {name: job.options[name] for name in ("random_state", "n_jobs", "budget", "progress")}
     with job.fitting():
-        return question(model, job.table, *rows, loss=next(iter(given.loss), None), **own, **options)
+        return question(model, job.table, *rows, loss=loss, **own, **options)
 
 
 def _save(given: Namespace, columns: Columns, rows: Ints, ours: dict[str, Any]) -> None:

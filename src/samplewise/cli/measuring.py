@@ -9,7 +9,7 @@ from samplewise.cli.job import Invocation
 from samplewise.cli.models import with_changes
 from samplewise.cli.rerun import predicting
 from samplewise.cli.results import deliver
-from samplewise.cli.values import parse_costs, parse_rows, parse_sizes, parse_values
+from samplewise.cli.values import one_loss, parse_costs, parse_rows, parse_sizes, parse_values
 from samplewise.core.findings import Noted
 from samplewise.core.losses import loss_called
 from samplewise.core.progress import tell
@@ -89,11 +89,10 @@ def compare(given: Namespace) -> None:
 
 
 def sweep(given: Namespace) -> None:
-    if len(given.loss) > 1:
-        raise ValueError("sweep takes one --loss. Run it once for each.")
+    loss = one_loss(given.loss, given.name)
     sizes, values, job = parse_sizes(given.sizes) or [None], parse_values(given.values, "--values"), Invocation(given)
     model = job.model(given.model)
-    question = {"param": given.param, "values": values, "loss": next(iter(given.loss), None), **job.options}
+    question = {"param": given.param, "values": values, "loss": loss, **job.options}
     with job.fitting():
         if len(sizes) > 1:
             found: Any = sw.complexity_map(model, job.table, sizes=sizes, **question)

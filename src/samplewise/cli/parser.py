@@ -30,7 +30,7 @@ _OBJECTIVES = (
 _SIZES = "Training sizes, such as 20,50,100 or 1:40, or shares of the training rows such as 0.5,1.0."
 
 
-_LEADING: tuple[str, ...] = (
+_LEADING = (
     "--help-all",
     "--target",
     "--example",
@@ -39,8 +39,12 @@ _LEADING: tuple[str, ...] = (
     "--add",
     "--cost-per-row",
     "--value-per-point",
+    "--by",
+    "--param",
+    "--values",
+    "--budget",
+    "--out",
 )
-_LEADING += ("--by", "--param", "--values", "--budget", "--out")
 """The flags that most runs of a measuring command need."""
 
 

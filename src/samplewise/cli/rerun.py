@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 
 from samplewise.cli.flags import Command, add_changes, add_columns, add_data, add_reading, is_own
+from samplewise.show.page import TABLE
 
 
 def command_with(given: Namespace, model: str, arguments: Sequence[tuple[str, str]]) -> str:
@@ -16,7 +17,7 @@ def command_with(given: Namespace, model: str, arguments: Sequence[tuple[str, st
     flags = ["--out", "--plot", "--save", "--checkpoint"]
     if "--model" in dict(arguments):
         flags += ["--model", "--prepare", "--set"]
-        if not any(":" in rival for rival in given.rival):
+        if not any(map(is_own, given.rival)):
             dropped.add_argument("--raw", action="store_true")
     elif given.model is None:
         arguments = [("--model", model), *arguments]
@@ -30,7 +31,7 @@ def command_with(given: Namespace, model: str, arguments: Sequence[tuple[str, st
 
 def on_this_table(given: Namespace, command: str) -> str:
     """With the file, the model, the loss and the flags that read the table, where `command` has a placeholder."""
-    before, placeholder, after = command.partition("FILE --target COL")
+    before, placeholder, after = command.partition(TABLE)
     return before + shlex.join(_words(given, add_data)) + after if placeholder else command
 
 

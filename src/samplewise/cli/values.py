@@ -89,3 +89,9 @@ def _literal(item: str) -> Any:
         return ast.literal_eval(item)
     except (ValueError, SyntaxError, TypeError):
         return _WORDS.get(item.lower(), item)
+
+
+def one_loss(losses: list[str], command: str) -> str | None:
+    if len(losses) > 1:
+        raise ValueError(f"{command} takes one --loss. Run it once for each.")
+    return next(iter(losses), None)

@@ -164,3 +164,8 @@ def name_of(estimator: Any) -> str | None:
         known = {library: lambda: [booster(library, classify=classify)]}
     alike = {name: own for name, make in known.items() if list(map(type, own := make())) == list(map(type, steps))}
     return next((name for name, own in alike.items() if one_line(own) == one_line(steps)), None)
+
+
+def title_of(estimator: Any) -> str | None:
+    """What an answer calls it, if it is one of ours."""
+    return (name := name_of(estimator)) and f"Model {name!r}"

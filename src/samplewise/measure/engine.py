@@ -20,7 +20,7 @@ from samplewise.core.result import one_line
 from samplewise.core.setup import Setup
 from samplewise.core.version import VERSION
 from samplewise.learners.families import family_of
-from samplewise.learners.named import name_of
+from samplewise.learners.named import title_of
 from samplewise.measure import notes
 from samplewise.measure.defaults import largest_size
 from samplewise.measure.options import Options
@@ -162,7 +162,7 @@ class Measurement:
                 setup=replace(
                     setup,
                     estimator=one_line(estimator),
-                    model=(name := name_of(estimator)) and f"Model {name!r}",
+                    model=title_of(estimator),
                     family=(family := family_of(estimator)).name,
                     self_calibrating=family.self_calibrating and not (setup.time or setup.own_test),
                 ),

@@ -113,7 +113,7 @@ class Bench:
     def _trial(self, change: Change | None, label: str, share: float) -> Curve:
         run = replace(self.own, source=_Changed(self.own.source, change)) if change else self.own
         with one_thread():
-            run = replanned(replace(run, default_sizes=False), run.request.sizes, run.request.repeats, fast=True)
+            run = replanned(run, run.request.sizes, run.request.repeats, fast=True)
         options = replace(self._options, progress=self._options.progress and label)
         return Measurement(run, options, self._budget.part(share)).take()[0][0]
 

@@ -8,6 +8,9 @@ from samplewise.core.findings import Finding, Severity
 from samplewise.learners.changes import Arguments
 from samplewise.show.style import Axes
 
+TABLE = "FILE --target COL"
+"""In a step's command, it stands for the file and the flags that read it."""
+
 
 @dataclass(frozen=True)
 class Grid:

@@ -24,6 +24,10 @@ _FIRST_BATCH = (0.5, 1)
 """Of today's rows. Fewer than half as many again do not show how the curve goes on."""
 
 
+def is_price(value: Any) -> bool:
+    return isinstance(value, Real) and 0 < float(value) < math.inf
+
+
 @dataclass(frozen=True)
 class Prices:
     cost_per_row: float | None = None
@@ -31,7 +35,7 @@ class Prices:
 
     def __post_init__(self) -> None:
         for name, price in vars(self).items():
-            if price is not None and not (isinstance(price, Real) and 0 < float(price) < math.inf):
+            if price is not None and not is_price(price):
                 raise ValueError(f"The {name.replace('_', ' ')} must be a positive number, not {price!r}.")
         if self.value_per_point and not self.cost_per_row:
             raise ValueError("The value of a point needs the cost per row too (--cost-per-row), to be set against.")

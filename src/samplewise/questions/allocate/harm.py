@@ -11,7 +11,7 @@ from samplewise.insight.gain import Z90, log_gap
 from samplewise.measure.running.budget import OutOfBudget
 from samplewise.questions.allocate.trials import Trials, Untestable
 from samplewise.questions.labels.contrast import contrast, stands_out
-from samplewise.questions.labels.opinion import Opinion, some_of
+from samplewise.questions.labels.opinion import Opinion
 from samplewise.sources.base import Source
 
 
@@ -19,7 +19,7 @@ def hurting(table: Source, curve: Curve, trials: Trials) -> Iterator[Any]:
     """Their labels are clearly worse than those of like rows, and other rows serve even their own segment as well."""
     assert table.segments is not None
     classify, rows = curve.setup.task == "classification", table.population(np.random.default_rng(0))
-    opinion, codes = Opinion.of(some_of(rows), 0, classify=classify), table.segments.codes
+    opinion, codes = Opinion.quick(rows, classify=classify), table.segments.codes
     for place, label in enumerate(table.segments.labels):
         is_judged = label in curve.segments and label in table.segments.original_labels  # not a pool of small ones
         is_suspect = is_judged and stands_out(opinion, codes[opinion.rows.index] == place)

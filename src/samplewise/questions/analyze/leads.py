@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from samplewise.core.findings import Finding
 from samplewise.insight.advice.standing import Standing
-from samplewise.questions.labels.opinion import Opinion, some_of
+from samplewise.questions.labels.opinion import Opinion
 from samplewise.questions.labels.wrong import wrong_share
 from samplewise.sources.base import Source
 from samplewise.sources.table import Table
@@ -25,7 +25,7 @@ def leads(table: Source, standing: Standing | None) -> Iterator[Finding]:
         yield Finding("unlabelled-rows", text, "info", values={"rows": table.dropped})
     if (curve := standing.curves.get("blend")) is not None:
         classify = curve.setup.task == "classification"
-        wrong = wrong_share(Opinion.of(some_of(table.fair_rows()), 0, classify=classify))
+        wrong = wrong_share(Opinion.quick(table.fair_rows(), classify=classify))
         if wrong.low >= _CLEARLY_WRONG:
             text = (
                 f"About {wrong.share:.0%} of the labels look wrong (90%: {wrong.low:.0%} to {wrong.high:.0%}), "

@@ -40,6 +40,11 @@ class Opinion:
         np.add.at(said, np.concatenate(parts), np.vstack(joblib.Parallel(workers)(work)))
         return cls(scored if classify else rows, said / rounds)
 
+    @classmethod
+    def quick(cls, rows: Rows, *, classify: bool) -> Self:
+        """From one fit, on some of the rows."""
+        return cls.of(some_of(rows), 0, classify=classify)
+
     def joined(self, answers: Floats) -> Self:
         """With as much of another model's answers mixed in as fits the labels best."""
         if not self.classify:

@@ -128,7 +128,7 @@ def pick(
     both = Extended.of(table, with_columns_of(table.rows.X, unread, "unlabelled"))
     bench = Bench(model, both, loss, random_state=random_state, n_jobs=n_jobs, budget=budget, progress=progress)
     random_gain = bench.rows_gain(add)
-    has_signal = bench.beats_guessing or Opinion.of(some_of(bench.rows), 0, classify=bench.task.classifier).has_signal
+    has_signal = bench.beats_guessing or Opinion.quick(bench.rows, classify=bench.task.classifier).has_signal
     chooser = chooser_for(bench) if has_signal and add < len(drawn) else None
     gain = _picked_gain(bench, chooser, add, len(drawn)) if chooser else random_gain
     order, is_random = np.arange(add), np.ones(add, bool)

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from samplewise.core.result import unlisted
 from samplewise.core.rows import Rows
 from samplewise.core.sizes import check_count
 from samplewise.core.words import counted
+from samplewise.insight.advice.money import is_price
 from samplewise.insight.gain import Z90, Gain
 from samplewise.questions.bench import LUCK, Bench, table_of
 from samplewise.questions.labels.opinion import Opinion
@@ -146,7 +146,7 @@ def recheck(
 def _rows_for_the_money(count: int, per_check: Any, per_row: Any) -> int:
     if per_check is None and per_row is None:
         return count
-    if not all(isinstance(price, Real) and 0 < float(price) < math.inf for price in (per_check, per_row)):
+    if not (is_price(per_check) and is_price(per_row)):
         raise ValueError(
             f"Give both the cost per check and the cost per row, as positive numbers, not {per_check} and {per_row}."
         )

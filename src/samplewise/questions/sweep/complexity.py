@@ -12,7 +12,7 @@ from samplewise.core.files import PathLike
 from samplewise.core.findings import Finding
 from samplewise.core.result import one_line
 from samplewise.core.words import counted
-from samplewise.learners.named import name_of
+from samplewise.learners.named import title_of
 from samplewise.measure.defaults import largest_size
 from samplewise.measure.options import Options
 from samplewise.measure.splice import side_by_side
@@ -88,8 +88,7 @@ def complexity_curve(
         curve = _joined(measure_grid(models, source, param, settings, [rows], loss, options))
         sweep, notes = read_sweep(curve)
         findings = (*cut, *curve.findings, *(Finding("sweep", note, "info") for note in notes))
-        title = (name := name_of(estimator)) and f"Model {name!r}"
-        setup = replace(curve.setup, estimator=one_line(estimator), model=title)
+        setup = replace(curve.setup, estimator=one_line(estimator), model=title_of(estimator))
         return replace(curve, sweep=sweep, findings=findings, setup=setup)
 
     if size is not None:

@@ -11,12 +11,11 @@ from samplewise.questions.pick.pick import MOST_PICKED, MOST_WORTH, Pick
 from samplewise.questions.recheck.recheck import Recheck
 from samplewise.questions.review.review import Review
 from samplewise.show.charts.allocation import draw_gains
-from samplewise.show.page import Chart, Grid, Page, Step
+from samplewise.show.page import TABLE, Chart, Grid, Page, Step
 from samplewise.show.pages import parts
 from samplewise.show.units import Units, amount, percent
-from samplewise.sources.checks.picked import MARK
+from samplewise.sources.checks.picked import MARK, RANDOM
 
-TABLE = "FILE --target COL"
 _NO_SIGNAL = "The features are not seen to predict the target"
 _VERDICTS = {
     "as-good": "The batch is as good as the old rows.",
@@ -27,7 +26,7 @@ _VERDICTS = {
 
 
 def pick_page(found: Pick) -> Page:
-    rows, marked = counted(len(found.rows), "row"), found.marks.count("random")
+    rows, marked = counted(len(found.rows), "row"), found.marks.count(RANDOM)
     if not found.beats_chance:
         why = "With this model and these rows, no lead is expected" if found.has_signal else _NO_SIGNAL
         headline = f"Picking would not beat chance here, so the list is {rows} at random."
@@ -115,7 +114,6 @@ def review_page(found: Review) -> Page:
 
 
 def lead_steps(analysis: Analysis) -> Iterator[Step]:
-    """`TABLE` stands for the file and the flags that read it."""
     found = {finding.kind: finding.values for finding in analysis.findings}
     if "wrong-labels" in found:
         yield Step("List the labels to recheck", f"samplewise recheck {TABLE} --save-rows to_recheck.csv")
