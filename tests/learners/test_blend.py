@@ -16,8 +16,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import samplewise as sw
 from samplewise.learners.blend import folds
+from samplewise.learners.compiled import decay
 from samplewise.learners.named import name_of
-from samplewise.paths import blend as path
+from samplewise.paths import quick as quick_path
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 both = pytest.mark.parametrize("classify", [False, True])
@@ -146,7 +147,7 @@ def test_many_classes_and_one_of_a_single_row():
 
 
 def test_a_long_table_is_fitted_on_one_fold(monkeypatch):
-    monkeypatch.setattr(folds, "_ROWS_FOR_ONE_FOLD", 1000)
+    monkeypatch.setattr(folds, "_FITTED", {})
     X = np.random.default_rng(0).uniform(-2, 2, size=(2500, 3))
     y = np.sin(X[:, 0] * X[:, 1])
     model = blend().fit(X[:2000], y[:2000])
@@ -189,17 +190,19 @@ def test_a_curve_is_that_of_refitting(kind, loss, monkeypatch):
     table = sw.Table(
         X, y if loss == "squared" else np.array(["a", "b", "c"])[np.digitize(y, [6, 10])], time="none", **more
     )
-    model, blocks, fresh = sw.named_model("blend", classify=loss != "squared"), [], path.fresh
-    monkeypatch.setattr(path, "fresh", lambda blend: blocks.append(blend) or fresh(blend))
+    model, left, with_refits = sw.named_model("blend", classify=loss != "squared"), [], quick_path.with_refits
+    monkeypatch.setattr(quick_path, "with_refits", lambda *call: left.extend(call[-1]) or with_refits(*call))
     quick, slow = (
         sw.learning_curve(model, table, sizes=[12, 80], repeats=2, loss=loss, fast=fast) for fast in (True, False)
     )
-    assert bool(blocks) == (kind != "prose") and np.isfinite(quick.variance).all()
+    assert bool(left) == (kind != "prose") and not any(left) and np.isfinite(quick.variance).all()
     np.testing.assert_allclose([quick.risk, quick.train_risk], [slow.risk, slow.train_risk], rtol=1e-9)
 
 
-def test_a_fit_on_typed_rows_is_the_fit_on_the_users_own():
+@pytest.mark.parametrize("only_numbers", [False, True])
+def test_a_fit_on_typed_rows_is_the_fit_on_the_users_own(only_numbers):
     X, y = frame(400)
+    X = X.select_dtypes(["number", "bool"], exclude="timedelta") if only_numbers else X
     encoder = blend().encoder()
     typed = encoder.expand(X, encoder.schema_of(X))
     own, once = (blend().fit(rows[:150], y[:150]).predict(rows[150:]) for rows in (X, typed))
@@ -222,3 +225,16 @@ def test_a_new_gap_or_far_value_in_a_wide_table_does_little_harm(form, cell):
     X[:, 0] += 2000
     X[250::5, 0] = cell
     assert rmse(blend().fit(form(X[:250]), y[:250]).predict(form(X[250:])), y[250:]) < y.std() / 2
+
+
+def test_a_curve_without_a_column_of_a_matrix_lacks_just_that_one():
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    y, model = X[:, 1] + X[:, 2], sw.named_model("blend", classify=False)
+    dropped = sw.learning_curve(sw.named_model("blend", classify=False, drop=[0]), X, y, sizes=[80], repeats=2)
+    assert dropped.risk == sw.learning_curve(model, X[:, 1:], y, sizes=[80], repeats=2).risk
+
+
+def test_the_compiled_exponential_is_close_and_never_rises():
+    x = np.geomspace(1e-4, 1e30, 2000, dtype=np.float32)
+    found = np.array([decay(each) for each in x])
+    assert np.abs(found - np.exp(-x)).max() < 1e-5 and (np.diff(found) <= 0).all() and found[-1] == 0

@@ -94,6 +94,15 @@ def test_a_forest_orders_thousands_of_distinct_values(refitted):
     assert not refitted
 
 
+@pytest.mark.parametrize("weighted", [False, True])
+def test_boosting_bins_a_long_table_by_the_same_sample(weighted, refitted):
+    rng = np.random.default_rng(0)
+    X, weights = rng.normal(size=(200_100, 1)), rng.uniform(0.5, 2, 200_100) if weighted else None
+    model = Boosted(max_iter=2, early_stopping=False)
+    check(model, make_job(model, X, np.sin(X[:, 0]), weights, sizes=[200_050]))
+    assert not refitted
+
+
 @settings(max_examples=25, deadline=None)
 @given(st.integers(0, 10**6), st.integers(2, 12), st.integers(1, 6), st.integers(2, 4), st.booleans())
 def test_tables_full_of_ties_agree(seed, levels, fewest, classes, boost):
@@ -141,9 +150,9 @@ def test_only_a_passed_trial_is_kept_and_only_for_its_versions(tmp_path, monkeyp
     outcomes, agrees = [False, True, False], method._agrees_with_library.__wrapped__
     monkeypatch.setattr(method, "_KEPT_KERNELS", tmp_path)
     monkeypatch.setattr(method, "_passes_trial", lambda *_: outcomes.pop(0))
-    assert [agrees(Forest, 0, False) for _ in range(3)] == [False, True, True]
+    assert [agrees(Forest, 0, False, 150) for _ in range(3)] == [False, True, True]
     monkeypatch.setattr(method, "version", lambda _: "99")
-    assert not agrees(Forest, 0, False)
+    assert not agrees(Forest, 0, False, 150)
 
 
 @pytest.mark.parametrize("kind", ["spread", "two values", "far from zero"])

@@ -1,5 +1,7 @@
 """Runs a command, and turns its outcome into an exit code. The work is imported only once it is needed."""
 
+import atexit
+import gc
 import shlex
 import signal
 import sys
@@ -15,6 +17,7 @@ from samplewise.core.progress import heartbeat, silence, tell
 
 _MODULES = dict.fromkeys(("analyze", "compare", "sweep"), "measuring")
 _MODULES |= dict.fromkeys(("pick", "recheck", "review"), "labels")
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Terminated(KeyboardInterrupt):
@@ -23,6 +26,10 @@ class _Terminated(KeyboardInterrupt):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """0 on success, 2 for a user's mistake or a failed file, 130 after Ctrl-C and 143 after SIGTERM."""
+    if arguments is None:  # the process is ours
+        # Looking for garbage among the libraries' objects takes half a second, as they load and again at the exit.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")  # some consoles lack × and −

@@ -75,7 +75,7 @@ def spelled(label: Any) -> str:
 
 def numbers_of(column: pd.Series, kind: Kind) -> Floats:
     """Numbers as floats, and dates and durations as days. Times with a zone count in UTC."""
-    if column.isna().all():
+    if column.dtype.kind != "f" and column.isna().all():
         return np.full(len(column), np.nan)
     if kind == "number":
         return column.to_numpy(float, na_value=np.nan)

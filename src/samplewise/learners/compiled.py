@@ -24,6 +24,18 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 @kernel
+def decay(x: float) -> float:
+    """exp(−x) to within 0.00001, for x from 0. Unlike a call of exp, it lets a loop run in the processor's lanes."""
+    one, step = numba.float32(1), x * numba.float32(1 / 16)
+    growth = one + step * (
+        one + step * (numba.float32(1 / 2) + step * (numba.float32(1 / 6) + step * numba.float32(1 / 24)))
+    )
+    for _ in range(4):
+        growth *= growth
+    return one / growth
+
+
+@kernel
 def partition(order: Array, start: int, stop: int, column: Array, threshold: float, spare: Array) -> int:
     """Move the rows at or under the threshold to the front, keeping their order. Returns where the rest begin."""
     rows = order[start:stop]

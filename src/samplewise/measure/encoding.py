@@ -39,7 +39,7 @@ def encoded_once(estimators: Sequence[Any], source: Source) -> tuple[tuple[Any, 
         return tuple(estimators), source
     if isinstance(estimators[0], Blend):  # it finds the rows typed already, but for prose
         prose = tuple(feature.name for feature in schema.prose) if schema else ()
-        return tuple(clone(each).set_params(free_text=prose) for each in estimators), expanded
+        return tuple(clone(each).set_params(free_text=prose, drop=()) for each in estimators), expanded
     gaps = expanded.remembered("gaps", lambda: any(map(has_gaps, expanded.all_features())))
     steps = partial(encoder.learned_steps, expanded.example()[0], schema, has_gaps=gaps)
     return tuple(after_encoder(estimator, steps()) for estimator in estimators), expanded

@@ -96,10 +96,10 @@ class Run:
 
     def _shares_last_fit(self, jobs: Sequence[Job]) -> bool:
         """Not under a checkpoint of release 0.1.0, whose other draws made both fits."""
-        return self.request.rotate and self._deterministic and twins.end_alike(jobs)
+        return self.request.rotate and self.is_deterministic and twins.end_alike(jobs)
 
     @cached_property
-    def _deterministic(self) -> bool:
+    def is_deterministic(self) -> bool:
         return all(map(twins.is_deterministic, self.estimators))
 
 

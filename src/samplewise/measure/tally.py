@@ -10,7 +10,7 @@ from samplewise.core.arrays import Array, Floats
 from samplewise.learners.fitting import seeded
 from samplewise.measure.run import Run
 from samplewise.measure.scores import Scorer, Scores
-from samplewise.paths.base import Block
+from samplewise.paths.base import Block, Schedule, on_demand
 from samplewise.paths.refit import refit_block
 from samplewise.sources.base import Strata
 
@@ -32,12 +32,14 @@ class Tally:
     calibration: Scores | None = None
 
 
-def tally_draw(run: Run, number: int, watch: Callable[[int], None] | None = None) -> Tally:
+def tally_draw(
+    run: Run, number: int, watch: Callable[[int], None] | None = None, schedule: Schedule = on_demand
+) -> Tally:
     """`watch` is told before each block how many points are done. It may stop the draw by raising."""
     watch = watch or (lambda done: None)
     watch(0)
     draw = run.source.draw(run.request, number)
-    jobs = run.jobs(draw, number)
+    jobs = [replace(job, schedule=schedule) for job in run.jobs(draw, number)]
     scorers = [Scorer(run, loss, draw) for loss in run.losses]
     by_segment = [Scorer(run, loss, draw, run.source.segments) for loss in run.losses if run.source.segments]
     calibration = Scorer(run, run.calibration, draw) if run.calibration else None

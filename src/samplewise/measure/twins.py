@@ -35,16 +35,15 @@ def predict_pair(path: Path, estimators: Sequence[Any], first: Job, second: Job)
     latest: list[Block] = []
     places = np.argsort(first.train.index[: first.largest])[np.argsort(np.argsort(second.train.index[: first.largest]))]
 
-    def leading() -> Iterator[Block]:
-        for block in path.predict(estimators, first):
+    def leading(blocks: Iterator[Block]) -> Iterator[Block]:
+        for block in blocks:
             latest[:] = [block]
             yield block
 
-    def following() -> Iterator[Block]:
-        own = second.blocks[:-1]
-        blocks = path.predict(estimators, replace(second, blocks=own))
+    def following(blocks: Iterator[Block]) -> Iterator[Block]:
         for _ in estimators:
             yield from (next(blocks) for _ in own)
             yield replace(latest[0], train={output: values[:, places] for output, values in latest[0].train.items()})
 
-    return [leading(), following()]
+    own = second.blocks[:-1]
+    return [leading(path.predict(estimators, first)), following(path.predict(estimators, replace(second, blocks=own)))]

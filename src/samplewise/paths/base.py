@@ -10,6 +10,13 @@ from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.rows import Rows
 from samplewise.core.task import Output
 
+Schedule = Callable[[int, Callable[[], Any]], Callable[[], Any]]
+"""Takes a fit of some size that any thread may make, and gives the call that has its result."""
+
+
+def on_demand(size: int, fit: Callable[[], Any]) -> Callable[[], Any]:
+    return fit
+
 
 @dataclass(frozen=True, eq=False)
 class Job:
@@ -37,6 +44,7 @@ class Job:
     fit_params: Mapping[str, Any] = field(default_factory=dict)
     optional: frozenset[Output] = frozenset()
     legacy: bool = False
+    schedule: Schedule = on_demand
 
     @property
     def sizes(self) -> Ints:
@@ -77,11 +85,17 @@ Predict = Callable[[Sequence[Any], Job], Iterator[Block]]
 
 @dataclass(frozen=True)
 class Path:
-    """One way to answer a job. With `has_cheap_sizes`, further sizes cost so little that the default grid is dense."""
+    """One way to answer a job.
+
+    Attributes:
+        has_cheap_sizes: Further sizes cost so little that the default grid is dense.
+        has_quick_fits: It hands its fits to the job's `schedule`, as soon as `predict` is called.
+    """
 
     name: str
     predict: Predict
     has_cheap_sizes: bool = False
+    has_quick_fits: bool = False
 
 
 @dataclass(frozen=True)
@@ -95,6 +109,7 @@ class Method:
         sparse: Whether it also reads sparse matrices.
         any_rows: Whether it takes rows in any form, as the model itself does.
         has_cheap_sizes: Whether, on this job, a size costs a small part of a refit.
+        has_quick_fits: Whether `predict` is that of `quick`, and will hardly have to refit on this job.
         size_cost: The least work that a size adds, in fits of a bare model on a few rows. A rough ratio of timings.
         trial_classes: How many classes show that an estimator's settings are valid; None if one may list them all.
         start_seconds: What it may take to get ready for a model. A run with a smaller budget does without it.
@@ -108,6 +123,7 @@ class Method:
     sparse: bool = False
     any_rows: bool = False
     has_cheap_sizes: Callable[[Any, Job], bool] = lambda estimator, job: True
+    has_quick_fits: Callable[[Any, Job], bool] = lambda estimator, job: False
     size_cost: float = 0.05
     trial_classes: int | None = None
     start_seconds: Callable[[Any], float] = lambda model: 0

@@ -6,22 +6,19 @@ from typing import Any
 import numpy as np
 
 from samplewise.learners.blend.estimator import Blend, BlendClassifier, BlendRegressor
-from samplewise.learners.fitting import fresh
-from samplewise.paths import refit
 from samplewise.paths.base import Job, Method
 from samplewise.paths.inputs import columns_agree
+from samplewise.paths.quick import Answers, QuickFit, predict
+from samplewise.paths.refit import REFIT
 
 
-def _shortcut(template: Blend, job: Job, largest: int) -> refit.QuickFit | None:
-    blend, train, tested = fresh(template), job.train.select(slice(largest)), len(job.test)
-    try:
-        X = blend.matrix(job.test.features_with(train), np.r_[job.test.y, train.y])
-    except ValueError:  # refitting says at which sizes
-        return None
+def _shortcut(blend: Blend, job: Job, largest: int) -> QuickFit:
+    train, tested = job.train.select(slice(largest)), len(job.test)
+    X = blend.matrix(job.test.features_with(train), np.r_[job.test.y, train.y])
 
-    def quick_fit(size: int) -> refit.Answers:
-        rows = train.select(order := job.order(size))
-        blend.fit_matrix(X[tested + order], rows.y, rows.weights, rows.groups)
+    def quick_fit(size: int) -> Answers:
+        rows = train.select(order := slice(size) if job.time is None else job.order(size))
+        blend.fit_matrix(X[tested:][order], rows.y, rows.weights, rows.groups)
         said = np.roll(blend.model_.predict(X[: tested + size]), size, axis=0)
         if job.classes is None:
             return {"prediction": said[:, 0]}
@@ -41,11 +38,12 @@ def _claims(blend: Any, job: Job) -> bool:
 
 
 BLEND = Method(
-    refit.REFIT.name,
+    REFIT.name,
     (BlendRegressor, BlendClassifier),
-    partial(refit.predict, shortcut=_shortcut),
+    partial(predict, _shortcut),
     _claims,
     any_rows=True,
     has_cheap_sizes=lambda *_: False,
+    has_quick_fits=lambda *_: True,
     trial_classes=1,
 )

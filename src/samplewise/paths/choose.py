@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
@@ -61,10 +61,16 @@ def choose_path(estimators: Sequence[Any], job: Job, budget: float | None = None
     if not any(methods):
         return REFIT
     names = dict.fromkeys((method or REFIT).name for method in methods)
-    pairs = zip(methods, estimators, strict=True)
+    pairs = list(zip(methods, estimators, strict=True))
+    quick = all(method and method.has_quick_fits(estimator, job) for method, estimator in pairs)
     cheap = all(method.has_cheap_sizes(estimator, job) for method, estimator in pairs if method)
     places = [METHODS.index(method) if method else None for method in methods]
-    return Path(" + ".join(names), partial(_predict, places, Matrices()), cheap)
+    return Path(
+        " + ".join(names),
+        partial(_predict, places, Matrices()),
+        cheap,
+        quick,
+    )
 
 
 def size_cost(path: str) -> float:
@@ -80,10 +86,14 @@ def _predict(places: list[int | None], matrices: Matrices, estimators: Sequence[
         method = methods[position]
         return (method, method.family(estimators[position])) if method and method.family else position
 
+    streams = []
     for _, group in groupby(range(len(estimators)), family):
         positions = list(group)
         method, chosen = methods[positions[0]], [estimators[i] for i in positions]
-        yield from (method or REFIT).predict(chosen, matrices.in_job(job) if method and not method.any_rows else job)
+        streams.append(
+            (method or REFIT).predict(chosen, matrices.in_job(job) if method and not method.any_rows else job)
+        )
+    return chain.from_iterable(streams)
 
 
 def _is_valid(estimator: Any, job: Job, method: Method) -> bool:

@@ -3,14 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from samplewise.core.arrays import Array, Ints
-from samplewise.learners.fitting import seeded
 from samplewise.paths import refit
 from samplewise.paths.base import Block, Job, Predict, blank_block, part_of
 from samplewise.paths.inputs import WORKSPACE, UnsuitableRows, in_double_precision, pieces
@@ -65,11 +63,4 @@ def _block(walk: Pass, estimator: Any, job: Job, sizes: Ints) -> Block:
         doubted = np.concatenate([walk.fill(sizes[part], part_of(block, part)) for part in parts])
     if not doubted.any():
         return block
-    positions, redone = np.flatnonzero(doubted), sizes[doubted]
-    refitted = refit.refit_block(seeded(estimator, job.seed), in_double_precision(job, redone[-1]), redone)
-    for output in job.outputs:
-        block.test[output][positions] = refitted.test[output]
-        block.train[output][positions] = 0
-        block.train[output][positions, : redone[-1]] = refitted.train[output]
-    errors = {int(positions[i]): message for i, message in refitted.errors.items()}
-    return replace(block, errors=errors, warnings=refitted.warnings)
+    return refit.with_refits(estimator, in_double_precision(job, sizes[doubted][-1]), sizes, block, doubted)

@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import replace
@@ -29,22 +29,14 @@ from samplewise.paths.base import Block, Job, Path, blank_block
 from samplewise.paths.inputs import WORKSPACE, as_numbers, columns_agree, width_of
 from samplewise.sources.unlabelled import takes_unlabelled
 
-Answers = dict[Output, Array]
-"""Each output, for the training rows and then the test rows."""
-QuickFit = Callable[[int], Answers | None]
-"""The estimator's own fit at a size, made in a quicker way; None where only the estimator can say."""
-Shortcut = Callable[[Any, Job, int], QuickFit | None]
-"""Gets ready for quick fits of an estimator up to some size, if it can."""
 
-
-def predict(estimators: Sequence[Any], job: Job, shortcut: Shortcut | None = None) -> Iterator[Block]:
+def predict(estimators: Sequence[Any], job: Job) -> Iterator[Block]:
     for estimator in estimators:
         template = seeded(estimator, job.seed)
-        for sizes in job.blocks:
-            yield refit_block(template, job, sizes, shortcut(template, job, sizes[-1]) if shortcut else None)
+        yield from (refit_block(template, job, sizes) for sizes in job.blocks)
 
 
-def refit_block(estimator: Any, job: Job, sizes: Ints, quick_fit: QuickFit | None = None) -> Block:
+def refit_block(estimator: Any, job: Job, sizes: Ints) -> Block:
     """Fit a fresh copy of `estimator` at each size."""
     block, seconds = blank_block(job, sizes), np.zeros(len(sizes))
     fitter = _Fitter(estimator, job, sizes[-1])
@@ -52,11 +44,6 @@ def refit_block(estimator: Any, job: Job, sizes: Ints, quick_fit: QuickFit | Non
         for i, size in enumerate(sizes.tolist()):
             try:
                 started = time.perf_counter()
-                if quick_fit and (answers := quick_fit(size)):
-                    seconds[i] = time.perf_counter() - started
-                    for output in job.outputs:
-                        block.train[output][i, :size], block.test[output][i] = np.split(answers[output], [size])
-                    continue
                 model = fitter.fit(size)
                 seconds[i] = time.perf_counter() - started
                 for output in job.outputs - job.optional:
@@ -68,6 +55,22 @@ def refit_block(estimator: Any, job: Job, sizes: Ints, quick_fit: QuickFit | Non
                 for predictions in block.test.values():
                     predictions[i] = 0
     return replace(block, seconds=seconds, warnings=[f"{w.category.__name__}: {w.message}" for w in caught])
+
+
+def with_refits(estimator: Any, job: Job, sizes: Ints, block: Block, left: Array) -> Block:
+    """`block`, with the sizes that a quicker way has `left` filled in."""
+    if not left.any():
+        return block
+    positions, redone = np.flatnonzero(left), sizes[left]
+    refitted = refit_block(seeded(estimator, job.seed), job, redone)
+    for output in job.outputs:
+        block.test[output][positions] = refitted.test[output]
+        block.train[output][positions] = 0
+        block.train[output][positions, : redone[-1]] = refitted.train[output]
+    if block.seconds is not None:
+        block.seconds[positions] = refitted.seconds
+    errors = {int(positions[i]): message for i, message in refitted.errors.items()}
+    return replace(block, errors=errors, warnings=refitted.warnings)
 
 
 class _Fitter:

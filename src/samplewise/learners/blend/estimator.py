@@ -29,7 +29,7 @@ class Blend(BaseEstimator):
         Each member's share, by name. Empty if the rows allow only a constant.
     out_of_fold_
         For each training row, the prediction or probabilities of the members that were fitted without it and its
-        group. NaN for a row of no weight, for some rows of a table of over 7,400, and if there are no members.
+        group. NaN for a row of no weight, for some rows of a table of over 4,500, and if there are no members.
     """
 
     def __init__(self, *, free_text: Sequence[Any] = (), drop: Sequence[Any] = (), random_state: Any = None) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import issparse
 
+from samplewise.core.abandon import stop_if_abandoned
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.learners.blend.folds import Folds
 
@@ -85,6 +86,7 @@ class Features:
 
     def __call__(self, X: Floats, lots: Ints | int = -1, kind: Any = float) -> View:
         """`lots` are those of training rows. A gap in a column that had none counts as its mean."""
+        stop_if_abandoned()
         values = (self._expanded(X, lots) - self._low) / self._span
         values = np.where(np.isnan(values), self._mean, values).clip(-BEYOND, 1 + BEYOND)
         positions = values.clip(0, 1)

@@ -6,8 +6,8 @@ import pandas as pd
 from samplewise.core.arrays import Array, Ints, deviation
 
 _FOLDS = 5
-_ROWS_FOR_ONE_FOLD = 150_000
-"""Fewer folds are fitted as a table grows, which sets the cost: five up to 7,400 rows, three at 16,000."""
+_FITTED = {4_500: 5, 12_000: 3, 66_000: 2}
+"""How many folds are fitted on up to so many rows, and one above. That sets the cost, and long tables need few."""
 _MOST_COPIES = 4
 """On average. Rows that recur more often will recur among new rows too, and a member may learn them by heart."""
 
@@ -29,7 +29,7 @@ class Folds:
         codes = np.zeros(len(y), int) if groups is None else pd.factorize(groups, use_na_sentinel=False)[0]
         self.groups = codes if codes.any() else np.arange(len(y))
         targets = y[np.unique(self.groups, return_index=True)[1]]
-        fitted = int(np.clip(round((_ROWS_FOR_ONE_FOLD / len(y)) ** 0.5), 1, _FOLDS))
+        fitted = next((count for rows, count in _FITTED.items() if len(y) <= rows), 1)
         self.lots = (np.argsort(np.argsort(targets, kind="stable")) % (2 * _FOLDS - fitted))[self.groups]
         self.held = [np.flatnonzero(self.lots == lot) for lot in range(min(fitted, len(targets)))]
         self.train = [np.flatnonzero(self.lots != lot).astype(np.uint32) for lot in range(len(self.held))]

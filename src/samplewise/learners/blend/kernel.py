@@ -7,7 +7,7 @@ from scipy.linalg.lapack import sposv
 
 from samplewise.core.arrays import Array, Floats
 
-_REGION = 600  # rows that are solved together; a longer table is cut into such regions
+_REGION = 320  # rows that are solved together; a longer table is cut into such regions
 _OVERLAP = 0.1  # of two neighbouring regions
 _LEAST_SPREAD = 0.2  # so that a rare flag is not stretched until it decides every distance
 _WIDTH = 0.4  # of the kernel, in typical distances between rows
@@ -38,27 +38,24 @@ def _scaled(X: Array, metric: Array) -> Array:
     return (metric / (_WIDTH * spread) if spread > 1e-15 else 0 * metric).astype(np.float32)
 
 
-def _similarity(A: Array, B: Array) -> tuple[Array, Array]:
-    """The kernel, and its slope over the distance."""
-    distances = A @ (-2 * B.T)
-    distances += np.square(A).sum(axis=1)[:, None]
-    distances += np.square(B, dtype=A.dtype).sum(axis=1)
-    np.sqrt(np.abs(distances, out=distances), out=distances)
-    decay = np.exp(-distances)
-    distances += 1
-    return np.multiply(distances, decay, out=distances), decay
+def _similarity(A: Array, B: Array, *, slope: bool = False) -> Array:
+    from samplewise.learners.blend.matern import matern
+
+    similarity = A @ (-2 * B.T)
+    matern(similarity, np.square(A).sum(axis=1), np.square(B, dtype=A.dtype).sum(axis=1), slope)
+    return similarity
 
 
-def _solve(X: Array, Y: Array, penalties: Floats) -> tuple[Array, Array]:
-    gram, decay = _similarity(X, X)
+def _solve(X: Array, Y: Array, penalties: Floats) -> Array:
+    gram = _similarity(X, X)
     gram.flat[:: len(X) + 1] += penalties
     _, dual, failed = sposv(gram.T, Y, lower=True, overwrite_a=True)
-    return 0 * Y if failed else dual, decay
+    return 0 * Y if failed else dual
 
 
 def _steepness(X: Array, Y: Array, slack: Floats) -> Array:
     """The root of the mean outer product of a fit's gradients, drawn halfway to its diagonal."""
-    dual, decay = _solve(X, Y, _METRIC_PENALTY * slack)
+    dual, decay = _solve(X, Y, _METRIC_PENALTY * slack), _similarity(X, X, slope=True)
     gradients = np.vstack([decay @ (X * each[:, None]) - (decay @ each)[:, None] * X for each in dual.T])
     products = gradients.T @ gradients
     values, vectors = np.linalg.eigh(products + np.diag(products.diagonal()))
@@ -68,7 +65,7 @@ def _steepness(X: Array, Y: Array, slack: Floats) -> Array:
 def _regions(X: Array, Y: Array, penalties: Floats) -> tuple[Any, ...]:
     """Either rows and their coefficients, or a direction, a cut across it, and the regions on its two sides."""
     if len(X) <= _REGION:
-        return X, _solve(X, Y, penalties)[0]
+        return X, _solve(X, Y, penalties)
     centred, direction = X - X.mean(axis=0), X[0] - X[1]
     for _ in range(3):  # towards the direction in which the rows spread most
         direction = centred.T @ (centred @ direction)
@@ -80,8 +77,9 @@ def _regions(X: Array, Y: Array, penalties: Floats) -> tuple[Any, ...]:
 
 def _predict(regions: tuple[Any, ...], X: Array) -> Array:
     if len(regions) == 2:
-        return _similarity(X, regions[0])[0] @ regions[1]
+        return _similarity(X, regions[0]) @ regions[1]
     direction, cut, low, high = regions
     above = X @ direction > cut
-    answers = np.vstack([_predict(low, X[~above]), _predict(high, X[above])])
-    return answers[np.argsort(np.argsort(above, kind="stable"))]
+    answers = np.empty((len(X), (below := _predict(low, X[~above])).shape[1]))
+    answers[~above], answers[above] = below, _predict(high, X[above])
+    return answers

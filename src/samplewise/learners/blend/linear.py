@@ -28,7 +28,8 @@ class Additive:
             known, new = (np.hstack(list(_terms(view.of(rows))), dtype=float) for rows in (train, held))
             weights = folds.weights[train]
             centre, mean = weights @ known / weights.sum(), weights @ Y[train] / weights.sum()
-            known = (known - centre) * (roots := np.sqrt(weights)[:, None])
+            known -= centre
+            known *= (roots := np.sqrt(weights)[:, None])
             gram, moments, identity = known.T @ known, known.T @ (Y[train] * roots), np.eye(len(centre))
             slopes = np.array([dposv((gram + penalty * identity).T, moments, lower=True)[1] for penalty in _PENALTIES])
             misses = np.square((new - centre) @ slopes + mean - Y[held]).sum(axis=2)

@@ -12,7 +12,7 @@ from samplewise.learners.blend.linear import Linear
 from samplewise.learners.blend.members import Members
 from samplewise.learners.blend.pool import Pool
 
-_CHUNK_ROWS, _CHUNK_CELLS = 2048, 2**22
+_CHUNK_ROWS, _CHUNK_CELLS = (2048, 16_384), 2**22  # between those, enough for each of the kernel's regions to get many
 
 
 class Model:
@@ -63,9 +63,13 @@ class Model:
         return self._pool(answers) if self._classify else self._pool(answers) * self._unit + self._mean
 
     def _view(self, features: Features, X: Floats, lots: Array) -> View:
-        parts = [features(X[part], lots[part], np.float32) for part in self._chunks(X)]
-        return View(*map(np.vstack, zip(*parts, strict=True)))
+        view = View(*(np.empty((len(X), each.shape[1]), each.dtype) for each in features(X[:0], lots[:0], np.float32)))
+        for part in self._chunks(X):
+            for whole, piece in zip(view, features(X[part], lots[part]), strict=True):
+                whole[part] = piece
+        return view
 
     def _chunks(self, X: Any) -> list[slice]:
-        length = min(_CHUNK_ROWS, _CHUNK_CELLS // max(len(self._mean), 1 if issparse(X) else X.shape[1]) + 1)
+        rows = int(np.clip(len(self.out_of_fold) // 2, *_CHUNK_ROWS))
+        length = min(rows, _CHUNK_CELLS // max(len(self._mean), 1 if issparse(X) else X.shape[1]) + 1)
         return [slice(start, start + length) for start in range(0, X.shape[0], length)]

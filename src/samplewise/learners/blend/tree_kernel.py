@@ -1,4 +1,4 @@
-"""Grows and applies one tree whose cuts are the best of some drawn at random.
+"""Grows and applies trees whose cuts are the best of some drawn at random.
 
 Features are 16-bit, in blocks of LANES, so that one pass over a node's rows tries a cut in each of a block's columns.
 """
@@ -12,9 +12,10 @@ from numba import float32, uint64
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from samplewise.core.abandon import stop_if_abandoned
 from samplewise.core.arrays import Array
 from samplewise.learners.blend.features import LANES, TOP, View
-from samplewise.learners.compiled import kernel, partition
+from samplewise.learners.compiled import decay, kernel, partition
 
 PLACES = 256  # rows that go down a tree together
 _MOST_ROWS, _WINDOW = 200_000, 8192  # the runs of rows on which a tree is grown, and a cut is chosen
@@ -27,29 +28,38 @@ class Grower:
     `settings` are the greatest depth, the blocks of cuts tried, the fewest rows to split, the penalty and the rate.
     """
 
-    def __init__(self, shape: tuple[int, ...], settings: tuple[Any, ...], generator: np.random.Generator) -> None:
-        rows, outputs = shape
-        most, self._seed = min(2 * rows, 2 ** (settings[0] + 1)), int(generator.integers(2**31))
-        self._nodes, self._values = np.empty((most, 3), np.uint32), np.empty((most, outputs), np.float32)
-        draws = generator.integers(2**16, size=_DRAWS + LANES, dtype=np.uint16)
-        reals = (np.empty(size, np.float32) for size in ((rows, 2), outputs, (3, LANES)))
-        wholes = np.empty((most, 3), np.int64), np.empty(rows, np.uint32), np.empty(LANES, np.int16)
-        self._state = settings, (self._nodes, self._values, draws, *wholes, *reals)
+    def __init__(self, Y: Array, weights: Array, count: int, settings: tuple[Any, ...], generator: Any) -> None:
+        (rows, outputs), self._seed = Y.shape, int(generator.integers(2**31))
+        most = min(2 * rows, 2 ** (settings[0] + 1))
+        nodes, values = np.empty((count * most, 3), np.uint32), np.empty((count * most, outputs), np.float32)
+        self._grown = nodes, values, np.empty((count, 2), np.int64)
+        draws = generator.integers(2**16, size=_DRAWS + settings[1] * LANES, dtype=np.uint16)
+        reals = (np.empty(size, np.float32) for size in ((min(rows, _WINDOW), 2), outputs, LANES))
+        wholes = np.empty((most, 3), np.int64), np.empty(max(rows, PLACES), np.uint32), np.empty(LANES, np.int16)
+        targets = Y, weights.astype(np.float32), np.empty_like(Y), np.empty_like(Y), np.empty(rows, np.uint32)
+        self._state = targets, settings, (draws, *wholes, *reals)
 
-    def tree(self, view: View, rows: Array, pulls: Array, masses: Array) -> tuple[Array, Array, int]:
-        """Its nodes, values and depth. `pulls` are the loss's negative gradients, and `masses` its curvatures."""
-        rows = rows[self._seed % max(len(rows) - _MOST_ROWS, 1) :][:_MOST_ROWS].copy()
-        count, depth, self._seed = _grow(view.lanes, rows, pulls, masses, self._seed, *self._state)
-        return self._nodes[:count].copy(), self._values[:count].copy(), depth
+    def trees(self, view: View, rows: Array, scores: Array, *, classify: bool, boost: bool) -> list[Array]:
+        """The nodes, values, and roots and depths of `count` trees.
+
+        They learn what the `scores` miss, which to `classify` are log odds. To `boost` is to add each to the scores.
+        """
+        stop_if_abandoned()
+        self._seed, used = _trees(view.lanes, rows, scores, classify, boost, self._seed, self._grown, *self._state)
+        nodes, values, roots_and_depths = self._grown
+        return [nodes[:used].copy(), values[:used].copy(), roots_and_depths.copy()]
 
 
 @intrinsic
-def _try_cuts(_: Any, block: Any, X: Any, rows: Any, slopes: Any, draws: Any, cuts: Any, sums: Any) -> Any:
-    """Draw a cut within the rows' range in each lane of a block, and add up both slopes of the rows above it."""
+def _best_cuts(_: Any, block: Any, tries: Any, node: Any, arrays: Any) -> Any:
+    """In each lane of a block, the best of some cuts drawn within the rows' range, and its gain.
+
+    `node` is the mean pull, the mass and the penalty. `slopes` has each row's pull and mass.
+    """
 
     def build(context: Any, code: Any, signature: Any, arguments: Any) -> None:
-        pairs = zip(signature.args[1:], arguments[1:], strict=True)
-        X, rows, slopes, draws, cuts, sums = (context.make_array(kind)(context, code, each) for kind, each in pairs)
+        pairs = zip(signature.args[3], cgutils.unpack_tuple(code, arguments[3]), strict=True)
+        X, rows, slopes, draws, cuts, gains = (context.make_array(kind)(context, code, each) for kind, each in pairs)
         short, long, real = (ir.VectorType(kind, LANES) for kind in (ir.IntType(16), ir.IntType(32), ir.FloatType()))
         index, stride = ir.IntType(32), code.udiv(code.extract_value(X.shape, 1), ir.IntType(64)(LANES))
 
@@ -60,27 +70,43 @@ def _try_cuts(_: Any, block: Any, X: Any, rows: Any, slopes: Any, draws: Any, cu
             start = code.mul(code.zext(code.load(at(rows, index, i)), stride.type), stride)
             return code.load(at(X, short, code.add(start, arguments[0])), align=2)
 
-        low, high, *totals = (
-            cgutils.alloca_once_value(code, each) for each in (short(TOP), short(0), real(0), real(0))
-        )
+        def spread(value: Any) -> Any:
+            return code.shuffle_vector(code.insert_element(real(0), value, index(0)), real(0), long(0))
+
+        def variables(*values: Any) -> list[Any]:
+            return [cgutils.alloca_once_value(code, each) for each in values]
+
+        def change(variable: Any, where: Any, new: Any) -> None:
+            code.store(code.select(where, new, code.load(variable)), variable)
+
+        mean, mass, prior = map(spread, cgutils.unpack_tuple(code, arguments[2]))
+        low, high, best_cut, best_gain = variables(short(TOP), short(0), short(0), real(0))
         with cgutils.for_range(code, rows.nitems) as loop:
             new = row(loop.index)
             for end, beyond in ((low, "<"), (high, ">")):
-                code.store(code.select(code.icmp_signed(beyond, new, code.load(end)), new, code.load(end)), end)
+                change(end, code.icmp_signed(beyond, new, code.load(end)), new)
         span = code.zext(code.sub(code.load(high), code.load(low)), long)
-        share = code.zext(code.load(at(draws, short, index(0)), align=2), long)
-        cut = code.add(code.load(low), code.trunc(code.lshr(code.mul(span, share), long(16)), short))
-        code.store(cut, at(cuts, short, index(0)), align=2)
-        with cgutils.for_range(code, rows.nitems) as loop:
-            above = code.icmp_signed(">", row(loop.index), cut)
-            for i, total in enumerate(totals):
-                slope = code.load(at(slopes, ir.ArrayType(ir.FloatType(), 2), loop.index, index(i)))
-                spread = code.shuffle_vector(code.insert_element(real(0), slope, index(0)), real(0), long(0))
-                code.store(code.select(above, code.fadd(code.load(total), spread), code.load(total)), total)
-        for i, total in enumerate(totals):
-            code.store(code.load(total), at(sums, real, index(i)), align=4)
+        with cgutils.for_range(code, arguments[1]) as attempt:
+            share = code.zext(code.load(at(draws, short, attempt.index), align=2), long)
+            cut = code.add(code.load(low), code.trunc(code.lshr(code.mul(span, share), long(16)), short))
+            totals = variables(real(0), real(0))
+            with cgutils.for_range(code, rows.nitems) as loop:
+                is_above = code.icmp_signed(">", row(loop.index), cut)
+                for i, total in enumerate(totals):
+                    slope = code.load(at(slopes, ir.ArrayType(ir.FloatType(), 2), loop.index, index(i)))
+                    change(total, is_above, code.fadd(code.load(total), spread(slope)))
+            pull, above = map(code.load, totals)
+            excess, below = code.fsub(pull, code.fmul(mean, above)), code.fsub(mass, above)
+            gain = code.fdiv(code.fmul(excess, excess), code.fmul(code.fadd(above, prior), code.fadd(below, prior)))
+            is_better = code.and_(
+                *(code.fcmp_ordered(">", *pair) for pair in ((gain, code.load(best_gain)), (above, real(0))))
+            )
+            change(best_cut, is_better, cut)
+            change(best_gain, is_better, gain)
+        code.store(code.load(best_cut), at(cuts, short, index(0)), align=2)
+        code.store(code.load(best_gain), at(gains, real, index(0)), align=4)
 
-    return numba.void(block, X, rows, slopes, draws, cuts, sums), build
+    return numba.void(block, tries, node, arrays), build
 
 
 @kernel
@@ -90,13 +116,86 @@ def _next(seed: int) -> int:
 
 
 @kernel
-def _grow(X: Array, order: Array, pulls: Array, masses: Array, seed: int, settings: Any, arrays: Any) -> Any:
+def _trees(
+    X: Array,
+    rows: Array,
+    scores: Array,
+    classify: bool,
+    boost: bool,
+    seed: int,
+    grown: Any,
+    targets: Any,
+    settings: Any,
+    arrays: Any,
+) -> tuple[int, int]:
+    """`pulls` are the loss's negative gradients, and `masses` its curvatures. The rows take their turns in runs."""
+    (nodes, values, roots_and_depths), (Y, weights, pulls, masses, order) = grown, targets
+    used, first, taken = 0, seed % len(rows), min(len(rows), _MOST_ROWS)
+    for tree in range(len(roots_and_depths)):
+        if classify:
+            write_chances(scores, masses)
+        said = masses if classify else scores
+        if Y.shape[1] == 1:  # a loop that runs in lanes
+            for i in range(len(Y)):
+                pulls[i, 0], masses[i, 0] = _slopes(Y[i, 0], said[i, 0], weights[i], classify)
+        else:
+            for i in range(len(Y)):
+                for j in range(Y.shape[1]):
+                    pulls[i, j], masses[i, j] = _slopes(Y[i, j], said[i, j], weights[i], classify)
+        for i in range(taken):
+            order[i] = rows[uint64(first + i if first + i < len(rows) else first + i - len(rows))]
+        first = (first + taken) % len(rows)
+        count, depth, seed = _grow(X, order[:taken], pulls, masses, nodes[used:], values[used:], seed, settings, arrays)
+        roots_and_depths[tree, 0], roots_and_depths[tree, 1] = used, depth
+        used += count
+        if boost:
+            add_trees(X, nodes, values, roots_and_depths[tree : tree + 1], scores, arrays[2])
+    return seed, used
+
+
+@kernel
+def _slopes(y: float, said: float, weight: float, classify: bool) -> tuple[float, float]:
+    return (y - said) * weight, (float32(1) - said) * said * weight if classify else weight
+
+
+@kernel
+def write_chances(scores: Array, chances: Array) -> None:
+    """Of the second of two classes, or of each of more."""
+    if scores.shape[1] == 1:
+        for i in range(len(scores)):
+            odds = decay(abs(scores[i, 0]))
+            chances[i, 0] = (float32(1) if scores[i, 0] > 0 else odds) / (float32(1) + odds)
+        return
+    for i in range(len(scores)):
+        most, total = scores[i, 0], float32(0)
+        for j in range(scores.shape[1]):
+            most = max(most, scores[i, j])
+        for j in range(scores.shape[1]):
+            chances[i, j] = decay(most - scores[i, j])
+        for j in range(scores.shape[1]):
+            total += chances[i, j]
+        for j in range(scores.shape[1]):
+            chances[i, j] /= total
+
+
+@kernel
+def _grow(
+    X: Array,
+    order: Array,
+    pulls: Array,
+    masses: Array,
+    nodes: Array,
+    values: Array,
+    seed: int,
+    settings: Any,
+    arrays: Any,
+) -> Any:
     """Level by level. Of several outputs, a node is cut for the one that two of its rows pull hardest on."""
     deepest, tries, fewest, penalty, rate = settings
-    nodes, values, draws, spans, spare, cuts, slopes, totals, sums = arrays
+    draws, spans, spare, cuts, slopes, totals, gains = arrays
     blocks = X.shape[1] // LANES
     spans[0, 0], spans[0, 1], spans[0, 2] = 0, len(order), 0
-    node, count, outputs, prior = 0, 1, pulls.shape[1], float32(penalty)
+    node, count, outputs, prior, tries = 0, 1, pulls.shape[1], float32(penalty), (tries + blocks - 1) // blocks
     while node < count:
         start, stop, depth = spans[node, 0], spans[node, 1], spans[node, 2]
         rows, column, cut = order[start:stop], -1, 0
@@ -108,23 +207,19 @@ def _grow(X: Array, order: Array, pulls: Array, masses: Array, seed: int, settin
                 for j in range(outputs):
                     if pulls[row, j] > best:
                         output, best = uint64(j), pulls[row, j]
-            first = seed * (len(rows) - _WINDOW) >> 31 if len(rows) > _WINDOW else 0
-            rows, pull, mass = rows[first : first + _WINDOW], float32(0), float32(1e-9)
+            first = seed * (len(rows) - len(slopes)) >> 31 if len(rows) > len(slopes) else 0
+            rows, pull, mass = rows[first : first + len(slopes)], float32(0), float32(1e-9)
             for i in range(len(rows)):
                 slopes[i, 0], slopes[i, 1] = one, other = pulls[rows[i], output], masses[rows[i], output]
                 pull, mass = pull + one, mass + other
             best = float32(1e-10)
-            for attempt in range((tries + blocks - 1) // blocks * blocks):
-                seed, block = _next(seed), attempt % blocks
-                _try_cuts(block, X, rows, slopes, draws[seed * _DRAWS >> 31 :], cuts, sums)
+            for block in range(blocks):
+                seed = _next(seed)
+                drawn = draws[seed * _DRAWS >> 31 :]
+                _best_cuts(block, tries, (pull / mass, mass, prior), (X, rows, slopes, drawn, cuts, gains))
                 for lane in range(LANES):
-                    above = sums[1, lane]
-                    excess = sums[0, lane] - pull / mass * above
-                    gain = excess * excess / ((above + prior) * (abs(mass - above) + prior))
-                    sums[2, lane] = gain if above > 0 else 0
-                for lane in range(LANES):
-                    if sums[2, lane] > best:
-                        best, column, cut = sums[2, lane], block * LANES + lane, cuts[lane]
+                    if gains[lane] > best:
+                        best, column, cut = gains[lane], block * LANES + lane, cuts[lane]
         for j in range(outputs):
             values[node, j] = totals[j] = 0
         if column >= 0:

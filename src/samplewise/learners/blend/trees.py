@@ -1,5 +1,6 @@
 """The members that are sums of trees."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,12 @@ _ROUNDS = 240  # at most, for one fold; 150 each for five
 class Trees:
     """Holds each fold's trees end to end."""
 
-    def __init__(self, grown: list[list[tuple[Array, Array, int]]]) -> None:
+    def __init__(self, grown: list[list[list[Array]]]) -> None:
         self._folds = []
-        for nodes, values, depths in (zip(*trees, strict=True) for trees in grown):
-            roots = np.cumsum([0, *map(len, nodes[:-1])])
-            self._folds.append((np.concatenate(nodes), np.concatenate(values), np.column_stack([roots, depths])))
+        for nodes, values, trees in (zip(*batches, strict=True) for batches in grown):
+            roots_and_depths = np.concatenate(trees)
+            roots_and_depths[:, 0] += np.cumsum([0, *map(len, nodes[:-1])]).repeat(len(trees[0]))
+            self._folds.append((np.concatenate(nodes), np.concatenate(values), roots_and_depths))
 
     def predict(self, fold: int, view: View) -> Array:
         from samplewise.learners.blend.tree_kernel import PLACES, add_trees
@@ -35,41 +37,36 @@ def forest(views: list[View], folds: Folds, generator: Any) -> Trees:
     """Deep trees, averaged, of the target less its mean."""
     from samplewise.learners.blend.tree_kernel import Grower
 
-    masses = np.ones_like(folds.Y) * folds.weights[:, None].astype(np.float32)
-    pulls, fewest = masses * (folds.Y - folds.constant).astype(np.float32), max(4, masses.size // _FOREST_CELLS)
+    mean, fewest = np.full_like(folds.Y, folds.constant), max(4, folds.Y.size // _FOREST_CELLS)
     settings = (_FOREST_DEPTH, _FOREST_TRIES, fewest, _FOREST_PENALTY, 1 / _FOREST_TREES)
-    grower, pairs = Grower(masses.shape, settings, generator), zip(views, folds.train, strict=True)
-    return Trees([[grower.tree(view, rows, pulls, masses) for _ in range(_FOREST_TREES)] for view, rows in pairs])
+    tree = partial(Grower(folds.Y, folds.weights, 1, settings, generator).trees, classify=False, boost=False)
+    pairs = zip(views, folds.train, strict=True)
+    return Trees([[tree(view, rows, mean) for _ in range(_FOREST_TREES)] for view, rows in pairs])
 
 
 def boosting(views: list[View], Y: Array, scores: Array, shape: tuple[int, int], folds: Folds, generator: Any) -> Trees:
     """Adds trees of this depth and so many tries to the (folds, rows, outputs) scores, while held-out rows gain."""
-    from samplewise.learners.blend.tree_kernel import PLACES, Grower, add_trees
+    from samplewise.learners.blend.tree_kernel import Grower
 
     penalty = 0.2 if folds.classify else 1.0  # about one row's curvature
-    grower = Grower(Y.shape, (*shape, _FEWEST_TO_SPLIT, penalty, _RATE), generator)
-    weights, held = np.ones_like(Y) * folds.weights[:, None].astype(np.float32), folds.judged
+    grower = Grower(Y, folds.weights, _CHECK_EVERY, (*shape, _FEWEST_TO_SPLIT, penalty, _RATE), generator)
     grown: list[list[Any]] = [[] for _ in views]
-    best, whole, places = np.inf, np.array([[0, shape[0]]]), np.empty(PLACES, np.uint32)
-    for done in range(round(_ROUNDS / len(views) ** 0.29)):
-        if done % _CHECK_EVERY == 0:
-            if (
-                loss := np.vdot(_losses(Y[held], scores[folds.lots[held], held], folds.classify), weights[held])
-            ) >= best:
-                break
-            best = loss
-        for view, rows, own, trees in zip(views, folds.train, scores, grown, strict=True):
-            said = chances(own) if folds.classify else own
-            masses = (1 - said) * said * weights if folds.classify else weights
-            trees.append(grower.tree(view, rows, (Y - said) * weights, masses))
-            add_trees(view.lanes, *trees[-1][:2], whole, own, places)
+    best, held = np.inf, folds.judged
+    for _ in range(round(_ROUNDS / _CHECK_EVERY / len(views) ** 0.29)):
+        losses = _losses(Y[held], scores[folds.lots[held], held], folds.classify)
+        if (loss := (folds.weights[held] @ losses).sum()) >= best:
+            break
+        best = loss
+        for view, rows, own, batches in zip(views, folds.train, scores, grown, strict=True):
+            batches.append(grower.trees(view, rows, own, classify=folds.classify, boost=True))
     return Trees(grown)
 
 
 def chances(scores: Array) -> Array:
-    """Of the second of two classes, or of each of more."""
-    odds = np.exp(np.minimum(scores, 60))
-    return np.divide(odds, 1 + odds if odds.shape[1] == 1 else np.einsum("ik->i", odds)[:, None] + 1e-35, out=odds)
+    from samplewise.learners.blend.tree_kernel import write_chances
+
+    write_chances(scores.astype(np.float32, order="C"), found := np.empty(scores.shape, np.float32))
+    return found
 
 
 def _losses(Y: Array, scores: Array, classify: bool) -> Array:

@@ -24,8 +24,9 @@ def trend(timed: Sequence[tuple[float, float]], sizes: Ints | int) -> Floats:
 class Pace:
     """Watches the draws that this process measures, one after another."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, threads: int = 1) -> None:
         self._run, self._draws = run, -1
+        self._in_turn = -1 if threads > 1 and run.is_deterministic else None  # a lone largest fit runs beside the rest
         self._started = self._draw_started = time.monotonic()
         self._timed: list[tuple[float, float]] = []
         self._reached = (0, 0.0)
@@ -47,7 +48,9 @@ class Pace:
             self._time_block(points_done)
             if len(self._timed) < 2:
                 return None
-            seconds = (self.in_this_draw + float(trend(self._timed, sizes[points_done:]).sum())) * len(run.estimators)
+            seconds = (self.in_this_draw + float(trend(self._timed, sizes[points_done : self._in_turn]).sum())) * len(
+                run.estimators
+            )
         return seconds if now - self._started >= _SHORTEST_TIMING else None
 
     def _time_block(self, points_done: int) -> None:

@@ -19,6 +19,7 @@ from sklearn import config_context, get_config
 from samplewise.core.files import scratch_folder, scratch_root
 from samplewise.measure.notes import shortened
 from samplewise.measure.run import Run
+from samplewise.measure.running.fit_threads import count_threads, fit_threads
 from samplewise.measure.running.pace import Pace
 from samplewise.measure.tally import Tally, tally_draw
 from samplewise.measure.threads import one_thread
@@ -73,7 +74,10 @@ def tallies(run: Run, numbers: Sequence[int], n_jobs: int | None, expect: Expect
     if (client := _dask_client()) is not None and numbers:
         yield from _on_cluster(client, run, waiting, expect)
         return
-    if isinstance(n_jobs, AsNeeded):
+    threads = count_threads(run, len(numbers), n_jobs.cores if isinstance(n_jobs, AsNeeded) else count_workers(n_jobs))
+    if threads > 1:
+        yield from _here(run, waiting, expect, threads=threads)
+    elif isinstance(n_jobs, AsNeeded):
         try:
             yield from _here(run, waiting, expect, n_jobs)
         except _HandOver:
@@ -87,8 +91,10 @@ def tallies(run: Run, numbers: Sequence[int], n_jobs: int | None, expect: Expect
     yield from _here(run, waiting, expect)
 
 
-def _here(run: Run, waiting: dict[int, None], expect: Expect, spare: AsNeeded | None = None) -> Iterator[Tally]:
-    pace = Pace(run)
+def _here(
+    run: Run, waiting: dict[int, None], expect: Expect, spare: AsNeeded | None = None, threads: int = 1
+) -> Iterator[Tally]:
+    pace = Pace(run, threads)
 
     def watch(points_done: int) -> None:
         if (seconds := pace.seconds_per_draw(points_done)) is None:
@@ -101,14 +107,16 @@ def _here(run: Run, waiting: dict[int, None], expect: Expect, spare: AsNeeded | 
         expect(min(alone, seconds + spare.seconds_with_workers(draws - 1, seconds)) if spare else alone)
 
     for number in list(waiting):
-        tally = _work(run, number, get_config(), watch)
+        tally = _work(run, number, get_config(), watch, threads)
         del waiting[number]
         yield tally
 
 
-def _work(run: Run, number: int, configuration: dict[str, Any], watch: Callable[[int], None] | None = None) -> Tally:
-    with one_thread(), config_context(**configuration):
-        return tally_draw(run, number, watch)
+def _work(
+    run: Run, number: int, configuration: dict[str, Any], watch: Callable[[int], None] | None = None, threads: int = 1
+) -> Tally:
+    with one_thread(), config_context(**configuration), fit_threads(threads) as schedule:
+        return tally_draw(run, number, watch, schedule)
 
 
 def _work_within(scratch: Path | None, run: Run, number: int, configuration: dict[str, Any]) -> Tally:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from samplewise.core.arrays import Array, Floats
-from samplewise.paths.refit import Answers
+from samplewise.paths.quick import Answers
 
 NO_LIMIT = 2**31 - 1
 
@@ -36,6 +36,8 @@ class Ensemble:
         rounds: The parameter that counts its trees, or its rounds of them.
         fit: Gives the answers of a seeded model, or None for a sample that it can't vouch for.
         trial: The parameters of a small fit that shows whether the installed scikit-learn still fits this way.
+        suits: Whether `fit` is for this model on so many rows.
+        long: On more rows than this the library fits in another way, which needs a trial of its own.
     """
 
     name: str
@@ -44,6 +46,8 @@ class Ensemble:
     rounds: str
     fit: Callable[[Any, Sample], Answers | None]
     trial: dict[str, Any]
+    suits: Callable[[Any, int], bool]
+    long: int = NO_LIMIT
 
 
 def has_defaults(model: Any, but: frozenset[str]) -> bool:

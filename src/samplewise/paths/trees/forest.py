@@ -9,8 +9,9 @@ from sklearn import config_context
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from samplewise.core.abandon import stop_if_abandoned
 from samplewise.core.arrays import Array, Floats, Ints
-from samplewise.paths.refit import Answers
+from samplewise.paths.quick import Answers
 from samplewise.paths.trees.ensemble import NO_LIMIT, Ensemble, Sample, has_defaults
 
 _COMPILED = frozenset(
@@ -21,9 +22,13 @@ _OF_A_TREE = {"criterion", "max_leaf_nodes", "min_impurity_decrease", "min_weigh
 _LARGEST_EXACT_SUM = 2.0**53
 
 
+def _suits(model: Any, size: int) -> bool:
+    return isinstance(model.random_state, Integral | None) and model.criterion != "poisson"
+
+
 def _fit(model: Any, sample: Sample) -> Answers | None:
     X = sample.X.astype(np.float32)
-    if not (np.isfinite(X).all() and isinstance(model.random_state, Integral)) or model.criterion == "poisson":
+    if not np.isfinite(X).all():
         return None
     kind = DecisionTreeClassifier if sample.classes else DecisionTreeRegressor
     tree = kind(**{name: getattr(model, name) for name in model.estimator_params})
@@ -42,6 +47,7 @@ def _bootstraps(model: Any, sample: Sample) -> Bootstraps:
     size, generator = len(sample.y), np.random.RandomState(model.random_state)
     chances = None if sample.weights is None else sample.weights / sample.weights.sum()
     for seed in generator.randint(NO_LIMIT, size=model.n_estimators).tolist():
+        stop_if_abandoned()
         generator.seed(seed)
         drawn = generator.randint(0, size, size) if chances is None else generator.choice(size, size, p=chances)
         generator.seed(seed)
@@ -82,4 +88,5 @@ FOREST = Ensemble(
     "n_estimators",
     _fit,
     {"n_estimators": 3, "max_features": 2},
+    _suits,
 )

@@ -17,7 +17,8 @@ from samplewise.core.outputs import ask
 from samplewise.learners.fitting import final_step, seeded
 from samplewise.paths.base import Job, Method
 from samplewise.paths.inputs import as_dense, columns_agree
-from samplewise.paths.refit import REFIT, Answers, QuickFit, predict
+from samplewise.paths.quick import Answers, QuickFit, predict
+from samplewise.paths.refit import REFIT
 from samplewise.paths.steps import Preparation, unwrap
 from samplewise.paths.trees.boosting import BOOSTING
 from samplewise.paths.trees.ensemble import Ensemble, Sample, has_defaults
@@ -36,9 +37,10 @@ def _shortcut(estimator: Any, job: Job, largest: int) -> QuickFit | None:
     return partial(_answers, estimator, job, train, test) if readable else None
 
 
-@np.errstate(all="ignore")
 def _answers(estimator: Any, job: Job, train: Array, test: Array, size: int) -> Answers | None:
     (preparation, model), order = unwrap(estimator), job.order(size)
+    if not _suits(estimator, size):
+        return None
     y, weights = job.train.y[order], None if job.train.weights is None else job.train.weights[order]
     seen, y = (np.arange(0), y) if job.classes is None else np.unique(y, return_inverse=True)
     X = _prepared(preparation, np.vstack([train[order], test]), size)
@@ -58,6 +60,11 @@ def _answers(estimator: Any, job: Job, train: Array, test: Array, size: int) -> 
         values[order] = values[:size].copy()
         answers[output] = values
     return answers
+
+
+def _suits(estimator: Any, size: int) -> bool:
+    model = final_step(estimator)
+    return _ENSEMBLES[type(model)].suits(model, size)
 
 
 def _prepared(preparation: Preparation, X: Array, size: int) -> Array | None:
@@ -92,30 +99,33 @@ def _claims(estimator: Any, job: Job) -> bool:
     model = unwrap(estimator)[1]
     kind: type = type(model)
     classes, weighted = 0 if job.classes is None else min(len(job.classes), 3), job.train.weights is not None
-    return has_defaults(model, but=_ENSEMBLES[kind].settings) and _agrees_with_library(kind, classes, weighted)
+    ensemble = _ENSEMBLES[kind]
+    trials = [_TRIAL_ROWS, *[ensemble.long + 1] * (job.largest > ensemble.long)]
+    agrees = partial(_agrees_with_library, kind, classes, weighted)
+    return has_defaults(model, but=ensemble.settings) and all(map(agrees, trials))
 
 
 @cache
-def _agrees_with_library(kind: type, classes: int, weighted: bool) -> bool:
+def _agrees_with_library(kind: type, classes: int, weighted: bool, rows: int) -> bool:
     """A success is kept beside the kernels, for these versions of the libraries and of this folder."""
     changed = max(file.stat().st_mtime_ns for file in Path(__file__).parent.glob("*.py"))
     versions = "-".join(map(version, ("scikit-learn", "numpy", "numba")))
-    record = _KEPT_KERNELS / f"agrees-{kind.__name__}-{classes}-{weighted}-{versions}-{changed}"
-    if (known := record.exists()) or not _passes_trial(kind, classes, weighted):
+    record = _KEPT_KERNELS / f"agrees-{kind.__name__}-{classes}-{weighted}-{rows}-{versions}-{changed}"
+    if (known := record.exists()) or not _passes_trial(kind, classes, weighted, rows):
         return known
     with suppress(OSError):  # no folder can be written to
         record.touch()
     return True
 
 
-def _passes_trial(kind: type, classes: int, weighted: bool) -> bool:
+def _passes_trial(kind: type, classes: int, weighted: bool, rows: int) -> bool:
     """Whether numba works here, and small fits are those of the installed scikit-learn, whose algorithms change."""
     ensemble, generator = _ENSEMBLES[kind], np.random.default_rng(0)
     # Distinct values, ties, a rare value, and values too close for a forest to tell apart.
-    X = generator.normal(size=(2 * _TRIAL_ROWS, 5)) * [1, 1, 1, 0.3, 1e-7]
+    X = generator.normal(size=(rows + _TRIAL_ROWS, 5)) * [1, 1, 1, 0.3, 1e-7]
     X[:, 2:4] = X[:, 2:4].round()
-    signal = X[:_TRIAL_ROWS, :4].sum(axis=1) + generator.normal(size=_TRIAL_ROWS)
-    weights = generator.uniform(0.2, 3, _TRIAL_ROWS) if weighted else None
+    signal = X[:rows, :4].sum(axis=1) + generator.normal(size=rows)
+    weights = generator.uniform(0.2, 3, rows) if weighted else None
     labels = [np.digitize(signal, [-0.5, 1][: count - 1]) for count in range(2, classes + 1)]
     samples = [Sample(X, y, weights, int(y.max()) + 1 if classes else 0) for y in labels or [signal, signal.round()]]
     with warnings.catch_warnings(action="ignore"):
@@ -138,9 +148,10 @@ def _agrees(ensemble: Ensemble, model: Any, sample: Sample) -> bool:
 TREES = Method(
     REFIT.name,
     tuple(_ENSEMBLES),
-    partial(predict, shortcut=_shortcut),
+    partial(predict, _shortcut),
     _claims,
     has_cheap_sizes=lambda *_: False,
+    has_quick_fits=lambda estimator, job: _suits(estimator, job.largest),
     trial_classes=3,
     start_seconds=_seconds_to_compile,
 )
