@@ -34,7 +34,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         Whether the model takes a sparse matrix.
     categories
         Leave categories as pandas' type for them, in place of a 0/1 column each. Beside prose, only if "always",
-        which leaves dates as they are too, and makes a matrix of a table of numbers.
+        which leaves dates as they are too. Without prose, "always" gives a matrix in which they are codes.
     words
         "classes" or "quantity", for the target by which the words of prose are chosen. None leaves prose out.
     free_text, drop
@@ -86,8 +86,8 @@ class Encoder(TransformerMixin, BaseEstimator):
         """The part of the work that needs no training rows."""
         if schema is None:
             return X
-        if self.categories == "always" and all(feature.kind == "number" for feature in schema.features):
-            return np.ascontiguousarray(schema.coded(as_frame(X))[0])  # pandas is slow to hand out many columns
+        if self.categories == "always" and not schema.prose:
+            return np.ascontiguousarray(schema.coded(as_frame(X))[0])
         if self.categories == "always":
             return schema.typed(as_frame(X), kept=("prose", "date"))
         if self.categories and not schema.prose:

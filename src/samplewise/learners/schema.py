@@ -82,6 +82,11 @@ class Schema:
     def prose(self) -> list[Feature]:
         return [feature for feature in self.features if feature.kind == "prose"]
 
+    @property
+    def coded_categories(self) -> list[int]:
+        """Their columns in what `coded` gives."""
+        return [i for i, each in enumerate(each for each in self.features if each.kind != "prose") if each.levels]
+
     def expand(self, frame: pd.DataFrame, *, as_sparse: bool = False) -> Any:
         """Floats, with a 0/1 column named `column=value` for each category. Prose follows, as it is."""
         if self.prose or not as_sparse:

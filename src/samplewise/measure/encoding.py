@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from sklearn.base import clone
-
 from samplewise.learners.blend.estimator import Blend
 from samplewise.learners.changes import without_columns
 from samplewise.learners.encoder import Encoder, after_encoder, encoder_of, has_gaps
@@ -34,12 +32,13 @@ def encoded_once(estimators: Sequence[Any], source: Source) -> tuple[tuple[Any, 
             partial(encoder.expand, schema=schema),
             (schema, encoder.sparse and schema.mostly_zeros, encoder.categories),
         )
-        expanded = source.remembered(key, lambda: source.with_features(change, schema.findings, lossy=schema.is_lossy))
+        # Codes are no measure of how far apart two rows are.
+        lossy = schema.is_lossy or (encoder.categories == "always" and bool(schema.coded_categories))
+        expanded = source.remembered(key, lambda: source.with_features(change, schema.findings, lossy=lossy))
     if expanded is None:
         return tuple(estimators), source
-    if isinstance(estimators[0], Blend):  # it finds the rows typed already, but for prose
-        prose = tuple(feature.name for feature in schema.prose) if schema else ()
-        return tuple(clone(each).set_params(free_text=prose, drop=()) for each in estimators), expanded
+    if isinstance(estimators[0], Blend):
+        return tuple(each.for_expanded_rows(schema) if schema else each for each in estimators), expanded
     gaps = expanded.remembered("gaps", lambda: any(map(has_gaps, expanded.all_features())))
     steps = partial(encoder.learned_steps, expanded.example()[0], schema, has_gaps=gaps)
     return tuple(after_encoder(estimator, steps()) for estimator in estimators), expanded

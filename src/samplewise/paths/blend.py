@@ -1,4 +1,4 @@
-"""The blend's own fits, with the rows read once for all sizes and predicted once for all outputs."""
+"""The blend's own fits, with the rows predicted once for all outputs."""
 
 from functools import partial
 from typing import Any
@@ -7,7 +7,6 @@ import numpy as np
 
 from samplewise.learners.blend.estimator import Blend, BlendClassifier, BlendRegressor
 from samplewise.paths.base import Job, Method
-from samplewise.paths.inputs import columns_agree
 from samplewise.paths.quick import Answers, QuickFit, predict
 from samplewise.paths.refit import REFIT
 
@@ -30,11 +29,9 @@ def _shortcut(blend: Blend, job: Job, largest: int) -> QuickFit:
 
 
 def _claims(blend: Any, job: Job) -> bool:
-    """Words are learned from each subset, so prose can't be read once."""
-    if not isinstance(blend, Blend) or "score" in job.outputs or not columns_agree(job):
-        return False
-    schema, weights = blend.encoder().schema_of(job.train.X), job.train.weights
-    return not (schema and schema.prose) and (weights is None or bool(weights.all()))
+    """Rows come as a matrix unless they have prose, whose words are learned from each subset."""
+    weights, is_matrix = job.train.weights, blend.encoder().schema_of(job.train.X) is None
+    return is_matrix and "score" not in job.outputs and (weights is None or bool(weights.all()))
 
 
 BLEND = Method(

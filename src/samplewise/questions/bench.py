@@ -21,7 +21,8 @@ from samplewise.measure.plans import View
 from samplewise.measure.prepare import prepare, replanned
 from samplewise.measure.run import Run
 from samplewise.measure.running.budget import Budget
-from samplewise.measure.running.workers import count_workers
+from samplewise.measure.running.fit_threads import MOST_THREADS
+from samplewise.measure.running.workers import count_cores, count_workers
 from samplewise.measure.threads import one_thread
 from samplewise.paths.base import Job
 from samplewise.paths.choose import choose_path
@@ -91,15 +92,16 @@ class Bench:
 
     def opinion(self) -> Opinion:
         """The blend's, joined by the model's own if that is another or has seen more rows, and there is time."""
-        rows, is_long, workers = self.rows, len(self.rows) > QUICK_ROWS, count_workers(self._options.n_jobs)
-        rounds = 1 if is_long else _ROUNDS
-        opinion = Opinion.of(rows, self.seed, classify=self.task.classifier, rounds=rounds, workers=workers)
+        rows, is_long, n_jobs = self.rows, len(self.rows) > QUICK_ROWS, self._options.n_jobs
+        rounds, threads = 1 if is_long else _ROUNDS, min(count_cores(n_jobs), MOST_THREADS)
+        opinion = Opinion.of(rows, self.seed, classify=self.task.classifier, rounds=rounds, threads=threads)
         seconds = _FOLDS * float(np.nanmax(self.curve.fit_time)) * len(rows) / self.curve.last_size  # type: ignore[arg-type]
         if (self.name == "blend" and not is_long) or seconds > _CURVE_SHARE * self._budget.seconds_left:
             return opinion
         held = folds_of(rows, _FOLDS, self.seed)
         parts = [(rows.select(np.delete(np.arange(len(rows)), each)), rows.select(each)) for each in held]
-        said = joblib.Parallel(workers)(joblib.delayed(answers)(self.own, *part, self.seed) for part in parts)
+        where = (threads, "threading") if self.own.path.has_quick_fits else (count_workers(n_jobs),)
+        said = joblib.Parallel(*where)(joblib.delayed(answers)(self.own, *part, self.seed) for part in parts)
         said = np.vstack(said)[np.argsort(np.concatenate(held))]
         return opinion.joined(said[:, np.unique(rows.y)] if self.task.classifier else said)
 

@@ -23,14 +23,14 @@ _NEAR = 0.1
 _PRECISE = 0.2
 
 
-def noise_floor(rows: Rows, hashes: Array | None, loss: Loss) -> NoiseFloor | None:
+def noise_floor(rows: Rows, hashes: Array | None, loss: Loss, *, by_distance: bool) -> NoiseFloor | None:
     """E L(y, y′) / 2 for two labels of the same x; None unless the rows pin it down."""
     if not (loss.has_split and loss.scale.quadratic) or len(rows) < _FEWEST_ROWS:
         return None
     y = loss.task.encode(rows.y)
     if (twins := _repeated_rows(hashes)) is not None:
         terms, method = loss.between_labels(y[twins[0]], y[twins[1]]) / 2, "rows that repeat the same features"
-    elif (found := _neighbours(rows)) is not None:
+    elif by_distance and (found := _neighbours(rows)) is not None:
         queries, neighbours, weights = found
         terms = loss.between_labels(y[queries, None], y[neighbours]) @ weights / 2
         method = "nearest neighbours, extrapolated to distance zero"

@@ -243,12 +243,12 @@ class Table(Source):
     def noise_floor(self, loss: Loss) -> NoiseFloor | None:
         """Rows of one group or period are more alike than their features show, so such tables give no estimate.
 
-        Nor do features that lack some of what the rows say, which would pass for noise.
+        Nor do neighbours by features that lack some of what the rows say, which would pass for noise.
         """
-        if self.groups is not None or self.time is not None or self.rows.weights is not None or self._lossy:
+        if self.groups is not None or self.time is not None or self.rows.weights is not None:
             return None
         key = ("floor", loss.name, loss.task.classifier)
-        return self.remembered(key, lambda: noise_floor(self.rows, self.hashes, loss))
+        return self.remembered(key, lambda: noise_floor(self.rows, self.hashes, loss, by_distance=not self._lossy))
 
     def findings(self, task: Task) -> Iterator[Finding]:
         yield from (*(self.unencoded or self).remarks, *self._encoding)

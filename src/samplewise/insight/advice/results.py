@@ -107,7 +107,7 @@ class Advice(Result):
     def noise_floor(self) -> NoiseFloor | None:
         """The table's estimate, unless the forecast may well beat it. That of an error rate is no floor at all."""
         curve = self.standing.curve
-        floor = curve.noise_floor
+        floor = next(filter(None, (each.noise_floor for each in (curve, *self.curves.values()))), None)
         return floor if floor and curve.scale.noise_is_floor and floor.value <= self.later.low else None
 
     @property

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, is_classifier
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone, is_classifier
 from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -14,6 +14,7 @@ from samplewise.core.arrays import Array, Floats
 from samplewise.core.frames import as_frame
 from samplewise.learners.blend.model import Model
 from samplewise.learners.encoder import Encoder
+from samplewise.learners.schema import Schema
 from samplewise.learners.weights import check_weights
 from samplewise.learners.words import WordRates
 
@@ -21,7 +22,7 @@ _MATRIX: dict[str, Any] = {"accept_sparse": "csr", "dtype": float, "ensure_all_f
 
 
 class Blend(BaseEstimator):
-    """`free_text` and `drop` are those of `named_model`.
+    """`free_text` and `drop` are those of `named_model`. `categories` are the columns of a matrix that hold codes.
 
     Attributes
     ----------
@@ -32,8 +33,15 @@ class Blend(BaseEstimator):
         group. NaN for a row of no weight, for some rows of a table of over 4,500, and if there are no members.
     """
 
-    def __init__(self, *, free_text: Sequence[Any] = (), drop: Sequence[Any] = (), random_state: Any = None) -> None:
-        self.free_text, self.drop, self.random_state = free_text, drop, random_state
+    def __init__(
+        self,
+        *,
+        free_text: Sequence[Any] = (),
+        drop: Sequence[Any] = (),
+        categories: Sequence[int] = (),
+        random_state: Any = None,
+    ) -> None:
+        self.free_text, self.drop, self.categories, self.random_state = free_text, drop, categories, random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """No fold parts the rows of one of the `groups`."""
@@ -46,6 +54,11 @@ class Blend(BaseEstimator):
     def encoder(self) -> Encoder:
         words = "classes" if is_classifier(self) else "quantity"
         return Encoder(impute=False, categories="always", words=words, free_text=self.free_text, drop=self.drop)
+
+    def for_expanded_rows(self, schema: Schema) -> Self:
+        """The same model, for the rows that its encoder gives."""
+        prose = tuple(feature.name for feature in schema.prose)
+        return clone(self).set_params(free_text=prose, drop=(), categories=tuple(schema.coded_categories))
 
     def matrix(self, X: Any, y: Any = None) -> Any:
         """The rows as numbers, with any words last. Given `y`, it first learns how to read them."""
@@ -69,8 +82,7 @@ class Blend(BaseEstimator):
         if is_classifier(self):
             self.classes_ = np.unique(y[weights > 0])
             y, classes = np.searchsorted(self.classes_, y), len(self.classes_)
-        columns = [each for each in self.schema_.features if each.kind != "prose"] if self.schema_ else []
-        categories = [position for position, each in enumerate(columns) if each.levels]
+        categories = self.schema_.coded_categories if self.schema_ else list(self.categories)
         generator = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         self.model_ = Model(X, y, weights, groups, categories, classes, generator)
         self.weights_ = self.model_.weights

@@ -68,13 +68,18 @@ def count_workers(n_jobs: int | None) -> int:
     return max(1, int(joblib.effective_n_jobs(n_jobs)))
 
 
+def count_cores(n_jobs: int | None) -> int:
+    """For threads, which cost nothing to start."""
+    return n_jobs.cores if isinstance(n_jobs, AsNeeded) else count_workers(n_jobs)
+
+
 def tallies(run: Run, numbers: Sequence[int], n_jobs: int | None, expect: Expect) -> Generator[Tally, None, None]:
     """The tallies of these draws, as they finish."""
     waiting = dict.fromkeys(numbers)
     if (client := _dask_client()) is not None and numbers:
         yield from _on_cluster(client, run, waiting, expect)
         return
-    threads = count_threads(run, len(numbers), n_jobs.cores if isinstance(n_jobs, AsNeeded) else count_workers(n_jobs))
+    threads = count_threads(run, len(numbers), count_cores(n_jobs))
     if threads > 1:
         yield from _here(run, waiting, expect, threads=threads)
     elif isinstance(n_jobs, AsNeeded):

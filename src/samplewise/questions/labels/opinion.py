@@ -30,14 +30,14 @@ class Opinion:
     said: Floats
 
     @classmethod
-    def of(cls, rows: Rows, seed: int, *, classify: bool, rounds: int = 1, workers: int = 1) -> Self:
+    def of(cls, rows: Rows, seed: int, *, classify: bool, rounds: int = 1, threads: int = 1) -> Self:
         """The blend's, as a mean over rounds. It numbers the classes in their order, and reads long tables in parts."""
         y = np.unique(rows.y, return_inverse=True)[1] if classify else normal_scores(rows.y)
         scored, classes, count = replace(rows, y=y), classify and max(y.max() + 1, 2), math.ceil(len(y) / QUICK_ROWS)
         parts = [part for turn in range(rounds) for part in folds_of(rows, count, seed + turn)]
         work = (joblib.delayed(_out_of_fold)(scored.select(part), classes, seed + i) for i, part in enumerate(parts))
         said = np.zeros((len(rows), classes or 1))
-        np.add.at(said, np.concatenate(parts), np.vstack(joblib.Parallel(workers)(work)))
+        np.add.at(said, np.concatenate(parts), np.vstack(joblib.Parallel(threads, backend="threading")(work)))
         return cls(scored if classify else rows, said / rounds)
 
     @classmethod
