@@ -77,6 +77,13 @@ def units(rng, rows, name, each=5, share=0.6, spell="P{}", even=True, traits=Fal
     return X.iloc[order], y[order]
 
 
+def growing(rng, rows):
+    """Age explains most of the weight, and the animal most of the rest."""
+    animal, age = np.divmod(np.arange(rows), 6)
+    y = 2 * age + rng.normal(size=rows)[animal] + rng.normal(0, 0.5, rows)
+    return pd.DataFrame({"tag": animal, "age": age, "feed": rng.integers(4, size=rows)[animal]}), y
+
+
 def category(rng, rows, name, count, spell=None, skew=0.0):
     shares = np.arange(1.0, count + 1) ** -skew
     level = rng.choice(count, rows, p=shares / shares.sum())
@@ -168,6 +175,7 @@ CASES = {
     "unnamed numbers in runs": ("grouped", lambda r, n: units(r, n, "mrn", spell=None, shuffled=False)),
     "unnamed codes with traits": ("grouped", lambda r, n: units(r, n, "mrn", even=False, traits=True)),
     "unnamed codes, 3 rows each": ("grouped", lambda r, n: units(r, n, "mrn", 3)),
+    "unnamed numbers, a stronger effect of age": ("grouped", growing),
     "visits with dates, no drift": ("grouped", visits),
     "a trend, correlation 0.4": ("timed", lambda r, n: dated(r, plain(r, n), lambda t: 2.1 * t)),
     "a season": ("timed", lambda r, n: dated(r, plain(r, n), lambda t: 1.5 * np.sin(25 * t))),

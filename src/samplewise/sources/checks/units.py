@@ -1,13 +1,15 @@
 """Finds a column that names a unit, such as a patient, with several rows whose targets are alike."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
-from samplewise.core.arrays import Ints
-from samplewise.sources.checks.cells import CLEAR_Z, Cells, neighbouring
+from samplewise.core.arrays import Floats, Ints
+from samplewise.sources.checks.cells import CLEAR_Z, Cells, neighbouring, standardised
 from samplewise.sources.checks.design import Design, way_back
 
 _ID_NAME = re.compile(r"(^|[\W_])(?i:id|uid|uuid|key|rownames)$|^(?i:id[\W_])|[a-z]I[Dd]$|^Unnamed")
@@ -16,6 +18,8 @@ _UNIT_NAME = re.compile(r"(?i)(^|[\W_])(patient|subject|participant|person|custo
 _FEWEST_NAMED, _FEWEST_UNITS, _MANY_UNITS, _MOST_ROWS, _FEW_ROWS = 10, 20, 80, 30, 6
 _ALIKE_IF_NAMED, _ALIKE = 0.1, 0.3  # the correlation of the targets of two rows of a unit
 _MOST_PAIRS, _COMPARED_PAIRS, _SHUFFLES = 20_000, 300, 60
+
+Unlike = Callable[[Ints, Ints], Floats]
 
 
 def group_by_identifier(cells: Cells, design: Design) -> None:
@@ -72,18 +76,31 @@ def _likeness(cells: Cells, j: int, codes: Ints, values: Any) -> float:
     rows = (generator := np.random.default_rng(0)).permutation(rows)
     first, second = neighbouring(codes[rows])
 
-    def likeness(order: Ints) -> float:
-        return float(1 - cells.unlike(order[first], order[second]).mean())
+    def clear_likeness(unlike: Unlike) -> float:
+        def likeness(order: Ints) -> float:
+            return float(1 - unlike(order[first], order[second]).mean())
 
-    if len(first) < _FEWEST_UNITS or (alike := likeness(rows)) < (_ALIKE_IF_NAMED if named else _ALIKE):
+        if (alike := likeness(rows)) < (_ALIKE_IF_NAMED if named else _ALIKE):
+            return 0.0
+        by_chance = [likeness(generator.permutation(rows)) for _ in range(_SHUFFLES)]
+        if alike <= np.mean(by_chance) + (CLEAR_Z - named) * np.std(by_chance):
+            return 0.0
+        return alike * (named or cells.is_text(j) or not _is_quantity(unlike, rows, codes[rows], values, alike))
+
+    if len(first) < _FEWEST_UNITS:
         return 0.0
-    by_chance = [likeness(generator.permutation(rows)) for _ in range(_SHUFFLES)]
-    if alike <= np.mean(by_chance) + (CLEAR_Z - named) * np.std(by_chance):
-        return 0.0
-    if not (named or cells.is_text(j)) and _is_quantity(cells, codes, np.asarray(values, float), alike):
+    if not (alike := clear_likeness(cells.unlike) or clear_likeness(_unlike_beside_others(cells, j, rows))):
         return 0.0
     pairs = slice(None, None, 1 + len(first) // _COMPARED_PAIRS)
     return alike * _is_identifier(cells, j, codes, values, _shared(cells, j, rows[first[pairs]], rows[second[pairs]]))
+
+
+def _unlike_beside_others(cells: Cells, j: int, rows: Ints) -> Unlike:
+    """For these rows, by what the other columns leave of the targets. Age hides how alike an animal's weights are."""
+    columns, left = [k for k in cells.suspects if k != j and not cells.is_text(k)], cells.scores.copy()
+    X = standardised(rankdata(np.nan_to_num(cells.matrix[rows][:, columns]), axis=0))
+    left[rows] = standardised(left[rows] - X @ np.linalg.lstsq(X, left[rows], rcond=None)[0])
+    return lambda one, other: (left[one] - left[other]) ** 2 / 2
 
 
 def _is_identifier(cells: Cells, j: int, codes: Ints, values: Any, shared: Any) -> bool:
@@ -116,9 +133,11 @@ def _shared(cells: Cells, j: int, first: Ints, second: Ints) -> Any:
     return 1 - (near[far > 0] / far[far > 0]) ** 2 if far.any() else np.zeros(1)
 
 
-def _is_quantity(cells: Cells, codes: Ints, values: Any, alike: float) -> bool:
+def _is_quantity(unlike: Unlike, rows: Ints, codes: Ints, values: Any, alike: float) -> bool:
     """Whether its values bunch, or the next value has alike targets too. Numbers that are handed out do neither."""
-    order = np.argsort(values)
-    evenness = np.corrcoef(values[order], np.arange(len(values)))[0, 1]
-    one_each = np.flatnonzero(~pd.Series(codes).duplicated() & (codes >= 0))[order[order <= codes.max()]]
-    return bool(evenness < 0.98 or 1 - cells.unlike(one_each[1:], one_each[:-1]).mean() > alike / 2)
+    numbers = np.asarray(values, float)
+    evenness = np.corrcoef(np.sort(numbers), np.arange(len(numbers)))[0, 1]
+    # Random rows of each, since the first visits of all units may be alike.
+    picks = [rows[::way][np.unique(numbers[codes[::way]], return_index=True)[1]] for way in (1, -1)]
+    neighbours = np.mean([unlike(one[1:], other[:-1]) for one in picks for other in picks])
+    return bool(evenness < 0.98 or 1 - neighbours > alike / 2)
