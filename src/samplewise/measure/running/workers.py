@@ -40,11 +40,11 @@ class WorkerError(ValueError):
 class AsNeeded(int):
     """An `n_jobs` for one job: a single process, until a run is long enough to repay starting one per core."""
 
-    def __new__(cls) -> "AsNeeded":
+    def __new__(cls, cores: int | None = None) -> "AsNeeded":
         return super().__new__(cls, -1)
 
-    def __init__(self) -> None:
-        self.cores, self.started = joblib.cpu_count(), 1
+    def __init__(self, cores: int | None = None) -> None:
+        self.cores, self.started = cores or joblib.cpu_count(), 1
 
     def seconds_with_workers(self, draws: int, seconds_per_draw: float) -> float:
         delay = _SECONDS_TO_START if self.started == 1 else _SECONDS_TO_REUSE

@@ -25,6 +25,7 @@ from samplewise.measure.prepare import prepare, replanned
 from samplewise.measure.resuming.checkpoint import CheckpointError, resumed
 from samplewise.measure.run import Run
 from samplewise.measure.running.budget import Budget, OutOfBudget
+from samplewise.measure.running.workers import AsNeeded, count_workers
 from samplewise.measure.splice import joined
 from samplewise.measure.threads import one_thread
 from samplewise.questions.compare.compare import COSTLY_SHARE
@@ -59,6 +60,9 @@ class Race:
         self._constant: Curve | None = None
         self._unmeasured: list[str] = []
         self._first: Run | None = None
+        self._for_ours = (
+            options.n_jobs if isinstance(options.n_jobs, AsNeeded) else AsNeeded(count_workers(options.n_jobs))
+        )
 
     def run(self, sizes: Ints | None) -> None:
         """`sizes` are the user's, if any."""
@@ -125,7 +129,7 @@ class Race:
         first, *others = self._curves[name]
         run = with_calibration(measured := self._stages[name][-1].run)
         if run.calibration and not measured.calibration and self._budget.seconds_left > 0:
-            options = replace(self._options, checkpoint=None, progress=False)
+            options = replace(self._options, checkpoint=None, progress=False, n_jobs=self._jobs_for(name))
             slopes = Measurement(run, options, Budget()).take()[0][0].slopes
             self._curves[name] = [replace(first, slopes=slopes), *others]
 
@@ -181,7 +185,7 @@ class Race:
         with one_thread():
             run = replanned(run, sizes, run.request.repeats, fast=self._options.fast)
         run = with_calibration(run) if len(self.models) == 1 or not run.path.has_cheap_sizes else run
-        stage = Measurement(run, self._options_for(label), budget)
+        stage = Measurement(run, replace(self._options_for(label), n_jobs=self._jobs_for(name)), budget)
         self._stages.setdefault(name, []).append(stage)
         found = stage.take()[0]
         self._curves[name] = list(map(joined, self._curves[name], found)) if name in self._curves else found
@@ -196,6 +200,10 @@ class Race:
         """The checkpoint's own path is that of the given model, or else of the simplest."""
         options, is_main = self._options.for_model(label), label == (self.given or USUAL_RIVALS[0])
         return replace(options, checkpoint=self._options.checkpoint) if is_main else options
+
+    def _jobs_for(self, name: str) -> int | None:
+        """One of our rivals may be done long before workers have started."""
+        return self._for_ours if name in USUAL_RIVALS and name != self.given else self._options.n_jobs
 
     def _has_checkpoint(self, label: str) -> bool:
         return bool((path := self._options_for(label).checkpoint) and Path(path).exists())
