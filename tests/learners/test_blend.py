@@ -16,6 +16,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import samplewise as sw
 from samplewise.learners.blend import folds
+from samplewise.learners.blend.loops import mix_with_ranks
 from samplewise.learners.compiled import decay
 from samplewise.learners.named import name_of
 from samplewise.paths import quick as quick_path
@@ -238,3 +239,13 @@ def test_the_compiled_exponential_is_close_and_never_rises():
     x = np.geomspace(1e-4, 1e30, 2000, dtype=np.float32)
     found = np.array([decay(each) for each in x])
     assert np.abs(found - np.exp(-x)).max() < 1e-5 and (np.diff(found) <= 0).all() and found[-1] == 0
+
+
+@given(st.integers(0, 10**6), st.integers(1, 40))
+@settings(max_examples=25, deadline=None)
+def test_ranks_between_knots_are_those_of_interpolation(seed, levels):
+    rng = np.random.default_rng(seed)
+    knots = np.sort([0, *rng.integers(levels + 1, size=31), levels]) / levels
+    ranks, values = np.searchsorted(knots, knots) / 33, np.r_[knots, rng.random(50)]
+    mix_with_ranks(positions := values[:, None].copy(), np.arange(1), knots[None], ranks[None])
+    np.testing.assert_allclose(positions[:, 0], (values + np.interp(values, knots, ranks)) / 2)

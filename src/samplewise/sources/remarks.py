@@ -32,7 +32,11 @@ def on_classes(rows: Rows, tested: Array, task: Task, facts: Setup) -> Iterator[
     """A class must be both learned and tested, or a low risk says nothing about it."""
     if task.classes is None:
         return
-    units = pd.Series(rows.groups if facts.groups else rows.index).groupby(rows.y).nunique()
+    units = (
+        pd.Series(rows.groups).groupby(rows.y).nunique()
+        if facts.groups
+        else pd.Series(rows.y).value_counts(sort=False).sort_index()
+    )
     fewest, noun = (2, "group") if facts.groups else (_FEW_CLASS_ROWS, "row")
     if len(unseen := tested[~pd.Index(tested).isin(units.index)]):
         new, known = (listed(map(repr, map(spelled, np.unique(y).tolist())), 4) for y in (unseen, rows.y))

@@ -79,19 +79,23 @@ class Features:
         values.sort(axis=0)
         self._low, self._span = values[0], np.where(values[-1] > values[0], values[-1] - values[0], np.inf)
         values = (values - self._low) / self._span
-        self._knots = knots = values[np.rint(_QUANTILES * (len(values) - 1)).astype(int)]
+        self._knots = knots = values[np.rint(_QUANTILES * (len(values) - 1)).astype(int)].T.copy()
         curved = ((values > 0) & (values < 1)).any(axis=0)
-        self._curved, self._ranks = np.flatnonzero(curved), (np.sign(knots[:, None] - knots).mean(axis=1) + 1) / 2
+        self._curved, self._ranks = (
+            np.flatnonzero(curved),
+            (np.sign(knots[..., None] - knots[:, None]).mean(axis=2) + 1) / 2,
+        )
         self._mean, self._deviation = values.mean(axis=0), np.where(curved, values.std(axis=0), 1)
 
     def __call__(self, X: Floats, lots: Ints | int = -1, kind: Any = float) -> View:
         """`lots` are those of training rows. A gap in a column that had none counts as its mean."""
+        from samplewise.learners.blend.loops import mix_with_ranks
+
         stop_if_abandoned()
         values = (self._expanded(X, lots) - self._low) / self._span
         values = np.where(np.isnan(values), self._mean, values).clip(-BEYOND, 1 + BEYOND)
-        positions = values.clip(0, 1)
-        for j in self._curved:
-            positions[:, j] = (positions[:, j] + np.interp(values[:, j], self._knots[:, j], self._ranks[:, j])) / 2
+        positions = np.clip(values, 0, 1, order="C")
+        mix_with_ranks(positions, self._curved, self._knots, self._ranks)
         repeated = np.arange(-(-len(self._sources) // LANES) * LANES) % len(self._sources)
         lanes, positions = (positions * TOP).astype(np.int16).take(repeated, axis=1), positions.astype(kind)
         return View(

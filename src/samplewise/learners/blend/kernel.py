@@ -39,7 +39,7 @@ def _scaled(X: Array, metric: Array) -> Array:
 
 
 def _similarity(A: Array, B: Array, *, slope: bool = False) -> Array:
-    from samplewise.learners.blend.matern import matern
+    from samplewise.learners.blend.loops import matern
 
     similarity = A @ (-2 * B.T)
     matern(similarity, np.square(A).sum(axis=1), np.square(B, dtype=A.dtype).sum(axis=1), slope)

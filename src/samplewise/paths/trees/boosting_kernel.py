@@ -60,7 +60,7 @@ class Grower:
 
     def __init__(self, bins: Array, counts: Ints, size: int, limits: tuple[int, int, int]) -> None:
         edges, leaves = np.append(0, np.cumsum(counts)), limits[0]
-        cells = np.ascontiguousarray(bins[:, :size].T + edges[:-1].astype(np.uint32))
+        cells = np.ascontiguousarray(bins[:, :size].T)
         order, spare = np.empty((2, bins.shape[1]), dtype=np.uint32)
         nodes = np.zeros((2 * leaves, 8), dtype=np.int64), np.zeros((2 * leaves, 6)), np.zeros(leaves, dtype=np.int64)
         self._state = (bins, cells, edges, order, spare, _aligned(leaves, edges[-1]), *nodes, *limits)
@@ -106,7 +106,7 @@ def _grow(
         real[0, _VALUE] = 0.0
         nodes, waiting = 1, root
         if size >= 2 * fewest:
-            _count(histograms[0], cells, slopes[tree], order, root, size)
+            _count(histograms[0], cells, edges, slopes[tree], order, root, size)
             for column in range(2):
                 real[0, _GRADIENT + column] = _pairwise_sum(histograms[0], edges[1], column)
             waiting = _offer(root, histograms[0], edges, whole, real, queue, waiting, fewest, penalty)
@@ -135,7 +135,7 @@ def _grow(
             # Only the smaller child is counted. The larger one's histogram is what remains of the parent's.
             whole[small, _SLOT], whole[large, _SLOT] = nodes // 2, whole[parent, _SLOT]
             counted, rest = histograms[whole[small, _SLOT]], histograms[whole[large, _SLOT]]
-            _count(counted, cells, slopes[tree], order, whole[small, _START], whole[small, _STOP])
+            _count(counted, cells, edges, slopes[tree], order, whole[small, _START], whole[small, _STOP])
             for cell in range(len(rest)):
                 for column in range(4):
                     rest[cell, column] -= counted[cell, column]
@@ -151,7 +151,7 @@ def _grow(
 
 
 @kernel
-def _count(histogram: Floats, cells: Array, slopes: Array, order: Array, start: int, stop: int) -> None:
+def _count(histogram: Floats, cells: Array, edges: Ints, slopes: Array, order: Array, start: int, stop: int) -> None:
     features = cells.shape[1]
     for cell in range(len(histogram)):
         for column in range(4):
@@ -161,14 +161,23 @@ def _count(histogram: Floats, cells: Array, slopes: Array, order: Array, start: 
         gradient, hessian = float64(slopes[row, 0]), float64(slopes[row, 1])
         # Four at a time, so that no address waits for the write before it.
         for first in range(0, features - 3, 4):
-            at = uint64(first)
-            four = cells[row, at], cells[row, at + uint64(1)], cells[row, at + uint64(2)], cells[row, at + uint64(3)]
+            four = (
+                _cell(cells, edges, row, first),
+                _cell(cells, edges, row, first + 1),
+                _cell(cells, edges, row, first + 2),
+                _cell(cells, edges, row, first + 3),
+            )
             add_to_bin(histogram, four[0], gradient, hessian)
             add_to_bin(histogram, four[1], gradient, hessian)
             add_to_bin(histogram, four[2], gradient, hessian)
             add_to_bin(histogram, four[3], gradient, hessian)
         for feature in range(features - features % 4, features):
-            add_to_bin(histogram, cells[row, uint64(feature)], gradient, hessian)
+            add_to_bin(histogram, _cell(cells, edges, row, feature), gradient, hessian)
+
+
+@kernel
+def _cell(cells: Array, edges: Ints, row: int, feature: int) -> int:
+    return uint64(edges[uint64(feature)] + cells[row, uint64(feature)])
 
 
 @kernel
