@@ -1,5 +1,6 @@
 """The blend's own fits, with the rows predicted once for all outputs."""
 
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -11,8 +12,8 @@ from samplewise.paths.quick import Answers, QuickFit, predict
 from samplewise.paths.refit import REFIT
 
 
-def _shortcut(blend: Blend, job: Job, largest: int) -> QuickFit:
-    train, tested = job.train.select(slice(largest)), len(job.test)
+def _shortcut(template: Blend, job: Job, largest: int) -> QuickFit:
+    blend, train, tested = copy(template), job.train.select(slice(largest)), len(job.test)
     X = blend.matrix(job.test.features_with(train), np.r_[job.test.y, train.y])
 
     def quick_fit(size: int) -> Answers:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -21,11 +22,11 @@ Answers = dict[Output, Array]
 QuickFit = Callable[[int], Answers | None]
 """The fit at a size; None where only the estimator can say."""
 Shortcut = Callable[[Any, Job, int], QuickFit | None]
-"""Gets ready for quick fits of an estimator up to some size, if it can."""
+"""Gets ready for quick fits of an estimator up to some size, if it can. It must not change the estimator."""
 
 
 def predict(shortcut: Shortcut, estimators: Sequence[Any], job: Job) -> Iterator[Block]:
-    blocks = [(estimator, sizes) for estimator in estimators for sizes in job.blocks]
+    blocks = list(product([seeded(estimator, job.seed) for estimator in estimators], job.blocks))
     fits = [job.schedule(sizes[-1], partial(_block, shortcut, estimator, job, sizes)) for estimator, sizes in blocks]
     return (
         with_refits(estimator, job, sizes, *_quietly(fit)) for (estimator, sizes), fit in zip(blocks, fits, strict=True)
@@ -42,7 +43,7 @@ def _block(shortcut: Shortcut, estimator: Any, job: Job, sizes: Ints) -> tuple[B
     """With a mask of the sizes that are left."""
     block, seconds, left = blank_block(job, sizes), np.zeros(len(sizes)), np.ones(len(sizes), dtype=bool)
     with suppress(Exception), np.errstate(all="ignore"):  # refitting then says what is wrong
-        quick_fit = shortcut(seeded(estimator, job.seed), job, sizes[-1])
+        quick_fit = shortcut(estimator, job, sizes[-1])
         for i, size in enumerate(sizes.tolist()):
             started = time.perf_counter()
             if quick_fit and (answers := quick_fit(size)):
