@@ -75,7 +75,7 @@ def add_columns(group: Any) -> None:
 def add_workers(parser: ArgumentParser) -> Any:
     add = (group := parser.add_argument_group("effort")).add_argument
     add("--seed", metavar="N", type=int, default=0, help="The seed of every random choice; 0 by default.")
-    add("--jobs", metavar="N", type=int, help="Worker processes. By default a long run uses every core.")
+    add("--jobs", metavar="N", type=int, help="The cores to use; by default all of them.")
     add("--budget", metavar="SECONDS", type=float, help="Cut sizes and repeats to fit this time.")
     add("--timeout", metavar="SECONDS", type=float, help="End any one fit of a --command after this time.")
     add("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")

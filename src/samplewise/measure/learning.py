@@ -51,7 +51,7 @@ def learning_curve(
     random_state
         The seed of every split and sample, and of any estimator whose own `random_state` is None.
     n_jobs
-        Worker processes, or -1 for one per core. The result does not depend on it.
+        The cores to use, or -1 for all. The result does not depend on it.
     fast
         Use a one-pass path where there is one. False refits at every size.
     checkpoint

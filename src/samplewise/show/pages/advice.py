@@ -122,7 +122,7 @@ def _on_the_model(advice: Advice) -> str:
             f"{_effect(advice, advice.switch_gain, given.last_risk)}, with no new rows."
         )
     if advice.unfinished:
-        return f"{listed(advice.unfinished)} could still be better, but was not measured far enough to tell."
+        return f"{listed(advice.unfinished)} could still be better: too little was measured to tell."
     if not gains:
         return f"{listed(others)} fell too far behind to catch up with {advice.model}."
     closest = max(gains, key=lambda name: gains[name].share)
