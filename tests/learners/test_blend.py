@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -200,13 +201,13 @@ def test_a_curve_is_that_of_refitting(kind, loss, monkeypatch):
     np.testing.assert_allclose([quick.risk, quick.train_risk], [slow.risk, slow.train_risk], rtol=1e-9)
 
 
-@pytest.mark.parametrize("only_numbers", [False, True])
-def test_a_fit_on_typed_rows_is_the_fit_on_the_users_own(only_numbers):
+@pytest.mark.parametrize("dropped", [[], ["note"]])
+def test_a_fit_on_expanded_rows_is_the_fit_on_the_users_own(dropped):
     X, y = frame(400)
-    X = X.select_dtypes(["number", "bool"], exclude="timedelta") if only_numbers else X
-    encoder = blend().encoder()
-    typed = encoder.expand(X, encoder.schema_of(X))
-    own, once = (blend().fit(rows[:150], y[:150]).predict(rows[150:]) for rows in (X, typed))
+    model = blend().set_params(drop=dropped)
+    schema = model.encoder().schema_of(X)
+    pairs = (model, X), (model.for_expanded_rows(schema), model.encoder().expand(X, schema))
+    own, once = (each.fit(rows[:150], y[:150]).predict(rows[150:]) for each, rows in pairs)
     np.testing.assert_allclose(own, once, rtol=1e-9)
 
 
@@ -249,3 +250,18 @@ def test_ranks_between_knots_are_those_of_interpolation(seed, levels):
     ranks, values = np.searchsorted(knots, knots) / 33, np.r_[knots, rng.random(50)]
     mix_with_ranks(positions := values[:, None].copy(), np.arange(1), knots[None], ranks[None])
     np.testing.assert_allclose(positions[:, 0], (values + np.interp(values, knots, ranks)) / 2)
+
+
+@pytest.mark.parametrize(("categories", "form"), [([9], np.asarray), (["a"], np.asarray), ([0], pd.DataFrame)])
+def test_categories_that_would_be_ignored_are_refused(categories, form):
+    with pytest.raises(ValueError, match="positions in a matrix"):
+        blend().set_params(categories=categories).fit(form(np.eye(5)), np.arange(5.0))
+
+
+def test_an_advised_blend_has_the_noise_floor_of_a_table_with_categories():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.normal(size=1500), "kind": rng.choice(list("abc"), 1500)})
+    advice = sw.analyze(None, X, np.sin(3 * X.x) * (X.kind == "a") + rng.normal(0, 0.3, 1500), repeats=2).advice
+    floors = {name: curve.noise_floor for name, curve in advice.curves.items()}
+    assert floors["blend"] is None and floors["linear"].value == pytest.approx(0.09, rel=0.15)
+    assert replace(advice, later=replace(advice.later, low=1.0)).noise_floor == floors["linear"]

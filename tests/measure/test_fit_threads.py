@@ -1,16 +1,18 @@
 """Threads share out the quick fits of a draw, and change no number."""
 
 import threading
-import time
 
 import numpy as np
 import pytest
+from sklearn import config_context, get_config
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
 
 import samplewise as sw
+from samplewise.core.abandon import abandoned
 from samplewise.measure.options import Options
 from samplewise.measure.prepare import prepare
-from samplewise.measure.running.fit_threads import count_threads, fit_threads
+from samplewise.measure.running import workers
+from samplewise.measure.running.fit_threads import count_threads, fit_threads, in_threads
 from samplewise.measure.tally import tally_draw
 from samplewise.paths import quick
 
@@ -80,17 +82,38 @@ def test_a_lone_largest_fit_starts_at_once(sizes, first):
     assert set(dict(begun).values()) == first
 
 
-@pytest.mark.parametrize(
-    "model", [RandomForestRegressor(10**6), HistGradientBoostingRegressor(max_iter=10**7)], ids=repr
-)
-def test_an_interruption_ends_fits_that_would_take_hours(model, monkeypatch):
-    run, before = run_of(model), threading.active_count()
+@pytest.mark.parametrize("name", ["blend", "forest", "boosting"])
+def test_an_interruption_ends_the_fits_that_have_started(name, monkeypatch):
+    run, before, ends, block = run_of(sw.named_model(name, classify=False)), threading.active_count(), [], quick._block
+    begun = threading.Event()
+
+    def late_fit(*call):
+        begun.set()
+        abandoned.get().wait(30)
+        try:
+            block(*call)
+        except KeyboardInterrupt:
+            ends.append("abandoned")
+        else:
+            ends.append("finished")
 
     def interrupted(future):
-        time.sleep(0.3)
+        begun.wait(30)
         raise KeyboardInterrupt
 
+    monkeypatch.setattr(quick, "_block", late_fit)
     monkeypatch.setattr("concurrent.futures.Future.result", interrupted)
     with pytest.raises(KeyboardInterrupt), fit_threads(2) as schedule:
         tally_draw(run, 0, schedule=schedule)
-    assert threading.active_count() <= before
+    assert set(ends) == {"abandoned"} and threading.active_count() <= before
+
+
+def test_threads_have_the_callers_configuration():
+    with config_context(working_memory=7):
+        assert in_threads([lambda: get_config()["working_memory"]], 2) == [7]
+
+
+def test_a_short_analysis_on_two_cores_starts_no_workers(monkeypatch):
+    monkeypatch.setattr(workers, "_dispatch", lambda *_: pytest.fail("Workers were started."))
+    alone, shared = (sw.analyze(None, X[:300], Y[:300], repeats=4, n_jobs=cores).advice for cores in (1, 2))
+    assert shared.to_dict() == alone.to_dict()

@@ -17,7 +17,6 @@ from samplewise.core.progress import heartbeat, silence, tell
 
 _MODULES = dict.fromkeys(("analyze", "compare", "sweep"), "measuring")
 _MODULES |= dict.fromkeys(("pick", "recheck", "review"), "labels")
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Terminated(KeyboardInterrupt):
@@ -26,10 +25,7 @@ class _Terminated(KeyboardInterrupt):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """0 on success, 2 for a user's mistake or a failed file, 130 after Ctrl-C and 143 after SIGTERM."""
-    if arguments is None:  # the process is ours
-        # Looking for garbage among the libraries' objects takes half a second, as they load and again at the exit.
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-        atexit.register(gc.freeze)
+    importing = _without_collecting if arguments is None else nullcontext  # then the process is ours
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="replace")  # some consoles lack × and −
@@ -42,7 +38,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # A command that takes no budget is as good as one that has it: neither is told to set one.
         beating = heartbeat(limited=getattr(given, "budget", True) is not None)
         with _stopping_on_sigterm(), nullcontext() if getattr(given, "quiet", True) else beating:
-            getattr(import_module(f"samplewise.cli.{_MODULES.get(given.name, given.name)}"), given.name)(given)
+            with importing():
+                module = import_module(f"samplewise.cli.{_MODULES.get(given.name, given.name)}")
+            getattr(module, given.name)(given)
     except ValueError as error:
         tell(f"samplewise: {error}")
         return 2
@@ -56,6 +54,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         silence(sys.stdout)
     return 0
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Looking for garbage among the libraries' objects takes half a second, as they load and again at the exit."""
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()
+    atexit.register(gc.freeze)
 
 
 @contextmanager

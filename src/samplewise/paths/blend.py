@@ -17,7 +17,7 @@ def _shortcut(template: Blend, job: Job, largest: int) -> QuickFit:
     X = blend.matrix(job.test.features_with(train), np.r_[job.test.y, train.y])
 
     def quick_fit(size: int) -> Answers:
-        rows = train.select(order := slice(size) if job.time is None else job.order(size))
+        rows = train.select(order := slice(size) if job.time is None else job.order(size))  # a slice copies nothing
         blend.fit_matrix(X[tested:][order], rows.y, rows.weights, rows.groups)
         said = np.roll(blend.model_.predict(X[: tested + size]), size, axis=0)
         if job.classes is None:
@@ -30,7 +30,7 @@ def _shortcut(template: Blend, job: Job, largest: int) -> QuickFit:
 
 
 def _claims(blend: Any, job: Job) -> bool:
-    """Rows come as a matrix unless they have prose, whose words are learned from each subset."""
+    """A table comes coded as a matrix, unless it has prose, whose words are learned from each subset."""
     weights, is_matrix = job.train.weights, blend.encoder().schema_of(job.train.X) is None
     return is_matrix and "score" not in job.outputs and (weights is None or bool(weights.all()))
 

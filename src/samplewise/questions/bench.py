@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeAlias
 
 import joblib
@@ -21,7 +22,7 @@ from samplewise.measure.plans import View
 from samplewise.measure.prepare import prepare, replanned
 from samplewise.measure.run import Run
 from samplewise.measure.running.budget import Budget
-from samplewise.measure.running.fit_threads import MOST_THREADS
+from samplewise.measure.running.fit_threads import in_threads
 from samplewise.measure.running.workers import count_cores, count_workers
 from samplewise.measure.threads import one_thread
 from samplewise.paths.base import Job
@@ -93,15 +94,18 @@ class Bench:
     def opinion(self) -> Opinion:
         """The blend's, joined by the model's own if that is another or has seen more rows, and there is time."""
         rows, is_long, n_jobs = self.rows, len(self.rows) > QUICK_ROWS, self._options.n_jobs
-        rounds, threads = 1 if is_long else _ROUNDS, min(count_cores(n_jobs), MOST_THREADS)
-        opinion = Opinion.of(rows, self.seed, classify=self.task.classifier, rounds=rounds, threads=threads)
+        rounds, cores = 1 if is_long else _ROUNDS, count_cores(n_jobs)
+        opinion = Opinion.of(rows, self.seed, classify=self.task.classifier, rounds=rounds, cores=cores)
         seconds = _FOLDS * float(np.nanmax(self.curve.fit_time)) * len(rows) / self.curve.last_size  # type: ignore[arg-type]
         if (self.name == "blend" and not is_long) or seconds > _CURVE_SHARE * self._budget.seconds_left:
             return opinion
         held = folds_of(rows, _FOLDS, self.seed)
         parts = [(rows.select(np.delete(np.arange(len(rows)), each)), rows.select(each)) for each in held]
-        where = (threads, "threading") if self.own.path.has_quick_fits else (count_workers(n_jobs),)
-        said = joblib.Parallel(*where)(joblib.delayed(answers)(self.own, *part, self.seed) for part in parts)
+        fits = [partial(answers, self.own, *part, self.seed) for part in parts]
+        if self.own.path.has_quick_fits:
+            said: Any = in_threads(fits, cores)
+        else:
+            said = joblib.Parallel(count_workers(n_jobs))(joblib.delayed(fit)() for fit in fits)
         said = np.vstack(said)[np.argsort(np.concatenate(held))]
         return opinion.joined(said[:, np.unique(rows.y)] if self.task.classifier else said)
 

@@ -58,7 +58,9 @@ class Blend(BaseEstimator):
     def for_expanded_rows(self, schema: Schema) -> Self:
         """The same model, for the rows that its encoder gives."""
         prose = tuple(feature.name for feature in schema.prose)
-        return clone(self).set_params(free_text=prose, drop=(), categories=tuple(schema.coded_categories))
+        return clone(self).set_params(
+            free_text=prose, drop=(), categories=() if prose else tuple(schema.coded_categories)
+        )
 
     def matrix(self, X: Any, y: Any = None) -> Any:
         """The rows as numbers, with any words last. Given `y`, it first learns how to read them."""
@@ -82,6 +84,8 @@ class Blend(BaseEstimator):
         if is_classifier(self):
             self.classes_ = np.unique(y[weights > 0])
             y, classes = np.searchsorted(self.classes_, y), len(self.classes_)
+        if len(self.categories) and (self.schema_ or not set(self.categories) <= set(range(X.shape[1]))):
+            raise ValueError("categories must be positions in a matrix, without drop. A frame has a type for them.")
         categories = self.schema_.coded_categories if self.schema_ else list(self.categories)
         generator = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         self.model_ = Model(X, y, weights, groups, categories, classes, generator)

@@ -1,12 +1,14 @@
 """Threads that share out the quick fits of one draw. Those spend their time outside the interpreter."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from threading import Event
 from typing import Any
+
+from sklearn import config_context, get_config
 
 from samplewise.core.abandon import abandoned
 from samplewise.core.arrays import count_features
@@ -14,7 +16,7 @@ from samplewise.measure.run import Run
 from samplewise.measure.threads import one_thread
 from samplewise.paths.base import Schedule, on_demand
 
-MOST_THREADS = 4
+_MOST_THREADS = 4
 """The largest fit is a quarter of a draw's work or more, so further threads would wait for it."""
 _CELLS_PER_DRAW = 2_000
 """A small fit is mostly Python, which one thread runs at a time. So many draws of those are better left to workers."""
@@ -22,10 +24,16 @@ _CELLS_PER_DRAW = 2_000
 
 def count_threads(run: Run, draws: int, cores: int) -> int:
     """They start at once and share the table, so they are preferred wherever workers could use no more cores."""
-    if not run.path.has_quick_fits or len(run.estimators) > 1 or min(draws, cores) > MOST_THREADS:
+    if not run.path.has_quick_fits or len(run.estimators) > 1 or min(draws, cores) > _MOST_THREADS:
         return 1
     cells = run.request.sizes[-1] * (count_features(run.source.example()[0]) or 1)
-    return min(cores, MOST_THREADS) if cells >= _CELLS_PER_DRAW * draws else 1
+    return min(cores, _MOST_THREADS) if cells >= _CELLS_PER_DRAW * draws else 1
+
+
+def in_threads(fits: Iterable[Callable[[], Any]], cores: int) -> list[Any]:
+    """The results of some quick fits of about one size."""
+    with fit_threads(min(cores, _MOST_THREADS)) as schedule:
+        return [result() for result in [schedule(0, fit) for fit in fits]]
 
 
 @contextmanager
@@ -43,7 +51,7 @@ def fit_threads(count: int) -> Iterator[Schedule]:
         largest = max((size for size, _ in waiting), default=0)
         is_early = sum(size == largest for size, _ in waiting) < count
         for _, each in sorted(waiting, key=lambda task: 0 if is_early and task[0] == largest else task[0]):
-            started[each] = pool.submit(one_thread()(each))
+            started[each] = pool.submit(one_thread()(config_context(**get_config())(each)))
         waiting.clear()
         return started.pop(fit).result()
 

@@ -90,7 +90,7 @@ def tallies(run: Run, numbers: Sequence[int], n_jobs: int | None, expect: Expect
         try:
             yield from _in_parallel(run, waiting, n_jobs.started, expect)
         except WorkerError:
-            n_jobs.cores = n_jobs.started = 1  # nobody asked for workers, so the job goes on without them
+            n_jobs.cores = n_jobs.started = 1  # workers were our own idea, so the job goes on without them
     elif count_workers(n_jobs) > 1 and len(numbers) > 1:
         yield from _in_parallel(run, waiting, count_workers(n_jobs), expect)
     yield from _here(run, waiting, expect)

@@ -39,7 +39,7 @@ def _shortcut(estimator: Any, job: Job, largest: int) -> QuickFit | None:
 
 def _answers(estimator: Any, job: Job, train: Array, test: Array, size: int) -> Answers | None:
     (preparation, model), order = unwrap(estimator), job.order(size)
-    if not _suits(estimator, size):
+    if not _can_fit(estimator, size):
         return None
     y, weights = job.train.y[order], None if job.train.weights is None else job.train.weights[order]
     seen, y = (np.arange(0), y) if job.classes is None else np.unique(y, return_inverse=True)
@@ -62,7 +62,7 @@ def _answers(estimator: Any, job: Job, train: Array, test: Array, size: int) -> 
     return answers
 
 
-def _suits(estimator: Any, size: int) -> bool:
+def _can_fit(estimator: Any, size: int) -> bool:
     model = final_step(estimator)
     return _ENSEMBLES[type(model)].suits(model, size)
 
@@ -100,7 +100,10 @@ def _claims(estimator: Any, job: Job) -> bool:
     kind: type = type(model)
     classes, weighted = 0 if job.classes is None else min(len(job.classes), 3), job.train.weights is not None
     ensemble = _ENSEMBLES[kind]
-    trials = [_TRIAL_ROWS, *[ensemble.long + 1] * (job.largest > ensemble.long)]
+    trials = [
+        _TRIAL_ROWS,
+        *[ensemble.long + 1] * (job.largest > ensemble.long and ensemble.suits(model, ensemble.long + 1)),
+    ]
     agrees = partial(_agrees_with_library, kind, classes, weighted)
     return has_defaults(model, but=ensemble.settings) and all(map(agrees, trials))
 
@@ -151,7 +154,7 @@ TREES = Method(
     partial(predict, _shortcut),
     _claims,
     has_cheap_sizes=lambda *_: False,
-    has_quick_fits=lambda estimator, job: _suits(estimator, job.largest),
+    has_quick_fits=lambda estimator, job: _can_fit(estimator, job.largest),
     trial_classes=3,
     start_seconds=_seconds_to_compile,
 )

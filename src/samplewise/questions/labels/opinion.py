@@ -2,16 +2,16 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
-import joblib
 import numpy as np
 from scipy import stats
 
 from samplewise.core.arrays import Array, Floats, Ints
 from samplewise.core.rows import Rows
 from samplewise.learners.named import named_model
+from samplewise.measure.running.fit_threads import in_threads
 from samplewise.measure.threads import one_thread
 
 QUICK_ROWS = 4_000
@@ -30,14 +30,14 @@ class Opinion:
     said: Floats
 
     @classmethod
-    def of(cls, rows: Rows, seed: int, *, classify: bool, rounds: int = 1, threads: int = 1) -> Self:
+    def of(cls, rows: Rows, seed: int, *, classify: bool, rounds: int = 1, cores: int = 1) -> Self:
         """The blend's, as a mean over rounds. It numbers the classes in their order, and reads long tables in parts."""
         y = np.unique(rows.y, return_inverse=True)[1] if classify else normal_scores(rows.y)
         scored, classes, count = replace(rows, y=y), classify and max(y.max() + 1, 2), math.ceil(len(y) / QUICK_ROWS)
         parts = [part for turn in range(rounds) for part in folds_of(rows, count, seed + turn)]
-        work = (joblib.delayed(_out_of_fold)(scored.select(part), classes, seed + i) for i, part in enumerate(parts))
+        work = (partial(_out_of_fold, scored.select(part), classes, seed + i) for i, part in enumerate(parts))
         said = np.zeros((len(rows), classes or 1))
-        np.add.at(said, np.concatenate(parts), np.vstack(joblib.Parallel(threads, backend="threading")(work)))
+        np.add.at(said, np.concatenate(parts), np.vstack(in_threads(work, cores)))
         return cls(scored if classify else rows, said / rounds)
 
     @classmethod

@@ -89,7 +89,10 @@ def _likeness(cells: Cells, j: int, codes: Ints, values: Any) -> float:
 
     if len(first) < _FEWEST_UNITS:
         return 0.0
-    if not (alike := clear_likeness(cells.unlike) or clear_likeness(_unlike_beside_others(cells, j, rows))):
+    alike = clear_likeness(cells.unlike)
+    if not alike and not (cells.classify and len(cells.targets) > 2):  # more classes have no order to regress
+        alike = clear_likeness(_unlike_beside_others(cells, j, rows))
+    if not alike:
         return 0.0
     pairs = slice(None, None, 1 + len(first) // _COMPARED_PAIRS)
     return alike * _is_identifier(cells, j, codes, values, _shared(cells, j, rows[first[pairs]], rows[second[pairs]]))
