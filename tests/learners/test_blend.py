@@ -265,3 +265,8 @@ def test_an_advised_blend_has_the_noise_floor_of_a_table_with_categories():
     floors = {name: curve.noise_floor for name, curve in advice.curves.items()}
     assert floors["blend"] is None and floors["linear"].value == pytest.approx(0.09, rel=0.15)
     assert replace(advice, later=replace(advice.later, low=1.0)).noise_floor == floors["linear"]
+
+
+def test_dropping_columns_of_a_sparse_matrix_is_refused():
+    with pytest.raises(ValueError, match="sparse matrix"):
+        blend().set_params(drop=[1]).fit(sparse.eye_array(9, format="csr"), np.arange(9.0))

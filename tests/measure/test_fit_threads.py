@@ -117,3 +117,11 @@ def test_a_short_analysis_on_two_cores_starts_no_workers(monkeypatch):
     monkeypatch.setattr(workers, "_dispatch", lambda *_: pytest.fail("Workers were started."))
     alone, shared = (sw.analyze(None, X[:300], Y[:300], repeats=4, n_jobs=cores).advice for cores in (1, 2))
     assert shared.to_dict() == alone.to_dict()
+
+
+@pytest.mark.parametrize("gaps", [False, True])
+def test_transformers_that_give_frames_change_no_advice(gaps):
+    rows = np.where(X[:200] > 2, np.nan, X[:200]) if gaps else X[:200]
+    plain = sw.analyze(None, rows, Y[:200], repeats=2, n_jobs=2).advice
+    with config_context(transform_output="pandas"):
+        assert sw.analyze(None, rows, Y[:200], repeats=2, n_jobs=2).advice.to_dict() == plain.to_dict()

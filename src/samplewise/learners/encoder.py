@@ -76,6 +76,8 @@ class Encoder(TransformerMixin, BaseEstimator):
 
     def schema_of(self, X: Any) -> Schema | None:
         """None for a matrix of numbers, which stays as it is."""
+        if self.drop and issparse(X):
+            raise ValueError("drop does not work on a sparse matrix. Take those columns out of X.")
         if not self.drop and (issparse(X) or (not hasattr(X, "columns") and numeric_matrix(X) is not None)):
             return None
         frame = as_frame(X)

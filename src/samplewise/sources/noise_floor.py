@@ -75,7 +75,7 @@ def _neighbours(rows: Rows) -> tuple[Array, Array, Floats] | None:
     distinct = np.sort(np.unique(X, axis=0, return_index=True)[1])
     if len(distinct) <= _NEIGHBOURS:
         return None
-    X, base = StandardScaler().fit_transform(X.astype(float))[distinct], base[distinct]
+    X, base = np.asarray(StandardScaler().fit_transform(X.astype(float)))[distinct], base[distinct]
     search = NearestNeighbors(n_neighbors=1 + _NEIGHBOURS, algorithm="brute").fit(X)
     if not np.mean(search.kneighbors(X[:_TRIAL_ROWS])[0][:, 1] ** 2) < _NEAR * 2 * X.var(axis=0).sum():
         return None

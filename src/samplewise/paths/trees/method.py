@@ -77,7 +77,7 @@ def _prepared(preparation: Preparation, X: Array, size: int) -> Array | None:
         X = SimpleImputer(keep_empty_features=True).fit(X[:size]).transform(X)
     if preparation.centre or preparation.scale:
         X = StandardScaler(with_mean=preparation.centre, with_std=preparation.scale).fit(X[:size]).transform(X)
-    return X
+    return np.asarray(X)
 
 
 def for_trial(estimator: Any, seed: int) -> Any:
