@@ -27,7 +27,6 @@ from samplewise.measure.threads import one_thread
 _CLUSTER_ATTEMPTS = 3
 _SECONDS_TO_START = 4.0
 """What workers must save. Each takes about 2 s of a core to import the libraries."""
-_SECONDS_TO_REUSE = 0.3
 
 Expect = Callable[[float], None]
 """Is told the seconds that the remaining draws should take."""
@@ -38,7 +37,10 @@ class WorkerError(ValueError):
 
 
 class AsNeeded(int):
-    """An `n_jobs` for one job: a single process, until a run is long enough to repay starting one per core."""
+    """An `n_jobs` for one job: a single process, until a run is long enough to repay starting one per core.
+
+    Once they have started, they get all later runs of several draws.
+    """
 
     def __new__(cls, cores: int | None = None) -> "AsNeeded":
         return super().__new__(cls, -1)
@@ -47,8 +49,7 @@ class AsNeeded(int):
         self.cores, self.started = cores or joblib.cpu_count(), 1
 
     def seconds_with_workers(self, draws: int, seconds_per_draw: float) -> float:
-        delay = _SECONDS_TO_START if self.started == 1 else _SECONDS_TO_REUSE
-        return delay + math.ceil(draws / self.cores) * seconds_per_draw
+        return _SECONDS_TO_START + math.ceil(draws / self.cores) * seconds_per_draw
 
     def should_hand_over(self, draws: int, seconds_per_draw: float, spent: float) -> bool:
         """Whether to drop the draw on which `spent` seconds have gone, rather than to finish it here first."""
@@ -84,7 +85,7 @@ def tallies(run: Run, numbers: Sequence[int], n_jobs: int | None, expect: Expect
         yield from _here(run, waiting, expect, threads=threads)
     elif isinstance(n_jobs, AsNeeded):
         try:
-            yield from _here(run, waiting, expect, n_jobs)
+            yield from _here(run, waiting, expect, n_jobs) if n_jobs.started == 1 or len(numbers) == 1 else ()
         except _HandOver:
             n_jobs.started = max(n_jobs.started, min(n_jobs.cores, len(waiting)))
         try:
