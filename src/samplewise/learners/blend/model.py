@@ -35,10 +35,12 @@ class Model:
             return
         self._features = [Features(dense, self._columns.levels, folds, fold) for fold in range(len(folds.held))]
         views = [self._view(features, dense, folds.lots) for features in self._features]
-        self._members = Members(views, folds, generator)
         rows, codes = (X[kept], categories) if self._is_sparse else (dense, list(self._columns.levels))
         self._linear = Linear(rows, codes, folds) if rows.shape[1] > MOST_FEATURES else None
-        said = [self._answers(fold, views[fold].of(held), rows[held]) for fold, held in enumerate(folds.held)]
+        held_rows = [rows[held] for held in folds.held]
+        del dense, rows  # the members need their memory
+        self._members = Members(views, folds, generator)
+        said = [self._answers(fold, views[fold].of(held), held_rows[fold]) for fold, held in enumerate(folds.held)]
         answers = np.hstack([list(each.values()) for each in said])
         self._pool = Pool(answers, folds)
         self.weights = dict(zip(said[0], self._pool.shares.tolist(), strict=True))

@@ -18,6 +18,8 @@ from samplewise.paths.base import Schedule, on_demand
 
 _MOST_THREADS = 4
 """The largest fit is a quarter of a draw's work or more, so further threads would wait for it."""
+_MANY_CELLS = 10_000_000
+"""Each fit of so many holds a gigabyte or so, and two at a time are enough."""
 _CELLS_PER_DRAW = 2_000
 """A small fit is mostly Python, which one thread runs at a time. So many draws of those are better left to workers."""
 
@@ -27,7 +29,7 @@ def count_threads(run: Run, draws: int, cores: int) -> int:
     if not run.path.has_quick_fits or len(run.estimators) > 1 or min(draws, cores) > _MOST_THREADS:
         return 1
     cells = run.request.sizes[-1] * (count_features(run.source.example()[0]) or 1)
-    return min(cores, _MOST_THREADS) if cells >= _CELLS_PER_DRAW * draws else 1
+    return min(cores, 2 if cells > _MANY_CELLS else _MOST_THREADS) if cells >= _CELLS_PER_DRAW * draws else 1
 
 
 def in_threads(fits: Iterable[Callable[[], Any]], cores: int) -> list[Any]:
