@@ -256,7 +256,8 @@ class Table(Source):
             yield Finding("missing-target", f"Dropped {counted(self.dropped, 'row')} with a missing target.", "info")
         latest = self.rows.y if self.time is None else self.rows.y[np.argsort(self.time)[self._splits.pool :]]
         yield from remarks.on_target(self.rows.y, task)
-        yield from remarks.on_classes(self.rows, latest if self.test is None else self.test.y, task, self.describe())
+        classes = remarks.on_classes(self.rows, latest if self.test is None else self.test.y, task, self.describe())
+        yield from self.remembered(("classes", task.classes is None), lambda: list(classes))
         yield from remarks.on_design(self.describe())
 
     def time_of_newest(self, rows: int) -> str | float | None:

@@ -30,8 +30,7 @@ class Additive:
             centre, mean = weights @ known / weights.sum(), weights @ Y[train] / weights.sum()
             known -= centre
             known *= (roots := np.sqrt(weights)[:, None])
-            gram, moments, identity = known.T @ known, known.T @ (Y[train] * roots), np.eye(len(centre))
-            slopes = np.array([dposv((gram + penalty * identity).T, moments, lower=True)[1] for penalty in _PENALTIES])
+            slopes = _ridge(known, Y[train] * roots)
             misses = np.square((new - centre) @ slopes + mean - Y[held]).sum(axis=2)
             errors += np.average(misses, axis=1, weights=folds.weights[held]) / len(views)
             fits.append((slopes.astype(np.float32), (mean - centre @ slopes).astype(np.float32)))
@@ -43,6 +42,15 @@ class Additive:
         for term in _terms(view):
             total, slopes = total + term @ slopes[: term.shape[1]], slopes[term.shape[1] :]
         return total
+
+
+def _ridge(X: Array, Y: Array) -> Array:
+    """The slopes under each penalty, from the products of the rows or of the columns, whichever are fewer."""
+    is_wide = X.shape[1] > len(X)
+    gram, right = (X @ X.T, Y) if is_wide else (X.T @ X, X.T @ Y)
+    identity = np.eye(len(gram))
+    solved = np.array([dposv((gram + penalty * identity).T, right, lower=True)[1] for penalty in _PENALTIES])
+    return X.T @ solved if is_wide else solved
 
 
 def _terms(view: View) -> Iterator[Array]:
