@@ -131,12 +131,13 @@ def test_a_faint_signal_counts_only_beside_a_gain_and_where_fitting_noise_costs(
 
 
 def test_a_close_call_asks_for_repeats_and_is_unsure_until_it_has_many():
-    def standing(repeats, wobbles):
-        found = standing_of({"own": steep(repeats=repeats)})
+    def standing(repeats, wobbles, test_rows=50):
+        found = standing_of({"own": steep(repeats=repeats, test_rows=test_rows)})
         return replace(found, wobble=found.prospect.margin / wobbles)
 
-    assert decision.is_unsteady(standing(10, 2)) and not decision.is_unsteady(standing(10, 4))
+    assert decision.is_unsteady(standing(10, 0.9)) and not decision.is_unsteady(standing(10, 1.1))
     assert [decision.advise(standing(repeats, 0.3)).action for repeats in (10, 40)] == ["unsure", "collect"]
+    assert [decision.advise(standing(4, 0.3, rows)).action for rows in (500, 2000)] == ["unsure", "collect"]
 
 
 def test_no_error_leaves_nothing_to_gain():
@@ -217,6 +218,13 @@ def test_a_run_that_was_cut_short_never_says_stop():
     assert answer(level(), forest=level(0.45, sizes=SIZES[:-1])) == ("stop", [])
     # The unfinished one is ahead at its own last size, though not of the other's last point.
     assert answer(steep(), forest=level(0.22, sizes=SIZES[:-1])) == ("unsure", ["forest"])
+
+
+def test_a_rival_that_was_dropped_is_not_judged_again_against_a_later_leader():
+    curves = {"forest": level(0.215, sizes=SIZES[:-1]), "boosting": curve(0.19, 0.011, 1.5), "blend": level()}
+    dropped = Finding("rival-dropped", "It can't catch up.", "detail", values={"model": "forest"})
+    assert not can_catch_up(curves["forest"], curves["blend"])
+    assert [advise(curves, findings=said).unfinished for said in ([], [dropped])] == [["forest"], []]
 
 
 def test_a_model_that_fails_on_the_largest_size_is_not_advised():

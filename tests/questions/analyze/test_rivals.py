@@ -115,6 +115,17 @@ def test_a_hopeless_rival_is_never_fitted_on_the_large_sizes():
     assert found.advice.model == found.advice.model_later == "Ridge"
 
 
+def test_trees_that_tie_on_a_wide_table_are_dropped_beside_the_blend_alone_and_leave_a_firm_answer():
+    X = (rng := np.random.default_rng(1)).normal(size=(1300, 200)).round()
+    y = (X[:, 0] + rng.normal(size=1300)).round()
+    found = sw.analyze(None, X, y, loss="squared", **ONCE)
+    assert "boosting was dropped at 260 rows: it was not ahead" in words(found)
+    assert (found.advice.action, found.advice.unfinished) == ("stop", [])
+    trees = {"trees": sw.named_model("boosting", classify=False).set_params(histgradientboostingregressor__max_iter=9)}
+    assert sw.analyze(DummyRegressor(), X, y, rivals=trees, **ONCE).advice.model == "trees"
+    assert "not ahead" not in words(sw.analyze(Ridge(), X, y, rivals=trees, **ONCE))
+
+
 def test_a_rival_that_fails_is_named_and_never_advised():
     rivals = {"broken": KNeighborsRegressor(10_000)}
     found = sw.analyze(Mean(), *linear_rows(100), rivals=rivals, repeats=4, **ONCE)

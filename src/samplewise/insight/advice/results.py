@@ -48,7 +48,7 @@ class Advice(Result):
     size_measured
         Where the curves end, and the models are compared. It is below `size_today`, as some rows are for testing.
     unfinished
-        The names of the rivals whose curves end before that, although they could still have won.
+        The names of the rivals whose curves were cut off before that, although they could still have won.
     leader
         The name of the model with the lowest measured risk, however narrowly.
     risk_today

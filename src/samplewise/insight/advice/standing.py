@@ -48,7 +48,7 @@ class Standing:
         leader: The one with the lowest measured risk.
         gains: What each other model takes off the error of the given one, or else off that of `model`.
         measured: The size at which the models are compared.
-        unfinished: The models whose curves end before that, although they could still have won.
+        unfinished: The models whose curves were cut off before that, although they could still have won.
         obstacle: What settles the answer, or leaves none, whatever rows would gain.
         signal: The standard errors by which the leader beats ignoring the features.
         wobble: How far another seed typically moves the gain from ten times the rows.
@@ -106,7 +106,8 @@ def standing_of(
     running = {name: curve for name, curve in heights.items() if curve.last_size == measured}
     model, leader = choose(running, given, measured), min(running, key=lambda name: running[name].last_risk)
     first = heights[given] if given in heights else running[model]
-    stopped = {name: curve for name, curve in heights.items() if name not in running and curve.sizes[-1] < measured}
+    dropped = [each.values["model"] for each in findings if each.kind == "rival-dropped"]
+    stopped = {name: curve for name, curve in heights.items() if name not in dropped and curve.sizes[-1] < measured}
     unfinished = [name for name, curve in stopped.items() if can_catch_up(curve, running[leader])]
     signal = _signal(running[leader], constant and _above_perfect(constant))
     prospect = _prospect(list(running.values()), running[model], signal > _SIGNAL_Z)

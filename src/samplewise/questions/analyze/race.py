@@ -146,7 +146,8 @@ class Race:
         # A stop halfway would save nothing on one pass, change a distribution's draws, or split a budget's plan.
         can_stop = leader and not run.path.has_cheap_sizes and self._source.pool and not budget.seconds
         is_tried = can_stop and len(trial) >= _FEWEST_TRIAL_SIZES
-        is_dear = is_tried and family_of(self.models[name]).narrow and breadth(self._source, run.request.task) >= _BROAD
+        is_covered = family_of(self.models[name]).narrow and "blend" in self._curves  # which has such trees in it
+        is_dear = is_tried and is_covered and breadth(self._source, run.request.task) >= _BROAD
         is_brief = is_dear and not self._options.repeats and takes_any_repeats(self._source)
         brief = run.asking(repeats=2) if is_brief else run
         begun = self._measure(name, name, brief, trial if is_tried else planned, budget)

@@ -124,7 +124,7 @@ def _on_the_model(advice: Advice) -> str:
     if advice.unfinished:
         return f"{listed(advice.unfinished)} could still be better: too little was measured to tell."
     if not gains:
-        return f"{listed(others)} fell too far behind to catch up with {advice.model}."
+        return f"{listed(others)} showed no sign of overtaking {advice.model}."
     closest = max(gains, key=lambda name: gains[name].share)
     gain = gains[closest]
     if advice.given is not None:
@@ -222,7 +222,7 @@ def _on_doubt(advice: Advice) -> Iterator[str]:
     if advice.reason == "few-events":
         yield f"The rare class has only {counted(setup.minority_rows or 0, 'row')}. At that rate, {enough} would tell."
     elif advice.reason == "too-close":
-        yield f"The gain is too close to what is worth having. Prices would settle it, or a table of {enough}."
+        yield f"The gain is too close to what is worth having. It takes prices, more repeats or a table of {enough}."
     elif advice.reason == "too-few-sizes":
         yield "The curve needs four sizes, reaching back to a quarter of the rows, to show how it bends."
     elif advice.reason == "no-signal":
