@@ -12,11 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.special import expit
+from sklearn.linear_model import Ridge
 from sklearn.metrics import log_loss
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import samplewise as sw
-from samplewise.learners.blend import folds
+from samplewise.learners.blend import folds, linear
 from samplewise.learners.blend.loops import mix_with_ranks
 from samplewise.learners.compiled import decay
 from samplewise.learners.named import name_of
@@ -270,3 +271,10 @@ def test_an_advised_blend_has_the_noise_floor_of_a_table_with_categories():
 def test_dropping_columns_of_a_sparse_matrix_is_refused():
     with pytest.raises(ValueError, match="sparse matrix"):
         blend().set_params(drop=[1]).fit(sparse.eye_array(9, format="csr"), np.arange(9.0))
+
+
+@pytest.mark.parametrize("columns", [7, 60])
+def test_the_additive_members_ridge_is_scikit_learns_on_long_and_on_wide_rows(columns):
+    X, Y = (rng := np.random.default_rng(0)).normal(size=(30, columns)), rng.normal(size=(30, 2))
+    expected = [Ridge(penalty, fit_intercept=False).fit(X, Y).coef_.T for penalty in linear._PENALTIES]
+    np.testing.assert_allclose(linear._ridge(X, Y), expected, atol=1e-9)

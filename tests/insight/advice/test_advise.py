@@ -131,13 +131,12 @@ def test_a_faint_signal_counts_only_beside_a_gain_and_where_fitting_noise_costs(
 
 
 def test_a_close_call_asks_for_repeats_and_is_unsure_until_it_has_many():
-    def standing(repeats, wobbles, test_rows=50):
-        found = standing_of({"own": steep(repeats=repeats, test_rows=test_rows)})
+    def standing(repeats, wobbles):
+        found = standing_of({"own": steep(repeats=repeats)})
         return replace(found, wobble=found.prospect.margin / wobbles)
 
     assert decision.is_unsteady(standing(10, 0.9)) and not decision.is_unsteady(standing(10, 1.1))
     assert [decision.advise(standing(repeats, 0.3)).action for repeats in (10, 40)] == ["unsure", "collect"]
-    assert [decision.advise(standing(4, 0.3, rows)).action for rows in (500, 2000)] == ["unsure", "collect"]
 
 
 def test_no_error_leaves_nothing_to_gain():

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.base import clone
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
@@ -20,6 +21,7 @@ from samplewise.cli.main import main
 from samplewise.core.losses import scale_of
 from samplewise.insight.advice.decision import advise
 from samplewise.insight.advice.standing import standing_of
+from samplewise.insight.gain import risk_at
 from samplewise.insight.goals import read_goal
 from samplewise.learners.named import USUAL_RIVALS
 from samplewise.measure.resuming.checkpoint import CheckpointError
@@ -119,11 +121,24 @@ def test_trees_that_tie_on_a_wide_table_are_dropped_beside_the_blend_alone_and_l
     X = (rng := np.random.default_rng(1)).normal(size=(1300, 200)).round()
     y = (X[:, 0] + rng.normal(size=1300)).round()
     found = sw.analyze(None, X, y, loss="squared", **ONCE)
-    assert "boosting was dropped at 260 rows: it was not ahead" in words(found)
+    assert "forest was dropped at 260 rows: it was not ahead there, nor at 1,040" in words(found)
     assert (found.advice.action, found.advice.unfinished) == ("stop", [])
-    trees = {"trees": sw.named_model("boosting", classify=False).set_params(histgradientboostingregressor__max_iter=9)}
-    assert sw.analyze(DummyRegressor(), X, y, rivals=trees, **ONCE).advice.model == "trees"
-    assert "not ahead" not in words(sw.analyze(Ridge(), X, y, rivals=trees, **ONCE))
+    assert "The next of those measured to the end" in words(found)
+    twin = sw.named_model("boosting", classify=False).set_params(histgradientboostingregressor__max_iter=9)
+    assert sw.analyze(twin, X, y, rivals={"twin": clone(twin)}, repeats=2, **ONCE).rivals["twin"].last_size == 1040
+
+
+def test_trees_that_tie_on_many_classes_are_dropped_after_their_trial():
+    X, y = (rng := np.random.default_rng(0)).normal(size=(600, 3)), rng.integers(20, size=600).astype(str)
+    assert "forest was dropped at 120 rows: it was not ahead, and is very slow" in words(sw.analyze(None, X, y, **ONCE))
+
+
+def test_boosting_is_advised_where_it_finds_late_what_the_blend_cannot_see():
+    X = (rng := np.random.default_rng(4)).normal(size=(2500, 200)).round(1)
+    y = X[:, 5] * X[:, 150] + X[:, 7] + 0.5 * rng.normal(size=2500)
+    advice = sw.analyze(None, X, y, repeats=2, **ONCE).advice
+    assert risk_at(advice.curves["boosting"], 500) > 0.98 * risk_at(advice.curves["blend"], 500)
+    assert (advice.action, advice.model) == ("collect", "boosting")
 
 
 def test_a_rival_that_fails_is_named_and_never_advised():

@@ -23,8 +23,8 @@ _STEADY_WOBBLES, _UNSURE_WOBBLES = 1.0, 0.5
 Of 150 samples of real tables, none that lay further off got another action from 40 repeats.
 """
 _STEADY_SIGNAL = 1.0
-_AMPLE_REPEATS, _AMPLE_TESTS = 40, 4_000
-"""With so many repeats, or test rows in them all, the seed moves the gain far less than the table's own luck does."""
+_AMPLE_REPEATS = 40
+"""The seed then moves the gain far less than the table's own luck does, so a close call is made all the same."""
 
 
 def advise(standing: Standing, add: int | None = None, prices: Prices | None = None) -> Advice:
@@ -72,8 +72,7 @@ def is_unsteady(standing: Standing) -> bool:
 
 def _on_rows(standing: Standing, rows: int, prices: Prices) -> Reason:
     """Without prices the question is whether rows help, which does not depend on how many are on offer."""
-    margin, setup = standing.prospect.margin, standing.curve.setup
-    is_rough = (setup.repeats or 0) < min(_AMPLE_REPEATS, _AMPLE_TESTS / (setup.test_rows or 1))
+    margin, is_rough = standing.prospect.margin, (standing.curve.setup.repeats or 0) < _AMPLE_REPEATS
     if prices.value_per_point:
         reason: Reason = "rows-help" if (offer_of(standing.prospect, rows, prices).net or 0) > 0 else "not-worth-it"
     elif is_rough and abs(margin) < _UNSURE_WOBBLES * standing.wobble:

@@ -15,6 +15,7 @@ from samplewise.core.words import counted, listed
 from samplewise.insight.advice.choice import can_catch_up, is_ahead
 from samplewise.insight.advice.decision import is_unsteady
 from samplewise.insight.advice.standing import Standing, standing_of
+from samplewise.learners.blend.features import MOST_FEATURES
 from samplewise.learners.families import family_of
 from samplewise.learners.named import USUAL_RIVALS, constant_model
 from samplewise.measure.defaults import breadth, most_repeats, rival_plan, takes_any_repeats
@@ -146,25 +147,35 @@ class Race:
         # A stop halfway would save nothing on one pass, change a distribution's draws, or split a budget's plan.
         can_stop = leader and not run.path.has_cheap_sizes and self._source.pool and not budget.seconds
         is_tried = can_stop and len(trial) >= _FEWEST_TRIAL_SIZES
-        is_covered = family_of(self.models[name]).narrow and "blend" in self._curves  # which has such trees in it
-        is_dear = is_tried and is_covered and breadth(self._source, run.request.task) >= _BROAD
-        is_brief = is_dear and not self._options.repeats and takes_any_repeats(self._source)
-        brief = run.asking(repeats=2) if is_brief else run
-        begun = self._measure(name, name, brief, trial if is_tried else planned, budget)
+        is_covered = family_of(self.models[name]).narrow and "blend" in self._curves  # which has trees of its own
+        is_dear = bool(is_tried and is_covered) and breadth(self._source, run.request.task) >= _BROAD
+        brief = run.asking(repeats=2) if is_dear and takes_any_repeats(self._source) else run
+        tried = run if self._options.repeats else brief
+        begun = self._measure(name, name, tried, trial if is_tried else planned, budget)
         if leader is None:
             self._first = self._stages[name][0].run
             self._constant = self._measure_constant(begun)
         if leader is None or budget.seconds or begun.sizes[-1] >= planned[-1]:  # a checkpoint may hold just a trial
             return
         rest = f"{name}, larger sizes"
-        if not ((is_ahead if is_dear else can_catch_up)(begun, leader[0]) or self._has_checkpoint(rest)):
-            why = "it was not ahead, and is very slow on such a table" if is_dear else "it can't catch up"
+        if not self._has_checkpoint(rest) and (why := self._why_drop(name, brief, leader[0], is_dear=is_dear)):
             dropped = f"{name} was dropped at {counted(begun.last_size, 'row')}: {why}."
             self.findings.append(Finding("rival-dropped", dropped, "detail", values={"model": name}))
             return
-        if is_brief:
+        if tried is not run:
             self._curves[name] = self._stages[name][0].take(run.request.repeats)[0]
         self._measure(name, rest, run, planned[planned > begun.sizes[-1]], budget)
+
+    def _why_drop(self, name: str, run: Run, leader: Curve, *, is_dear: bool) -> str | None:
+        if not can_catch_up(begun := self._curves[name][0], leader):
+            return "it can't catch up"
+        if not is_dear or is_ahead(begun, leader):
+            return None
+        if (self._source.describe().features or 0) <= MOST_FEATURES:
+            return "it was not ahead, and is very slow on such a table"
+        # The blend's trees miss some columns here, and what the rival finds in those may take all the rows to show.
+        last = self._stage(name, f"{name}, largest size", run, run.request.sizes[-1:], Budget()).take()[0][0]
+        return None if is_ahead(last, leader) else f"it was not ahead there, nor at {last.last_size:,}"
 
     @staticmethod
     def _rank(curves: list[Curve]) -> tuple[int, float]:
@@ -180,13 +191,16 @@ class Race:
         # A checkpoint of an earlier release has other draws and scores, which all must share.
         return replace(run, request=request.by_rules_of(resumed(run, self._options).request))
 
-    def _measure(self, name: str, label: str, run: Run, sizes: Ints, budget: Budget) -> Curve:
-        if self._curves:
-            budget.spend(0)
+    def _stage(self, name: str, label: str, run: Run, sizes: Ints, budget: Budget) -> Measurement:
         with one_thread():
             run = replanned(run, sizes, run.request.repeats, fast=self._options.fast)
         run = with_calibration(run) if len(self.models) == 1 or not run.path.has_cheap_sizes else run
-        stage = Measurement(run, replace(self._options_for(label), n_jobs=self._jobs_for(name)), budget)
+        return Measurement(run, replace(self._options_for(label), n_jobs=self._jobs_for(name)), budget)
+
+    def _measure(self, name: str, label: str, run: Run, sizes: Ints, budget: Budget) -> Curve:
+        if self._curves:
+            budget.spend(0)
+        stage = self._stage(name, label, run, sizes, budget)
         self._stages.setdefault(name, []).append(stage)
         found = stage.take()[0]
         self._curves[name] = list(map(joined, self._curves[name], found)) if name in self._curves else found

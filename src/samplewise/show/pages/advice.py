@@ -126,13 +126,13 @@ def _on_the_model(advice: Advice) -> str:
     if not gains:
         return f"{listed(others)} showed no sign of overtaking {advice.model}."
     closest = max(gains, key=lambda name: gains[name].share)
-    gain = gains[closest]
+    gain, finishers = gains[closest], " of those measured to the end" * (len(gains) < len(others))
     if advice.given is not None:
-        return f"No other model is clearly better. The closest, {closest}, would {_effect(advice, gain)}."
+        return f"No other model is clearly better. The closest{finishers}, {closest}, would {_effect(advice, gain)}."
     if simpler_than := advice.standing.as_good_as:
         return f"{advice.model} is simpler than {simpler_than} and as good, as far as this table shows."
     best = f"{advice.model} is the best of {len(advice.curves)} models."
-    return f"{best} The next, {closest}, would {_effect(advice, gain)}."
+    return f"{best} The next{finishers}, {closest}, would {_effect(advice, gain)}."
 
 
 def _ladder(advice: Advice, bought: Purchase | None) -> Grid:
