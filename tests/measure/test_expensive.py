@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 import pytest
+from sklearn.linear_model import Ridge
 from support.models import linear_rows
 from support.running import assert_identical
 
@@ -92,3 +93,9 @@ def test_a_comparison_spends_its_budget_on_the_slow_models_large_sizes(clock):
     models = {"quick": sw.LeastSquares(), "slow": sw.FunctionModel(Slow(lambda rows: MINUTE), classify=False)}
     curve = sw.compare(models, X, y, budget=14 * MINUTE).curves["slow"]
     assert curve.sizes.tolist() == [100, 200, 400, 800] and clock[0] <= 14 * MINUTE and len(Slow.fits) <= 11
+
+
+def test_a_rival_on_a_long_table_keeps_to_a_budget_that_its_usual_sizes_would_break(clock):
+    rivals = {"slow": sw.FunctionModel(Slow(lambda rows: rows / 6), classify=False)}
+    found = sw.analyze(Ridge(), *linear_rows(16_000), rivals=rivals, budget=2 * MINUTE, follow_up=False)
+    assert clock[0] <= 2 * MINUTE and len(found.rivals["slow"].sizes) >= 4 and found.curve.last_size == 12_800

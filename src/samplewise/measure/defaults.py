@@ -100,7 +100,9 @@ def rival_plan(run: Run, first: Run | None, repeats: int | None) -> Request:
     if first is None:
         return request
     last, sizes = first.request.sizes[-1], request.sizes
-    sizes = sizes if sizes[-1] <= last else np.append(sizes[sizes < last], last)
+    if sizes[-1] > last:
+        sizes = np.append(sizes[sizes < last], last)
+        sizes = brief_grid(run.asking(sizes=sizes)) if run.brief else sizes
     # With time the repeats cut the test period into its blocks, so all models need the same number.
     return replace(request, sizes=sizes, repeats=first.request.repeats if source.most_repeats else request.repeats)
 
@@ -117,7 +119,7 @@ def most_repeats(run: Run) -> int:
 def brief_grid(run: Run) -> Ints:
     """The largest size and its first halvings."""
     largest = int(run.request.sizes[-1])
-    smallest = max(_smallest_workable(run, largest, try_fits=False), largest >> _BRIEF_HALVINGS)
+    smallest = max(smallest_workable(run, largest), largest >> _BRIEF_HALVINGS)
     return filled_in(halvings(smallest, largest), _BRIEF_HALVINGS + 1, largest)
 
 
@@ -145,7 +147,10 @@ def default_grids(run: Run, *, try_fits: bool) -> tuple[Ints, Ints]:
     the split is last known. A slow model gets little else; others, and linear ones, get a point at n ≈ d.
     """
     largest, pool = int(run.request.sizes[-1]), run.source.pool
-    smallest, families = _smallest_workable(run, largest, try_fits), [family_of(each) for each in run.estimators]
+    smallest, families = (
+        smallest_workable(run, largest, try_fits=try_fits),
+        [family_of(each) for each in run.estimators],
+    )
     slow = any(family.slow for family in families)
     landmarks = [pool // 2, *halvings(smallest, largest)] if pool else []
     features = count_features(run.source.example()[0])
@@ -160,7 +165,7 @@ def default_grids(run: Run, *, try_fits: bool) -> tuple[Ints, Ints]:
     return dense, sparse
 
 
-def _smallest_workable(run: Run, largest: int, try_fits: bool) -> int:
+def smallest_workable(run: Run, largest: int, *, try_fits: bool = False) -> int:
     """The first size, going up, at which a trial fit of some estimator works. Without trials, the first that might."""
     source, task = run.source, run.request.task
     size = 2 * len(task.classes) if task.classifier and task.classes is not None else 2

@@ -10,6 +10,7 @@ from samplewise.core.arrays import Floats, Ints
 from samplewise.core.findings import Finding
 from samplewise.core.words import counted, listed, spread_out
 from samplewise.learners.families import family_of
+from samplewise.measure.defaults import smallest_workable
 from samplewise.measure.notes import at_sizes
 from samplewise.measure.prepare import with_only
 from samplewise.measure.run import Run
@@ -32,7 +33,7 @@ _LEVEL = 1.5
 """A time that grows by less than this factor is mostly a fixed cost, which need not be timed at every size."""
 _WORTH_HALVING = 0.9
 """Where halved sizes still cost this share, a fit's cost is mostly fixed, and only fewer fits save time."""
-_MOST_GONE = 0.2
+_MOST_GONE = 0.5
 """Starting and reading count against a budget up to this share, so that a short one still measures."""
 _PILOT_ROWS = 50
 """Timing starts near this size, so that not even the first fit can use up the budget."""
@@ -123,21 +124,26 @@ def within_budget(run: Run, budget: Budget, workers: int) -> Run:
 
 def _for_a_forecast(run: Run, timed: list[tuple[float, float]], seconds: float, workers: int) -> Run:
     """The largest size that a pair of repeats can afford and its halvings, then more repeats, then smaller sizes."""
-    grid, wanted = run.request.sizes, run.request.repeats
-    sizes = np.unique(np.maximum(grid[-1] >> np.arange(_FORECAST_SIZES), grid[0]))
+    grid, wanted, smallest = run.request.sizes, run.request.repeats, _smallest_to_choose(run)
+    sizes = np.unique(np.maximum(grid[-1] >> np.arange(_FORECAST_SIZES), smallest))
     while True:
         done = sum(spent for size, spent in timed if size in sizes) * _keeps_timings(run)
         allowed, cost = seconds * _FEW_FITS_SAFETY + done, _extended(timed, sizes).sum()
         if min(wanted, 2) * cost <= allowed or len(sizes) == 1:
             break
         halved = sizes // 2
-        saves = halved[0] >= grid[0] and _extended(timed, halved).sum() < _WORTH_HALVING * cost
+        saves = halved[0] >= smallest and _extended(timed, halved).sum() < _WORTH_HALVING * cost
         sizes = halved if saves else sizes[1:]
     each = int(max(allowed / cost, 2))
     each = min(each if workers == 1 else each // 2 * 2, wanted)  # a pair stays on one worker
     smaller = grid[grid < sizes[0]][::-1]
     smaller = smaller[each * (cost + _extended(timed, smaller).cumsum()) <= allowed]
     return run.asking(sizes=np.union1d(smaller, sizes), repeats=min(each * workers, wanted))
+
+
+def _smallest_to_choose(run: Run) -> int:
+    """On a long table, even the first of a rival's few sizes may cost more than the budget."""
+    return smallest_workable(run, int(run.request.sizes[-1])) if run.brief else int(run.request.sizes[0])
 
 
 def _keeps_timings(run: Run) -> bool:
@@ -147,7 +153,7 @@ def _keeps_timings(run: Run) -> bool:
 
 def _timed_halvings(run: Run, budget: Budget) -> list[tuple[float, float]]:
     """Times halvings of the largest size, going up. Where fits are kept, those that the plan takes cost nothing."""
-    smallest, largest = run.request.sizes[[0, -1]].tolist()
+    smallest, largest = _smallest_to_choose(run), int(run.request.sizes[-1])
     first_needed, at_start = largest >> _FORECAST_SIZES - 1, budget.seconds_left
     timed: list[tuple[float, float]] = []
     for size in (largest >> times for times in reversed(range(largest.bit_length()))):

@@ -37,6 +37,8 @@ _TRIAL_ROWS = 500  # where a trial reaches this many, it leaves out three
 _FEWEST_TRIAL_SIZES = 2
 _BROAD = 4  # as with 200 columns or 20 classes
 _SLOW_WORK = 6  # the work of a forest or boosting, in that of a model with a one-pass path
+_BLEND_WORK = 20  # it is seldom dropped, and the answer mostly rests on it
+_FIRST_SHARE = 0.4  # of a budget, at least: no rival is measured on more rows than the first model
 
 
 class Race:
@@ -71,7 +73,7 @@ class Race:
         while waiting:
             share, name = self._share_of_first(waiting), waiting.pop(0)
             with self._attempt(name), step(share):
-                self._enter(name, sizes, self._budget.part(share))
+                self._enter(name, sizes, self._budget.part(share if self._first else max(share, _FIRST_SHARE)))
         if len(self.models) > 1 and len(self._curves) < 2 and not self._budget.seconds:
             text = "No other model could be measured. To judge this one alone, give --no-rivals (rivals=False)."
             self.findings.append(Finding("no-rivals", text, "critical"))
@@ -136,9 +138,9 @@ class Race:
 
     def _share_of_first(self, waiting: list[str]) -> float:
         """Of the work that is left."""
-        families = [family_of(self.models[name]) for name in waiting]
-        work = [_SLOW_WORK if family.slow else 1 for family in families]
-        return max(work[0] / sum(work), COSTLY_SHARE * (families[0].costly and waiting[0] == self.given))
+        families = {name: family_of(self.models[name]) for name in waiting}
+        work = [_BLEND_WORK if name == "blend" else _SLOW_WORK if families[name].slow else 1 for name in waiting]
+        return max(work[0] / sum(work), COSTLY_SHARE * (families[waiting[0]].costly and waiting[0] == self.given))
 
     def _enter(self, name: str, sizes: Ints | None, budget: Budget) -> None:
         run = self._prepared(name, sizes)
