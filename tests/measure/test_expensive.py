@@ -99,3 +99,24 @@ def test_a_rival_on_a_long_table_keeps_to_a_budget_that_its_usual_sizes_would_br
     rivals = {"slow": sw.FunctionModel(Slow(lambda rows: rows / 6), classify=False)}
     found = sw.analyze(Ridge(), *linear_rows(16_000), rivals=rivals, budget=2 * MINUTE, follow_up=False)
     assert clock[0] <= 2 * MINUTE and len(found.rivals["slow"].sizes) >= 4 and found.curve.last_size == 12_800
+
+
+def test_where_no_forecast_is_affordable_the_largest_size_that_is_gets_measured(clock):
+    assert measured(lambda rows: MINUTE + rows / 20, budget=7 * MINUTE).last_size == 800 and clock[0] <= 7 * MINUTE
+
+
+def test_rivals_of_a_model_that_a_budget_cut_short_get_sizes_to_forecast_from(clock):
+    model = sw.FunctionModel(Slow(lambda rows: rows / 6), classify=False)
+    found = sw.analyze(model, *linear_rows(16_000), rivals={"ridge": Ridge()}, budget=10 * MINUTE, follow_up=False)
+    assert found.rivals["ridge"].last_size == found.curve.last_size < 1600 and len(found.rivals["ridge"].sizes) >= 4
+
+
+def test_the_first_model_is_not_starved_by_the_number_of_its_rivals(clock):
+    class Sleepy(Ridge):
+        def fit(self, X, y):
+            time.sleep(MINUTE)
+            return super().fit(X, y)
+
+    rivals = {f"ridge {alpha}": Ridge(alpha) for alpha in range(1, 9)}
+    found = sw.analyze(Sleepy(), X, y, rivals=rivals, budget=40 * MINUTE, follow_up=False)
+    assert {100, 200, 400, 800} <= set(found.curve.sizes.tolist())

@@ -121,7 +121,7 @@ def test_trees_that_tie_on_a_wide_table_are_dropped_beside_the_blend_alone_and_l
     X = (rng := np.random.default_rng(1)).normal(size=(1300, 200)).round()
     y = (X[:, 0] + rng.normal(size=1300)).round()
     found = sw.analyze(None, X, y, loss="squared", **ONCE)
-    assert "forest was dropped at 260 rows: it was not ahead there, nor at 1,040" in words(found)
+    assert "boosting was dropped at 260 rows: it was not ahead there, nor at the largest size" in words(found)
     assert (found.advice.action, found.advice.unfinished) == ("stop", [])
     assert "The next of those measured to the end" in words(found)
     twin = sw.named_model("boosting", classify=False).set_params(histgradientboostingregressor__max_iter=9)
@@ -135,10 +135,21 @@ def test_trees_that_tie_on_many_classes_are_dropped_after_their_trial():
 
 def test_boosting_is_advised_where_it_finds_late_what_the_blend_cannot_see():
     X = (rng := np.random.default_rng(4)).normal(size=(2500, 200)).round(1)
-    y = X[:, 5] * X[:, 150] + X[:, 7] + 0.5 * rng.normal(size=2500)
+    y = 1.5 * X[:, 5] * X[:, 150] + X[:, 7:11].sum(axis=1) + 0.5 * rng.normal(size=2500)
     advice = sw.analyze(None, X, y, repeats=2, **ONCE).advice
     assert risk_at(advice.curves["boosting"], 500) > 0.98 * risk_at(advice.curves["blend"], 500)
     assert (advice.action, advice.model) == ("collect", "boosting")
+
+
+def test_a_glimpse_of_a_long_table_advises_neither_rows_nor_a_model():
+    def run(sizes):
+        models = {name: sw.named_model(name, classify=False) for name in ("linear", "tree")}
+        return sw.analyze(models["tree"], *bent_rows(5000), rivals=models, sizes=sizes, repeats=4, **ONCE)
+
+    assert run([40, 80, 160, 320]).advice.action == "collect"
+    assert run([30, 60, 120, 240]).advice.reason == "cut-short"
+    said = words(run([120, 240]))
+    assert "another may be better on all" in said and "today's figure may be far better" in said
 
 
 def test_a_rival_that_fails_is_named_and_never_advised():

@@ -12,6 +12,7 @@ _SWITCH_CAUTION = 0.6
 """The share of its 90% margin by which a rival must beat that. More caution gives fewer false switches, more regret."""
 _CATCH_UP_CAUTION = 1.3
 """The standard errors by which a rival must be expected to stay behind: it then does, nine times in ten."""
+_FAR_BEHIND = math.log(1.2)
 _FEWEST_ROWS = 200
 """Below this, boosting can hardly split, and its place says nothing of where it will end."""
 
@@ -33,6 +34,11 @@ def is_clear(gain: Gain) -> bool:
 def is_ahead(rival: Curve, leader: Curve) -> bool:
     gap, error = log_gap(rival, leader, min(rival.last_size, leader.last_size))
     return gap + (error if math.isfinite(error) else 0) < -AS_GOOD
+
+
+def is_far_behind(rival: Curve, leader: Curve) -> bool:
+    size = min(rival.last_size, leader.last_size)
+    return size >= _FEWEST_ROWS and log_gap(rival, leader, size)[0] > _FAR_BEHIND
 
 
 def can_catch_up(rival: Curve, leader: Curve) -> bool:

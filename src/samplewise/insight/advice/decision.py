@@ -80,7 +80,7 @@ def _on_rows(standing: Standing, rows: int, prices: Prices) -> Reason:
     else:
         reason = "rows-help" if margin > 0 else "levelled-off"
     is_short = standing.unfinished or standing.prospect.today > _MOST_UNMEASURED * standing.measured
-    return "cut-short" if is_short and reason != "rows-help" else reason
+    return "cut-short" if standing.is_glimpse or (is_short and reason != "rows-help") else reason
 
 
 def _action(reason: Reason, *, switch: bool) -> Action:

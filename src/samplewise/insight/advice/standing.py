@@ -34,6 +34,7 @@ _RARE = 0.1
 """Where the constant's error rate is lower, an error rate says little."""
 _NEGLIGIBLE = 1e-4  # of the baseline: a typical error of a hundredth of the target's spread
 _NEAR_FLOOR = 1.05  # a squared loss this close to the known noise has under 2.5% of its root to lose
+_GLIMPSE = 20
 _SEED_EFFECT = 0.5
 """The share of a chance move in the last two doublings' fall that the forecast for ten times the rows takes over."""
 
@@ -71,6 +72,11 @@ class Standing:
     @property
     def curve(self) -> Curve:
         return self.curves[self.model]
+
+    @property
+    def is_glimpse(self) -> bool:
+        """Whether the curves end so far short of today's rows that neither their fall nor their order need last."""
+        return self.prospect.today > _GLIMPSE * self.measured
 
     @property
     def signal_to_collect(self) -> float:

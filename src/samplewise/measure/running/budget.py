@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterator
 from copy import copy
 
 import numpy as np
@@ -124,21 +125,29 @@ def within_budget(run: Run, budget: Budget, workers: int) -> Run:
 
 def _for_a_forecast(run: Run, timed: list[tuple[float, float]], seconds: float, workers: int) -> Run:
     """The largest size that a pair of repeats can afford and its halvings, then more repeats, then smaller sizes."""
-    grid, wanted, smallest = run.request.sizes, run.request.repeats, _smallest_to_choose(run)
-    sizes = np.unique(np.maximum(grid[-1] >> np.arange(_FORECAST_SIZES), smallest))
-    while True:
-        done = sum(spent for size, spent in timed if size in sizes) * _keeps_timings(run)
-        allowed, cost = seconds * _FEW_FITS_SAFETY + done, _extended(timed, sizes).sum()
-        if min(wanted, 2) * cost <= allowed or len(sizes) == 1:
-            break
-        halved = sizes // 2
-        saves = halved[0] >= smallest and _extended(timed, halved).sum() < _WORTH_HALVING * cost
-        sizes = halved if saves else sizes[1:]
+    grid, wanted, usable = run.request.sizes, run.request.repeats, seconds * _FEW_FITS_SAFETY
+    plans = list(_plans(int(grid[-1]), _smallest_to_choose(run), timed))
+    costs = np.array([_extended(timed, sizes).sum() for sizes in plans])
+    done = np.array([sum(spent for size, spent in timed if size in sizes) for sizes in plans]) * _keeps_timings(run)
+    needed = min(wanted, 2) * costs - done
+    first = np.argmax(needed <= max(usable, needed.min(), needed.min() / _WORTH_HALVING))
+    sizes, cost, allowed = plans[first], costs[first], usable + done[first]
     each = int(max(allowed / cost, 2))
     each = min(each if workers == 1 else each // 2 * 2, wanted)  # a pair stays on one worker
     smaller = grid[grid < sizes[0]][::-1]
     smaller = smaller[each * (cost + _extended(timed, smaller).cumsum()) <= allowed]
     return run.asking(sizes=np.union1d(smaller, sizes), repeats=min(each * workers, wanted))
+
+
+def _plans(largest: int, smallest: int, timed: list[tuple[float, float]]) -> Iterator[Ints]:
+    """Sizes, best first: those of a forecast, halved while that saves time. Then fewer, from the largest down again."""
+    tops = [top for times in range(largest.bit_length()) if (top := largest >> times) >= smallest]
+    sizes, before = np.unique(np.maximum(largest >> np.arange(_FORECAST_SIZES), smallest)), math.inf
+    while sizes[0] >= smallest and (cost := _extended(timed, sizes).sum()) < _WORTH_HALVING * before:
+        yield sizes
+        sizes, before = sizes // 2, cost
+    for start in range(len(tops)):
+        yield from (np.array(tops[start : start + count][::-1]) for count in range(_FORECAST_SIZES - 1, 0, -1))
 
 
 def _smallest_to_choose(run: Run) -> int:

@@ -12,7 +12,7 @@ from samplewise.core.curve import Curve
 from samplewise.core.findings import Finding
 from samplewise.core.progress import step
 from samplewise.core.words import counted, listed
-from samplewise.insight.advice.choice import can_catch_up, is_ahead
+from samplewise.insight.advice.choice import can_catch_up, is_ahead, is_far_behind
 from samplewise.insight.advice.decision import is_unsteady
 from samplewise.insight.advice.standing import Standing, standing_of
 from samplewise.learners.blend.features import MOST_FEATURES
@@ -151,8 +151,7 @@ class Race:
         is_tried = can_stop and len(trial) >= _FEWEST_TRIAL_SIZES
         is_covered = family_of(self.models[name]).narrow and "blend" in self._curves  # which has trees of its own
         is_dear = bool(is_tried and is_covered) and breadth(self._source, run.request.task) >= _BROAD
-        brief = run.asking(repeats=2) if is_dear and takes_any_repeats(self._source) else run
-        tried = run if self._options.repeats else brief
+        tried = self._one_pair(run) if is_dear and not self._options.repeats else run
         begun = self._measure(name, name, tried, trial if is_tried else planned, budget)
         if leader is None:
             self._first = self._stages[name][0].run
@@ -160,7 +159,7 @@ class Race:
         if leader is None or budget.seconds or begun.sizes[-1] >= planned[-1]:  # a checkpoint may hold just a trial
             return
         rest = f"{name}, larger sizes"
-        if not self._has_checkpoint(rest) and (why := self._why_drop(name, brief, leader[0], is_dear=is_dear)):
+        if not self._has_checkpoint(rest) and (why := self._why_drop(name, run, leader[0], is_dear=is_dear)):
             dropped = f"{name} was dropped at {counted(begun.last_size, 'row')}: {why}."
             self.findings.append(Finding("rival-dropped", dropped, "detail", values={"model": name}))
             return
@@ -169,15 +168,17 @@ class Race:
         self._measure(name, rest, run, planned[planned > begun.sizes[-1]], budget)
 
     def _why_drop(self, name: str, run: Run, leader: Curve, *, is_dear: bool) -> str | None:
-        if not can_catch_up(begun := self._curves[name][0], leader):
-            return "it can't catch up"
-        if not is_dear or is_ahead(begun, leader):
+        if (is_ahead if is_dear else can_catch_up)(begun := self._curves[name][0], leader):
             return None
-        if (self._source.describe().features or 0) <= MOST_FEATURES:
-            return "it was not ahead, and is very slow on such a table"
-        # The blend's trees miss some columns here, and what the rival finds in those may take all the rows to show.
-        last = self._stage(name, f"{name}, largest size", run, run.request.sizes[-1:], Budget()).take()[0][0]
-        return None if is_ahead(last, leader) else f"it was not ahead there, nor at {last.last_size:,}"
+        is_wide = (self._source.describe().features or 0) > MOST_FEATURES
+        if is_wide and family_of(self.models[name]).name == "boosting" and not is_far_behind(begun, leader):
+            # The blend's trees miss some columns here, and what boosting finds in those may take all the rows to show.
+            last = self._stage(name, f"{name}, largest size", self._one_pair(run), run.request.sizes[-1:], Budget())
+            return None if is_ahead(last.take()[0][0], leader) else "it was not ahead there, nor at the largest size"
+        return "it was not ahead, and is very slow on such a table" if is_dear else "it can't catch up"
+
+    def _one_pair(self, run: Run) -> Run:
+        return run.asking(repeats=2) if takes_any_repeats(self._source) else run
 
     @staticmethod
     def _rank(curves: list[Curve]) -> tuple[int, float]:

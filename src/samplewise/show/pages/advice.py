@@ -73,7 +73,8 @@ def _headline(advice: Advice, bought: Purchase | None) -> str:
     if len(advice.curves) == 1 or advice.reason in (*_NO_CHOICE, "rising"):
         return rows
     verb = "Use" if advice.given is None else "Keep" if advice.model == advice.given else "Switch to"
-    return rows if verb == "Keep" and advice.action == "unsure" else f"{rows} {verb} {advice.model}."
+    is_open = advice.action == "unsure" and (verb == "Keep" or advice.standing.is_glimpse)
+    return rows if is_open else f"{rows} {verb} {advice.model}."
 
 
 def _effect(advice: Advice, gain: Gain, risk: float | None = None) -> str:
@@ -123,6 +124,8 @@ def _on_the_model(advice: Advice) -> str:
         )
     if advice.unfinished:
         return f"{listed(advice.unfinished)} could still be better: too little was measured to tell."
+    if advice.standing.is_glimpse:
+        return f"{advice.model} will do on {counted(advice.size_measured, 'row')}, but another may be better on all."
     if not gains:
         return f"{listed(others)} showed no sign of overtaking {advice.model}."
     closest = max(gains, key=lambda name: gains[name].share)
@@ -144,7 +147,7 @@ def _ladder(advice: Advice, bought: Purchase | None) -> Grid:
         return "{} ({} to {})".format(*_gain_figures(advice, offer.later.gain))
 
     columns = {
-        "new rows": ["today", *(f"{offer.rows:,}" for offer in offers)],
+        "new rows": ["as measured" if _misses_today(advice) else "today", *(f"{offer.rows:,}" for offer in offers)],
         "cost": _cells(offers, "cost", amount),
         units.heading: [units.ranged(each.risk, each.low, each.high) for each in levels],
         "gain": ["", *map(gain, offers)] if offers and not offers[0].cost else [],
@@ -154,6 +157,12 @@ def _ladder(advice: Advice, bought: Purchase | None) -> Grid:
     if bought and not bought.value_per_point:
         columns["break-even"] = _cells(offers, "break_even", lambda value: amount(value, 2))
     return Grid.of(f"{units.caption}, with 90% ranges", columns)
+
+
+def _misses_today(advice: Advice) -> bool:
+    """Whether the curve ends early, and no forecast carries it on to today's rows."""
+    curve = advice.standing.curve
+    return curve.sizes[-1] < (curve.setup.pool or 0) and math.isnan(advice.later.risk)
 
 
 def _cells(offers: list[Offer], name: str, shown: Callable[[float], str]) -> list[str]:
@@ -213,9 +222,10 @@ def _on_doubt(advice: Advice) -> Iterator[str]:
     curve = advice.standing.curve
     setup, enough = curve.setup, f"about {number(advice.rows_to_tell or 0, 2)} rows"
     if curve.sizes[-1] < (setup.pool or 0):
+        today = "may be far better" if _misses_today(advice) else "is a forecast too"
         yield (
             f"The models were measured on up to {advice.size_measured:,} of today's {advice.size_today:,} rows, so "
-            "today's figure is a forecast too. A larger budget or larger sizes would settle it."
+            f"today's figure {today}. A larger budget or larger sizes would settle it."
         )
     if curve.last_size < curve.sizes[-1]:
         yield f"{advice.model} fails on more than {counted(curve.last_size, 'row')}."
