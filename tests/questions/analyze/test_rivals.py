@@ -152,6 +152,21 @@ def test_a_glimpse_of_a_long_table_advises_neither_rows_nor_a_model():
     assert "another may be better on all" in said and "today's figure may be far better" in said
 
 
+def test_a_glimpse_of_a_long_table_is_no_ground_to_switch():
+    found = sw.analyze(Mean(), *linear_rows(5000), rivals={"ridge": Ridge()}, sizes=[30, 60, 120, 240], **ONCE)
+    assert (found.advice.action, found.advice.model) == ("unsure", "ridge")
+    assert "another may be better on all" in words(found) and "should cut" not in words(found)
+
+
+def test_a_glimpse_is_no_ground_to_stop_where_a_faint_signal_shows_only_later():
+    X = (rng := np.random.default_rng(0)).normal(size=(20_000, 40))
+    y = 0.04 * X.sum(axis=1) + rng.normal(size=20_000)
+    early, whole = (
+        sw.analyze(Ridge(), X, y, rivals=False, sizes=s, **ONCE).advice for s in ([60, 120, 240, 480], None)
+    )
+    assert early.reason == "cut-short" and whole.standing.signal > 2
+
+
 def test_a_rival_that_fails_is_named_and_never_advised():
     rivals = {"broken": KNeighborsRegressor(10_000)}
     found = sw.analyze(Mean(), *linear_rows(100), rivals=rivals, repeats=4, **ONCE)

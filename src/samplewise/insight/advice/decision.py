@@ -35,7 +35,7 @@ def advise(standing: Standing, add: int | None = None, prices: Prices | None = N
     reason, later = standing.obstacle or _on_rows(standing, rows, prices), _later(standing, prospect.today + rows)
     switch = standing.given is not None and standing.model != standing.given
     return Advice(
-        action=_action(reason, switch=switch),
+        action=_action(reason, switch=switch and not standing.is_glimpse),
         reason=reason,
         model=standing.model,
         model_later=later.leader or standing.model,

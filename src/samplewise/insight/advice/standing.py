@@ -201,7 +201,7 @@ def _obstacle(curve: Curve, standing: Standing) -> Obstacle | None:
     has_signal = standing.signal > (standing.signal_to_collect if standing.prospect.margin > 0 else _SIGNAL_Z)
     # A model that rises far above the constant is at fault itself, and says nothing of the features.
     if not has_signal and not (is_rising and standing.signal < -_SIGNAL_Z):
-        if _has_untested_lead(standing.curves[standing.leader]):
+        if standing.is_glimpse or _has_untested_lead(standing.curves[standing.leader]):
             return "cut-short"
         return "wrong-measure" if curve.scale.error_rate and (setup.baseline or 1) < _RARE else "no-signal"
     if not _shows_a_bend(curve):

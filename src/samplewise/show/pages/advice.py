@@ -6,7 +6,7 @@ from functools import partial
 
 from samplewise.core.words import counted, listed, number
 from samplewise.insight.advice.money import LIKELY, REACH, Offer, Purchase
-from samplewise.insight.advice.results import Advice
+from samplewise.insight.advice.results import UNSURE, Advice
 from samplewise.insight.advice.window import Window
 from samplewise.insight.gain import Gain
 from samplewise.learners.named import code_of
@@ -100,7 +100,7 @@ def _gain_figures(advice: Advice, gain: Gain, risk: float | None = None) -> list
 def on_gain(advice: Advice, bought: Purchase | None = None) -> str:
     if not advice.rests_on_forecast:
         return ""
-    rows, verb = counted(advice.size - advice.size_today, "new row"), "may" if advice.action == "unsure" else "should"
+    rows, verb = counted(advice.size - advice.size_today, "new row"), "may" if advice.reason in UNSURE else "should"
     sentence = f"{rows} {verb} {_effect(advice, advice.rows_gain)}."
     if not bought or bought.net is None or bought.cost is None or bought.chance is None:
         return sentence
@@ -114,6 +114,8 @@ def _on_the_model(advice: Advice) -> str:
     gains, others = advice.rival_gains, [name for name in advice.curves if name != advice.model]
     if advice.reason in _NO_CHOICE or not (others or advice.unfinished):
         return ""
+    if advice.standing.is_glimpse:
+        return f"{advice.model} will do on {counted(advice.size_measured, 'row')}, but another may be better on all."
     if advice.given not in (None, advice.model):
         given = advice.curves.get(advice.given or "")
         if given is None or given.last_size < advice.size_measured:
@@ -124,8 +126,6 @@ def _on_the_model(advice: Advice) -> str:
         )
     if advice.unfinished:
         return f"{listed(advice.unfinished)} could still be better: too little was measured to tell."
-    if advice.standing.is_glimpse:
-        return f"{advice.model} will do on {counted(advice.size_measured, 'row')}, but another may be better on all."
     if not gains:
         return f"{listed(others)} showed no sign of overtaking {advice.model}."
     closest = max(gains, key=lambda name: gains[name].share)
