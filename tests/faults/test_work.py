@@ -16,6 +16,7 @@ import numpy as np
 import psutil
 import pytest
 import sklearn
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -150,6 +151,16 @@ def test_a_long_run_says_how_long_after_its_first_fits(clock, monkeypatch):
     assert when < 10 and "--budget" in line
     assert 0.5 * total < int(line.removeprefix("Measuring will take about ").split(" min")[0]) < 2 * total
     assert sum("--budget" in line for _, line in lines) == 1 and len(lines) < 40
+
+
+def test_the_time_left_beside_a_slow_model_does_not_take_its_rivals_to_be_as_slow(clock, monkeypatch):
+    lines = []
+    monkeypatch.setattr(progress, "tell", lines.append)
+    fit = KernelRidge.fit
+    monkeypatch.setattr(KernelRidge, "fit", lambda model, X, y: time.sleep(0.1 * len(y)) or fit(model, X, y))
+    sw.analyze(KernelRidge(), X, y, repeats=10, fast=False, follow_up=False, progress=True)
+    told = next(int(line.split("will take about ")[1].split(" min")[0]) for line in lines if "will take" in line)
+    assert 0.5 * clock[0] < 60 * told < 2 * clock[0]
 
 
 def test_a_silence_is_broken(monkeypatch):

@@ -72,7 +72,8 @@ class Race:
         waiting = list(self.models)
         while waiting:
             share, name = self._share_of_first(waiting), waiting.pop(0)
-            with self._attempt(name), step(share):
+            # The time that a user's model takes says nothing of that of ours.
+            with self._attempt(name), step(share if self._is_ours(name) else 1):
                 self._enter(name, sizes, self._budget.part(share if self._first else max(share, _FIRST_SHARE)))
         if len(self.models) > 1 and len(self._curves) < 2 and not self._budget.seconds:
             text = "No other model could be measured. To judge this one alone, give --no-rivals (rivals=False)."
@@ -221,7 +222,10 @@ class Race:
 
     def _jobs_for(self, name: str) -> int | None:
         """One of our rivals may be done long before workers have started."""
-        return self._for_ours if name in USUAL_RIVALS and name != self.given else self._options.n_jobs
+        return self._for_ours if self._is_ours(name) else self._options.n_jobs
+
+    def _is_ours(self, name: str) -> bool:
+        return name in USUAL_RIVALS and name != self.given
 
     def _has_checkpoint(self, label: str) -> bool:
         return bool((path := self._options_for(label).checkpoint) and Path(path).exists())
