@@ -135,7 +135,7 @@ def test_a_close_call_asks_for_repeats_and_is_unsure_until_it_has_many():
         found = standing_of({"own": steep(repeats=repeats)})
         return replace(found, wobble=found.prospect.margin / wobbles)
 
-    assert decision.is_unsteady(standing(10, 0.9)) and not decision.is_unsteady(standing(10, 1.1))
+    assert decision.is_unsteady(standing(10, 2.9)) and not decision.is_unsteady(standing(10, 3.1))
     assert [decision.advise(standing(repeats, 0.3)).action for repeats in (10, 40)] == ["unsure", "collect"]
 
 

@@ -334,6 +334,13 @@ def test_a_model_that_gets_worse_is_not_one_to_keep(bent):
     assert page_of(advice).headline == f"More rows are making {advice.model} worse. Change the model."
 
 
+def test_ten_lucky_repeats_do_not_advise_rows_that_forty_would_not():
+    X = (rng := np.random.default_rng(0)).normal(size=(500, 6)).round(3)
+    y = 0.5 * X[:, 0] + 0.4 * X[:, 1] * X[:, 2] + rng.normal(size=500) > 0.4
+    actions = [sw.analyze(None, X, y, repeats=repeats, **ONCE).advice.action for repeats in (10, 40, None)]
+    assert actions == ["collect", "stop", "stop"]
+
+
 def test_added_repeats_are_announced_as_such(monkeypatch, capsys):
     doubts = iter([True])
     monkeypatch.setattr("samplewise.questions.analyze.race.is_unsteady", lambda standing: next(doubts, False))

@@ -17,10 +17,10 @@ _REACH_IN_TIME = 2  # rows in time order come no faster than they did, and ten t
 _ROWS_TO_TELL = 4
 _MOST_UNMEASURED = 2.5
 """Curves that end more than this factor short of today's rows are no ground for stopping."""
-_STEADY_WOBBLES, _UNSURE_WOBBLES = 1.0, 0.5
+_STEADY_WOBBLES, _UNSURE_WOBBLES = 3.0, 0.5
 """A gain within the first many wobbles of its threshold calls for more repeats. Within the second, the seed decides.
 
-Of 150 samples of real tables, none that lay further off got another action from 40 repeats.
+The gain from 10 repeats lies over three wobbles from that of 40 about one time in twenty.
 """
 _STEADY_SIGNAL = 1.0
 _AMPLE_REPEATS = 40
