@@ -130,6 +130,7 @@ def _for_a_forecast(run: Run, timed: list[tuple[float, float]], seconds: float, 
     costs = np.array([_extended(timed, sizes).sum() for sizes in plans])
     done = np.array([sum(spent for size, spent in timed if size in sizes) for sizes in plans]) * _keeps_timings(run)
     needed = min(wanted, 2) * costs - done
+    # The best plan that is affordable, or else the best of those that cost about the least.
     first = np.argmax(needed <= max(usable, needed.min(), needed.min() / _WORTH_HALVING))
     sizes, cost, allowed = plans[first], costs[first], usable + done[first]
     each = int(max(allowed / cost, 2))
@@ -141,13 +142,18 @@ def _for_a_forecast(run: Run, timed: list[tuple[float, float]], seconds: float, 
 
 def _plans(largest: int, smallest: int, timed: list[tuple[float, float]]) -> Iterator[Ints]:
     """Sizes, best first: those of a forecast, halved while that saves time. Then fewer, from the largest down again."""
-    tops = [top for times in range(largest.bit_length()) if (top := largest >> times) >= smallest]
     sizes, before = np.unique(np.maximum(largest >> np.arange(_FORECAST_SIZES), smallest)), math.inf
     while sizes[0] >= smallest and (cost := _extended(timed, sizes).sum()) < _WORTH_HALVING * before:
         yield sizes
         sizes, before = sizes // 2, cost
+    tops = _every_halving(smallest, largest)
     for start in range(len(tops)):
         yield from (np.array(tops[start : start + count][::-1]) for count in range(_FORECAST_SIZES - 1, 0, -1))
+
+
+def _every_halving(smallest: int, largest: int) -> list[int]:
+    """From the largest down. Unlike the default sizes, it skips none."""
+    return [size for times in range(largest.bit_length()) if (size := largest >> times) >= smallest]
 
 
 def _smallest_to_choose(run: Run) -> int:
@@ -165,9 +171,7 @@ def _timed_halvings(run: Run, budget: Budget) -> list[tuple[float, float]]:
     smallest, largest = _smallest_to_choose(run), int(run.request.sizes[-1])
     first_needed, at_start = largest >> _FORECAST_SIZES - 1, budget.seconds_left
     timed: list[tuple[float, float]] = []
-    for size in (largest >> times for times in reversed(range(largest.bit_length()))):
-        if size < max(min(_PILOT_ROWS, first_needed), smallest):
-            continue
+    for size in reversed(_every_halving(max(min(_PILOT_ROWS, first_needed), smallest), largest)):
         if timed and 3 * trend(timed, size) > budget.seconds_left:
             break
         if len(timed) > 1 and size < first_needed and trend(timed, 2 * size) < _LEVEL * timed[-1][1]:

@@ -169,7 +169,9 @@ class Race:
         self._measure(name, rest, run, planned[planned > begun.sizes[-1]], budget)
 
     def _why_drop(self, name: str, run: Run, leader: Curve, *, is_dear: bool) -> str | None:
-        if (is_ahead if is_dear else can_catch_up)(begun := self._curves[name][0], leader):
+        begun = self._curves[name][0]
+        goes_on = is_ahead(begun, leader) if is_dear else can_catch_up(begun, leader)
+        if goes_on:
             return None
         is_wide = (self._source.describe().features or 0) > MOST_FEATURES
         if is_wide and family_of(self.models[name]).name == "boosting" and not is_far_behind(begun, leader):

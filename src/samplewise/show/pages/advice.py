@@ -159,10 +159,14 @@ def _ladder(advice: Advice, bought: Purchase | None) -> Grid:
     return Grid.of(f"{units.caption}, with 90% ranges", columns)
 
 
+def _ends_early(advice: Advice) -> bool:
+    curve = advice.standing.curve
+    return bool(curve.sizes[-1] < (curve.setup.pool or 0))
+
+
 def _misses_today(advice: Advice) -> bool:
     """Whether the curve ends early, and no forecast carries it on to today's rows."""
-    curve = advice.standing.curve
-    return curve.sizes[-1] < (curve.setup.pool or 0) and math.isnan(advice.later.risk)
+    return _ends_early(advice) and math.isnan(advice.later.risk)
 
 
 def _cells(offers: list[Offer], name: str, shown: Callable[[float], str]) -> list[str]:
@@ -221,7 +225,7 @@ def _on_goal(advice: Advice, bought: Purchase) -> str:
 def _on_doubt(advice: Advice) -> Iterator[str]:
     curve = advice.standing.curve
     setup, enough = curve.setup, f"about {number(advice.rows_to_tell or 0, 2)} rows"
-    if curve.sizes[-1] < (setup.pool or 0):
+    if _ends_early(advice):
         today = "may be far better" if _misses_today(advice) else "is a forecast too"
         yield (
             f"The models were measured on up to {advice.size_measured:,} of today's {advice.size_today:,} rows, so "
